@@ -1,0 +1,1 @@
+"""Safe semi-supervised support vector machines with the interface of e1071."""

@@ -1,0 +1,1 @@
+"""The fitted model, its summary, its plots and its files."""
