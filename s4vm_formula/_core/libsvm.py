@@ -1,0 +1,78 @@
+"""Step 1: the supervised SVM, fitted by libsvm as e1071 fits it."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
+
+from .arrays import Floats, Ints, Matrix
+from .kernels import Kernel
+from .options import Options
+from .svm import Svm
+from .workers import interruptibly
+
+_KERNEL_NAMES = {"radial": "rbf", "polynomial": "poly"}
+_MAX_ITERATIONS = 10_000_000  # libsvm's own limit, which scikit-learn lifts
+
+
+def fit_classifier(
+    x: Matrix, classes: Ints, labels: Ints, class_weights: Floats, kernel: Kernel, options: Options
+) -> Svm:
+    """`classes` are positions in `labels`, so libsvm meets the classes in e1071's order."""
+    settings = _settings(kernel, options)
+    if options.type == "nu-classification":
+        _refuse_infeasible_nu(np.bincount(classes), options.nu)
+        machine = NuSVC(nu=options.nu, **settings)
+    else:
+        machine = SVC(C=options.cost, class_weight=dict(enumerate(class_weights)), **settings)
+    interruptibly(lambda: machine.fit(x, classes))
+    # With two classes, scikit-learn reverses libsvm's signs.
+    sign = -1 if len(labels) == 2 else 1
+    return _extract(machine, x, kernel, sign, labels, machine.n_support_)
+
+
+def fit_without_classes(x: Matrix, y: Floats | None, kernel: Kernel, options: Options) -> Svm:
+    """A regression on `y`, or without `y` a one-class SVM."""
+    settings = _settings(kernel, options)
+    if y is None:
+        machine = OneClassSVM(nu=options.nu, **settings)
+    elif options.type == "nu-regression":
+        machine = NuSVR(C=options.cost, nu=options.nu, **settings)
+    else:
+        machine = SVR(C=options.cost, epsilon=options.epsilon, **settings)
+    interruptibly(lambda: machine.fit(x, y))
+    none = np.empty(0, dtype=np.intp)
+    return _extract(machine, x, kernel, 1, none, none)
+
+
+def _settings(kernel: Kernel, options: Options) -> dict[str, Any]:
+    return {
+        "kernel": _KERNEL_NAMES.get(kernel.name, kernel.name),
+        "gamma": kernel.gamma,
+        "degree": kernel.degree,
+        "coef0": kernel.coef0,
+        "tol": options.tolerance,
+        "shrinking": options.shrinking,
+        "cache_size": options.cachesize,
+        "max_iter": _MAX_ITERATIONS,
+    }
+
+
+def _extract(
+    machine: Any, x: Matrix, kernel: Kernel, sign: int, labels: Ints, n_per_class: Ints
+) -> Svm:
+    coefs = machine.dual_coef_
+    coefs = coefs.toarray() if sparse.issparse(coefs) else coefs
+    index = machine.support_.astype(np.intp)
+    rho = -sign * machine.intercept_
+    return Svm(kernel, x[index], index, sign * coefs.T, rho, labels, n_per_class.astype(np.intp))
+
+
+def _refuse_infeasible_nu(counts: Ints, nu: float) -> None:
+    largest_nu = 2 * counts.min() / (counts.min() + counts.max())
+    if nu > largest_nu:
+        raise ValueError(
+            f"`nu` is infeasible: with {counts.min()} labeled rows in one class and "
+            f"{counts.max()} in another, it must be at most {np.floor(largest_nu * 1e4) / 1e4:g}."
+        )

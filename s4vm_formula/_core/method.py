@@ -1,0 +1,103 @@
+"""The five steps of a safe semi-supervised classifier, on scaled rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .arrays import Floats, Ints, Matrix
+from .extension import extend_separators
+from .geometry import Geometry
+from .kernels import blocks
+from .options import Options
+from .outcome import Outcome, Safety, Separators
+from .safe import Assignment, safe_labels, worst_case_gain
+from .search import SearchSpace
+from .separators import find_separators, unlabeled_cost
+from .svm import Svm, class_pairs, vote
+from .task import Task
+from .workers import Workers
+
+_FINAL_COST = 100.0
+
+
+def improve_safely(
+    geometry: Geometry, task: Task, baseline: Svm, options: Options, workers: Workers
+) -> Outcome:
+    """Steps 2 to 5. Until the end, classes are positions in `baseline.labels`."""
+    random = np.random.default_rng([task.seed, 1])
+    y_svm, confidence = _classify(baseline, geometry.x, task.unlabeled, workers)
+
+    c2 = unlabeled_cost(options, len(task.known), len(task.unlabeled), len(task.searched))
+    space = SearchSpace.build(
+        geometry,
+        task.search_rows,
+        task.known,
+        baseline,
+        (options.cost, c2),
+        task.class_weights,
+        workers,
+    )
+    found, objectives = find_separators(
+        space, y_svm[task.searched], task.class_prior, options, random, workers
+    )
+    separators = found.T
+    if len(task.searched) < len(task.unlabeled):
+        separators = extend_separators(space, found, task.unlabeled, workers)
+        separators[task.searched] = found.T
+
+    safe = safe_labels(y_svm, separators, options.risk_aversion, confidence)
+    gain = worst_case_gain(safe.labels, y_svm, separators, options.risk_aversion)
+    safety = Safety(int((safe.labels != y_svm).sum()), gain, False, _GAINED)
+
+    svm = baseline
+    if safety.n_changed:
+        final = _one_svm(space, safe.labels[task.searched], options)
+        reproduced, _ = _classify(final, geometry.x, task.unlabeled, workers)
+        if worst_case_gain(reproduced, y_svm, separators, options.risk_aversion) > 0:
+            svm = final
+        else:
+            safety = replace(safety, fell_back=True, reason=_NOT_REPRODUCED)
+    else:
+        safety = replace(safety, fell_back=True, reason=_why_unchanged(y_svm, separators, safe))
+
+    codes = baseline.labels.astype(np.int16)
+    record = Separators(codes[separators], objectives, safe.weights, len(task.searched))
+    return Outcome(svm, baseline, codes[safe.labels], codes[y_svm], record, safety)
+
+
+def _one_svm(space: SearchSpace, labels: Ints, options: Options) -> Svm:
+    """Step 5: a cost high enough to reproduce the safe labels."""
+    cost = max(options.cost, _FINAL_COST)
+    return space.as_svm(space.solve(labels, space.with_costs(cost, cost)), labels)
+
+
+def _classify(svm: Svm, x: Matrix, rows: Ints, workers: Workers) -> tuple[Ints, Floats]:
+    """Each row's class, and its least margin against another class."""
+    n_classes = len(svm.labels)
+    first, second = class_pairs(n_classes).T
+    classes, margins = np.empty(len(rows), dtype=np.int16), np.empty(len(rows))
+
+    def classify(block: slice) -> None:
+        values = svm.decision_values(x[rows[block]])
+        classes[block] = vote(values, n_classes)
+        own = classes[block, None]
+        signed = np.where(own == first, values, np.where(own == second, -values, np.inf))
+        margins[block] = signed.min(axis=1)
+
+    workers.map(classify, blocks(len(rows), max(len(svm.index), len(first))), "Labeling")
+    return classes, margins
+
+
+_GAINED = "The changed labels gain on the plain SVM whichever of the plausible separators is true."
+_NOT_REPRODUCED = (
+    "The unlabeled rows have their safe labels, but no single SVM with this kernel reproduced "
+    "them safely, so new rows get the plain SVM's answer."
+)
+
+
+def _why_unchanged(y_svm: Ints, separators: Ints, safe: Assignment) -> str:
+    if (separators == y_svm[:, None]).all(axis=0).any():
+        return "The plain SVM is itself one of the plausible separators, so any change could lose."
+    if safe.bound > 1e-6:
+        return "The gain that all plausible separators agree on is too small to change whole rows."
+    return "The plausible separators disagree, so every change loses under at least one of them."

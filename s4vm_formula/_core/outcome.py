@@ -1,0 +1,45 @@
+"""What the five steps return."""
+
+from dataclasses import dataclass
+
+from .arrays import Floats, Ints
+from .svm import Svm
+
+
+@dataclass(frozen=True, eq=False)
+class Separators:
+    """The separators in order of rising objective; `labels` is unlabeled rows by separators."""
+
+    labels: Ints
+    objective: Floats
+    weight: Floats
+    n_searched: int  # the unlabeled rows that the search saw: a sample, if there are many
+
+
+@dataclass(frozen=True)
+class Safety:
+    """What the unlabeled rows changed.
+
+    Attributes:
+        n_changed: Unlabeled rows whose label differs from the baseline's.
+        worst_case_gain: The least J = earn - risk_aversion * lose over the separators, in rows.
+        fell_back: Whether a safety check failed, so that new rows get the baseline.
+        reason: What happened, in a sentence.
+    """
+
+    n_changed: int
+    worst_case_gain: float
+    fell_back: bool
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """Classes are codes. `svm` is `baseline` itself unless the unlabeled rows improved on it."""
+
+    svm: Svm
+    baseline: Svm
+    transduction: Ints  # empty unless it classifies
+    baseline_transduction: Ints
+    separators: Separators | None
+    safety: Safety

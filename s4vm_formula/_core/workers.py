@@ -1,0 +1,115 @@
+"""Threads, progress and Ctrl-C."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar
+
+import joblib
+import numpy as np
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+from .arrays import Flags
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`stop` is a one-element array that compiled loops watch, since they cannot see signals."""
+
+    pool: ThreadPoolExecutor
+    progress: bool | None
+    stop: Flags
+
+    def map(
+        self, work: Callable[[Item], Result], items: Sequence[Item], title: str
+    ) -> list[Result]:
+        futures = [self.pool.submit(work, item) for item in items]
+        return [_result(f) for f in with_progress(futures, len(futures), title, self.progress)]
+
+
+@contextmanager
+def start_workers(n_jobs: int | None, progress: bool | None) -> Iterator[Workers]:
+    pool = ThreadPoolExecutor(count_jobs(n_jobs), thread_name_prefix="s4vm")
+    workers = Workers(pool, progress, np.zeros(1, dtype=bool))
+    try:
+        with _ONE_BLAS_THREAD:
+            yield workers
+    finally:
+        workers.stop[0] = True
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def count_jobs(n_jobs: int | None) -> int:
+    """All cores by default; -2 is all but one, as in joblib."""
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    return max(int(joblib.cpu_count()) + 1 + (n_jobs or -1), 1)
+
+
+def with_progress(
+    items: Iterable[Item], total: int, title: str, progress: bool | None
+) -> Iterable[Item]:
+    """By default a bar appears once work has taken two seconds, if someone is watching."""
+    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    if progress or (progress is None and watched):
+        bar: Iterable[Item] = tqdm(items, title, total, leave=False, delay=0 if progress else 2)
+        return bar
+    return items
+
+
+def interruptibly(work: Callable[[], Result]) -> Result:
+    """Wait for library code that ignores Ctrl-C. If interrupted, it ends in the background."""
+    future: Future[Result] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, name="s4vm", daemon=True).start()
+    return _result(future)
+
+
+def _result(future: Future[Result]) -> Result:
+    # An endless wait would miss interrupts on Windows and inside R.
+    while not future.done():
+        wait([future], timeout=0.1)
+    return future.result()
+
+
+class _OneBlasThread:
+    """Holds BLAS to one thread while any fit runs, so that rounding never depends on `n_jobs`."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._fits = 0
+        self._limit = ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._fits:
+                self._limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+            self._fits += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self._lock:
+            self._fits -= 1
+            if not self._fits:
+                self._limit.close()
+
+
+@cache
+def _thread_pools() -> Any:
+    return ThreadpoolController()
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()

@@ -1,0 +1,44 @@
+"""A design matrix and a response as arrays: what every entry point hands to the fit."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from .._core.arrays import Flags, Floats, Ints, Matrix
+from .._core.geometry import Geometry
+from .scaling import Scaling, columns_to_scale, learn_scaling
+
+Scale = bool | str | tuple[bool, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Complete, finite and unscaled rows. `y` is a class code or a number, and NaN if unlabeled.
+
+    Fits of one Dataset with different options share its scaled rows and their distances.
+    """
+
+    x: Matrix
+    y: Floats
+    scalable: Flags
+    columns: tuple[str, ...]
+    level_names: tuple[str, ...]
+    _scaled: dict[Scale, tuple[Scaling, Geometry]] = field(default_factory=dict, init=False)
+
+    @property
+    def labeled(self) -> Ints:
+        return np.flatnonzero(~np.isnan(self.y))
+
+    @property
+    def unlabeled(self) -> Ints:
+        return np.flatnonzero(np.isnan(self.y))
+
+    def take(self, rows: Ints) -> "Dataset":
+        return replace(self, x=self.x[rows], y=self.y[rows])
+
+    def scaled(self, scale: Scale) -> tuple[Scaling, Geometry]:
+        if scale not in self._scaled:
+            wanted = columns_to_scale(self.x, scale, self.scalable)
+            scaling = learn_scaling(self.x, wanted, to_range=scale == "range")
+            self._scaled[scale] = scaling, Geometry(scaling.apply(self.x))
+        return self._scaled[scale]
