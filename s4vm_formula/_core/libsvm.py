@@ -16,6 +16,10 @@ _KERNEL_NAMES = {"radial": "rbf", "polynomial": "poly"}
 _MAX_ITERATIONS = 10_000_000  # libsvm's own limit, which scikit-learn lifts
 
 
+class UnconvergedSvm(Svm):
+    """What libsvm had when it reached its limit of iterations."""
+
+
 def fit_classifier(
     x: Matrix, classes: Ints, labels: Ints, class_weights: Floats, kernel: Kernel, options: Options
 ) -> Svm:
@@ -26,7 +30,7 @@ def fit_classifier(
         machine = NuSVC(nu=options.nu, **settings)
     else:
         machine = SVC(C=options.cost, class_weight=dict(enumerate(class_weights)), **settings)
-    interruptibly(lambda: machine.fit(x, classes))
+    _fit_quietly(machine, x, classes)
     # With two classes, scikit-learn reverses libsvm's signs.
     sign = -1 if len(labels) == 2 else 1
     return _extract(machine, x, kernel, sign, labels, machine.n_support_)
@@ -41,7 +45,7 @@ def fit_without_classes(x: Matrix, y: Floats | None, kernel: Kernel, options: Op
         machine = NuSVR(C=options.cost, nu=options.nu, **settings)
     else:
         machine = SVR(C=options.cost, epsilon=options.epsilon, **settings)
-    interruptibly(lambda: machine.fit(x, y))
+    _fit_quietly(machine, x, y)
     none = np.empty(0, dtype=np.intp)
     return _extract(machine, x, kernel, 1, none, none)
 
@@ -59,6 +63,12 @@ def _settings(kernel: Kernel, options: Options) -> dict[str, Any]:
     }
 
 
+def _fit_quietly(machine: Any, x: Matrix, y: Floats | Ints | None) -> None:
+    """A fit may be one fold of many, and warning filters cannot be set for one thread."""
+    machine._warn_from_fit_status = lambda: None
+    interruptibly(lambda: machine.fit(x, y))
+
+
 def _extract(
     machine: Any, x: Matrix, kernel: Kernel, sign: int, labels: Ints, n_per_class: Ints
 ) -> Svm:
@@ -66,7 +76,8 @@ def _extract(
     coefs = coefs.toarray() if sparse.issparse(coefs) else coefs
     index = machine.support_.astype(np.intp)
     rho = -sign * machine.intercept_
-    return Svm(kernel, x[index], index, sign * coefs.T, rho, labels, n_per_class.astype(np.intp))
+    kind = UnconvergedSvm if machine.fit_status_ else Svm
+    return kind(kernel, x[index], index, sign * coefs.T, rho, labels, n_per_class.astype(np.intp))
 
 
 def _refuse_infeasible_nu(counts: Ints, nu: float) -> None:

@@ -1,21 +1,25 @@
 """The one function on arrays that every entry point reaches, R's included."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from .._core.options import Options
-from .._core.train import train
 from .._results.fit import Fit
 from .._tables.dataset import Dataset
-from .._tables.scaling import learn_scaling
+from .cautions import warn_about
+from .once import fit_once
+from .out_of_fold import add_out_of_fold, plan_folds
+
+__all__ = ["fit_arrays", "fit_once"]
 
 
 def fit_arrays(dataset: Dataset, options: Options) -> Fit:
-    """`options.type` must be set."""
-    x_scaling, geometry = dataset.scaled(options.scale)
-    y, y_scaling = dataset.y, None
-    if options.regresses:
-        # As in e1071, the response is standardized whenever a predictor is scaled.
-        wanted = np.array([x_scaling.scaled.any()])
-        y_scaling = learn_scaling(y[dataset.labeled, None], wanted, to_range=False)
-        y = y_scaling.apply(y)
-    return Fit(options, train(geometry, y, dataset.level_names, options), x_scaling, y_scaling)
+    """Fit, then cross-validate and calibrate if asked to. `options.type` must be set."""
+    if options.type == "one-classification":
+        # Every row is an example of the one class, so every row is scored.
+        dataset = replace(dataset, y=np.ones(len(dataset.y)))
+    folds = plan_folds(dataset, options)
+    fit = fit_once(dataset, options)
+    warn_about(fit, dataset)
+    return add_out_of_fold(fit, dataset, folds) if folds else fit

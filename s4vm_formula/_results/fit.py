@@ -9,6 +9,8 @@ from .._core.options import Options
 from .._core.outcome import Outcome
 from .._core.svm import Svm
 from .._tables.scaling import Scaling
+from .calibration import Calibration
+from .cross import CrossValidation
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +20,7 @@ class Predictor:
     svm: Svm
     x_scaling: Scaling
     y_scaling: Scaling | None  # set for every regression, and for nothing else
+    calibration: Calibration | None = None
 
     def decision_values(self, x: Matrix) -> Floats:
         return self.svm.decision_values(self.x_scaling.apply(x))
@@ -33,18 +36,35 @@ class Predictor:
             else self.y_scaling.undo(values)
         )
 
+    def probabilities(self, x: Matrix, n_levels: int) -> Floats:
+        """A column for each class code; a level with no labeled row has the probability 0."""
+        if self.calibration is None:
+            raise ValueError("The model has no probabilities: fit it with `probability=True`.")
+        by_code = np.zeros((x.shape[0], n_levels))
+        by_code[:, self.svm.labels] = self.calibration.probabilities(
+            self.decision_values(x), len(self.svm.labels)
+        )
+        return by_code
+
 
 @dataclass(frozen=True, eq=False)
 class Fit:
+    """The last four are set by `options.cross` and `options.probability`."""
+
     options: Options
     outcome: Outcome
     x_scaling: Scaling
     y_scaling: Scaling | None
+    cross: CrossValidation | None = None
+    baseline_cross: CrossValidation | None = None
+    calibration: Calibration | None = None
+    baseline_calibration: Calibration | None = None
 
     @property
     def model(self) -> Predictor:
-        return Predictor(self.outcome.svm, self.x_scaling, self.y_scaling)
+        return Predictor(self.outcome.svm, self.x_scaling, self.y_scaling, self.calibration)
 
     @property
     def baseline(self) -> Predictor:
-        return Predictor(self.outcome.baseline, self.x_scaling, self.y_scaling)
+        svm = self.outcome.baseline
+        return Predictor(svm, self.x_scaling, self.y_scaling, self.baseline_calibration)

@@ -1,0 +1,88 @@
+"""What the unlabeled rows did, in plain words. Python and R print the same text."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from .._core.outcome import Outcome
+from .fit import Fit
+
+_MOVES_SHOWN = 5
+
+
+def explain(fit: Fit, level_names: Sequence[str]) -> str:
+    """One paragraph, not wrapped."""
+    sentences = [
+        *_changes(fit.outcome, level_names),
+        fit.outcome.safety.reason,
+        *_guarantee(fit),
+        *_sample(fit.outcome),
+        *_unseen_levels(fit, level_names),
+        *_cross_validation(fit),
+    ]
+    return " ".join(sentences)
+
+
+def count(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def _changes(outcome: Outcome, level_names: Sequence[str]) -> Iterator[str]:
+    if outcome.separators is None:
+        return
+    rows, n_changed = count(len(outcome.transduction), "unlabeled row"), outcome.safety.n_changed
+    if n_changed:
+        yield (
+            f"Of {rows}, {n_changed:,} got a different label than a plain SVM on the labeled "
+            f"rows gives: {_moves(outcome, level_names)}."
+        )
+    else:
+        yield f"The {rows} changed nothing, so this is the plain SVM on the labeled rows."
+
+
+def _moves(outcome: Outcome, level_names: Sequence[str]) -> str:
+    """The commonest changes of class."""
+    labels = np.column_stack([outcome.baseline_transduction, outcome.transduction])
+    moves, sizes = np.unique(labels[labels[:, 0] != labels[:, 1]], axis=0, return_counts=True)
+    shown = np.argsort(-sizes, kind="stable")[:_MOVES_SHOWN]
+    phrases = [
+        f'{size:,} from "{level_names[old]}" to "{level_names[new]}"'
+        for (old, new), size in zip(moves[shown], sizes[shown], strict=True)
+    ]
+    if others := int(sizes.sum() - sizes[shown].sum()):
+        phrases.append(f"and {others:,} more")
+    return ", ".join(phrases)
+
+
+def _guarantee(fit: Fit) -> Iterator[str]:
+    safety, separators = fit.outcome.safety, fit.outcome.separators
+    if separators is not None and safety.n_changed:
+        yield (
+            f"The worst-case gain over {count(len(separators.objective), 'separator')} is "
+            f"{safety.worst_case_gain:,.10g} (rows put right, less {fit.options.risk_aversion:g} "
+            "for each row made wrong); if no separator is near the truth, there is no guarantee."
+        )
+
+
+def _sample(outcome: Outcome) -> Iterator[str]:
+    if outcome.separators and outcome.separators.n_searched < len(outcome.transduction):
+        yield (
+            f"The search used a random sample of {outcome.separators.n_searched:,} unlabeled "
+            "rows; all of them were labeled and checked."
+        )
+
+
+def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
+    seen = fit.outcome.baseline.labels
+    unseen = [f'"{name}"' for code, name in enumerate(level_names) if code not in seen]
+    if unseen and fit.options.classifies:
+        subject = "it is" if len(unseen) == 1 else "they are"
+        yield f"No labeled row has the class {' or '.join(unseen)}, so {subject} never predicted."
+
+
+def _cross_validation(fit: Fit) -> Iterator[str]:
+    if fit.outcome.separators and fit.cross and fit.baseline_cross:
+        yield (
+            f"Cross-validated accuracy is {fit.cross.tot_accuracy:.1f}%, against "
+            f"{fit.baseline_cross.tot_accuracy:.1f}% for the plain SVM on the same folds."
+        )
