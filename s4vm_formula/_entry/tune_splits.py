@@ -1,0 +1,64 @@
+"""Splits of the labeled rows for `tune`. Unlabeled rows join every training set."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._core.arrays import Ints
+from .._tables.dataset import Dataset
+from .folds import draw_folds
+from .tune_control import TuneControl
+
+
+class Split(NamedTuple):
+    """Labeled rows. A bootstrap sample has some `train` rows more than once."""
+
+    train: Ints
+    held_out: Ints
+
+
+def draw_splits(
+    dataset: Dataset, control: TuneControl, has_validation: bool, random: np.random.Generator
+) -> list[Split]:
+    """With a validation set, no rows need to be held out."""
+    labeled = dataset.labeled
+    if len(labeled) < 2:
+        raise ValueError("`tune` needs two labeled rows or more.")
+    if control.sampling == "cross":
+        folds = draw_folds(dataset, min(control.cross, len(labeled)), random)
+        return [Split(np.setdiff1d(labeled, fold), fold) for fold in folds]
+    if control.sampling == "fix":
+        samples = [labeled if has_validation else _part(dataset, control.fix, random)]
+    else:
+        samples = [_bootstrap(dataset, control.boot_size, random) for _ in range(control.nboot)]
+    splits = [Split(np.sort(sample), np.setdiff1d(labeled, sample)) for sample in samples]
+    if splits := [split for split in splits if has_validation or len(split.held_out)]:
+        return splits
+    raise ValueError(
+        "No labeled row is left to score: lower `fix` or `boot_size`, or label more rows."
+    )
+
+
+def each_class_first(dataset: Dataset, random: np.random.Generator) -> Ints:
+    """The labeled rows in random order, but beginning with one row of every class."""
+    rows = random.permutation(dataset.labeled)
+    if not dataset.level_names:
+        return rows
+    firsts = np.unique(dataset.y[rows], return_index=True)[1]
+    return np.concatenate([rows[firsts], np.delete(rows, firsts)])
+
+
+def _part(dataset: Dataset, share: float, random: np.random.Generator) -> Ints:
+    size = max(int(share * len(dataset.labeled)), _fewest(dataset))
+    return each_class_first(dataset, random)[:size]
+
+
+def _bootstrap(dataset: Dataset, share: float, random: np.random.Generator) -> Ints:
+    sample, kept = _part(dataset, share, random), _fewest(dataset)
+    sample[kept:] = random.choice(dataset.labeled, len(sample) - kept)
+    return sample
+
+
+def _fewest(dataset: Dataset) -> int:
+    """The rows that a training set needs: one of each class."""
+    return len(np.unique(dataset.y[dataset.labeled])) if dataset.level_names else 1

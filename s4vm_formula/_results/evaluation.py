@@ -1,0 +1,99 @@
+"""The SVM against the S4VM over repeated draws of labels, with a paired test."""
+
+import textwrap
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from .._core.arrays import Floats
+
+_CONFIDENCE = 0.95
+_CAVEAT = (
+    "Accuracies are percentages of the rows whose labels were hidden. The interval (95%) and the "
+    "paired t-test are over draws of labels from this one data set, not over new data."
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """What `evaluate` returns.
+
+    Attributes:
+        draws: A row for each fit: `n_labeled`, `draw`, and the accuracy in percent of the plain
+            `svm` and of the `s4vm` on the rows whose labels were hidden.
+    """
+
+    draws: pd.DataFrame
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each `n_labeled`: mean accuracies, the gain, its interval and its test."""
+        return pd.DataFrame(
+            {"n_labeled": size, **_compare(draws["svm"].to_numpy(), draws["s4vm"].to_numpy())}
+            for size, draws in self.draws.groupby("n_labeled")
+        )
+
+    @property
+    def verdict(self) -> str:
+        """Whether unlabeled rows help on these data, in plain words."""
+        findings = self.table.groupby("effect", sort=False)
+        return " ".join(_in_words(str(effect), rows) for effect, rows in findings)
+
+    def summary(self) -> "Evaluation":
+        """The result itself, which prints its table and its verdict."""
+        return self
+
+    def __repr__(self) -> str:
+        title = f"SVM against S4VM over {self.draws['draw'].nunique()} draws of labels:"
+        table = self.table.to_string(
+            index=False, float_format="{:.2f}".format, formatters={"p_value": "{:.2g}".format}
+        )
+        return "\n\n".join([title, table, *(textwrap.fill(t, 88) for t in (self.verdict, _CAVEAT))])
+
+
+def _compare(svm: Floats, s4vm: Floats) -> dict[str, float | str]:
+    gains = s4vm - svm
+    low, high, p_value = _test_mean(gains)
+    return {
+        "svm": svm.mean(),
+        "s4vm": s4vm.mean(),
+        "gain": gains.mean(),
+        "low": low,
+        "high": high,
+        "p_value": p_value,
+        "wins": int((gains > 0).sum()),
+        "ties": int((gains == 0).sum()),
+        "losses": int((gains < 0).sum()),
+        "effect": "helps" if low > 0 else "hurts" if high < 0 else _no_effect(gains),
+    }
+
+
+def _no_effect(gains: Floats) -> str:
+    return "unclear" if gains.any() else "none"
+
+
+def _test_mean(gains: Floats) -> tuple[float, float, float]:
+    """The interval of the mean, and the p-value for a mean of zero."""
+    if np.ptp(gains) < 1e-9:  # the t statistic has no value without variation
+        return gains[0], gains[0], float(gains[0] == 0)
+    test = stats.ttest_1samp(gains, 0)
+    low, high = test.confidence_interval(_CONFIDENCE)
+    return low, high, test.pvalue
+
+
+def _in_words(effect: str, rows: pd.DataFrame) -> str:
+    opening = f"With {_listed([str(n) for n in rows['n_labeled']])} labels, unlabeled rows"
+    points = _listed([f"{abs(gain):.2f}" for gain in rows["gain"]])
+    return {
+        "helps": f"{opening} help: accuracy rises by {points} points.",
+        "hurts": f"{opening} hurt: accuracy falls by {points} points, so use `model.baseline`.",
+        "unclear": f"{opening} make no difference that these draws can tell from chance.",
+        "none": f"{opening} left the accuracy unchanged in every draw.",
+    }[effect]
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
