@@ -1,0 +1,136 @@
+"""Signs that a text column is not the set of categories that it would be coded as."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from .columns import Column
+from .messages import listed, quoted, warn
+
+MAX_TEXT_LEVELS = 100
+_NEARLY_ALL = 0.8
+
+_MISSING = re.compile(
+    r"\?+|-+|[\u2013\u2014]|\.+|_+|\*|#?n[/.]a\.?|na|nan|<na>|null|nil|\\n|\(?missing\)?"
+    r"|\(?blank\)?|unlabell?ed|#[a-z/0]+[!?]",
+    re.IGNORECASE,
+)
+# These are often real categories too.
+_PERHAPS_MISSING = re.compile(r"none|unknown|tbd|not available|no label", re.IGNORECASE)
+_NUMBER = re.compile(
+    r"[-+\u2212<>]?[$€£]? ?[.,]?\d[\d.,' \xa0]*(e[-+]?\d+)? ?[%$€£]?|[-+]?inf", re.I
+)
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_WHOLE_NUMBER = re.compile(r"[-+]?\d+(\.0*)?")
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4})([ T]\d.*)?|\d\d?:\d\d.*"
+)
+
+
+def check_predictor(column: Column, name: str) -> None:
+    if column.kind != "text":
+        return
+    if _is_nearly_all(_DATE, column):
+        raise ValueError(
+            f"Column {quoted(name)} holds dates or times such as {_first(_DATE, column)}; "
+            "turn them into numbers (days since a start, say) or leave the column out."
+        )
+    check_not_numbers(column, name)
+    distinct, filled = len(column.levels), int(column.counts().sum())
+    if distinct > MAX_TEXT_LEVELS or distinct >= max(10, _NEARLY_ALL * filled):
+        raise ValueError(
+            f"Column {quoted(name)} looks like an ID, with {distinct:,} different texts such as "
+            f"{quoted(column.level_names[0])} in {filled:,} rows; leave it out, or use "
+            ".astype('category') if each should have a column."
+        )
+    if (cell := _missing_spelling(column)) is not None:
+        warn(
+            f"Column {quoted(name)} has the text {quoted(cell)}, which is taken as a category; "
+            f"if it means missing, use read_csv(..., na_values=[{cell!r}])."
+        )
+    warn_of_near_twins(column, name)
+
+
+def check_classes(column: Column, name: str, *, declared: bool, most_numbers: int) -> None:
+    """Check a response with levels. `declared` says that the caller asked for classes."""
+    if (cell := _missing_spelling(column)) is not None:
+        message = (
+            f"The response {quoted(name)} has the label {quoted(cell)}; if it means unlabeled, "
+            f"use read_csv(..., na_values=[{cell!r}]), and if it is a class, rename it."
+        )
+        if column.kind == "text":
+            raise ValueError(message)
+        warn(message)
+    if column.kind == "text":
+        are_codes = all(_WHOLE_NUMBER.fullmatch(text.strip()) for text in column.level_names)
+        if not (declared or (are_codes and len(column.levels) <= most_numbers)):
+            check_not_numbers(column, name)
+        if any(_PERHAPS_MISSING.fullmatch(text.strip()) for text in column.level_names):
+            warn(
+                f"The response {quoted(name)} has the label {_first(_PERHAPS_MISSING, column)}, "
+                "which is taken as a class; make it missing if it means unlabeled, or use "
+                ".astype('category') to confirm it."
+            )
+    warn_of_near_twins(column, name)
+
+
+def check_not_numbers(column: Column, name: str) -> None:
+    """Refuse text that is a column of numbers spoilt by a few cells or by their format."""
+    if not _is_nearly_all(_NUMBER, column):
+        return
+    odd = [text for text in column.level_names if not _PLAIN_NUMBER.fullmatch(text.strip())]
+    words = [text for text in odd if not _NUMBER.fullmatch(text.strip())]
+    cell = (words or odd or column.level_names)[0]
+    if words:
+        fix = f"correct it or, if it means missing, use read_csv(..., na_values=[{cell[:60]!r}])"
+    elif odd and "," in cell:
+        fix = "use read_csv(..., decimal=',') for decimal commas, or thousands=','"
+    else:
+        fix = "remove any units and convert it with pandas.to_numeric"
+    raise ValueError(
+        f"Column {quoted(name)} looks like numbers but holds text such as {quoted(cell)}; "
+        f"{fix} (or .astype('category') if these are categories)."
+    )
+
+
+def warn_of_near_twins(column: Column, name: str) -> None:
+    spellings = defaultdict(list)
+    for text in column.without_unused_levels().level_names:
+        spellings[text.strip().casefold()].append(text)
+    twins = [text for group in spellings.values() if len(group) > 1 for text in group]
+    if twins:
+        warn(
+            f"Column {quoted(name)} has labels that differ only by case or outer spaces "
+            f"({listed(twins)}); they are kept apart, so respell them if they are the same."
+        )
+
+
+def _matches(pattern: re.Pattern[str], column: Column) -> list[bool]:
+    return [pattern.fullmatch(text.strip()) is not None for text in column.level_names]
+
+
+def _first(pattern: re.Pattern[str], column: Column) -> str:
+    return quoted(column.level_names[_matches(pattern, column).index(True)])
+
+
+def _is_nearly_all(pattern: re.Pattern[str], column: Column) -> bool:
+    """Whether nearly all cells, or many distinct ones, match, spellings of missing aside."""
+    counts = column.counts()
+    matching = np.array(_matches(pattern, column), dtype=bool)
+    aside = np.logical_or(_matches(_MISSING, column), _matches(_PERHAPS_MISSING, column))
+    others = ~matching & ~aside
+    by_cells = counts[matching].sum() >= _NEARLY_ALL * counts[matching | others].sum()
+    # One word for missing can fill most of a column, as it does when labels are few.
+    by_levels = others.sum() == 1 and matching.sum() >= 4
+    return bool(matching.any() and (by_cells or by_levels))
+
+
+def _missing_spelling(column: Column) -> str | None:
+    names = column.without_unused_levels().level_names
+    is_sign = "+" in names  # then "-" is its opposite
+    for text in names:
+        is_sodium = text == "Na"
+        if _MISSING.fullmatch(text.strip()) and not (is_sodium or (is_sign and "-" in text)):
+            return text
+    return None

@@ -1,0 +1,103 @@
+"""Learning a design from the training rows: the work of R's `model.frame`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from .._core.arrays import Flags, Ints, Matrix
+from .coding import Coding
+from .columns import Column, stack
+from .design import Design, complete_rows
+from .formula.evaluation import evaluate
+from .formula.expressions import names_in
+from .formula.functions import FACTOR_MAKERS
+from .formula.terms import Terms
+from .misreads import check_predictor
+from .numeric import gather
+from .predictors import Predictor
+from .problem import Problem
+from .table import Table
+
+# The data and then any unlabeled table, each with the positions of its rows that take part.
+Parts: TypeAlias = Sequence[tuple[Table, Ints]]
+
+
+@dataclass(frozen=True)
+class ModelFrame:
+    design: Design
+    x: Matrix
+    complete: Flags  # over the rows that take part
+    variables: pd.DataFrame | None  # for the rows of x
+
+
+def learn_design(problem: Problem, parts: Parts) -> ModelFrame:
+    if not _is_plain(problem, parts):
+        return _learn_coding(problem, parts)
+    x, complete = gather(parts, problem.variables)
+    is_dense = isinstance(x, np.ndarray)
+    variables = pd.DataFrame(x, columns=list(problem.variables), copy=False) if is_dense else None
+    return ModelFrame(Design(problem.variables, problem.source), x, complete, variables)
+
+
+def _is_plain(problem: Problem, parts: Parts) -> bool:
+    if any(table.is_sparse for table, _ in parts):
+        return True
+    if problem.terms and not problem.terms.are_plain_columns:
+        return False
+    # As in R, truth values are factors in a formula and numbers in a matrix.
+    or_logicals = problem.source != "formula"
+    return all(problem.table.holds_numbers(n, or_logicals=or_logicals) for n in problem.variables)
+
+
+def _learn_coding(problem: Problem, parts: Parts) -> ModelFrame:
+    terms = problem.terms or Terms.of_columns(problem.variables)
+    raw = {name: _stacked(parts, name) for name in problem.variables}
+    _check_text(terms, raw)
+    # As in R, calls see every row, before the subset is taken and incomplete rows are left out.
+    n_rows, rows = sum(len(table) for table, _ in parts), positions(parts)
+    evaluated = [evaluate(expression, raw.__getitem__, n_rows) for expression in terms.predictors]
+    complete = complete_rows([column for column, _ in evaluated])[rows]
+    kept = rows[complete]
+    columns = [_rows_of(column, kept) for column, _ in evaluated]
+    predictors = tuple(
+        Predictor.of(str(written), fitted, column)
+        for written, (_, fitted), column in zip(terms.predictors, evaluated, columns, strict=True)
+    )
+    coding = Coding(predictors, terms.terms)
+    x = coding.matrix(columns, np.ones(len(kept), dtype=bool))
+    variables = pd.DataFrame({name: _for_plots(column.take(kept)) for name, column in raw.items()})
+    return ModelFrame(Design(problem.variables, problem.source, coding), x, complete, variables)
+
+
+def positions(parts: Parts) -> Ints:
+    """The rows that take part, counted through the data and on through the unlabeled table."""
+    starts = np.cumsum([0, *(len(table) for table, _ in parts[:-1])])
+    return np.concatenate([start + rows for start, (_, rows) in zip(starts, parts, strict=True)])
+
+
+def _stacked(parts: Parts, name: str) -> Column:
+    columns = (table.column(name) for table, _ in parts)
+    return reduce(lambda top, bottom: stack(top, bottom, name), columns)
+
+
+def _check_text(terms: Terms, raw: dict[str, Column]) -> None:
+    """Check the text columns, but for those that the formula declares to be factors."""
+    undeclared = (names_in(p, except_within=FACTOR_MAKERS) for p in terms.predictors)
+    for name in dict.fromkeys(name for names in undeclared for name in names):
+        check_predictor(raw[name], name)
+
+
+def _rows_of(column: Column, rows: Ints) -> Column:
+    taken = column.take(rows)
+    return taken.without_unused_levels() if column.kind == "text" and len(rows) else taken
+
+
+def _for_plots(column: Column) -> Any:
+    if column.kind == "number":
+        return column.values
+    codes = np.nan_to_num(column.values, nan=-1).astype(int)
+    return pd.Categorical.from_codes(codes, pd.Index(column.levels), column.kind == "ordered")

@@ -1,0 +1,84 @@
+"""The short way to a matrix, for predictors that are plain columns of numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.arrays import Flags, Floats, Ints, Matrix
+from .columns import has_number_dtype
+from .messages import quoted
+from .predictors import numbers_of
+from .table import Table
+
+# Frames are converted a piece at a time, so that the result is the only full copy.
+_CELLS_AT_A_TIME = 1 << 20
+
+
+def gather(parts: Sequence[tuple[Table, Ints]], names: Sequence[str]) -> tuple[Matrix, Flags]:
+    """Stack the given rows of each table. Returns the complete rows, and which those are."""
+    if any(table.is_sparse for table, _ in parts):
+        return _gather_sparse(parts, names)
+    x = np.empty((sum(len(rows) for _, rows in parts), len(names)))
+    filled, masks = 0, [np.zeros(0, dtype=bool)]
+    step = max(256, _CELLS_AT_A_TIME // len(names))
+    for table, rows in parts:
+        frame, positions = _with_number_dtypes(table, names)
+        for start in range(0, len(rows), step):
+            piece = _as_floats(frame.take(rows[start : start + step]).iloc[:, positions])
+            masks.append(complete := ~np.isnan(piece).any(axis=1))
+            kept = piece if complete.all() else piece[complete]
+            x[filled : filled + len(kept)] = kept
+            filled += len(kept)
+    return x[:filled], np.concatenate(masks)
+
+
+def _as_floats(frame: pd.DataFrame) -> Floats:
+    if all(isinstance(dtype, np.dtype) for dtype in set(frame.dtypes)):
+        return frame.to_numpy(dtype=float)
+    return frame.to_numpy(dtype=float, na_value=np.nan)
+
+
+def _with_number_dtypes(table: Table, names: Sequence[str]) -> tuple[pd.DataFrame, list[int]]:
+    positions = [table.position(name) for name in names]
+    if all(has_number_dtype(dtype) for dtype in {table.dtypes[p] for p in positions}):
+        return table.cells, positions
+    columns = {i: numbers_of(table.column(name), name) for i, name in enumerate(names)}
+    return pd.DataFrame(columns, copy=False), list(columns)
+
+
+def _gather_sparse(parts: Sequence[tuple[Table, Ints]], names: Sequence[str]) -> tuple[Any, Flags]:
+    x = sparse.vstack([_as_sparse(table, rows, names) for table, rows in parts], format="csr")
+    x.sum_duplicates()
+    x.eliminate_zeros()
+    complete = np.ones(x.shape[0], dtype=bool)
+    complete[np.searchsorted(x.indptr, np.flatnonzero(np.isnan(x.data)), side="right") - 1] = False
+    x = x if complete.all() else x[np.flatnonzero(complete)]
+    if max(x.nnz, *x.shape) > (limit := np.iinfo(np.int32).max):
+        raise ValueError(f"A sparse matrix is limited to {limit:,} columns and stored values.")
+    x.indices, x.indptr = x.indices.astype(np.int32), x.indptr.astype(np.int32)
+    return x, complete
+
+
+def _as_sparse(table: Table, rows: Ints, names: Sequence[str]) -> Any:
+    if table.is_sparse:
+        return table.cells[rows].astype(float, copy=False)
+    frame, positions = _with_number_dtypes(table, names)
+    return sparse.csr_array(_as_floats(frame.take(rows).iloc[:, positions]))
+
+
+def check_finite(x: Matrix, columns: Sequence[str], index: "pd.Index[Any]") -> None:
+    values = x.data if sparse.issparse(x) else x
+    if not values.size or np.isfinite([values.min(), values.max()]).all():
+        return
+    if sparse.issparse(x):
+        cell = np.flatnonzero(~np.isfinite(values))[0]
+        row, column = np.searchsorted(x.indptr, cell, side="right") - 1, x.indices[cell]
+    else:
+        row, column = np.argwhere(~np.isfinite(values))[0]
+    raise ValueError(
+        f"Column {quoted(columns[column])} is infinite in row {index[row]}; correct the value, "
+        "or make it missing."
+    )

@@ -1,0 +1,28 @@
+"""The `subset` argument."""
+
+from typing import Any
+
+import numpy as np
+
+from .._core.arrays import Ints
+from .columns import read_column
+from .table import as_series
+
+
+def read_subset(subset: Any, n_rows: int) -> Ints:
+    """The chosen positions. As in R they keep their order, and may repeat."""
+    if subset is None:
+        return np.arange(n_rows)
+    column = read_column(as_series(subset, "subset"), "subset")
+    values = column.values
+    if column.kind == "logical":
+        if len(values) != n_rows:
+            raise ValueError(
+                f"subset must have one flag for each of the {n_rows:,} rows, not {len(values):,}."
+            )
+        return np.flatnonzero(values == 1)
+    if column.kind != "number" or not np.isin(values, np.arange(n_rows)).all():
+        raise ValueError(f"subset must be a boolean mask, or positions from 0 to {n_rows - 1}.")
+    if len(values) == n_rows > 2 and values.max() <= 1:
+        raise ValueError("subset holds only 0 and 1; use .astype(bool) to make it a mask.")
+    return values.astype(int)

@@ -1,0 +1,176 @@
+"""Whatever holds the caller's rows (pandas, polars, arrays, lists), seen in one way."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.arrays import Flags, Ints
+from .columns import Column, has_number_dtype, in_dictionary_order, is_blank, read_column
+from .headers import check_header, missing_column
+from .messages import quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    cells: Any  # a DataFrame or a csr_array; the caller's own, so never written to
+    names: tuple[str, ...]
+    is_named: bool  # False when the names are V1, V2, ..., made up for an array
+    role: str  # the argument that it came in, for messages
+
+    def __len__(self) -> int:
+        return int(self.cells.shape[0])
+
+    @property
+    def is_sparse(self) -> bool:
+        return bool(sparse.issparse(self.cells))
+
+    @property
+    def index(self) -> "pd.Index[Any]":
+        return pd.RangeIndex(len(self)) if self.is_sparse else self.cells.index
+
+    @cached_property
+    def dtypes(self) -> list[Any]:
+        return list(self.cells.dtypes)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.names)}
+
+    @cached_property
+    def _repeated(self) -> set[str]:
+        return {name for name, count in Counter(self.names).items() if count > 1}
+
+    def position(self, name: str) -> int:
+        if name not in self._positions:
+            check_header(self.cells, self.names, self.role)
+            raise ValueError(missing_column(name, self.names, self.role))
+        if name in self._repeated:
+            raise ValueError(
+                f"Column names must be unique, but {self.role} has a duplicate: {quoted(name)}."
+            )
+        return self._positions[name]
+
+    def series(self, name: str) -> "pd.Series[Any]":
+        series: pd.Series[Any] = self.cells.iloc[:, self.position(name)]
+        return series
+
+    def column(self, name: str) -> Column:
+        return read_column(self.series(name), name)
+
+    def holds_numbers(self, name: str, *, or_logicals: bool) -> bool:
+        if self.is_sparse or has_number_dtype(self.dtypes[self.position(name)]):
+            return True
+        kind = self.column(name).kind
+        return kind == "number" or (or_logicals and kind == "logical")
+
+    def named_by_position(self, names: tuple[str, ...]) -> "Table":
+        if len(self.names) != len(names):
+            raise ValueError(
+                f"{self.role} must have the {len(names):,} columns of the training data, "
+                f"not {len(self.names):,}."
+            )
+        return replace(self, names=names)
+
+    def is_empty(self, rows: Ints, ignoring: Sequence[str] = ()) -> Flags:
+        """Which of `rows` have nothing in any cell, like the spacer rows of a spreadsheet."""
+        if self.is_sparse or not len(rows):
+            return np.zeros(len(rows), dtype=bool)
+        kept = [position for position, name in enumerate(self.names) if name not in ignoring]
+        # One column rules out nearly every row, and spares a copy of the others.
+        empty = _all_blank(self.cells.iloc[:, kept[:1]].iloc[rows])
+        if empty.any():
+            empty[empty] = _all_blank(self.cells.iloc[rows[empty]].iloc[:, kept])
+        return empty
+
+
+def _all_blank(frame: pd.DataFrame) -> Flags:
+    blank = frame.isna().to_numpy(dtype=bool, copy=True)
+    for position, dtype in enumerate(frame.dtypes):
+        if dtype.kind in "OU":
+            cells = frame.iloc[:, position].to_numpy(dtype=object)
+            blank[:, position] |= np.fromiter(map(is_blank, cells), bool, len(cells))
+    return np.asarray(blank.all(axis=1))
+
+
+def as_table(rows: Any, role: str) -> Table:
+    if sparse.issparse(rows):
+        if rows.ndim != 2 or rows.dtype.kind not in "iufb":
+            raise ValueError(f"Sparse {role} must be a two-dimensional matrix of real numbers.")
+        return Table(sparse.csr_array(rows), _made_up_names(rows.shape[1]), False, role)
+    frame = _as_named_frame(rows)
+    if frame is not None:
+        return Table(frame, tuple(map(str, frame.columns.tolist())), True, role)
+    frame = pd.DataFrame(_as_array(rows, role), copy=False)
+    return Table(frame, _made_up_names(frame.shape[1]), False, role)
+
+
+def as_series(values: Any, role: str) -> "pd.Series[Any]":
+    if isinstance(values, pd.Series):
+        return values
+    if isinstance(values, pd.Index | pd.api.extensions.ExtensionArray):
+        return pd.Series(values)
+    table = as_table(values, role)
+    if table.is_sparse or len(table.names) != 1:
+        raise ValueError(f"{role} must be one dense column, but its shape is {table.cells.shape}.")
+    series = table.series(table.names[0])
+    return series if table.is_named else series.rename(None)
+
+
+def _made_up_names(count: int) -> tuple[str, ...]:
+    return tuple(f"V{number}" for number in range(1, count + 1))
+
+
+def _as_named_frame(rows: Any) -> pd.DataFrame | None:
+    if isinstance(rows, pd.DataFrame):
+        return rows
+    if isinstance(rows, pd.Series):
+        return rows.to_frame()
+    if type(rows).__module__.startswith("polars."):
+        return _from_polars(rows)
+    if isinstance(rows, Mapping):
+        is_one_row = all(pd.api.types.is_scalar(value) for value in rows.values())
+        return pd.DataFrame([rows] if is_one_row else dict(rows))
+    is_records = isinstance(rows, list) and bool(rows) and all(isinstance(r, Mapping) for r in rows)
+    if is_records or (isinstance(rows, np.ndarray) and rows.dtype.names):
+        return pd.DataFrame(rows)
+    if hasattr(rows, "column_names") and hasattr(rows, "to_pandas"):  # an Arrow table
+        return pd.DataFrame(rows.to_pandas())
+    return None
+
+
+def _from_polars(rows: Any) -> pd.DataFrame:
+    """Convert column by column, because polars' own `to_pandas` needs pyarrow."""
+    import polars as pl
+
+    def convert(series: Any) -> Any:
+        if series.dtype == pl.Enum:
+            return pd.Categorical(series.to_list(), categories=series.dtype.categories.to_list())
+        if series.dtype == pl.Categorical:
+            levels = in_dictionary_order(series.drop_nulls().unique().to_list())
+            return pd.Categorical(series.to_list(), categories=levels)
+        return series.to_numpy() if series.dtype.is_numeric() else pd.Series(series.to_list())
+
+    frame = rows.to_frame() if isinstance(rows, pl.Series) else rows.lazy().collect()
+    return pd.DataFrame({series.name: convert(series) for series in frame}, copy=False)
+
+
+def _as_array(rows: Any, role: str) -> Any:
+    if not (isinstance(rows, list | tuple | range) or hasattr(rows, "__array__")):
+        raise TypeError(
+            f"{role} must be a data frame, an array or a list, not {type(rows).__name__}."
+        )
+    try:
+        array = rows if isinstance(rows, np.ma.MaskedArray) else np.asarray(rows)
+    except ValueError:
+        raise ValueError(f"The rows of {role} must all have the same length.") from None
+    if array.dtype.kind == "U" and isinstance(rows, list | tuple):
+        array = np.array(rows, dtype=object)  # or NumPy turns the numbers among text into text
+    if array.ndim not in (1, 2):
+        raise ValueError(f"{role} must have one or two dimensions, not {array.ndim}.")
+    return array
