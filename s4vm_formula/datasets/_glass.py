@@ -14,4 +14,4 @@ def load_glass() -> pd.DataFrame:
     CC BY 4.0. This copy is `Glass` of the R package mlbench, which has no ID column.
     """
     with files(__package__).joinpath("glass.csv").open("rb") as file:
-        return pd.read_csv(file, float_precision="round_trip")
+        return pd.read_csv(file)
