@@ -1,1 +1,9 @@
 """Safe semi-supervised support vector machines with the interface of e1071."""
+
+from ._core.options import PAPER
+from ._entry.estimator import S4VMClassifier
+from ._entry.fit import s4vm
+from ._results.agreement import class_agreement
+from ._results.model import S4VM, load
+
+__all__ = ["PAPER", "S4VM", "S4VMClassifier", "class_agreement", "load", "s4vm"]

@@ -27,9 +27,13 @@ def fit_classifier(
     settings = _settings(kernel, options)
     if options.type == "nu-classification":
         _refuse_infeasible_nu(np.bincount(classes), options.nu)
-        machine = NuSVC(nu=options.nu, **settings)
+        machine = NuSVC(nu=options.nu, random_state=0, **settings)
     else:
-        machine = SVC(C=options.cost, class_weight=dict(enumerate(class_weights)), **settings)
+        weights = dict(enumerate(class_weights))
+        machine = SVC(C=options.cost, class_weight=weights, random_state=0, **settings)
+    # scikit-learn's own check of the classes warns when most of them have only one row.
+    machine._validate_targets = lambda y: y.astype(np.float64)
+    machine.classes_, machine.class_weight_ = np.arange(len(labels)), class_weights.copy()
     _fit_quietly(machine, x, classes)
     # With two classes, scikit-learn reverses libsvm's signs.
     sign = -1 if len(labels) == 2 else 1

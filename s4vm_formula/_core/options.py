@@ -1,6 +1,5 @@
 """The arguments of a fit, checked once."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
@@ -20,6 +19,7 @@ TYPES = (
 KERNELS = ("linear", "polynomial", "radial", "sigmoid")
 SEARCHES = ("sampling", "annealing")
 MAX_STARTS = 10_000
+_OTHER_NAMES = {"C": "cost", "tol": "tolerance", "seed": "random_state", "cv": "cross"}
 
 PAPER: Mapping[str, Any] = MappingProxyType(
     {"cost": 100, "cost_unlabeled": 0.1, "balance": 0.1, "scale": "range", "gamma": "distance"}
@@ -62,7 +62,8 @@ class Options:
     def checked(cls, **arguments: Any) -> "Options":
         defaults = {field.name: field.default for field in fields(cls)}
         for name in arguments.keys() - defaults.keys():
-            guess = get_close_matches(name, [*defaults, "subset", "na_action", "unlabeled"], 1)
+            known = [*defaults, "formula", "data", "unlabeled", "subset", "na_action"]
+            guess = get_close_matches(_OTHER_NAMES.get(name, name), known, 1)
             hint = f" Did you mean `{guess[0]}`?" if guess else ""
             raise TypeError(f"There is no argument `{name}`.{hint}")
         return cls(
@@ -145,7 +146,9 @@ def _is_flag(value: Any) -> bool:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not _is_flag(value) and bool(abs(value) < math.inf)
+    return (
+        isinstance(value, Real) and not _is_flag(value) and float(min(abs(value), 10**308)) < 1e308
+    )
 
 
 def _choice(name: str, value: Any, choices: tuple[str, ...]) -> str:

@@ -1,12 +1,12 @@
 """A fit on arrays: what Python's model and R's list are both made from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from .._core.arrays import Floats, Matrix
 from .._core.options import Options
-from .._core.outcome import Outcome
+from .._core.outcome import Outcome, Safety
 from .._core.svm import Svm
 from .._tables.scaling import Scaling
 from .calibration import Calibration
@@ -68,3 +68,11 @@ class Fit:
     def baseline(self) -> Predictor:
         svm = self.outcome.baseline
         return Predictor(svm, self.x_scaling, self.y_scaling, self.baseline_calibration)
+
+    def as_baseline(self) -> "Fit":
+        """The baseline as a fit in its own right."""
+        svm, labels = self.outcome.baseline, self.outcome.baseline_transduction
+        reason = "This is the plain SVM on the labeled rows; the others shaped only the scaling."
+        outcome = Outcome(svm, svm, labels, labels, None, Safety(0, 0.0, False, reason))
+        cross, calibration = self.baseline_cross, self.baseline_calibration
+        return replace(self, outcome=outcome, cross=cross, calibration=calibration)

@@ -1,0 +1,196 @@
+"""The classifier for scikit-learn's pipelines and searches."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import joblib
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import (
+    assert_all_finite,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+
+from .._core.arrays import Flags, Floats, Matrix
+from .._core.options import Options
+from .._core.svm import class_pairs, vote
+from .._tables.columns import level_name
+from .._tables.dataset import Dataset
+from .arguments import read_options
+from .arrays import fit_arrays
+
+
+class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A safe semi-supervised SVM with scikit-learn's conventions.
+
+    The arguments are those of `s4vm`, except that `n_jobs=None` means one job, and:
+
+    Args:
+        unlabeled_label: The value of `y` that marks an unlabeled row, as missing values do too.
+            Pass None to make -1 an ordinary class.
+
+    Attributes:
+        classes_: The classes of the labeled rows, sorted.
+        transduction_: A label for every training row: its own, or the one that it was given.
+        safety_: What the unlabeled rows changed.
+    """
+
+    def __init__(
+        self,
+        *,
+        type: str = "C-classification",
+        kernel: str = "radial",
+        degree: int = 3,
+        gamma: float | str | None = None,
+        coef0: float = 0.0,
+        cost: float = 1.0,
+        nu: float = 0.5,
+        tolerance: float = 0.001,
+        shrinking: bool = True,
+        cachesize: float = 40.0,
+        scale: bool | str | Sequence[bool] = True,
+        class_weights: Mapping[Any, float] | str | None = None,
+        probability: bool = False,
+        cost_unlabeled: float | str = "auto",
+        balance: float | str = "auto",
+        class_prior: Mapping[Any, float] | None = None,
+        risk_aversion: float = 3.0,
+        search: str = "sampling",
+        n_starts: int = 100,
+        n_separators: int | None = None,
+        search_rows: int = 2500,
+        unlabeled_label: Any = -1,
+        random_state: Any = None,
+        n_jobs: int | None = None,
+        progress: bool | None = False,
+    ) -> None:
+        self.type = type
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.cost = cost
+        self.nu = nu
+        self.tolerance = tolerance
+        self.shrinking = shrinking
+        self.cachesize = cachesize
+        self.scale = scale
+        self.class_weights = class_weights
+        self.probability = probability
+        self.cost_unlabeled = cost_unlabeled
+        self.balance = balance
+        self.class_prior = class_prior
+        self.risk_aversion = risk_aversion
+        self.search = search
+        self.n_starts = n_starts
+        self.n_separators = n_separators
+        self.search_rows = search_rows
+        self.unlabeled_label = unlabeled_label
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.progress = progress
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fit to labeled and unlabeled rows together."""
+        options, x = self._options(), self._rows(X, reset=True)
+        labeled, labels = self._labels(y)
+        check_consistent_length(x, labeled)
+        assert_all_finite(labels, input_name="y")
+        check_classification_targets(labels)
+        classes, known = np.unique(labels, return_inverse=True)
+        if len(classes) < 2:
+            found = "one class" if len(classes) else "no labeled row"
+            raise ValueError(f"`y` must have labeled rows of two classes or more, but has {found}.")
+        codes = np.full(len(labeled), np.nan)
+        codes[labeled] = known
+        columns = getattr(self, "feature_names_in_", [f"x{j}" for j in range(x.shape[1])])
+        names = tuple(map(level_name, classes))
+        fit = fit_arrays(
+            Dataset(x, codes, np.ones(x.shape[1], bool), tuple(columns), names), options
+        )
+        codes[~labeled] = fit.outcome.transduction
+        self.classes_ = classes
+        self.transduction_ = classes[codes.astype(np.intp)]
+        self.safety_ = fit.outcome.safety
+        self._predictor = fit.model
+        return self
+
+    def predict(self, X: Any) -> Any:
+        x = self._rows(X)
+        return self.classes_[self._predictor.predict(x).astype(np.intp)]
+
+    def decision_function(self, X: Any) -> Floats:
+        """With two classes, positive for `classes_[1]`; with more, a score for each class."""
+        x = self._rows(X)
+        values, labels = self._predictor.decision_values(x), self._predictor.svm.labels
+        if len(labels) == 2:
+            return values[:, 0] if labels[0] == 1 else -values[:, 0]
+        return _class_scores(values, len(labels))[:, np.argsort(labels)]
+
+    @available_if(lambda self: self.probability)  # type: ignore[untyped-decorator]
+    def predict_proba(self, X: Any) -> Floats:
+        """A column for each of `classes_`. Needs `probability=True`."""
+        x = self._rows(X)
+        return self._predictor.probabilities(x, len(self.classes_))
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy on the labeled rows of `X`."""
+        predicted, (labeled, labels) = self.predict(X), self._labels(y)
+        check_consistent_length(predicted, labeled, sample_weight)
+        if not labeled.any():
+            raise ValueError("`y` must have a labeled row to score.")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
+        return float(accuracy_score(labels, predicted[labeled], sample_weight=weights))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _options(self) -> Options:
+        arguments = self.get_params() | {"n_jobs": joblib.effective_n_jobs(self.n_jobs)}
+        del arguments["unlabeled_label"]
+        options = read_options(arguments)
+        if not options.classifies:
+            raise ValueError('`type` must be "C-classification" or "nu-classification".')
+        return options
+
+    def _rows(self, X: Any, reset: bool = False) -> Matrix:
+        if not reset:
+            check_is_fitted(self, "classes_")
+        x = validate_data(
+            self, X, reset=reset, accept_sparse="csr", accept_large_sparse=False, dtype=np.float64
+        )
+        if sparse.issparse(x):
+            x = sparse.csr_array(x, copy=True)  # libsvm sorts its indices in place
+            x.sum_duplicates()
+        return x
+
+    def _labels(self, y: Any) -> tuple[Flags, Any]:
+        """Which rows are labeled, and their labels."""
+        if y is None:
+            raise ValueError("S4VMClassifier requires y to be passed, but the target y is None.")
+        y = column_or_1d(np.asarray(y), warn=True)
+        labeled = ~pd.isna(y)
+        # NumPy turns the marker into text when it stands among text labels.
+        marker = str(self.unlabeled_label) if y.dtype.kind == "U" else self.unlabeled_label
+        if self.unlabeled_label is not None:
+            labeled[labeled] = y[labeled] != marker
+        return labeled, pd.Series(y[labeled]).infer_objects().to_numpy()
+
+
+def _class_scores(values: Floats, n_classes: int) -> Floats:
+    """Votes, refined by the margins. The predicted class is first even when votes are tied."""
+    first, second = np.eye(n_classes)[class_pairs(n_classes).T]
+    votes = (values > 0) @ first + (values <= 0) @ second
+    margins = values @ (first - second)
+    is_predicted = np.eye(n_classes)[vote(values, n_classes)]
+    return np.asarray(votes + is_predicted / 2 + margins / (4 * (np.abs(margins) + 1)))

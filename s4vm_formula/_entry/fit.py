@@ -1,0 +1,136 @@
+"""`s4vm()`, and its two halves for the entry points that fit many models."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from .._core.options import Options
+from .._results.fit import Fit
+from .._results.model import S4VM
+from .._tables.dataset import Dataset
+from .._tables.training import Training, read_training
+from .arguments import read_options
+from .arrays import fit_arrays
+
+
+def s4vm(
+    x: Any = None,
+    y: Any = None,
+    *,
+    formula: str | None = None,
+    data: Any = None,
+    unlabeled: Any = None,
+    subset: Any = None,
+    na_action: str = "omit",
+    type: str | None = None,
+    kernel: str = "radial",
+    degree: int = 3,
+    gamma: float | str | None = None,
+    coef0: float = 0.0,
+    cost: float = 1.0,
+    nu: float = 0.5,
+    epsilon: float = 0.1,
+    tolerance: float = 0.001,
+    shrinking: bool = True,
+    cachesize: float = 40.0,
+    scale: bool | str | Sequence[bool] = True,
+    class_weights: Mapping[Any, float] | str | None = None,
+    cross: int = 0,
+    probability: bool = False,
+    fitted: bool = True,
+    cost_unlabeled: float | str = "auto",
+    balance: float | str = "auto",
+    class_prior: Mapping[Any, float] | None = None,
+    risk_aversion: float = 3.0,
+    search: str = "sampling",
+    n_starts: int = 100,
+    n_separators: int | None = None,
+    search_rows: int = 2500,
+    random_state: int | np.random.Generator | np.random.RandomState | None = None,
+    n_jobs: int | None = None,
+    progress: bool | None = None,
+    **misspelled: object,
+) -> S4VM:
+    """Fit a safe semi-supervised SVM: `s4vm("y ~ .", data)` or `s4vm(x, y)`.
+
+    Rows with a missing response are unlabeled. Without any, this is R's `e1071::svm()`.
+
+    Args:
+        x: An R formula, or the predictors: an array, a data frame or a sparse matrix.
+        y: The response; after a formula, the data.
+        formula: The formula, by name.
+        data: The formula's data frame, by name.
+        unlabeled: More unlabeled rows. A response column in them is never read.
+        subset: The rows of `data` or `x` to use: 0-based positions, or a flag for each row.
+        na_action: "omit" leaves out rows with a missing predictor, and "fail" refuses them.
+        type: "C-classification", "nu-classification", "one-classification", "eps-regression"
+            or "nu-regression", or a unique prefix. By default it follows the response.
+        kernel: "linear", "polynomial", "radial" (or "rbf") or "sigmoid", or a unique prefix.
+        degree: The power of the polynomial kernel.
+        gamma: The kernel's factor; by default 1 / the number of columns. "distance" is 1 / the
+            mean distance between rows.
+        coef0: The constant in the polynomial and sigmoid kernels.
+        cost: The cost of an error on a labeled row: the paper's C1.
+        nu: For the nu types and one-classification.
+        epsilon: The error that eps-regression ignores, in units of the scaled response.
+        tolerance: libsvm's stopping rule.
+        shrinking: Whether libsvm uses its shrinking heuristic.
+        cachesize: libsvm's cache, in MB.
+        scale: True (mean 0, deviation 1), False, a flag for each column, or "range" (0 to 1).
+        class_weights: Factors on `cost` by class, or "inverse" of each class's labeled rows.
+        cross: The number of folds in a cross-validation on the labeled rows, or 0 for none.
+        probability: Whether to calibrate probabilities for `predict_proba`.
+        fitted: Whether the model offers `fitted`, `residuals` and `decision_values`.
+        cost_unlabeled: The paper's C2. "auto" follows `cost` and the numbers of rows.
+        balance: The paper's beta: how far a separator's class shares may stray from the
+            labeled rows'. "auto" allows for labeled shares that mislead.
+        class_prior: The class shares of the unlabeled rows, by class, if they are known.
+        risk_aversion: The paper's lambda: how many labels put right outweigh one made wrong.
+        search: How separators are found: "sampling" or "annealing".
+        n_starts: The starting points of the sampling search: the paper's N.
+        n_separators: The most separators to keep, the paper's T: 10, or 3 for annealing.
+        search_rows: With more unlabeled rows than this, the search uses a sample of this size.
+        random_state: One seed gives one result, at any `n_jobs`.
+        n_jobs: The number of threads; by default all cores.
+        progress: Whether to show a bar; by default for long work that someone is watching.
+        misspelled: Refused, with the name that was probably meant.
+    """
+    arguments = dict(locals())
+    del arguments["misspelled"]
+    training, dataset, options = prepare(**arguments, **misspelled)
+    return as_model(training, fit_arrays(dataset, options))
+
+
+def prepare(
+    x: Any = None,
+    y: Any = None,
+    *,
+    formula: str | None = None,
+    data: Any = None,
+    unlabeled: Any = None,
+    subset: Any = None,
+    na_action: str = "omit",
+    **arguments: Any,
+) -> tuple[Training, Dataset, Options]:
+    """Check the arguments of `s4vm` and read its rows. The options have their type resolved."""
+    options = read_options(arguments)
+    if (x is None) == (formula is None) or not isinstance(formula, str | None):
+        raise TypeError("Give one formula or one matrix, as in s4vm('y ~ .', df) or s4vm(x, y).")
+    training = read_training(
+        x if formula is None else formula,
+        y,
+        data=data,
+        unlabeled=unlabeled,
+        type=options.type,
+        subset=subset,
+        na_action=na_action,
+    )
+    design, level_names = training.design, training.response.level_names
+    dataset = Dataset(training.x, training.y, design.scalable, design.columns, level_names)
+    return training, dataset, replace(options, type=training.type)
+
+
+def as_model(training: Training, fit: Fit) -> S4VM:
+    return S4VM(training, fit)

@@ -1,0 +1,185 @@
+"""The part "fit" of a saved model. Its keys are the format: they outlive any class here."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..._core.kernels import Kernel
+from ..._core.options import Options
+from ..._core.outcome import Outcome, Safety, Separators
+from ..._core.svm import Svm
+from ..._tables.scaling import Scaling
+from ..._tables.training import Training
+from ..calibration import Calibration
+from ..cross import CrossValidation
+from ..fit import Fit
+from .checks import flags, floats, one, positions, read_matrix, require, write_matrix
+
+Saved = dict[str, Any]
+
+
+def write_fit(fit: Fit) -> Saved:
+    outcome = fit.outcome
+    return {
+        "arguments": asdict(fit.options),
+        "gamma": outcome.svm.kernel.gamma,
+        "x_scaling": _write_scaling(fit.x_scaling),
+        "y_scaling": fit.y_scaling and _write_scaling(fit.y_scaling),
+        "model": {
+            "svm": None if outcome.svm is outcome.baseline else _write_svm(outcome.svm),
+            "transduction": outcome.transduction,
+            "cross": fit.cross and _write_cross(fit.cross),
+            "calibration": fit.calibration and _write_calibration(fit.calibration),
+        },
+        "baseline": {
+            "svm": _write_svm(outcome.baseline),
+            "transduction": outcome.baseline_transduction,
+            "cross": fit.baseline_cross and _write_cross(fit.baseline_cross),
+            "calibration": fit.baseline_calibration
+            and _write_calibration(fit.baseline_calibration),
+        },
+        "separators": outcome.separators and _write_separators(outcome.separators),
+        "safety": _write_safety(outcome.safety),
+    }
+
+
+def read_fit(saved: Saved, training: Training) -> Fit:
+    options = Options.checked(**saved["arguments"])
+    form = training.response.form
+    is_one_class = options.type == "one-classification"
+    require(options.type == training.type, "one type")
+    require((form == "number", form == "inlier") == (options.regresses, is_one_class), "its form")
+    outcome = _read_outcome(saved, options, training)
+    sides = saved["model"], saved["baseline"]
+    cross, baseline_cross = (
+        _read_cross(side["cross"], options) if options.cross else None for side in sides
+    )
+    calibration, baseline_calibration = (
+        _read_calibration(side["calibration"], outcome.svm) if options.probability else None
+        for side in sides
+    )
+    x_scaling = _read_scaling(saved["x_scaling"], len(training.design.columns))
+    y_scaling = _read_scaling(saved["y_scaling"], 1) if options.regresses else None
+    return Fit(
+        options,
+        outcome,
+        x_scaling,
+        y_scaling,
+        cross,
+        baseline_cross,
+        calibration,
+        baseline_calibration,
+    )
+
+
+def _read_outcome(saved: Saved, options: Options, training: Training) -> Outcome:
+    kernel = Kernel(options.kernel, one(float, saved["gamma"]), options.degree, options.coef0)
+    svm = baseline = _read_svm(saved["baseline"]["svm"], kernel, training)
+    if saved["model"]["svm"] is not None:
+        svm = _read_svm(saved["model"]["svm"], kernel, training)
+    require(np.array_equal(svm.labels, baseline.labels), "one order of classes")
+    n_levels = len(training.response.levels)
+    n_rows = int(np.isnan(training.y).sum()) if options.classifies else 0
+    transduction, baseline_transduction = (
+        positions(saved[side]["transduction"], n_rows, below=n_levels)
+        for side in ("model", "baseline")
+    )
+    separators = None
+    if saved["separators"] is not None:
+        separators = _read_separators(saved["separators"], n_rows, n_levels)
+    safety = _read_safety(saved["safety"])
+    return Outcome(svm, baseline, transduction, baseline_transduction, separators, safety)
+
+
+def _write_svm(svm: Svm) -> Saved:
+    return {
+        "SV": write_matrix(svm.support_vectors),
+        "index": svm.index,
+        "coefs": svm.coefs,
+        "rho": svm.rho,
+        "labels": svm.labels,
+        "nSV": svm.n_per_class,
+    }
+
+
+def _read_svm(saved: Saved, kernel: Kernel, training: Training) -> Svm:
+    index = positions(saved["index"], None, below=len(training.y))
+    labels = positions(saved["labels"], None, below=len(training.response.levels))
+    n_per_class = positions(saved["nSV"], len(labels), below=len(index) + 1)
+    if training.response.levels:
+        require(len(set(labels)) == len(labels) >= 2, "two classes or more")
+        require(n_per_class.sum() == len(index), "a class for each support vector")
+    n_classes = len(labels) or 2
+    vectors = read_matrix(saved["SV"], len(index), len(training.design.columns))
+    coefs = floats(saved["coefs"], len(index), n_classes - 1)
+    rho = floats(saved["rho"], n_classes * (n_classes - 1) // 2)
+    return Svm(kernel, vectors, index, coefs, rho, labels, n_per_class)
+
+
+def _write_scaling(scaling: Scaling) -> Saved:
+    return {"scaled": scaling.scaled, "center": scaling.center, "scale": scaling.spread}
+
+
+def _read_scaling(saved: Saved, n_columns: int) -> Scaling:
+    center, spread = floats(saved["center"], n_columns), floats(saved["scale"], n_columns)
+    require((spread > 0).all(), "positive scales")
+    return Scaling(flags(saved["scaled"], n_columns), center, spread)
+
+
+def _write_separators(separators: Separators) -> Saved:
+    return {
+        "labels": separators.labels,
+        "objective": separators.objective,
+        "weight": separators.weight,
+        "n_searched": separators.n_searched,
+    }
+
+
+def _read_separators(saved: Saved, n_rows: int, n_levels: int) -> Separators:
+    objective = floats(saved["objective"], None, finite=False)
+    require(len(objective), "a separator")
+    labels = positions(saved["labels"], n_rows, len(objective), below=n_levels)
+    weight = floats(saved["weight"], len(objective))
+    return Separators(labels, objective, weight, one(int, saved["n_searched"]))
+
+
+def _write_safety(safety: Safety) -> Saved:
+    return {
+        "n_changed": safety.n_changed,
+        "worst_case_gain": safety.worst_case_gain,
+        "fell_back": safety.fell_back,
+        "reason": safety.reason,
+    }
+
+
+def _read_safety(saved: Saved) -> Safety:
+    return Safety(
+        n_changed=one(int, saved["n_changed"]),
+        worst_case_gain=one(float, saved["worst_case_gain"]),
+        fell_back=one(bool, saved["fell_back"]),
+        reason=one(str, saved["reason"]),
+    )
+
+
+def _write_cross(cross: CrossValidation) -> Saved:
+    if cross.MSE is None:
+        return {"folds": cross.accuracies, "total": cross.tot_accuracy}
+    return {"folds": cross.MSE, "total": cross.tot_MSE, "scorrcoeff": cross.scorrcoeff}
+
+
+def _read_cross(saved: Saved, options: Options) -> CrossValidation:
+    folds, total = floats(saved["folds"], options.cross, finite=False), one(float, saved["total"])
+    if options.regresses:
+        return CrossValidation(MSE=folds, tot_MSE=total, scorrcoeff=one(float, saved["scorrcoeff"]))
+    return CrossValidation(accuracies=folds, tot_accuracy=total)
+
+
+def _write_calibration(calibration: Calibration) -> Saved:
+    return {"probA": calibration.probA, "probB": calibration.probB, "sigma": calibration.sigma}
+
+
+def _read_calibration(saved: Saved, svm: Svm) -> Calibration:
+    n_pairs = len(svm.rho) if len(svm.labels) else 0
+    sigma = None if n_pairs else one(float, saved["sigma"])
+    return Calibration(floats(saved["probA"], n_pairs), floats(saved["probB"], n_pairs), sigma)

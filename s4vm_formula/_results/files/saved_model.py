@@ -1,0 +1,96 @@
+"""A saved model: the parts "training", written here, and "fit"."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..._core.arrays import Floats, Matrix
+from ..._tables.design import Design
+from ..._tables.response import Response
+from ..._tables.training import Training
+from ..fit import Fit
+from .archive import blaming_the_file, read_archive, write_archive
+from .atomic import FilePath
+from .checks import flags, floats, one, positions, read_matrix, require, write_matrix
+from .saved_fit import read_fit, write_fit
+from .saved_index import read_factor, read_index, write_factor, write_index
+
+
+def save_parts(training: Training, fit: Fit, path: FilePath) -> None:
+    write_archive({"training": _write_training(training), "fit": write_fit(fit)}, path)
+
+
+def load_parts(path: FilePath) -> tuple[Training, Fit]:
+    saved = read_archive(path)
+    with blaming_the_file(path):
+        training = _read_training(saved["training"])
+        return training, read_fit(saved["fit"], training)
+
+
+def _write_training(training: Training) -> dict[str, Any]:
+    return {
+        "type": training.type,
+        "formula": training.formula,
+        "design": training.design.to_json(),
+        "response": training.response.to_json(),
+        "x": write_matrix(training.x),
+        "y": training.y,
+        "index": write_index(training.index),
+        "positions": training.positions,
+        "unlabeled_index": write_index(training.unlabeled_index),
+        "unlabeled_complete": training.unlabeled_complete,
+        "n_omitted": training.n_omitted,
+        "variables": _write_variables(training),
+    }
+
+
+def _read_training(saved: dict[str, Any]) -> Training:
+    design, response = Design.from_json(saved["design"]), Response.from_json(saved["response"])
+    y = _read_response(saved["y"], response)
+    x = read_matrix(saved["x"], len(y), len(design.columns))
+    complete = flags(saved["unlabeled_complete"], None)
+    require(complete.sum() == np.isnan(y).sum(), "a flag for each unlabeled row")
+    return Training(
+        type=one(str, saved["type"]),
+        formula=None if saved["formula"] is None else one(str, saved["formula"]),
+        design=design,
+        response=response,
+        x=x,
+        y=y,
+        index=read_index(saved["index"], len(y)),
+        positions=positions(saved["positions"], len(y), below=2**62),
+        unlabeled_index=read_index(saved["unlabeled_index"], len(complete)),
+        unlabeled_complete=complete,
+        n_omitted=one(int, saved["n_omitted"]),
+        variables=_read_variables(saved["variables"], design, x),
+    )
+
+
+def _read_response(saved: Any, response: Response) -> Floats:
+    y = floats(saved, None, finite=False)
+    require(len(y), "a row")
+    if response.levels:
+        require(np.isin(y[~np.isnan(y)], np.arange(len(response.levels))).all(), "class codes")
+    return y
+
+
+def _write_variables(training: Training) -> list[Any] | None:
+    """The predictors' own columns, for plots. Without a coding, they are those of x."""
+    if training.design.coding is None or training.variables is None:
+        return None
+    columns = (training.variables[name] for name in training.design.variables)
+    return [write_factor(c.array) if c.dtype == "category" else c.to_numpy() for c in columns]
+
+
+def _read_variables(saved: Any, design: Design, x: Matrix) -> pd.DataFrame | None:
+    if sparse.issparse(x):
+        return None
+    if design.coding is None:
+        return pd.DataFrame(x, columns=list(design.variables), copy=False)
+    columns = (
+        read_factor(column) if isinstance(column, dict) else floats(column, None, finite=False)
+        for column in saved
+    )
+    return pd.DataFrame(dict(zip(design.variables, columns, strict=True)), pd.RangeIndex(len(x)))

@@ -1,0 +1,138 @@
+"""The fitted model that `s4vm()` returns."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._core.arrays import Floats
+from .._core.outcome import Safety
+from .._tables.design import Encoded
+from .elements import Elements
+from .files.atomic import FilePath
+from .files.libsvm_text import write_model, write_scaling
+from .files.saved_model import load_parts, save_parts
+from .separators import Separators
+from .summary import Summary, outline, summarize
+
+
+class S4VM(Elements):
+    """One ordinary SVM, and a record of how it was chosen. `s4vm` and `load` make one.
+
+    It has the elements of e1071's svm object, with `_` for `.`: `SV`, `index`, `coefs`, `rho`,
+    `labels`, `levels`, `nSV`, `tot_nSV`, `fitted`, `residuals`, `decision_values`, the settings,
+    and the results of `cross` and `probability`. Positions are 0-based.
+    """
+
+    def predict(self, newdata: Any) -> "pd.Series[Any]":
+        """An entry for each row, in the response's own values; missing where a predictor is."""
+        rows = self._training.design.encode(newdata)
+        predicted = self._fit.model.predict(rows.x)
+        return self._training.response.decode(predicted, rows.index, rows.complete)
+
+    def decision_function(self, newdata: Any) -> pd.DataFrame:
+        """A column "A/B" for each pair of classes, positive for A; else the column "decision"."""
+        rows = self._training.design.encode(newdata)
+        return _table(self._fit.model.decision_values(rows.x), rows, self._decision_names())
+
+    def predict_proba(self, newdata: Any) -> pd.DataFrame:
+        """A column for each of `levels`. The model must have `probability=True`."""
+        if self.levels is None:
+            raise ValueError(f"A model of type {self.type} has no classes to give probabilities.")
+        rows = self._training.design.encode(newdata)
+        return _table(self._fit.model.probabilities(rows.x, len(self.levels)), rows, self.levels)
+
+    @cached_property
+    def transduction(self) -> "pd.Series[Any]":
+        """The labels given to the unlabeled rows: `data`'s first, then `unlabeled`'s."""
+        if self._fit.options.classifies:
+            return self._for_unlabeled(self._fit.outcome.transduction)
+        rows = np.flatnonzero(np.isnan(self._training.y))
+        return self._for_unlabeled(self._fit.model.predict(self._training.x[rows]))
+
+    @cached_property
+    def baseline(self) -> "S4VM":
+        """The plain SVM on the labeled rows, with the same scaling and the same folds."""
+        if self._fit.outcome.separators is None:
+            return self
+        return S4VM(self._training, self._fit.as_baseline())
+
+    @cached_property
+    def separators(self) -> Separators | None:
+        """The plausible labelings of the unlabeled rows; None if there was no search."""
+        outcome, risk_aversion = self._fit.outcome, self._fit.options.risk_aversion
+        if outcome.separators is None:
+            return None
+        baseline = outcome.baseline_transduction
+        return Separators(outcome.separators, baseline, risk_aversion, self._for_unlabeled)
+
+    @property
+    def safety(self) -> Safety:
+        """What the unlabeled rows changed, and the gain that is certain under the separators."""
+        return self._fit.outcome.safety
+
+    def coef(self) -> "pd.Series[float] | pd.DataFrame":
+        """For a linear kernel, the intercept and the weights of the scaled columns.
+
+        With more than two classes, a column for each pair.
+        """
+        if self.kernel != "linear":
+            raise ValueError(f"`coef` needs the linear kernel, not the {self.kernel} one.")
+        weights = np.vstack([-self.rho, self._fit.outcome.svm.hyperplanes])
+        terms = ["(Intercept)", *self._training.design.columns]
+        table = pd.DataFrame(weights, terms, self._decision_names())
+        return table if table.shape[1] > 1 else table.iloc[:, 0]
+
+    def summary(self) -> Summary:
+        """e1071's summary, then what the unlabeled rows changed. Print it, or display it."""
+        return summarize(self._training, self._fit)
+
+    def save(self, path: FilePath) -> None:
+        """Write the whole model for `load`. The file holds the training rows."""
+        save_parts(self._training, self._fit, path)
+
+    def write_svm(
+        self,
+        svm_file: FilePath = "Rdata.svm",
+        scale_file: FilePath = "Rdata.scale",
+        yscale_file: FilePath = "Rdata.yscale",
+    ) -> None:
+        """Write the SVM in libsvm's format, with class i of `levels` as i + 1.
+
+        If columns or the response were scaled, the scale files get each one's center and scale.
+        """
+        write_model(self._fit.model, self.type, svm_file)
+        for scaling, path in (self._fit.x_scaling, scale_file), (self._fit.y_scaling, yscale_file):
+            if scaling is not None and scaling.scaled.any():
+                write_scaling(scaling, path)
+
+    def __repr__(self) -> str:
+        return str(outline(self._training, self._fit))
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
+
+    @property
+    def _for_unlabeled(self) -> "partial[pd.Series[Any]]":
+        """Turns values for the complete unlabeled rows into a Series over all of them."""
+        training = self._training
+        index, complete = training.unlabeled_index, training.unlabeled_complete
+        return partial(training.response.decode, index=index, complete=complete)
+
+
+def load(path: FilePath) -> S4VM:
+    """Open a model written by `S4VM.save`. No code in the file is run.
+
+    Raises:
+        ValueError: If the file is damaged, of another kind, or in a newer format.
+    """
+    return S4VM(*load_parts(path))
+
+
+def _table(values: Floats, rows: Encoded, columns: Sequence[Any]) -> pd.DataFrame:
+    """`values` are for the complete rows; the others are left missing."""
+    cells = np.full((len(rows.index), len(columns)), np.nan)
+    cells[rows.complete] = values
+    return pd.DataFrame(cells, rows.index, list(columns), copy=False)

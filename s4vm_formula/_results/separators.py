@@ -1,0 +1,72 @@
+"""The separators as the user sees them, and the paper's other ways of choosing among them."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from .._core import outcome
+from .._core.arrays import Ints
+from .._core.safe import weighted_labels
+from .explanation import count
+
+
+class Separators:
+    """The plausible labelings of the unlabeled rows, the lowest objective first.
+
+    Attributes:
+        objective: Each one's objective: lower is a wider, emptier margin.
+        weight: The duals of the linear program, which sum to 1: who limits the gain.
+    """
+
+    def __init__(
+        self,
+        found: outcome.Separators,
+        baseline: Ints,
+        risk_aversion: float,
+        as_series: "Callable[[Ints], pd.Series[Any]]",
+    ) -> None:
+        self._codes, self._baseline = found.labels, baseline
+        self._risk_aversion, self._as_series = risk_aversion, as_series
+        self.objective = pd.Series(found.objective, name="objective", copy=True)
+        self.weight = pd.Series(found.weight, name="weight", copy=True)
+
+    def __len__(self) -> int:
+        return int(self._codes.shape[1])
+
+    def __repr__(self) -> str:
+        title = f"{count(len(self), 'separator')} of {count(len(self._codes), 'unlabeled row')}"
+        return f"{title}\n{pd.concat([self.objective, self.weight], axis=1)}"
+
+    @cached_property
+    def labels(self) -> pd.DataFrame:
+        """Unlabeled rows by separators."""
+        columns = [self._as_series(codes) for codes in self._codes.T]
+        return pd.DataFrame(dict(enumerate(c.array for c in columns)), index=columns[0].index)
+
+    def best(self) -> "pd.Series[Any]":
+        """The labels of the separator with the lowest objective. They carry no guarantee."""
+        return self._as_series(self._codes[:, 0])
+
+    def vote(self) -> "pd.Series[Any]":
+        """Each row's commonest label, or in a tie the better separator's. No guarantee."""
+        support = [(self._codes == codes[:, None]).sum(axis=1) for codes in self._codes.T]
+        winners = np.argmax(support, axis=0)
+        return self._as_series(self._codes[np.arange(len(winners)), winners])
+
+    def weighted(self, prior: ArrayLike) -> "pd.Series[Any]":
+        """The labels with the greatest expected gain (Eq. 7). They carry no guarantee.
+
+        Args:
+            prior: For each separator, how likely it is to be the truth.
+        """
+        weights = np.asarray(prior, dtype=np.float64)
+        if weights.shape != (len(self),) or (weights < 0).any() or not 0 < weights.sum() < np.inf:
+            raise ValueError(
+                f"`prior` must be {count(len(self), 'weight')}, none negative and not all zero."
+            )
+        labels = weighted_labels(self._baseline, self._codes, self._risk_aversion, weights)
+        return self._as_series(labels)
