@@ -2,8 +2,23 @@
 
 from ._core.options import PAPER
 from ._entry.estimator import S4VMClassifier
+from ._entry.evaluate import evaluate
 from ._entry.fit import s4vm
+from ._entry.tune import best_s4vm, tune, tune_s4vm
+from ._entry.tune_control import tune_control
 from ._results.agreement import class_agreement
 from ._results.model import S4VM, load
 
-__all__ = ["PAPER", "S4VM", "S4VMClassifier", "class_agreement", "load", "s4vm"]
+__all__ = [
+    "PAPER",
+    "S4VM",
+    "S4VMClassifier",
+    "best_s4vm",
+    "class_agreement",
+    "evaluate",
+    "load",
+    "s4vm",
+    "tune",
+    "tune_control",
+    "tune_s4vm",
+]

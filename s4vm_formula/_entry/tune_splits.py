@@ -1,11 +1,12 @@
 """Splits of the labeled rows for `tune`. Unlabeled rows join every training set."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.arrays import Ints
+from .._core.arrays import Floats, Ints, Matrix
 from .._tables.dataset import Dataset
+from .._tables.training import Training
 from .folds import draw_folds
 from .tune_control import TuneControl
 
@@ -15,6 +16,26 @@ class Split(NamedTuple):
 
     train: Ints
     held_out: Ints
+
+
+class Validation(NamedTuple):
+    x: Matrix
+    y: Floats
+
+
+def read_validation(training: Training, x: Any, y: Any) -> Validation | None:
+    """The complete, labeled rows of a validation set, coded as the training rows are."""
+    if x is None and y is None:
+        return None
+    if x is None or (y is None and training.formula is None):
+        raise TypeError("Give `validation_x`, and without a formula `validation_y` too.")
+    rows, true = training.design.encode(x), training.response.read(x if y is None else y)
+    if len(true) != len(rows.index):
+        raise ValueError("`validation_x` and `validation_y` must have the same length.")
+    true = true[rows.complete]
+    if not len(labeled := np.flatnonzero(~np.isnan(true))):
+        raise ValueError("The validation set has no complete row with a response to score.")
+    return Validation(rows.x[labeled], true[labeled])
 
 
 def draw_splits(
@@ -37,6 +58,13 @@ def draw_splits(
     raise ValueError(
         "No labeled row is left to score: lower `fix` or `boot_size`, or label more rows."
     )
+
+
+def describe_splits(splits: list[Split], control: TuneControl) -> str:
+    if control.sampling != "cross":
+        return "fixed training/validation set" if control.sampling == "fix" else "bootstrapping"
+    is_single = all(len(split.held_out) == 1 for split in splits)
+    return "leave-one-out" if is_single else f"{len(splits)}-fold cross validation"
 
 
 def each_class_first(dataset: Dataset, random: np.random.Generator) -> Ints:

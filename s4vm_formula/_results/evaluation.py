@@ -3,12 +3,16 @@
 import textwrap
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from .._core.arrays import Floats
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _CONFIDENCE = 0.95
 _CAVEAT = (
@@ -45,6 +49,12 @@ class Evaluation:
     def summary(self) -> "Evaluation":
         """The result itself, which prints its table and its verdict."""
         return self
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """The learning curve: both accuracies against the number of labels."""
+        from .plots.learning_curve import plot_learning_curve
+
+        return plot_learning_curve(self.table, ax)
 
     def __repr__(self) -> str:
         title = f"SVM against S4VM over {self.draws['draw'].nunique()} draws of labels:"

@@ -1,8 +1,8 @@
 """The fitted model that `s4vm()` returns."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,9 @@ from .files.libsvm_text import write_model, write_scaling
 from .files.saved_model import load_parts, save_parts
 from .separators import Separators
 from .summary import Summary, outline, summarize
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class S4VM(Elements):
@@ -65,8 +68,14 @@ class S4VM(Elements):
         outcome, risk_aversion = self._fit.outcome, self._fit.options.risk_aversion
         if outcome.separators is None:
             return None
-        baseline = outcome.baseline_transduction
-        return Separators(outcome.separators, baseline, risk_aversion, self._for_unlabeled)
+        return Separators(
+            outcome.separators,
+            outcome.baseline_transduction,
+            outcome.transduction,
+            self._training.response.level_names,
+            risk_aversion,
+            self._for_unlabeled,
+        )
 
     @property
     def safety(self) -> Safety:
@@ -88,6 +97,29 @@ class S4VM(Elements):
     def summary(self) -> Summary:
         """e1071's summary, then what the unlabeled rows changed. Print it, or display it."""
         return summarize(self._training, self._fit)
+
+    def plot(
+        self,
+        formula: str | Sequence[str | int] | None = None,
+        *,
+        slice: Mapping[Any, Any] | None = None,
+        fill: bool = True,
+        grid: int = 200,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """The decision regions over two predictors, with the rows and the plain SVM's boundary.
+
+        Args:
+            formula: The predictors, as "y ~ x", or as (x, y) by name or 0-based position. By
+                default the two that best tell the classes apart.
+            slice: Values for the other predictors; by default medians and commonest levels.
+            fill: Whether to colour the regions.
+            grid: The number of points along each axis at which classes are predicted.
+            ax: Where to draw; by default a new figure.
+        """
+        from .plots.model import plot_model
+
+        return plot_model(self._training, self._fit, formula, slice, fill, grid, ax)
 
     def save(self, path: FilePath) -> None:
         """Write the whole model for `load`. The file holds the training rows."""

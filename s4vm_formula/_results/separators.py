@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,9 @@ from .._core import outcome
 from .._core.arrays import Ints
 from .._core.safe import weighted_labels
 from .explanation import count
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Separators:
@@ -26,10 +29,13 @@ class Separators:
         self,
         found: outcome.Separators,
         baseline: Ints,
+        safe: Ints,
+        level_names: tuple[str, ...],
         risk_aversion: float,
         as_series: "Callable[[Ints], pd.Series[Any]]",
     ) -> None:
         self._codes, self._baseline = found.labels, baseline
+        self._safe, self._level_names = safe, level_names
         self._risk_aversion, self._as_series = risk_aversion, as_series
         self.objective = pd.Series(found.objective, name="objective", copy=True)
         self.weight = pd.Series(found.weight, name="weight", copy=True)
@@ -70,3 +76,11 @@ class Separators:
             )
         labels = weighted_labels(self._baseline, self._codes, self._risk_aversion, weights)
         return self._as_series(labels)
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """A strip of each one's labels, beneath the plain SVM's and the safe labels."""
+        from .plots.separators import plot_separators
+
+        names = ["plain SVM", "S4VM", *(f"separator {number}" for number in range(len(self)))]
+        labelings = np.column_stack([self._baseline, self._safe, self._codes])
+        return plot_separators(labelings, names, self._level_names, ax)

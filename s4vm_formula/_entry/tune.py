@@ -1,0 +1,129 @@
+"""`tune`, `tune_s4vm` and `best_s4vm`: e1071's tune, tune.svm and best.svm."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from .._core.arrays import Floats
+from .._core.options import Options
+from .._results.model import S4VM
+from .._results.tuning import Tuning
+from .._tables.dataset import Dataset
+from .._tables.response import Response
+from .._tables.training import Training
+from .arrays import fit_arrays
+from .fit import as_model, prepare, s4vm
+from .out_of_fold import plan_folds
+from .tune_control import TuneControl
+from .tune_grid import list_settings, read_ranges, with_setting
+from .tune_scores import Scorer
+from .tune_splits import describe_splits, draw_splits, read_validation
+from .tune_trials import run_trials
+
+_LISTS = (
+    *("degree", "gamma", "coef0", "cost", "nu", "class_weights", "epsilon"),
+    *("cost_unlabeled", "balance", "risk_aversion"),
+)
+
+
+def tune(
+    method: Callable[..., S4VM] | str,
+    x: Any = None,
+    y: Any = None,
+    *,
+    ranges: Mapping[str, Any] | None = None,
+    tunecontrol: TuneControl | None = None,
+    validation_x: Any = None,
+    validation_y: Any = None,
+    **arguments: Any,
+) -> Tuning:
+    """Search a grid of settings: `tune(s4vm, "y ~ .", data, ranges={"cost": [1, 10]})`.
+
+    All settings are scored on the same splits of the labeled rows. Unlabeled rows join every fit.
+
+    Args:
+        method: `s4vm`.
+        x: An R formula, or the predictors.
+        y: The response; after a formula, the data.
+        ranges: The values to try, by argument of `s4vm`. Without it, one setting is scored.
+        tunecontrol: From `tune_control`. By default ten folds, or the validation set if given.
+        validation_x: Rows to score in place of held-out ones; with a formula, with the response.
+        validation_y: Their response.
+        arguments: For `s4vm`: `data`, `unlabeled`, `random_state`, `n_jobs`, fixed settings.
+    """
+    if method is not s4vm and not (isinstance(method, str) and method == "s4vm"):
+        raise TypeError("The first argument must be s4vm, as in tune(s4vm, 'y ~ .', data=df).")
+    control = _read_control(tunecontrol, has_validation=validation_x is not None)
+    grid = read_ranges(ranges, fixed=arguments)
+    first_type = {"type": grid["type"][0]} if "type" in grid else {}
+    training, dataset, options = prepare(x, y, **arguments, **first_type)
+    _refuse_untunable(dataset, options)
+    validation = read_validation(training, validation_x, validation_y)
+
+    random = np.random.default_rng(options.random_state)
+    splits = draw_splits(dataset, control, validation is not None, random)
+    seeds = random.integers(2**32, size=control.nrepeat).tolist()
+    settings = list_settings(grid, control.random, random)
+    candidates = [with_setting(options, setting) for setting in settings]
+    truths = [validation.y if validation else dataset.y[split.held_out] for split in splits]
+    scorer = Scorer(truths, control, options.classifies, partial(_decode, training.response))
+
+    answers = run_trials(dataset, splits, validation.x if validation else None, candidates, seeds)
+    table = scorer.table(settings, answers)
+    best = int(table["error"].argmin())
+    return Tuning(
+        best_parameters=settings[best],
+        best_performance=float(table["error"].iloc[best]),
+        best_model=_fit(training, dataset, candidates[best]) if control.best_model else None,
+        performances=table if control.performances else None,
+        sampling=describe_splits(splits, control),
+        train_ind=[training.positions[split.train] for split in splits],
+    )
+
+
+def tune_s4vm(x: Any = None, y: Any = None, **arguments: Any) -> Tuning:
+    """`tune` with the values to try as arguments: `tune_s4vm("y ~ .", data, cost=[1, 10])`.
+
+    These take lists: `degree`, `gamma`, `coef0`, `cost`, `nu`, `class_weights`, `epsilon`,
+    `cost_unlabeled`, `balance` and `risk_aversion`. The other arguments go to `tune`.
+    """
+    lists = {name: values for name, values in arguments.items() if name in _LISTS}
+    others = {name: value for name, value in arguments.items() if name not in _LISTS}
+    ranges = read_ranges(others.pop("ranges", None), fixed=lists) | lists
+    return tune(s4vm, x, y, ranges=ranges, **others)
+
+
+def best_s4vm(x: Any = None, y: Any = None, **arguments: Any) -> S4VM:
+    """The best model of `tune_s4vm`, which takes the same arguments."""
+    has_validation = arguments.get("validation_x") is not None
+    control = _read_control(arguments.pop("tunecontrol", None), has_validation)
+    result = tune_s4vm(x, y, tunecontrol=replace(control, best_model=True), **arguments)
+    return cast(S4VM, result.best_model)
+
+
+def _read_control(control: TuneControl | None, has_validation: bool) -> TuneControl:
+    if control is None:
+        return TuneControl(sampling="fix" if has_validation else "cross")
+    if not isinstance(control, TuneControl):
+        raise TypeError("`tunecontrol` must come from tune_control(), as in tune_control(cross=5).")
+    if has_validation and control.sampling == "cross":
+        raise ValueError('A validation set needs `sampling` "fix" or "bootstrap" in tune_control.')
+    return control
+
+
+def _refuse_untunable(dataset: Dataset, options: Options) -> None:
+    if not (options.classifies or options.regresses):
+        raise ValueError("`tune` needs a response to score, and one-classification has none.")
+    plan_folds(dataset, options)  # so that the best model's `cross` cannot fail after the search
+
+
+def _decode(response: Response, codes: Floats) -> "pd.Series[Any]":
+    return response.decode(codes, pd.RangeIndex(len(codes)), np.ones(len(codes), dtype=bool))
+
+
+def _fit(training: Training, dataset: Dataset, options: Options) -> S4VM:
+    return as_model(training, fit_arrays(dataset, options))

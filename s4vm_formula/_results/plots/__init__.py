@@ -1,0 +1,1 @@
+"""Pictures. Import these modules inside a `plot` method, so that fits never load matplotlib."""

@@ -1,0 +1,89 @@
+"""What the plots share: colours, markers, legends, and users' text kept as text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator
+
+from ..._core.arrays import Floats
+
+# Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW = _PALETTE = (
+    *("#0072B2", "#E69F00", "#009E73", "#CC79A7"),
+    *("#56B4E9", "#D55E00", "#F0E442"),
+)
+GREY = "#555555"
+
+_SHAPES = "os^DvP<>"
+_LEGEND_ROWS = 18
+_LONGEST_TEXT = 40
+
+
+def axes_or_new(ax: Axes | None) -> Axes:
+    return plt.subplots(figsize=(8, 5), layout="constrained")[1] if ax is None else ax
+
+
+def class_colours(n_classes: int) -> Floats:
+    """RGB rows: the palette, then darker and lighter shades of it."""
+    pure = to_rgba_array(list(_PALETTE))[:, :3]
+    shades = np.vstack([pure, 0.6 * pure, 0.5 + 0.5 * pure, 0.3 * pure])
+    return np.asarray(shades[np.arange(n_classes) % len(shades)])
+
+
+def class_shape(code: int) -> str:
+    return _SHAPES[code % len(_SHAPES)]
+
+
+def plain(text: object) -> str:
+    """Short enough to leave room for the picture, and never read as mathtext."""
+    text = str(text)
+    text = text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+    return text.replace("$", r"\$")
+
+
+def symbol(**style: Any) -> Line2D:
+    """A legend entry's picture."""
+    return Line2D([], [], **{"linestyle": "none", **style})
+
+
+def side_legend(ax: Axes, entries: Sequence[tuple[Artist, object]]) -> None:
+    # Matplotlib drops labels that start with "_", so the texts are filled in afterwards.
+    legend = ax.legend(
+        [handle for handle, _ in entries],
+        [" "] * len(entries),
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        borderaxespad=0,
+        ncols=-(-len(entries) // _LEGEND_ROWS),
+        frameon=False,
+        fontsize="small",
+    )
+    for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
+        text.set_text(plain(label))
+
+
+def tick_at(ax: Axes, which: str, positions: Floats, labels: Sequence[str]) -> None:
+    """Ticks at `positions` alone, thinned to as many as can be read."""
+    axis = ax.xaxis if which == "x" else ax.yaxis
+    step = -(-len(labels) // (12 if which == "x" else 24))
+    shown = [plain(label) for label in labels[::step]]
+    crowded = which == "x" and len(shown) * max(map(len, shown)) > 60
+    slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if crowded else {}
+    axis.set_ticks(positions[::step], shown, **slant)
+    axis.set_minor_locator(NullLocator())
+
+
+def grows_by_factors(values: Floats) -> bool:
+    """Whether rising `values` are more evenly spread on a logarithmic axis."""
+    if len(values) < 2 or values[0] <= 0:
+        return False
+    if len(values) == 2:
+        return bool(values[1] >= 10 * values[0])
+    steps, log_steps = np.diff(values), np.diff(np.log(values))
+    return bool(log_steps.max() / log_steps.min() < steps.max() / steps.min())
