@@ -149,12 +149,20 @@ def _read_objects(cells: "pd.Series[Any]", name: str) -> Column:
     filled = [cell for cell in distinct if not is_blank(cell)]
     _refuse_other_types(filled, name)
     codes_or_nan = np.where(codes < 0, np.nan, codes)
-    if any(isinstance(cell, str) for cell in filled):
+    if any(isinstance(cell, str) for cell in filled) and not _is_text_only_for_spaces(distinct):
         text = _with_levels(codes, distinct, "text")
         return with_levels(text, in_dictionary_order(text.levels), "text")
     values = translate(codes_or_nan, [np.nan if is_blank(c) else float(c) for c in distinct])
     is_logical = bool(filled) and all(isinstance(cell, bool | np.bool_) for cell in filled)
     return logical(values) if is_logical else Column(values)
+
+
+def _is_text_only_for_spaces(cells: list[Any]) -> bool:
+    """Whether these are numbers that `read_csv` left as text because a blank cell has a space."""
+    if not any(is_blank(cell) and cell not in _BLANKS for cell in cells):
+        return False
+    filled = pd.Series([cell for cell in cells if not is_blank(cell)], dtype=object)
+    return bool(pd.to_numeric(filled, errors="coerce").notna().all())
 
 
 def _refuse_other_types(cells: list[Any], name: str) -> None:

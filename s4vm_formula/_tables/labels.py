@@ -56,9 +56,10 @@ def check_labeled(response: Response, y: Floats) -> None:
     """Check the labels that are left once the incomplete rows are out."""
     distinct = np.unique(y[~np.isnan(y)])
     if response.levels and len(distinct) == 1:
+        only = response.level_names[int(distinct[0])]
         raise ValueError(
-            f"The labeled rows hold only one class, {quoted(response.level_names[int(distinct[0])])}; "
-            f"label a row of another class, or use type={ONE_CLASS!r}."
+            f"The labeled rows hold only one class, {quoted(only)}; label a row of another class, "
+            f"or use type={ONE_CLASS!r}."
         )
 
 

@@ -28,7 +28,7 @@ def gather(parts: Sequence[tuple[Table, Ints]], names: Sequence[str]) -> tuple[M
         frame, positions = _with_number_dtypes(table, names)
         for start in range(0, len(rows), step):
             piece = _as_floats(frame.take(rows[start : start + step]).iloc[:, positions])
-            masks.append(complete := ~np.isnan(piece).any(axis=1))
+            masks.append(complete := np.asarray(~np.isnan(piece).any(axis=1)))
             kept = piece if complete.all() else piece[complete]
             x[filled : filled + len(kept)] = kept
             filled += len(kept)

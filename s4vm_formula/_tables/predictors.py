@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from formulaic.transforms import poly
+from formulaic.transforms import poly  # type: ignore[import-untyped]
 
 from .._core.arrays import Flags, Floats
 from .columns import Column
@@ -72,7 +72,7 @@ class Predictor:
         if self.kind == "number":
             return values
         if contrasts and self.kind == "ordered":
-            return self._polynomial_contrasts()[values.astype(int)]
+            return np.asarray(self._polynomial_contrasts()[values.astype(int)])
         return np.asarray(values[:, None] == np.arange(int(contrasts), len(self.levels)), float)
 
     def _polynomial_contrasts(self) -> Any:

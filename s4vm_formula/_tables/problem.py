@@ -82,7 +82,7 @@ def _given_labels(y: Any, table: Table) -> Labels:
             f"{len(series):,}."
         )
     name = None if series.name is None else str(series.name)
-    if name is not None and name in table.names and table.series(name).equals(series):
+    if name and table.is_named and name in table.names and table.series(name).equals(series):
         warn(f"The response {quoted(name)} is also a column of x; drop it from x.")
     column = read_column(series, name or "y")
     return Labels(name, column, column)

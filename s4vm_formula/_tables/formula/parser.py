@@ -1,12 +1,12 @@
 """The right-hand side of a formula as a tree, from formulaic's parser with R's operators."""
 
 import re
-from collections.abc import Generator, Iterable, Iterator, MutableMapping
+from collections.abc import Iterator, MutableMapping
 from typing import Any
 
-from formulaic.errors import FormulaicError
-from formulaic.parser.algos.tokenize import tokenize
-from formulaic.parser.types import ASTNode, FormulaParser, Operator, OperatorResolver, Token
+from formulaic.errors import FormulaicError  # type: ignore[import-untyped]
+from formulaic.parser.algos.tokenize import tokenize  # type: ignore[import-untyped]
+from formulaic.parser.types import ASTNode, FormulaParser, Operator, OperatorResolver, Token  # type: ignore[import-untyped]
 
 from ..messages import quoted
 from .syntax import QUOTED, check_depth
@@ -40,20 +40,39 @@ def parse_right_side(text: str) -> Token | ASTNode[Any]:
     return tree
 
 
-class _RParser(FormulaParser):
+class _RParser(FormulaParser):  # type: ignore[misc]
     """Skips formulaic's clean-up of tokens, which reads calls as Python."""
 
     def get_tokens_from_formula(
         self, formula: str, *, context: MutableMapping[str, Any]
     ) -> Iterator[Token]:
-        depth = 0
-        for token in tokenize(re.sub(rf"{QUOTED}|(?<=\w)\s+(?=\()", _protect, formula, flags=re.S)):
+        text = re.sub(rf"{QUOTED}|(?<=\w)\s+(?=\()", _protect, formula, flags=re.DOTALL)
+        depth, follows_operand = 0, False
+        for token in tokenize(text):
+            if token.kind is Token.Kind.OPERATOR:
+                yield from _operators(token.token, follows_operand)
+                follows_operand = False
+                continue
+            follows_operand = token.kind is not Token.Kind.CONTEXT or token.token == ")"
             if token.kind is Token.Kind.CONTEXT:
                 if token.token not in "()":
                     raise ValueError("A formula cannot index with [ ]; name the columns instead.")
                 depth += 1 if token.token == "(" else -1
                 check_depth(depth)
             yield token
+
+
+def _operators(run: str, follows_operand: bool) -> Iterator[Token]:
+    """Split operators that the tokenizer ran together, as in `a + -b`, and mark the signs."""
+    for symbol in ["in"] if run == "in" else run.replace("**", "^"):
+        if symbol not in _PRECEDENCE:
+            raise ValueError(
+                f"{quoted(run)} is not an operator between terms; put arithmetic inside I(), and "
+                "`backticks` around unusual column names."
+            )
+        is_sign = symbol in "+-" and not follows_operand
+        yield Token(f"unary {symbol}" if is_sign else symbol, kind=Token.Kind.OPERATOR)
+        follows_operand = False
 
 
 def _protect(match: re.Match[str]) -> str:
@@ -64,7 +83,7 @@ def _protect(match: re.Match[str]) -> str:
     return re.sub(r"(\\.)|([][()`])", lambda m: m[1] or "\\" + m[2], text)
 
 
-class _ROperators(OperatorResolver):
+class _ROperators(OperatorResolver):  # type: ignore[misc]
     @property
     def operators(self) -> list[Operator]:
         infix = [
@@ -79,20 +98,9 @@ class _ROperators(OperatorResolver):
                 fixity="prefix",
                 accepts_context=_is_shallow,
             )
-            for s in "+-"
+            for s in ("unary +", "unary -")
         ]
         return infix + signs
-
-    def resolve(self, token: Token) -> Generator[tuple[Token, Iterable[Operator]], None, None]:
-        # The tokenizer runs neighbouring operators together, as in `a + -b`.
-        for symbol in ["in"] if token.token == "in" else token.token.replace("**", "^"):
-            if symbol not in self.operator_table:
-                raise ValueError(
-                    f"{quoted(token.token)} is not an operator between terms; put arithmetic "
-                    "inside I(), and `backticks` around unusual column names."
-                )
-            # A sign is tried last, so that `a - b` is a difference.
-            yield token, sorted(self.operator_table[symbol], key=lambda op: -op.arity)
 
 
 def _is_shallow(pending: list[Any]) -> bool:

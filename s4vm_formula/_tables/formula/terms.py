@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from formulaic.parser.types import ASTNode, Token
+from formulaic.parser.types import ASTNode, Token  # type: ignore[import-untyped]
 
 from ..messages import quoted, warn
 from .expressions import Call, Expression, Name, names_in
@@ -100,7 +100,7 @@ class _Algebra:
         if isinstance(tree, ASTNode):
             (argument,) = tree.args
             terms = self.expand(argument)
-            return terms if tree.operator.symbol == "+" else {}
+            return terms if tree.operator.symbol == "unary +" else {}
         if tree.kind is Token.Kind.VALUE and tree.token in ("0", "1"):
             return {}  # the intercept, which an SVM's matrix never has
         if tree.kind is Token.Kind.VALUE and tree.token == ".":

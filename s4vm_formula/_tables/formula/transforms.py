@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from formulaic.transforms import poly as orthogonal_polynomials
+from formulaic.transforms import poly as orthogonal_polynomials  # type: ignore[import-untyped]
 
 from ..columns import Column, logical
 from .arguments import flag, numbers, single_number, whole_number

@@ -1,0 +1,98 @@
+import contextlib
+import random
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from s4vm_formula._tables.training import read_training
+
+DF = pd.DataFrame(
+    {"y": [1, 2, 1, 2, 1, 2], "a": [1.5, 2, 3, 4, 5, np.nan], "b": range(6), "f": list("uvwuvw")}
+)
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["I(a > 2)", "ifelse(a > 2, 1, 0)", "factor(a)", "poly(a, 2)", "scale(a)", "I(a %in% c(2, 3))"],
+)
+def test_a_missing_value_stays_missing(call):
+    training = read_training(f"y ~ {call}", DF)
+    assert (training.positions.tolist(), training.n_omitted) == ([0, 1, 2, 3, 4], 1)
+
+
+def test_the_response_is_never_a_predictor():
+    assert read_training("factor(y) ~ .", DF).design.variables == ("a", "b", "f")
+    with pytest.warns(UserWarning, match="'y' is also on the right") as caught:
+        assert read_training("y ~ y + a + y:b", DF).design.columns == ("a",)
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("y ~ . - typo", "no column 'typo'"),
+        ("Y ~ .", "did you mean 'y'"),
+        ("y ~ a - a", "no predictors"),
+        ("y ~ a | b", "not an operator"),
+        ("y ~ log(f)", "needs numbers"),
+        ("y ~ log(b)", "'log\\(b\\)' is infinite in row 0"),
+        ("y ~ I(print(a))", "cannot call 'print'"),
+        ("y ~ " + "(" * 5000 + "a" + ")" * 5000, "limit is 100"),
+        ("y ~ " + "-" * 5000 + "a", "limit is 100"),
+        ("y ~ I(" + "a + " * 5000 + "a)", "limit is 100"),
+        ("y ~ " + "abs(" * 5000 + "a" + ")" * 5000, "limit is 100"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_bad_formulas_are_refused(formula, message):
+    with pytest.raises(ValueError, match=message):
+        read_training(formula, DF)
+
+
+def test_wide_data_is_read_but_explosions_are_refused():
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(4, 20_000)))
+    assert read_training("`0` ~ .", wide).x.shape == (4, 19_999)
+    with pytest.raises(ValueError, match="limit is 200,000"):
+        read_training("`0` ~ .^20", wide.iloc[:, :30])
+    levels = pd.Categorical(range(6), range(1000))
+    with pytest.raises(ValueError, match=r"1,000,000 columns.*limit"):
+        read_training("y ~ f:g", DF.assign(f=levels, g=levels))
+
+
+def random_call(rng, depth):
+    if depth == 0 or rng.random() < 0.3:
+        return rng.choice(["a", "b", "f", "2", "0", "NA", "Inf", "TRUE", '"u"', '""', "c(1, 2)"])
+    parts = [random_call(rng, depth - 1) for _ in range(rng.randint(0, 3))]
+    if len(parts) == 2 and rng.random() < 0.6:
+        return rng.choice([" + ", " == ", " %in% ", " & ", "^", " < "]).join(parts)
+    keyword = rng.choice(["", "", "", "x = ", "levels = ", "coefs = "])
+    function = rng.choice(["I", "log", "poly", "scale", "factor", "ifelse", "pmin", "c", "is.na"])
+    return f"{function}({keyword}{', '.join(parts)})"
+
+
+def test_any_text_gives_a_result_or_a_clear_error():
+    rng, results = random.Random(0), 0
+    pieces = [*"abfy.10+-*/:^()[]{}`'\"%,=!~\\ \n", "%in%", "log(", "a", "+", "b"]
+    for _ in range(1000):
+        noise = "".join(rng.choices(pieces, k=rng.randint(0, 7)))
+        call = random_call(rng, 3)
+        for formula in (f"y ~ {noise}", f"y ~ {call}", f"{rng.choice([noise, call])} ~ b"):
+            with warnings.catch_warnings(), contextlib.suppress(ClearError):
+                warnings.simplefilter("ignore", UserWarning)
+                results += len(read_clearly(formula).x) > 0
+    assert results > 100
+
+
+class ClearError(Exception):
+    pass
+
+
+def read_clearly(formula):
+    try:
+        return read_training(formula, DF)
+    except ValueError as error:
+        # Our own messages are whole sentences, unlike those that leak from a library.
+        is_sentence = str(error).endswith((".", "?")) or str(error).startswith("Cannot read")
+        raise (ClearError if is_sentence else AssertionError)(formula) from error

@@ -1,0 +1,188 @@
+import io
+import json
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import sparse
+
+from s4vm_formula._tables.design import Design
+from s4vm_formula._tables.response import Response
+from s4vm_formula._tables.training import read_training
+from s4vm_formula.datasets import hide_labels, load_glass
+
+GLASS = hide_labels(load_glass(), "Type", 24, random_state=0)
+CSV = GLASS.to_csv(index=False)
+DF = pd.DataFrame(
+    {
+        "y": [1, 2, None, 1, 2, None],
+        "a": [1.5, 2, 3, 4, None, None],
+        "n": [3, 1, 4, 1, 5, 9],
+        "flag": [True, False] * 3,
+        "f": list("uvwuvu"),
+    },
+    index=[9, 9, 7, 3, 3, 1],
+)
+
+
+def assert_same(left, right):
+    np.testing.assert_array_equal(left.x, right.x)
+    np.testing.assert_array_equal(left.y, right.y)
+    assert (left.design, left.response) == (right.design, right.response)
+    assert left.unlabeled_complete.tolist() == right.unlabeled_complete.tolist()
+
+
+def test_rows_are_accounted_for_by_position():
+    before = DF.copy()
+    more = DF[:1].assign(f="t", y="never read").set_axis([20])
+    training = read_training("y ~ a + f", DF, unlabeled=more)
+    assert training.design.columns == ("a", "ft", "fu", "fv", "fw")
+    assert training.index.tolist() == [9, 9, 7, 3, 20]
+    assert training.positions.tolist() == [0, 1, 2, 3, 6]
+    assert training.unlabeled_index.tolist() == [7, 1, 20]
+    assert (training.unlabeled_complete.tolist(), training.n_omitted) == ([True, False, True], 1)
+    assert training.variables["f"].tolist() == list("uvwut")
+    assert read_training("y ~ n", DF, subset=DF.n > 2).positions.tolist() == [0, 2, 4, 5]
+    assert read_training("y ~ n", DF, subset=[1, 0, 1]).positions.tolist() == [1, 0, 1]
+    pd.testing.assert_frame_equal(DF, before)
+
+
+@pytest.mark.parametrize("formula", ["y ~ .", "y ~ a + n"])
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda df: df.convert_dtypes(),
+        lambda df: df.convert_dtypes(dtype_backend="pyarrow"),
+        lambda df: df.astype(object),
+        lambda df: df.astype({"n": "int8", "f": "string"}),
+        lambda df: df.reset_index(drop=True).reindex([0, 1, -1, 2, 3, 4, 5, -2]),
+        pl.from_pandas,
+    ],
+)
+def test_dtypes_and_empty_rows_change_nothing(convert, formula):
+    assert_same(read_training(formula, convert(DF)), read_training(formula, DF))
+
+
+@pytest.mark.parametrize(
+    ("y", "type", "names"),
+    [
+        ([2.0, 1.0, np.nan, -1.0], "C-classification", ("-1", "1", "2")),
+        (["b", "NA", " ", "a"], "C-classification", ("a", "b")),
+        ([True, None, pd.NA, False], "C-classification", ("FALSE", "TRUE")),
+        (pd.Categorical(["a", "b", None, "a"], list("bza")), "C-classification", tuple("bza")),
+        (list(range(20)), "C-classification", tuple(map(str, range(20)))),
+        (list(range(21)), "eps-regression", ()),
+        ([0.5, 1, None, 2], "eps-regression", ()),
+    ],
+)
+def test_the_response_chooses_the_type_and_comes_back(y, type, names):
+    training = read_training(np.arange(len(y)), y)
+    assert (training.type, training.response.level_names) == (type, names)
+    response = Response.from_json(json.loads(json.dumps(training.response.to_json())))
+    labeled = ~np.isnan(training.y)
+    decoded = response.decode(training.y[labeled], training.index, labeled)
+    assert decoded[labeled].tolist() == pd.Series(y)[labeled].tolist()
+    assert decoded[~labeled].isna().all()
+    np.testing.assert_array_equal(response.read(y), training.y)
+    assert [response.code_of(name) for name in names] == list(range(len(names)))
+
+
+def test_the_type_can_be_overridden():
+    assert read_training("~ n", DF).type == "one-classification"
+    assert read_training("y ~ n", DF, type="nu-regression").response.levels == ()
+    assert read_training("factor(a) ~ n", DF).response.levels == (1.5, 2, 3, 4)
+    assert "2 distinct whole numbers" in read_training("y ~ n", DF).response.note
+
+
+def test_new_data_is_aligned_or_refused():
+    training = read_training("y ~ a + f", DF)
+    design = pickle.loads(pickle.dumps(training.design))
+    new = DF.iloc[[4, 1], ::-1].assign(f=pd.Categorical(["v", "v"], ["z", "v"]))
+    encoded = design.encode(new)
+    assert (encoded.x.tolist(), encoded.complete.tolist()) == ([[2, 0, 1, 0]], [False, True])
+    assert design.encode(DF[:0]).x.shape == (0, 4)
+    assert design.encode(DF.iloc[1]).x.tolist() == [[2, 0, 1, 0]]
+    with pytest.raises(ValueError, match="no column 'f'"):
+        design.encode(DF[["a"]])
+    with pytest.raises(ValueError, match="'f' has the level 'z'"):
+        design.encode(DF.assign(f="z"))
+
+
+def test_sparse_input_stays_sparse():
+    x = sparse.coo_matrix([[1, 0], [0, 2], [np.nan, 0]])
+    training = read_training(x, [1, 2, 1], unlabeled=[[3, 0]])
+    assert (training.x.format, training.x.indices.dtype) == ("csr", np.int32)
+    assert training.x.toarray().tolist() == [[1, 0], [0, 2], [3, 0]]
+    assert training.design.encode(x).complete.tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("df", "options", "message"),
+    [
+        (GLASS.assign(K=[f"s{i}" for i in range(214)]), {}, "'K' looks like an ID"),
+        (GLASS.assign(K=pd.Timestamp("2020-01-02")), {}, "'K' holds dates"),
+        (GLASS.assign(K="2020-01-02"), {}, "'K' holds dates"),
+        (GLASS.assign(K="1,5"), {}, "'1,5'.*decimal"),
+        (GLASS.assign(K=[*GLASS.K[1:], "?"]), {}, r"'K'.*'\?'.*na_values"),
+        (GLASS.assign(K=np.inf), {}, "'K' is infinite"),
+        (GLASS.assign(K=np.nan), {}, "No complete row.*'K'"),
+        (GLASS.rename(columns={"K": "Na"}), {}, "duplicate: 'Na'"),
+        (GLASS.assign(Type=1), {}, "only one class"),
+        (GLASS.assign(Type=None), {}, "no labeled row"),
+        (GLASS.assign(K=GLASS.K.shift()), {"na_action": "fail"}, "'K' is missing in row 0"),
+        (GLASS, {"na_action": "drop"}, "na_action must"),
+        (GLASS, {"subset": [True]}, "one flag for each"),
+    ],
+)
+def test_errors_name_the_cause(df, options, message):
+    with pytest.raises(ValueError, match=message):
+        read_training("Type ~ .", df, **options)
+
+
+def test_labels_that_nearly_agree_are_named():
+    with pytest.warns(UserWarning, match="'a', 'A '"):
+        read_training([1, 2, 3], ["a", "A ", "b"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [CSV + ",,,,,,,,,\n\n", CSV.replace("\n", ",,\n"), GLASS.to_csv(index=False, na_rep=" ")],
+)
+def test_harmless_csv_habits_give_the_clean_result(text):
+    frames = (pd.read_csv(io.StringIO(source)) for source in (text, CSV))
+    messy, clean = (read_training("Type ~ .", frame) for frame in frames)
+    assert_same(messy, clean)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (GLASS.to_csv(index=False, sep=";"), "semicolons"),
+        (GLASS.round(1).to_csv(index=False, sep=";", decimal=",", na_rep="0,0"), "semicolons"),
+        (GLASS.to_csv(index=False, sep="\t"), "tabs"),
+        (GLASS.to_csv(index=False, decimal=","), "decimal"),
+        (GLASS.to_csv(), "row index"),
+        ("Glass data\n" + CSV, "title row"),
+        ("Glass data,,,,,,,,,\n" + CSV, "title row"),
+        *[
+            (GLASS.to_csv(index=False, na_rep=s), "na_values")
+            for s in ("?", "-", ".", "missing", "x")
+        ],
+    ],
+    ids=lambda text: text[:12],
+)
+def test_other_csv_habits_are_named(text, message):
+    with pytest.raises(ValueError, match=message):
+        read_training("Type ~ .", pd.read_csv(io.StringIO(text)))
+
+
+@pytest.mark.parametrize("damage", [None, [], 3, "open('f')", [[9]]])
+def test_a_damaged_design_is_refused(damage):
+    for key in ("terms", "predictors", "expression", "kind", "levels"):
+        stored = read_training("y ~ scale(a)", DF).design.to_json()
+        coding = stored["coding"]
+        (coding if key in coding else coding["predictors"][0])[key] = damage
+        with pytest.raises(ValueError, match=r"damaged|cannot call"):
+            Design.from_json(stored)
