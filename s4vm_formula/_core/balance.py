@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import betaincinv
 
 from .arrays import Floats, Ints
 
@@ -25,10 +24,3 @@ class Balance(NamedTuple):
     def around(cls, shares: Floats, beta: float, n_rows: int) -> "Balance":
         """The paper's beta bounds the mean of labels that are 1 or -1, so a share by beta / 2."""
         return cls.between(shares - beta / 2, shares + beta / 2, n_rows)
-
-
-def plausible_balance(counts: Ints, predicted: Floats, n_rows: int) -> Balance:
-    """The shares that could have given these labeled counts, widened to hold `predicted` ones."""
-    low, high = (betaincinv(counts + 1, counts.sum() - counts + 1, q) for q in (0.1, 0.9))
-    low, high = np.minimum(low, predicted.min(axis=0)), np.maximum(high, predicted.max(axis=0))
-    return Balance.between(low, high, n_rows)

@@ -8,20 +8,21 @@ import numpy as np
 from .arrays import Floats, Ints, Matrix, Singles
 from .kernels import blocks
 from .search import SearchSpace
+from .separators import Found
 from .sorting import cheapest_labels
 from .svm import class_pairs
 from .workers import Workers
 
 
-def extend_separators(space: SearchSpace, found: Ints, rows: Ints, workers: Workers) -> Ints:
+def extend_separators(space: SearchSpace, found: Found, rows: Ints, workers: Workers) -> Ints:
     """Label `rows` of x with each of the `found` labelings' SVMs: rows by separators."""
     n_classes, n_labeled = len(space.baseline.labels), len(space.known)
-    solutions = [space.solve(labels, space.problem) for labels in found]
-    prices = [
-        _prices(_losses(space.decision_values(solution)[n_labeled:], n_classes), labels)
-        for solution, labels in zip(solutions, found, strict=True)
-    ]
-    svms = [space.as_svm(*pair) for pair in zip(solutions, found, strict=True)]
+    svms, prices = [], []
+    for labels, problem in zip(found.labelings, found.problems, strict=True):
+        solution = space.solve(labels, problem)
+        svms.append(space.as_svm(solution, labels))
+        losses = _losses(space.decision_values(solution)[n_labeled:], n_classes)
+        prices.append(_prices(losses, labels))
     support = np.unique(np.concatenate([svm.index for svm in svms]))
     weights = np.zeros((len(support), len(svms), len(space.problem.pairs)))
     for t, svm in enumerate(svms):

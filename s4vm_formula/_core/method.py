@@ -12,12 +12,10 @@ from .options import Options
 from .outcome import Outcome, Safety, Separators
 from .safe import Assignment, safe_labels, worst_case_gain
 from .search import SearchSpace
-from .separators import find_separators, unlabeled_cost
+from .separators import find_separators
 from .svm import Svm, class_pairs, vote
 from .task import Task
 from .workers import Workers
-
-_FINAL_COST = 100.0
 
 
 def improve_safely(
@@ -27,23 +25,12 @@ def improve_safely(
     random = np.random.default_rng([task.seed, 1])
     y_svm, confidence = _classify(baseline, geometry.x, task.unlabeled, workers)
 
-    c2 = unlabeled_cost(options, len(task.known), len(task.unlabeled), len(task.searched))
-    space = SearchSpace.build(
-        geometry,
-        task.search_rows,
-        task.known,
-        baseline,
-        (options.cost, c2),
-        task.class_weights,
-        workers,
-    )
-    found, objectives = find_separators(
-        space, y_svm[task.searched], task.class_prior, options, random, workers
-    )
-    separators = found.T
+    space = SearchSpace.build(geometry, task, baseline, options, workers)
+    found = find_separators(space, y_svm[task.searched], task.class_prior, options, random, workers)
+    separators = found.labelings.T
     if len(task.searched) < len(task.unlabeled):
         separators = extend_separators(space, found, task.unlabeled, workers)
-        separators[task.searched] = found.T
+        separators[task.searched] = found.labelings.T
 
     safe = safe_labels(y_svm, separators, options.risk_aversion, confidence)
     gain = worst_case_gain(safe.labels, y_svm, separators, options.risk_aversion)
@@ -51,7 +38,7 @@ def improve_safely(
 
     svm = baseline
     if safety.n_changed:
-        final = _one_svm(space, safe.labels[task.searched], options)
+        final = space.reproduce(safe.labels[task.searched], options.cost)
         reproduced, _ = _classify(final, geometry.x, task.unlabeled, workers)
         if worst_case_gain(reproduced, y_svm, separators, options.risk_aversion) > 0:
             svm = final
@@ -61,14 +48,8 @@ def improve_safely(
         safety = replace(safety, fell_back=True, reason=_why_unchanged(y_svm, separators, safe))
 
     codes = baseline.labels.astype(np.int16)
-    record = Separators(codes[separators], objectives, safe.weights, len(task.searched))
+    record = Separators(codes[separators], found.objectives, safe.weights, len(task.searched))
     return Outcome(svm, baseline, codes[safe.labels], codes[y_svm], record, safety)
-
-
-def _one_svm(space: SearchSpace, labels: Ints, options: Options) -> Svm:
-    """Step 5: a cost high enough to reproduce the safe labels."""
-    cost = max(options.cost, _FINAL_COST)
-    return space.as_svm(space.solve(labels, space.with_costs(cost, cost)), labels)
 
 
 def _classify(svm: Svm, x: Matrix, rows: Ints, workers: Workers) -> tuple[Ints, Floats]:

@@ -1,5 +1,6 @@
 """The arguments of a fit, checked once."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from difflib import get_close_matches
@@ -146,9 +147,10 @@ def _is_flag(value: Any) -> bool:
 
 
 def _is_number(value: Any) -> bool:
-    return (
-        isinstance(value, Real) and not _is_flag(value) and float(min(abs(value), 10**308)) < 1e308
-    )
+    try:
+        return isinstance(value, Real) and not _is_flag(value) and math.isfinite(value)
+    except OverflowError:  # an integer beyond any float
+        return False
 
 
 def _choice(name: str, value: Any, choices: tuple[str, ...]) -> str:

@@ -26,25 +26,28 @@ def draw_starts(baseline: Ints, n_classes: int, n_starts: int, random: np.random
 
 
 def local_minima(
-    problem: Problem,
+    problems: list[Problem],
     known: Ints,
     starts: Ints,
     balance: Balance,
     random: np.random.Generator,
     workers: Workers,
 ) -> tuple[Ints, Floats]:
-    """Lines 2 to 7: the labeling that each start descends to, and its objective."""
-    n_starts, n_classes = len(starts), len(problem.class_weights)
+    """Lines 2 to 7: the labeling that each start descends to, and its objective.
+
+    The starts take the `problems` in turn.
+    """
+    n_starts, n_classes = len(starts), len(balance.most)
     labelings = np.hstack([np.tile(known, (n_starts, 1)), starts], dtype=np.int32)
-    fewest, most = (np.broadcast_to(b, (n_starts, n_classes)).copy() for b in balance)
     seeds, objectives = draw_seeds(n_starts, random), np.empty(n_starts)
 
     def run(first: int) -> None:
         losses = np.empty((n_classes, starts.shape[1]), dtype=np.float32)
         proposal = np.zeros(starts.shape[1], dtype=np.int32)
         for n in range(first, min(first + _STARTS_PER_TASK, n_starts)):
+            problem = problems[n % len(problems)]
             solution = Solution.blank(problem)
-            descend(problem, solution, labelings[n], fewest[n], most[n], losses, proposal, seeds[n])
+            descend(problem, solution, labelings[n], *balance, losses, proposal, seeds[n])
             objectives[n] = objective(solution)
 
     workers.map(run, range(0, n_starts, _STARTS_PER_TASK), "Separators")

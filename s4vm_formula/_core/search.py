@@ -4,12 +4,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Floats, Ints, Matrix
+from .arrays import Floats, Ints, Matrix, Singles
+from .auto import automatic_costs, kernel_variance
 from .descent import TOLERANCE
 from .geometry import Geometry
+from .options import Options
 from .s3vm import Problem, Solution, fit_svms
 from .svm import Svm, class_pairs
+from .task import Task
 from .workers import Workers, interruptibly
+
+_FINAL_COST = 100.0
+_MAX_COST = 1e6  # beyond this, float32 residuals are noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,26 +33,21 @@ class SearchSpace:
 
     @classmethod
     def build(
-        cls,
-        geometry: Geometry,
-        rows: Ints,
-        known: Ints,
-        baseline: Svm,
-        costs: tuple[float, float],
-        class_weights: Floats,
-        workers: Workers,
+        cls, geometry: Geometry, task: Task, baseline: Svm, options: Options, workers: Workers
     ) -> "SearchSpace":
+        rows = task.search_rows
         kernel = geometry.kernel_matrix(baseline.kernel, rows, workers)
+        costs = _costs(kernel[: len(rows), : len(rows)], task, options)
         problem = Problem(
             kernel=kernel,
             diagonal=kernel.diagonal().copy(),
-            row_costs=np.repeat(np.float32(costs), [len(known), len(rows) - len(known)]),
-            class_weights=class_weights.astype(np.float32),
-            pairs=class_pairs(len(class_weights)),
-            n_labeled=len(known),
+            row_costs=_row_costs(costs, len(task.known), len(rows)),
+            class_weights=task.class_weights.astype(np.float32),
+            pairs=class_pairs(len(task.labels)),
+            n_labeled=len(task.known),
             stop=workers.stop,
         )
-        return cls(geometry.x, rows, known, baseline, problem)
+        return cls(geometry.x, rows, task.known, baseline, problem)
 
     def solve(self, unlabeled: Ints, problem: Problem) -> Solution:
         """The SVMs for the labeled rows and the first `len(unlabeled)` unlabeled ones."""
@@ -55,11 +56,14 @@ class SearchSpace:
         interruptibly(lambda: fit_svms(problem, labels, solution, TOLERANCE))
         return solution
 
-    def with_costs(self, labeled: float, unlabeled: float) -> Problem:
-        counts = [len(self.known), len(self.rows) - len(self.known)]
-        return self.problem._replace(
-            row_costs=np.repeat(np.float32([labeled, unlabeled]), counts), n_labeled=len(self.rows)
+    def reproduce(self, unlabeled: Ints, cost: float) -> Svm:
+        """Step 5: one SVM, with a cost on the `unlabeled` rows' labels high enough to keep them."""
+        scale = self.problem.class_weights.min()
+        costs = self.problem.row_costs[0], max(cost, _FINAL_COST / scale)
+        problem = self.problem._replace(
+            row_costs=_row_costs(costs, len(self.known), len(self.rows)), n_labeled=len(self.rows)
         )
+        return self.as_svm(self.solve(unlabeled, problem), unlabeled)
 
     def decision_values(self, solution: Solution) -> Floats:
         """Rows of the search by pairs of classes."""
@@ -74,3 +78,16 @@ class SearchSpace:
         # Reading rho off the decision values also undoes the shift in a linear kernel matrix.
         rho = (svm.decision_values(x[:32]) - self.decision_values(solution)[:32]).mean(axis=0)
         return replace(svm, rho=rho).within(self.rows)
+
+
+def _costs(kernel: Singles, task: Task, options: Options) -> tuple[float, float]:
+    """C1 and C2. In a sample of the unlabeled rows, each row stands for several."""
+    n_searched, given = len(task.searched), options.cost_unlabeled
+    if isinstance(given, str):
+        weight, variance = task.class_weights[task.known].sum(), kernel_variance(kernel)
+        return automatic_costs(options.cost, weight, len(task.known), n_searched, variance)
+    return options.cost, min(given * len(task.unlabeled) / n_searched, max(given, options.cost))
+
+
+def _row_costs(costs: tuple[float, float], n_labeled: int, n_rows: int) -> Singles:
+    return np.repeat(np.minimum(costs, _MAX_COST), [n_labeled, n_rows - n_labeled]).astype("f4")

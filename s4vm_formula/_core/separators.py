@@ -1,22 +1,30 @@
 """Step 2: diverse low-density labelings of the unlabeled rows (Eq. 9)."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from .annealing import anneal
 from .arrays import Floats, Ints
-from .balance import Balance, plausible_balance
+from .auto import automatic_balance, leave_out_folds, most_typical
+from .balance import Balance
 from .options import Options
+from .s3vm import Problem
 from .sampling import draw_starts, local_minima, representatives
 from .search import SearchSpace
 from .svm import vote
 from .workers import Workers
 
+_USUAL_NUMBER = {"sampling": 10, "annealing": 3}
+_BETA_AROUND_PRIOR = 0.1
 
-def unlabeled_cost(options: Options, n_labeled: int, n_unlabeled: int, n_searched: int) -> float:
-    """C2 for each searched row. In a sample, a row stands for several."""
-    if isinstance(options.cost_unlabeled, str):
-        return options.cost * min(2 * n_labeled / n_searched, 1)
-    given = options.cost_unlabeled
-    return min(given * n_unlabeled / n_searched, max(given, options.cost))
+
+class Found(NamedTuple):
+    """Labelings of the searched rows, least objective first, and the problem that each solves."""
+
+    labelings: Ints
+    objectives: Floats
+    problems: list[Problem]
 
 
 def find_separators(
@@ -26,25 +34,42 @@ def find_separators(
     options: Options,
     random: np.random.Generator,
     workers: Workers,
-) -> tuple[Ints, Floats]:
-    """Labelings of the searched rows (separators by rows) and their objectives, least first."""
-    balance = _balance(space, baseline, prior, options)
-    starts = draw_starts(baseline, len(space.baseline.labels), options.n_starts, random)
-    labelings, objectives = local_minima(
-        space.problem, space.known, starts, balance, random, workers
-    )
-    chosen = representatives(labelings, objectives, options.n_separators or 10, random)
-    return labelings[chosen], objectives[chosen]
+) -> Found:
+    """`baseline` has the plain SVM's labels for the searched rows."""
+    n_separators = options.n_separators or _USUAL_NUMBER[options.search]
+    balance = _balance(space, prior, options.balance)
+    problems = [space.problem] * n_separators
+    if options.balance == "auto":
+        problems = leave_out_folds(space.problem, space.known, n_separators, random)
+
+    if options.search == "annealing":
+        labelings, objectives = anneal(
+            problems, space.known, balance, options.n_starts, random, workers
+        )
+        chosen = list(range(n_separators))
+    else:
+        starts = draw_starts(baseline, len(balance.most), options.n_starts, random)
+        labelings, objectives = local_minima(
+            problems, space.known, starts, balance, random, workers
+        )
+        if options.balance == "auto":
+            chosen = most_typical(labelings, n_separators)
+        else:
+            chosen = representatives(labelings, objectives, n_separators, random)
+
+    chosen.sort(key=objectives.__getitem__)
+    solved = [problems[n % n_separators] for n in chosen]
+    return Found(labelings[chosen], objectives[chosen], solved)
 
 
-def _balance(space: SearchSpace, baseline: Ints, prior: Floats | None, options: Options) -> Balance:
-    counts, n_rows = np.bincount(space.known), len(baseline)
-    if prior is not None or not isinstance(options.balance, str):
-        beta = 0.1 if isinstance(options.balance, str) else options.balance
-        return Balance.around(counts / counts.sum() if prior is None else prior, beta, n_rows)
-    firm = space.solve(baseline[:0], space.with_costs(100, 0))
-    guesses = [vote(space.decision_values(firm)[-n_rows:], len(counts))]
-    if counts.sum() >= 30:
-        guesses.append(baseline)
-    predicted = np.array([np.bincount(g, minlength=len(counts)) / n_rows for g in guesses])
-    return plausible_balance(counts, predicted, n_rows)
+def _balance(space: SearchSpace, prior: Floats | None, beta: float | str) -> Balance:
+    n_labeled = len(space.known)
+    n_rows = len(space.rows) - n_labeled
+    if not isinstance(beta, str):
+        shares = np.bincount(space.known) / n_labeled if prior is None else prior
+        return Balance.around(shares, beta, n_rows)
+    if prior is not None:
+        return Balance.around(prior, _BETA_AROUND_PRIOR, n_rows)
+    supervised = space.solve(space.known[:0], space.problem)
+    values = space.decision_values(supervised)[n_labeled:]
+    return automatic_balance(space.known, vote(values, len(space.baseline.labels)))

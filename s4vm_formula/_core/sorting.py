@@ -10,23 +10,27 @@ from .arrays import Ints, Singles
 from .compiled import compiled, inner
 
 _MAX_SWEEPS = 30
+_SWEEPS_THAT_RELAX = 4  # after these, prices move only to restore the bounds, so they settle
 
 
 @compiled
 def cheapest_labels(losses: Singles, fewest: Ints, most: Ints, labels: Ints) -> None:
     """Fill in `labels`. Prices are added to `losses` (classes by rows) in place."""
     n_classes, n_rows = losses.shape
-    scratch = np.empty(n_rows, np.float32)
+    scratch, prices = np.empty(n_rows, np.float32), np.empty(n_classes, np.float32)
+    for label in range(n_classes):
+        prices[label] = 0
     _cheapest_except(n_classes, losses, scratch, labels)
     settled = 0
     for turn in range(_MAX_SWEEPS * n_classes):
-        label = turn % n_classes
-        count = 0
+        label, count = turn % n_classes, 0
         for row in range(n_rows):
             count += labels[row] == label
-        allowed = min(max(count, fewest[label]), most[label])
-        if allowed != count:
-            _reprice(label, allowed, losses, scratch, labels)
+        low, high, price = fewest[label], most[label], prices[label]
+        overpriced = (price > 0 and count < high) or (price < 0 and count > low)
+        relax = overpriced and turn < _SWEEPS_THAT_RELAX * n_classes
+        if relax or not low <= count <= high:
+            prices[label] = _reprice(label, price, low, high, losses, scratch, labels)
             settled = 0
         settled += 1
         if settled == n_classes:
@@ -34,21 +38,32 @@ def cheapest_labels(losses: Singles, fewest: Ints, most: Ints, labels: Ints) -> 
 
 
 @inner
-def _reprice(label: int, count: int, losses: Singles, premium: Singles, labels: Ints) -> None:
-    """Give `label` to the `count` rows that lose least by it, and the others their next best."""
-    own = losses[label]
+def _reprice(
+    label: int,
+    price: np.float32,
+    fewest: int,
+    most: int,
+    losses: Singles,
+    premium: Singles,
+    labels: Ints,
+) -> np.float32:
+    """Set the price nearest 0 at which an allowed number of rows prefer `label`, and return it."""
+    own, wanted = losses[label], 0
     _cheapest_except(label, losses, premium, labels)
     for row in range(len(own)):
-        premium[row] = own[row] - premium[row]
-    cut, n_at_cut = _cut(premium, count)
+        premium[row] = own[row] - price - premium[row]
+        wanted += premium[row] < 0
+    cut, n_at_cut = np.float32(0), 0
+    if not fewest <= wanted <= most:
+        cut, n_at_cut = _cut(premium, min(max(wanted, fewest), most))
     for row in range(len(own)):
-        own[row] -= cut
-        if premium[row] < cut:
-            labels[row] = label
-    for row in range(len(own)):
+        own[row] -= price + cut
+        labels[row] = label if premium[row] < cut else labels[row]
+    for row in range(len(own) if n_at_cut else 0):
         if n_at_cut and premium[row] == cut:
             labels[row] = label
             n_at_cut -= 1
+    return -cut
 
 
 @inner

@@ -34,6 +34,11 @@ class Workers:
         futures = [self.pool.submit(work, item) for item in items]
         return [_result(f) for f in with_progress(futures, len(futures), title, self.progress)]
 
+    def in_turn(self, work: Callable[[Item], object], items: Sequence[Item], title: str) -> None:
+        """For steps that each depend on the one before."""
+        for item in with_progress(items, len(items), title, self.progress):
+            _result(self.pool.submit(work, item))
+
 
 @contextmanager
 def start_workers(n_jobs: int | None, progress: bool | None) -> Iterator[Workers]:
