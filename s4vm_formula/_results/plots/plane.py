@@ -52,7 +52,7 @@ class Dimension:
 
 def choose_axes(asked: TwoPredictors, variables: pd.DataFrame, classes: Ints) -> list[str]:
     """The names for x and, unless the model has one predictor, for y."""
-    names = list(variables)
+    names = list(variables.columns)
     if asked is None:
         return names if len(names) <= 2 else _most_telling(variables, classes)
     if isinstance(asked, str) and "~" in asked:
@@ -71,13 +71,13 @@ def hold_fixed(
     given: Mapping[Any, Any] | None, variables: pd.DataFrame, axes: list[str]
 ) -> dict[str, Any]:
     """The other predictors' values: those given first, then medians and commonest levels."""
-    fixed = {_name(key, list(variables)): value for key, value in (given or {}).items()}
+    fixed = {_name(key, list(variables.columns)): value for key, value in (given or {}).items()}
     for name, value in fixed.items():
         if name in axes:
             raise ValueError(f"`slice` cannot fix {name!r}, which is on an axis.")
         if not pd.api.types.is_scalar(value) or pd.isna(value):
             raise ValueError(f"`slice` must give one value for {name!r}, not {value!r:.80}.")
-    rest = (name for name in variables if name not in fixed and name not in axes)
+    rest = (name for name in variables.columns if name not in fixed and name not in axes)
     return fixed | {name: _typical(variables[name]) for name in rest}
 
 
@@ -91,7 +91,7 @@ def classify_plane(
         points = fixed | {y.name: y.values[up[block]], x.name: x.values[across[block]]}
         encoded = design.encode(pd.DataFrame({name: points[name] for name in design.variables}))
         classes[block][encoded.complete] = predictor.predict(encoded.x)
-    return classes.reshape(len(y.values), -1)[np.ix_(y.steps, x.steps)]
+    return classes.reshape(len(y.values), -1).take(y.steps, axis=0).take(x.steps, axis=1)
 
 
 def _name(key: Any, names: list[str]) -> str:
@@ -108,9 +108,9 @@ def _typical(column: "pd.Series[Any]") -> Any:
 
 
 def _most_telling(variables: pd.DataFrame, classes: Ints) -> list[str]:
-    """The two whose spread lies most between the classes; numbers before factors."""
-    factors = variables.select_dtypes("category")
-    ranks = variables.assign(**{name: factors[name].cat.codes for name in factors}).rank()
-    between = ranks.groupby(classes).transform("mean").var() / ranks.var()
-    score = (between + ~between.index.isin(factors.columns)).fillna(-1)
-    return list(score.nlargest(2).index)
+    """The two whose mean ranks differ most between the classes; numbers before factors."""
+    factors = variables.select_dtypes("category").columns
+    numbers = variables.assign(**{name: variables[name].cat.codes for name in factors})
+    between = numbers.rank(pct=True).groupby(classes).transform("mean").var()
+    is_continuous = ~variables.columns.isin(factors) & (numbers.nunique() > 2)
+    return list((between + is_continuous).nlargest(2).index)
