@@ -24,7 +24,7 @@ def _cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
     if fit.options.regresses and len(dataset.unlabeled):
         yield (
             f"A regression is fitted to the labeled rows alone: the "
-            f"{count(len(dataset.unlabeled), 'unlabeled row')} shaped only the scaling."
+            f"{count(len(dataset.unlabeled), 'unlabeled row')} did not shape the fit."
         )
     if isinstance(fit.outcome.baseline, UnconvergedSvm):
         yield "libsvm stopped before it converged: scale the columns, or lower `cost`."

@@ -178,7 +178,8 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Which rows are labeled, and their labels."""
         if y is None:
             raise ValueError("S4VMClassifier requires y to be passed, but the target y is None.")
-        y = column_or_1d(np.asarray(y), warn=True)
+        y = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+        y = column_or_1d(y, warn=True)
         labeled = ~pd.isna(y)
         # NumPy turns the marker into text when it stands among text labels.
         marker = str(self.unlabeled_label) if y.dtype.kind == "U" else self.unlabeled_label

@@ -10,6 +10,7 @@ from .._core.options import Options
 from .._results.fit import Fit
 from .._results.model import S4VM
 from .._tables.dataset import Dataset
+from .._tables.r_objects import from_rpy2
 from .._tables.training import Training, read_training
 from .arguments import read_options
 from .arrays import fit_arrays
@@ -98,8 +99,8 @@ def s4vm(
         misspelled: Refused, with the name that was probably meant.
     """
     arguments = dict(locals())
-    del arguments["misspelled"]
-    training, dataset, options = prepare(**arguments, **misspelled)
+    arguments.update(arguments.pop("misspelled"))
+    training, dataset, options = prepare(**arguments)
     return as_model(training, fit_arrays(dataset, options))
 
 
@@ -116,6 +117,7 @@ def prepare(
 ) -> tuple[Training, Dataset, Options]:
     """Check the arguments of `s4vm` and read its rows. The options have their type resolved."""
     options = read_options(arguments)
+    x, y, formula = map(from_rpy2, (x, y, formula))
     if (x is None) == (formula is None) or not isinstance(formula, str | None):
         raise TypeError("Give one formula or one matrix, as in s4vm('y ~ .', df) or s4vm(x, y).")
     training = read_training(

@@ -2,7 +2,8 @@
 
 In the document an array is {"$array": member, "dtype": "<f8", "shape": [...]}, and the member
 holds its bytes in row order. Nothing is compressed, so reading needs no more memory than the
-file's size.
+file's size. Later formats must keep to that and to the key "version", so that earlier releases
+can tell that they are newer.
 """
 
 import io
@@ -76,9 +77,10 @@ def _read_members(file: io.BufferedReader) -> dict[str, bytes]:
         if _DOCUMENT not in archive.namelist():
             return {}
         members = archive.infolist()
-        is_compressed = any(member.compress_type != zipfile.ZIP_STORED for member in members)
-        if is_compressed or sum(max(m.file_size, m.compress_size) for m in members) > size:
-            raise ValueError("The members must be uncompressed, and fit within the file.")
+        if sum(max(member.file_size, member.compress_size) for member in members) > size:
+            raise ValueError("The members claim to be larger than the file.")
+        if any(member.compress_type != zipfile.ZIP_STORED for member in members):
+            raise ValueError("The members must not be compressed.")
         return {member.filename: archive.read(member) for member in members}
 
 

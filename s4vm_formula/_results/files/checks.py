@@ -23,7 +23,7 @@ def one(kind: type[Value], value: Any) -> Value:
 
 
 def floats(value: Any, *shape: Size, finite: bool = True) -> Floats:
-    array = _array(value, "f", shape).astype(np.float64, copy=False)
+    array: Floats = _array(value, "f", shape).astype(np.float64, copy=False)
     require(not finite or np.isfinite(array).all(), "finite numbers")
     return array
 

@@ -19,7 +19,7 @@ def write_index(index: "pd.Index[Any]") -> dict[str, Any]:
 
 
 def read_index(saved: Any, n_rows: int) -> "pd.Index[Any]":
-    index = _read_index(saved)
+    index: pd.Index[Any] = _read_index(saved)
     require(len(index) == n_rows, "a label for each row")
     return index
 
@@ -56,12 +56,17 @@ def _write_labels(index: Any) -> dict[str, Any]:
         return {"kind": "factor", **write_factor(index)}
     if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
         kind = "dates" if isinstance(index, pd.DatetimeIndex) else "durations"
-        ticks = index.values.view(np.int64)
+        ticks = index.to_numpy(_time_dtype(kind, index.unit)).view(np.int64)
         return {"kind": kind, "values": ticks, "unit": index.unit, "zone": _zone_name(index)}
     if isinstance(index.dtype, np.dtype) and index.dtype.kind in "biuf":
         return {"kind": "numbers", "values": index.to_numpy()}
     dtype = index.dtype.name if index.dtype.name in _NAMED_DTYPES else None
     return {"kind": "labels", "values": list(map(_write_one, index.tolist())), "dtype": dtype}
+
+
+def _time_dtype(kind: str, unit: str) -> str:
+    require(unit in ("s", "ms", "us", "ns"), "a unit of time")
+    return f"{'datetime64' if kind == 'dates' else 'timedelta64'}[{unit}]"
 
 
 def _zone_name(index: Any) -> str | None:
@@ -80,8 +85,7 @@ def _read_labels(saved: Any) -> Any:
         case "factor":
             return pd.CategoricalIndex(read_factor(saved))
         case "dates" | "durations":
-            require(saved["unit"] in ("s", "ms", "us", "ns"), "a unit of time")
-            dtype = f"{'M' if saved['kind'] == 'dates' else 'm'}8[{saved['unit']}]"
+            dtype = _time_dtype(saved["kind"], saved["unit"])
             times: Any = pd.Index(one(np.ndarray, saved["values"]).view(dtype))
             return _in_zone(times, saved["zone"]) if saved["zone"] else times
         case "numbers":
