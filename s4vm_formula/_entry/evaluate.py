@@ -1,6 +1,7 @@
 """`evaluate`: do unlabeled rows help on these data?"""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from .._results.evaluation import Evaluation
@@ -29,5 +30,6 @@ def evaluate(
         repeats: The number of draws for each `n_labeled`.
         arguments: For `s4vm`: `data`, `unlabeled`, `random_state`, `n_jobs`, the settings.
     """
-    _, dataset, options = prepare(x, y, **arguments)
-    return evaluate_arrays(dataset, options, n_labeled, repeats)
+    training, dataset, options = prepare(x, y, **arguments)
+    evaluation = evaluate_arrays(dataset, options, n_labeled, repeats)
+    return replace(evaluation, n_omitted=training.n_omitted)

@@ -82,6 +82,7 @@ def tune(
         performances=table if control.performances else None,
         sampling=describe_splits(splits, control),
         train_ind=[training.positions[split.train] for split in splits],
+        n_omitted=training.n_omitted,
     )
 
 

@@ -43,10 +43,14 @@ class Scorer:
             }
         errors, baseline_errors = np.array(list(map(self._errors, self.truths, by_split))).T
         return {
-            "error": float(self.control.sampling_aggregate(errors)),
+            "error": self._aggregate(errors),
             "dispersion": float(self.control.sampling_dispersion(errors)),
-            "baseline_error": float(self.control.sampling_aggregate(baseline_errors)),
+            "baseline_error": self._aggregate(baseline_errors),
         }
+
+    def _aggregate(self, errors: Floats) -> float:
+        """Rounded, so that the order of a sum cannot break a tie between settings."""
+        return float(f"{float(self.control.sampling_aggregate(errors)):.12g}")
 
     def _errors(self, true: Floats, repeats: list[Predictions]) -> list[float]:
         """On one split: the model's error and the baseline's."""

@@ -28,9 +28,11 @@ class Evaluation:
     Attributes:
         draws: A row for each fit: `n_labeled`, `draw`, and the accuracy in percent of the plain
             `svm` and of the `s4vm` on the rows whose labels were hidden.
+        n_omitted: Labeled rows that were left out for a missing predictor.
     """
 
     draws: pd.DataFrame
+    n_omitted: int = 0
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -61,7 +63,10 @@ class Evaluation:
         table = self.table.to_string(
             index=False, float_format="{:.2f}".format, formatters={"p_value": "{:.2g}".format}
         )
-        return "\n\n".join([title, table, *(textwrap.fill(t, 88) for t in (self.verdict, _CAVEAT))])
+        prose = [self.verdict, _CAVEAT]
+        if self.n_omitted:
+            prose.append(f"Labeled rows left out for a missing predictor: {self.n_omitted:,}.")
+        return "\n\n".join([title, table, *(textwrap.fill(text, 88) for text in prose)])
 
 
 def _compare(svm: Floats, s4vm: Floats) -> dict[str, float | str]:
@@ -100,7 +105,7 @@ def _in_words(effect: str, rows: pd.DataFrame) -> str:
     return {
         "helps": f"{opening} help: accuracy rises by {points} points.",
         "hurts": f"{opening} hurt: accuracy falls by {points} points, so use `model.baseline`.",
-        "unclear": f"{opening} make no difference that these draws can tell from chance.",
+        "unclear": f"{opening} may or may not help: the interval of the gain includes zero.",
         "none": f"{opening} left the accuracy unchanged in every draw.",
     }[effect]
 

@@ -4,7 +4,6 @@ import textwrap
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from .._core.arrays import Ints
@@ -33,6 +32,7 @@ class Tuning:
             `baseline_error` of the plain SVM. If any setting failed, `failure` says why.
         sampling: How the labeled rows were split, in words.
         train_ind: For each split, the positions in the data of the labeled rows it trained on.
+        n_omitted: Labeled rows that were left out for a missing predictor.
     """
 
     best_parameters: dict[str, Any]
@@ -41,6 +41,7 @@ class Tuning:
     performances: pd.DataFrame | None
     sampling: str
     train_ind: list[Ints]
+    n_omitted: int
 
     def summary(self) -> str:
         """The printed result, and the table of all settings."""
@@ -84,9 +85,11 @@ class Tuning:
 
     def _remarks(self) -> list[str]:
         table, remarks = self.performances, []
+        if self.n_omitted:
+            remarks.append(f"labeled rows left out for a missing predictor: {self.n_omitted:,}")
         if table is None:
-            return []
-        if (n_tied := np.isclose(table["error"], self.best_performance, 1e-12, 0).sum()) > 1:
+            return remarks
+        if (n_tied := (table["error"] == self.best_performance).sum()) > 1:
             remarks.append(f"{n_tied} settings tie for the least error; the first was taken.")
         if "failure" in table:
             for message, rows in table.groupby("failure", sort=False):

@@ -125,6 +125,13 @@ def test_factors_can_be_sliced_or_put_on_an_axis():
     assert (across[:, :5] != across[:, 5:]).all()
 
 
+def test_rows_with_numeric_codes_do_not_hide_each_other():
+    codes = np.random.default_rng(0).choice([0, 1, 4], size=(60, 2))
+    ax = s4vm(codes, codes[:, 0] > 0).plot(grid=10)
+    assert len({x for line in ax.lines for x in line.get_xdata()}) == 60
+    assert [label.get_text() for label in ax.get_xticklabels()] == list("014")
+
+
 def test_one_predictor_and_points_outside_the_formulas_domain():
     ax = s4vm("Type ~ sqrt(Mg)", GLASS).plot(grid=40)
     image = np.asarray(ax.images[0].get_array())

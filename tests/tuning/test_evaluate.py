@@ -62,6 +62,13 @@ def test_default_sizes_leave_a_third_to_score():
     assert list(evaluate("Type ~ .", data, repeats=2, **QUICK).table["n_labeled"]) == [24, 40]
 
 
+def test_labels_lost_to_missing_predictors_are_counted():
+    glass = load_glass()
+    glass.loc[:6, "Na"] = np.nan
+    result = evaluate("Type ~ .", glass, n_labeled=12, repeats=2, **QUICK)
+    assert "left out for a missing predictor: 7." in str(result)
+
+
 def test_the_test_is_paired():
     result = with_gains({10: [1, 2, 0, 3, -0.5, 2]})
     expected = stats.ttest_rel(result.draws["s4vm"], result.draws["svm"])

@@ -141,7 +141,8 @@ def test_fixed_and_bootstrap_samples_keep_every_class(few, sampling):
 
 def test_train_ind_counts_the_rows_that_were_left_out(blobs):
     blobs.loc[0, "a"] = np.nan
-    result = tune(s4vm, "kind ~ .", blobs, subset=np.arange(100) != 10, **QUICK)
+    result = tune(s4vm, "kind ~ .", blobs, subset=np.arange(100) != 10, ranges={"cost": 1}, **QUICK)
+    assert "left out for a missing predictor: 1" in str(result)
     assert set(np.concatenate(result.train_ind)) == set(range(20, 100, 10))
 
 
@@ -194,6 +195,13 @@ def test_repeats_aggregates_and_a_custom_error(blobs, fits):
 
     assert list(result.performances.loc[0]) == [15, 5, 15]
     assert len({options.random_state for _, options in fits}) == 3
+
+
+def test_rounding_does_not_break_a_tie(blobs):
+    totals = iter([0.1 + 0.2, 0, 0.3, 0])  # each setting's error, then its baseline's
+    control = tune_control(cross=2, sampling_aggregate=lambda errors: next(totals))
+    result = tune_s4vm("kind ~ .", blobs, cost=[1, 10], tunecontrol=control, **QUICK)
+    assert result.best_parameters == {"cost": 1}
 
 
 def test_the_model_and_the_table_can_be_left_out(blobs):

@@ -65,6 +65,8 @@ def _thinned(training: Training, random: np.random.Generator) -> Ints:
 
 def _variables(training: Training, shown: Ints) -> pd.DataFrame:
     """The predictors as floats and categories, with no level that the model cannot take."""
+    if training.variables is None and training.design.coding:
+        raise ValueError("This model came from R without its training rows; plot it there.")
     if training.variables is None:
         return pd.DataFrame(training.x[shown].toarray(), columns=list(training.design.variables))
     variables = training.variables.iloc[shown].copy()

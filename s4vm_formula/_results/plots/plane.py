@@ -19,6 +19,7 @@ from ..fit import Predictor
 TwoPredictors = str | Sequence[str | int] | None
 
 _JITTER = 0.35
+_MOST_CODES = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +39,12 @@ class Dimension:
     @classmethod
     def read(cls, column: "pd.Series[Any]", size: int, random: np.random.Generator) -> "Dimension":
         name = str(column.name)
-        if not isinstance(column.dtype, pd.CategoricalDtype):
+        if not isinstance(column.dtype, pd.CategoricalDtype) and not _holds_codes(column):
             low, high = column.min(), column.max()
             margin = 0.05 * (high - low) or 0.05 * abs(high) or 0.5
             grid = np.linspace(low - margin, high + margin, size)
             return cls(name, column.to_numpy(), grid, pd.Index(grid), np.arange(size), None)
+        column = column.astype("category")
         levels = column.cat.categories
         grid = np.linspace(-0.5, len(levels) - 0.5, size)
         rows = column.cat.codes.to_numpy() + random.uniform(-_JITTER, _JITTER, len(column))
@@ -100,6 +102,13 @@ def _name(key: Any, names: list[str]) -> str:
     if not isinstance(key, str) or key not in names:
         raise ValueError(f"{key!r:.80} is not a predictor; the model has {listed(names)}.")
     return key
+
+
+def _holds_codes(numbers: "pd.Series[Any]") -> bool:
+    """A few whole numbers, each on many rows, which would hide each other without jitter."""
+    return bool((numbers % 1 == 0).all()) and numbers.nunique() <= min(
+        _MOST_CODES, len(numbers) / 5
+    )
 
 
 def _typical(column: "pd.Series[Any]") -> Any:

@@ -88,7 +88,8 @@ def _draw_classes(ax: Axes, scene: Scene) -> list[tuple[Artist, object]]:
         members = scene.rows.classes == code
         _draw_rows(ax, scene, members & scene.rows.labeled, look | _LABELED)
         _draw_rows(ax, scene, members & ~scene.rows.labeled, look | _UNLABELED)
-        entries.append((symbol(**look, markersize=8), scene.class_names[code]))
+        if members.any() or code in scene.regions:
+            entries.append((symbol(**look, markersize=8), scene.class_names[code]))
     return entries
 
 
