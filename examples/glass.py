@@ -1,0 +1,14 @@
+"""Hide all but 24 of the Glass labels, 30 times over, and compare the SVM with the S4VM."""
+
+from s4vm_formula import evaluate, s4vm
+from s4vm_formula.datasets import hide_labels, load_glass
+
+glass = load_glass()
+
+few_labels = hide_labels(glass, "Type", keep=24, random_state=0)
+model = s4vm("Type ~ .", data=few_labels, random_state=0)
+print(model.summary())
+
+# One draw of labels can be lucky or unlucky, so judge by many.
+print()
+print(evaluate("Type ~ .", glass, n_labeled=24, repeats=30, random_state=0))

@@ -1,0 +1,62 @@
+"""The manual's Python blocks run, and its links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+NEED_R = {"r.md"}  # run by the bridge's own tests
+
+FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)(?:#([^)\s]+))?\)")
+
+
+def read(page):
+    return page.read_text(encoding="utf-8")
+
+
+def python_blocks(page):
+    """Each is padded with empty lines, so that a traceback gives the page's own line number."""
+    text = read(page)
+    return [
+        "\n" * text.count("\n", 0, block.start(2)) + block[2]
+        for block in FENCE.finditer(text)
+        if block[1] == "python"
+    ]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", FENCE.sub("", read(page)), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if page.name not in NEED_R and python_blocks(page)],
+    ids=lambda page: page.name,
+)
+def test_python_blocks_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plt.switch_backend("agg")
+    namespace = {"__name__": "__main__"}
+    for block in python_blocks(page):
+        exec(compile(block, str(page), "exec"), namespace)
+    plt.close("all")
+
+
+def test_relative_links_resolve():
+    links = [
+        (page.name, page.parent / (path or page.name), anchor)
+        for page in PAGES
+        for path, anchor in LINK.findall(FENCE.sub("", read(page)))
+    ]
+    broken = [
+        (source, target.name, anchor)
+        for source, target, anchor in links
+        if not target.exists() or (anchor and anchor not in anchors(target))
+    ]
+    assert links
+    assert not broken

@@ -1,0 +1,29 @@
+"""Every example runs, and shows what it promises."""
+
+import runpy
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+PROMISES = {
+    "glass.py": ("over 30 draws of labels", []),
+    "grid_search.py": ("best parameters", ["tuning.png"]),
+    "two_moons.py": ("S4VM:", ["moons.png"]),
+    "vignette_glass.py": ("kappa", []),
+    "vignette_ozone.py": ("eps-regression", []),
+}
+NEED_R = {"rpy2_bridge.py"}  # run by the bridge's own tests
+
+
+@pytest.mark.parametrize("name", sorted({path.name for path in EXAMPLES.glob("*.py")} - NEED_R))
+def test_example_runs(name, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    plt.switch_backend("agg")
+    runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+    plt.close("all")
+
+    text, files = PROMISES[name]
+    assert text in capsys.readouterr().out
+    assert [path.name for path in tmp_path.iterdir()] == files
