@@ -44,6 +44,8 @@ def fit_without_classes(x: Matrix, y: Floats | None, kernel: Kernel, options: Op
     """A regression on `y`, or without `y` a one-class SVM."""
     settings = _settings(kernel, options)
     if y is None:
+        if options.nu == 1:
+            raise ValueError("`nu` must be below 1 in one-classification, or no row is inside.")
         machine = OneClassSVM(nu=options.nu, **settings)
     elif options.type == "nu-regression":
         machine = NuSVR(C=options.cost, nu=options.nu, **settings)
@@ -85,9 +87,10 @@ def _extract(
 
 
 def _refuse_infeasible_nu(counts: Ints, nu: float) -> None:
-    largest_nu = 2 * counts.min() / (counts.min() + counts.max())
-    if nu > largest_nu:
+    """At the limit itself libsvm has a solution, but its intercept is infinite."""
+    limit = 2 * counts.min() / (counts.min() + counts.max())
+    if nu >= limit:
         raise ValueError(
             f"`nu` is infeasible: with {counts.min()} labeled rows in one class and "
-            f"{counts.max()} in another, it must be at most {np.floor(largest_nu * 1e4) / 1e4:g}."
+            f"{counts.max()} in another, it must be below {np.floor(limit * 1e4) / 1e4:g}."
         )

@@ -28,7 +28,8 @@ def run_tasks(
     """The results, in order. Each task must carry its own seed, and pickle."""
     run = uuid.uuid4()
     _busy_threads[run] = set()
-    parallel = Parallel(count_jobs(n_jobs), prefer="threads", return_as="generator", batch_size=1)
+    n_workers = min(count_jobs(n_jobs), max(len(tasks), 1))
+    parallel = Parallel(n_workers, prefer="threads", return_as="generator", batch_size=1)
     try:
         results = parallel(delayed(_run_task)(run, function, task) for task in tasks)
         return list(with_progress(results, len(tasks), title, progress))

@@ -34,6 +34,8 @@ from s4vm_formula._core.options import Options
         ({"class_weights": {"rose": 2}}, ValueError, "'rose', which is not a class"),
         ({"na_action": "drop"}, ValueError, "na_action"),
         ({"type": "nu-c", "nu": 0.9, "subset": range(45, 150)}, ValueError, "`nu` is infeasible"),
+        ({"type": "nu-c", "nu": 1}, ValueError, "it must be below 1"),
+        ({"type": "one", "nu": 1}, ValueError, "`nu` must be below 1"),
         ({"kernel": "poly", "degree": 400}, ValueError, "polynomial kernel overflows"),
     ],
 )

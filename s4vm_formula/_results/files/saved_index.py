@@ -97,4 +97,5 @@ def _read_labels(saved: Any) -> Any:
 
 def _in_zone(times: pd.DatetimeIndex, name: str) -> pd.DatetimeIndex:
     times = times.tz_localize("UTC")
-    return times if name == "UTC" else times.tz_convert(ZoneInfo(name))
+    # ZoneInfo vets the name, which pandas might otherwise take for the path of a file.
+    return times if name == "UTC" else times.tz_convert(ZoneInfo(name).key)
