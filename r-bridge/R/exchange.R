@@ -1,0 +1,105 @@
+# Whole models, to and from Python's rbridge. Both directions use the raw vectors of wire.R.
+
+# For to_r(). Python sends a fit as it answers one, with its labeled rows and its design.
+model_from_python <- function(message) {
+  sent <- decode(message)
+  blueprint <- if (!is.null(sent$formula)) blueprint_from_python(sent$formula)
+  call <- as.call(c(quote(s4vm), if (!is.null(blueprint)) stats::formula(blueprint$terms)))
+  about <- c(blueprint, list(call = call), sent$about)
+  about$unlabeled <- setNames(about$unlabeled$complete, about$unlabeled$names)
+  model <- new_s4vm(sent$fit, about)
+  if (is.null(sent$labeled)) return(model)
+  x <- if (is.list(sent$labeled$x)) from_cells(sent$labeled$x) else sent$labeled$x
+  with_fitted(model, list(x = `rownames<-`(x, sent$labeled$names), y = sent$labeled$y))
+}
+
+# The texts were printed from Python's parse trees, which hold only known functions.
+blueprint_from_python <- function(sent) {
+  parsed <- function(texts) lapply(texts, str2lang)
+  joined <- function(parts, operator) Reduce(function(a, b) call(operator, a, b), parts)
+  response <- parsed(sent$response)
+  variables <- parsed(sent$labels)
+  sum_of_terms <- joined(lapply(sent$terms, function(term) joined(variables[term + 1], ":")), "+")
+  # The variables are named once beforehand, since their order decides that of the columns.
+  in_order <- joined(variables, "+")
+  right <- bquote((.(in_order)) - (.(in_order)) + (.(sum_of_terms)) - 1)
+  terms <- stats::terms(eval(as.call(c(quote(`~`), response, right)), globalenv()))
+  terms[[length(terms)]] <- sum_of_terms
+
+  names <- vapply(variables, deparse1, "")
+  kinds <- setNames(sent$kinds, names)
+  levels <- setNames(sent$levels, names)
+  widths <- ifelse(lengths(levels) > 1, paste0("nmatrix.", lengths(levels)), "numeric")
+  is_factor <- kinds %in% c("factor", "ordered")
+  list(
+    terms = structure(
+      terms,
+      predvars = as.call(c(quote(list), response, parsed(sent$expressions))),
+      dataClasses = ifelse(kinds == "number", widths, kinds)
+    ),
+    xlevels = levels[is_factor],
+    contrasts = lapply(kinds[is_factor & lengths(levels) > 1], usual_contrasts),
+    prototype = list2DF(lapply(sent$columns, empty_column))
+  )
+}
+
+usual_contrasts <- function(kind) if (kind == "ordered") "contr.poly" else "contr.treatment"
+
+empty_column <- function(sent) {
+  if (sent$kind == "number") return(numeric())
+  if (sent$kind == "logical") return(logical())
+  factor(character(), sent$levels, ordered = sent$kind == "ordered")
+}
+
+# For from_r(), which also takes the fits of e1071::svm().
+model_for_python <- function(model) {
+  if (!inherits(model, "svm")) return(encode(list(error = "It is not a fit of s4vm() or svm().")))
+  fields <- c(
+    "type", "kernel", "cost", "degree", "gamma", "coef0", "nu", "epsilon", "scaled", "x.scale",
+    "y.scale", "nSV", "labels", "index", "rho", "coefs", "compprob", "probA", "probB", "sigma"
+  )
+  tryCatch(
+    encode(c(setNames(unclass(model)[fields], fields), list(
+      SV = if (model$sparse) as_cells(from_csr(model$SV)) else as.matrix(model$SV),
+      levels = if (model$type < 2) as.character(model$levels),
+      columns = if (inherits(model, "s4vm")) model$columns else colnames(model$SV),
+      formula = if (!is.null(model$terms)) formula_for_python(model)
+    ))),
+    s4vm_error = function(error) encode(list(error = conditionMessage(error)))
+  )
+}
+
+formula_for_python <- function(model) {
+  as_text <- function(parts) {
+    vapply(as.list(parts), deparse1, "", backtick = TRUE, control = c("digits17", "niceNames"))
+  }
+  terms <- stats::delete.response(model$terms)
+  used <- rowSums(attr(terms, "factors")) > 0
+  variables <- as.list(attr(terms, "variables"))[-1][used]
+  names <- vapply(variables, deparse1, "")
+  predictors <- Map(function(name, expression) {
+    c(describe_predictor(model, name), expression = expression)
+  }, names, as_text(attr(terms, "predvars")[-1][used]))
+  list(
+    response = if (attr(model$terms, "response")) deparse1(model$terms[[2]], backtick = TRUE),
+    predictors = setNames(predictors, vapply(variables, deparse1, "", backtick = TRUE)),
+    uses = attr(terms, "factors")[used, , drop = FALSE]
+  )
+}
+
+describe_predictor <- function(model, name) {
+  class <- attr(model$terms, "dataClasses")[[name]]
+  if (class == "logical") return(list(kind = class, levels = c("FALSE", "TRUE")))
+  if (!class %in% c("factor", "ordered", "character")) {
+    width <- if (startsWith(class, "nmatrix.")) as.integer(sub("nmatrix.", "", class)) else 1
+    return(list(kind = "number", levels = if (width > 1) as.character(seq_len(width)) else ""))
+  }
+  contrasts <- model$contrasts[[name]]
+  if (!is.null(contrasts) && !identical(contrasts, usual_contrasts(class))) {
+    fail("Column ", quoted(name), " does not have R's default contrasts.")
+  }
+  if (is.null(model$xlevels[[name]])) {
+    fail("This version of e1071 did not keep the levels of ", quoted(name), "; refit with s4vm().")
+  }
+  list(kind = if (class == "ordered") class else "factor", levels = model$xlevels[[name]])
+}

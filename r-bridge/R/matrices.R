@@ -1,0 +1,110 @@
+# The matrix interface, dense and sparse.
+
+matrix_problem <- function(x, y, unlabeled) {
+  y <- read_response(y, "y")
+  if (is_table_with_text(x)) return(with_response(table_problem(x, unlabeled), y))
+  x <- as_numbers(x, "x")
+  if (!nrow(x) || !ncol(x)) fail("`x` has no rows or no columns.")
+  n_data <- nrow(x)
+  if (!is.null(unlabeled)) x <- rbind(x, align_columns(unlabeled, x, "unlabeled"))
+  new_problem(x, y, n_data, rep(TRUE, ncol(x)), list())
+}
+
+is_table_with_text <- function(x) {
+  is_number <- function(column) is.numeric(column) || is.logical(column)
+  if (is.data.frame(x)) !all(vapply(x, is_number, TRUE)) else is.character(x) || is.factor(x)
+}
+
+table_problem <- function(x, unlabeled) {
+  formula_problem(stats::as.formula("~ .", baseenv()), x, unlabeled)
+}
+
+is_sparse <- function(x) inherits(x, "sparseMatrix")
+
+# A matrix of doubles or a dgCMatrix, with row names.
+as_numbers <- function(x, argument) {
+  if (inherits(x, "matrix.csr")) x <- from_csr(x)
+  if (inherits(x, "simple_triplet_matrix")) {
+    x <- Matrix::sparseMatrix(x$i, x$j, x = x$v, dims = c(x$nrow, x$ncol), dimnames = x$dimnames)
+  }
+  if (is_sparse(x)) {
+    x <- Reduce(methods::as, c("dMatrix", "generalMatrix", "CsparseMatrix"), x)
+  } else {
+    x <- as_dense_numbers(x, argument)
+  }
+  if (is.null(rownames(x))) rownames(x) <- seq_len(nrow(x))
+  x
+}
+
+as_dense_numbers <- function(x, argument) {
+  if (is.data.frame(x) && is_table_with_text(x)) {
+    x[] <- Map(conform_column, x, list(numeric()), names(x), argument)
+  }
+  if (is.null(x) || is.function(x)) fail("`", argument, "` must be a matrix or a data frame.")
+  x <- as.matrix(x)
+  if (!is.numeric(x) && !is.logical(x)) fail("`", argument, "` must hold numbers.")
+  storage.mode(x) <- "double"
+  x
+}
+
+# Rows with the columns of `like`: found by name if the two share any, and otherwise by position.
+align_columns <- function(rows, like, argument) {
+  wanted <- colnames(like)
+  if (is.vector(rows, "numeric") && ncol(like) > 1) rows <- t(rows)
+  by_name <- all(nzchar(wanted)) && any(wanted %in% colnames(rows))
+  if (by_name && !identical(wanted, colnames(rows))) {
+    absent <- setdiff(wanted, colnames(rows))
+    if (length(absent)) fail("`", argument, "` lacks the column ", quoted(absent), ".")
+    refuse_duplicate_names(colnames(rows), wanted)
+    rows <- (if (is.data.frame(rows)) as_table(rows) else rows)[, wanted, drop = FALSE]
+  }
+  rows <- as_numbers(rows, argument)
+  if (ncol(rows) != ncol(like)) {
+    fail("`", argument, "` must have ", ncol(like), " columns, not ", ncol(rows), ".")
+  }
+  colnames(rows) <- wanted
+  if (is_sparse(like)) methods::as(rows, "CsparseMatrix") else as.matrix(rows)
+}
+
+row_sums <- function(x) if (is_sparse(x)) Matrix::rowSums(x) else rowSums(x)
+
+column_sums <- function(x) if (is_sparse(x)) Matrix::colSums(x) else colSums(x)
+
+is_complete <- function(x) unname(row_sums(is.na(x)) == 0)
+
+column_names <- function(x) if (is.null(colnames(x))) paste0("V", seq_len(ncol(x))) else colnames(x)
+
+refuse_infinite <- function(x) {
+  row <- match(TRUE, row_sums(is.infinite(x)) > 0)
+  if (!is.na(row)) {
+    column <- column_names(x)[is.infinite(x[row, ])]
+    fail("Column ", quoted(column[1]), " is infinite in row ", quoted(rownames(x)[row]), ".")
+  }
+}
+
+# A sparse matrix travels to and from Python as its cells, counted from 0.
+as_cells <- function(x) {
+  if (!is_sparse(x)) return(x)
+  x <- methods::as(methods::as(x, "generalMatrix"), "TsparseMatrix")
+  list(i = x@i, j = x@j, x = x@x, dim = dim(x))
+}
+
+from_cells <- function(cells) {
+  Matrix::sparseMatrix(cells$i, cells$j, x = cells$x, dims = cells$dim, index1 = FALSE)
+}
+
+# e1071 keeps sparse rows in SparseM's format.
+as_csr <- function(x) {
+  if (!requireNamespace("SparseM", quietly = TRUE)) {
+    fail("Sparse matrices need the package SparseM: run install.packages(\"SparseM\").")
+  }
+  x <- methods::as(methods::as(x, "generalMatrix"), "RsparseMatrix")
+  # The format needs a cell, even if every row is zero.
+  if (!length(x@x)) x <- Matrix::sparseMatrix(1, 1, x = 0, dims = dim(x), repr = "R")
+  class <- methods::getClass("matrix.csr", where = asNamespace("SparseM"))
+  methods::new(class, ra = x@x, ja = x@j + 1L, ia = x@p + 1L, dimension = dim(x))
+}
+
+from_csr <- function(x) {
+  Matrix::sparseMatrix(j = x@ja, p = x@ia - 1L, x = x@ra, dims = x@dimension)
+}

@@ -1,0 +1,57 @@
+# Signs that a column is not what it would be coded as. Python has the rules for text.
+
+most_quiet_levels <- 100
+
+check_predictors <- function(frame) {
+  lists <- names(Filter(is.list, frame))
+  if (length(lists)) fail("Column ", quoted(lists), " holds lists; give one value per cell.")
+  empty <- names(Filter(function(column) all(is.na(column)), frame))
+  if (length(empty)) fail("Column ", quoted(empty), " has no values; leave it out.")
+  texts <- lapply(Filter(is.character, frame), as_codes)
+  if (length(texts)) ask_python("check", predictors = texts, response = list())
+  for (name in names(frame)) check_levels(frame[[name]], name)
+}
+
+check_levels <- function(column, name) {
+  levels <- levels(column)
+  if (length(levels) > most_quiet_levels) {
+    caution(
+      "Column ", quoted(name), " has ", length(levels), " levels such as ", quoted(levels[1]),
+      ", and each gets a column; leave it out if it is an ID or numbers that were read as text."
+    )
+  }
+}
+
+# NULL, numbers or a factor.
+read_response <- function(y, name) {
+  if (is.null(y)) return(NULL)
+  if (NCOL(y) != 1) fail("The response ", quoted(name), " must be one column, not ", NCOL(y), ".")
+  y <- without_blanks(if (is.data.frame(y)) y[[1]] else drop(y))
+  if (all(is.na(y))) fail("No row is labeled: the response ", quoted(name), " is always missing.")
+  if (is.numeric(y)) {
+    if (any(is.infinite(y))) fail("The response ", quoted(name), " has an infinite value.")
+    return(as.vector(y))
+  }
+  if (!is.factor(y) && !is.character(y) && !is.logical(y)) {
+    fail("The response ", quoted(name), " must hold classes or numbers, not ", kind_of(y), ".")
+  }
+  ask_python("check", predictors = list(), response = setNames(list(as_codes(y)), name))
+  unname(as.factor(y))
+}
+
+as_codes <- function(column) {
+  coded <- as.factor(column)
+  kind <- if (is.character(column)) "text" else "factor"
+  list(codes = as.integer(coded) - 1, levels = levels(coded), kind = kind)
+}
+
+# svm() takes numbers for a regression, which is rarely meant when classes are numbered.
+caution_if_numbered_classes <- function(y) {
+  values <- unique(y[!is.na(y)])
+  if (anyNA(y) && length(values) <= 20 && all(values %% 1 == 0)) {
+    caution(
+      "The response is numeric, so this is a regression. If its values are classes, wrap it in ",
+      "factor() or pass type = \"C-classification\"."
+    )
+  }
+}

@@ -1,0 +1,63 @@
+# The fitted model: a plain list with e1071's fields, from the arrays that Python returns.
+#
+# `about` is what the arrays do not say: the `call`, the `levels`, the names of the `columns` and
+# of the `rows` that were fitted, whether each `unlabeled` row was among them, `n.incomplete`,
+# `na.action`, and a formula's blueprint.
+
+new_s4vm <- function(fit, about) {
+  # An unlabeled row that lacks a predictor keeps its place, with no label.
+  place <- replace(cumsum(about$unlabeled), !about$unlabeled, NA)
+  as_labels <- function(values) {
+    if (is.null(about$levels)) return(values[place])
+    factor(about$levels[values[place] + 1], about$levels)
+  }
+  model <- new_svm(fit$svm, about)
+  model$transduction <- setNames(as_labels(fit$transduction), names(about$unlabeled))
+  model$baseline <- if (!is.null(fit$baseline)) new_s4vm(fit$baseline, about)
+  model$separators <- new_separators(fit$separators, as_labels, names(about$unlabeled))
+  model$safety <- fit$safety
+  model$explanation <- fit$explanation
+  model
+}
+
+new_separators <- function(found, as_labels, row_names) {
+  if (is.null(found)) return(NULL)
+  labels <- apply(found$labels, 2, as_labels, simplify = FALSE)
+  names(labels) <- paste0("separator", seq_along(labels))
+  list(
+    labels = data.frame(labels, row.names = make.unique(row_names)),
+    objective = found$objective,
+    weight = found$weight
+  )
+}
+
+new_svm <- function(svm, about) {
+  kept <- about[setdiff(names(about), c("rows", "unlabeled"))]
+  model <- c(kept, svm, class_fields(svm), calibration_fields(svm))
+  model <- model[!duplicated(names(model), fromLast = TRUE)]
+  model$index <- as.integer(svm$index) + 1L
+  model$tot.nSV <- length(svm$index)  # nolint: object_name_linter.
+  model$sparse <- is.list(svm$SV)
+  model$SV <- if (model$sparse) {
+    as_csr(from_cells(svm$SV))
+  } else {
+    `dimnames<-`(svm$SV, list(about$rows[model$index], about$columns))
+  }
+  if (any(svm$scaled)) model$x.scale <- lapply(svm$x.scale, setNames, about$columns[svm$scaled])
+  structure(model, class = c("s4vm", if (!is.null(about$terms)) "svm.formula", "svm"))
+}
+
+# libsvm counts two classes where there are none.
+class_fields <- function(svm) {
+  if (!length(svm$labels)) return(list(nclasses = 2L, labels = c(0L, 0L), nSV = c(0L, 0L)))
+  labels <- as.integer(svm$labels) + 1L
+  list(nclasses = length(labels), labels = labels, nSV = as.integer(svm$nSV))
+}
+
+# e1071 has zeros in whichever of these fields the type does not use.
+calibration_fields <- function(svm) {
+  if (!svm$compprob) return(list(probA = NULL, probB = NULL, sigma = NULL))
+  if (length(svm$probA)) list(sigma = 0) else list(probA = 0, probB = 0)
+}
+
+type_of <- function(model) svm_types[model$type + 1]

@@ -1,0 +1,88 @@
+#' Predict with a fitted model
+#'
+#' Works as [e1071::predict.svm()] does, and needs no Python. The one difference is that every row
+#' gets a result: `NA` if it lacks a predictor. Columns are found by name, and a response among
+#' them is never read.
+#'
+#' @param object A model from [s4vm()].
+#' @param newdata Rows in the form that the model was fitted to. By default, its fitted values are
+#'   returned.
+#' @param decision.values Whether to attach the decision values, a column for each pair of classes.
+#' @param probability Whether to attach class probabilities. The model must have been fitted with
+#'   `probability = TRUE`.
+#' @param ... Ignored.
+#' @param na.action `na.omit` drops the rows that lack a predictor, and `na.fail` refuses them.
+#' @return A factor, numbers, or for one-classification logicals, named by row, with the attributes
+#'   `"decision.values"` and `"probabilities"` if they were asked for.
+#' @examples
+#' few <- iris
+#' few$Species[-c(1:5, 51:55, 101:105)] <- NA
+#' model <- s4vm(Species ~ ., data = few)
+#' predict(model, iris[c(10, 60, 110), ], decision.values = TRUE)
+#' @export
+predict.s4vm <- function(object, newdata, decision.values = FALSE, probability = FALSE, ...,
+                         na.action = na.pass) {
+  if (missing(newdata)) return(fitted(object))
+  if (probability && !object$compprob) {
+    caution("The model has no probabilities: fit it with `probability = TRUE`.")
+    probability <- FALSE
+  }
+  x <- new_matrix(object, newdata)
+  refuse_infinite(x)
+  acted <- match.fun(na.action)(ifelse(is_complete(x), 0, NA))
+  dropped <- attr(acted, "na.action")
+  if (inherits(dropped, "omit")) x <- x[-dropped, , drop = FALSE]
+  predict_matrix(object, x, decision.values, probability)
+}
+
+#' @export
+fitted.s4vm <- function(object, ...) object[["fitted"]]
+
+new_matrix <- function(model, newdata, argument = "newdata") {
+  if (is.null(model$terms)) return(align_columns(newdata, no_rows(model), argument))
+  table <- conform_table(as_table(newdata, argument), model$prototype, argument)
+  if (nrow(table)) formula_matrix(model, table) else no_rows(model)
+}
+
+no_rows <- function(model) {
+  x <- matrix(0, 0, length(model$scaled), dimnames = list(NULL, model$columns))
+  if (model$sparse) Matrix::Matrix(x, sparse = TRUE) else x
+}
+
+# e1071 predicts the complete rows; the others get NA in their place.
+predict_matrix <- function(model, x, decision.values = FALSE, probability = FALSE) {
+  complete <- is_complete(x)
+  rows <- x[complete, , drop = FALSE]
+  # e1071 needs a row to predict, and the result's shape is wanted even if there is none.
+  if (!any(complete)) rows <- rbind(rows, 0)
+  rows <- scale_rows(model, rows)
+  predicted <- predict(
+    as_unscaled_svm(model), if (is_sparse(rows)) as_csr(rows) else unname(rows),
+    decision.values = decision.values, probability = probability && !is.null(model$levels)
+  )
+  place <- replace(cumsum(complete), !complete, NA)
+  result <- setNames(unscale_response(model, predicted[place]), rownames(x))
+  for (name in intersect(c("decision.values", "probabilities"), names(attributes(predicted)))) {
+    attr(result, name) <- `rownames<-`(attr(predicted, name)[place, , drop = FALSE], rownames(x))
+  }
+  result
+}
+
+scale_rows <- function(model, x) {
+  if (!any(model$scaled)) return(x)
+  center <- replace(numeric(ncol(x)), model$scaled, model$x.scale[["scaled:center"]])
+  spread <- replace(rep(1, ncol(x)), model$scaled, model$x.scale[["scaled:scale"]])
+  # A sparse matrix is never centered.
+  if (is_sparse(x)) x %*% Matrix::Diagonal(x = 1 / spread) else t((t(x) - center) / spread)
+}
+
+# The model as one of e1071's own, for a matrix that is already scaled and a response left so.
+as_unscaled_svm <- function(model) {
+  model$scaled[] <- FALSE
+  structure(unclass(model), class = "svm")
+}
+
+unscale_response <- function(model, values) {
+  if (is.null(model$y.scale)) return(values)
+  values * model$y.scale[["scaled:scale"]] + model$y.scale[["scaled:center"]]
+}

@@ -1,0 +1,66 @@
+#' Print, summarize and take coefficients from a fitted model
+#'
+#' `print()` and `summary()` show what they show for an [e1071::svm()] model, and then what the
+#' unlabeled rows changed. `coef()` gives the hyperplane of a linear kernel, in the scaled columns,
+#' for two classes or a regression.
+#'
+#' @param x,object A model from [s4vm()].
+#' @param ... Ignored.
+#' @return `print()` returns the model invisibly, `summary()` an object to print, and `coef()` a
+#'   named vector with the intercept first.
+#' @examples
+#' two <- droplevels(iris[51:150, ])
+#' two$Species[-c(1:4, 51:54)] <- NA
+#' model <- s4vm(Species ~ ., data = two, kernel = "linear")
+#' summary(model)
+#' coef(model)
+#' @export
+print.s4vm <- function(x, ...) {
+  print_trimmed(as_printable_svm(x))
+  if (!is.null(x$separators)) {
+    cat("Unlabeled rows: ", length(x$transduction), ", of which ", x$safety$n.changed,
+        " are labeled differently than by the plain SVM\n\n", sep = "")
+  }
+  invisible(x)
+}
+
+#' @rdname print.s4vm
+#' @export
+summary.s4vm <- function(object, ...) {
+  structure(unclass(object), class = c("summary.s4vm", "summary.svm"))
+}
+
+#' @export
+print.summary.s4vm <- function(x, ...) {
+  print_trimmed(summary(as_printable_svm(x)))
+  if (x$n.incomplete) cat("Rows left out for a missing predictor:", x$n.incomplete, "\n\n")
+  writeLines(c("Unlabeled rows:", strwrap(x$explanation, prefix = " "), ""))
+  invisible(x)
+}
+
+#' @rdname print.s4vm
+#' @export
+coef.s4vm <- function(object, ...) {
+  if (object$kernel != 0 || object$nclasses != 2) {
+    fail("Coefficients exist only for a linear kernel, with two classes or a regression.")
+  }
+  vectors <- if (object$sparse) from_csr(object$SV) else object$SV
+  weights <- column_sums(vectors * drop(object$coefs))
+  c("(Intercept)" = -object$rho, setNames(weights, column_names(no_rows(object))))
+}
+
+# do.call() and e1071::tune() put whole tables in the call.
+as_printable_svm <- function(model) {
+  shorten <- function(part) {
+    is_short <- is.language(part) || (is.atomic(part) && length(part) <= 10) || is.null(part)
+    if (is_short) part else as.name(paste0("<", class(part)[1], ">"))
+  }
+  model$call <- as.call(lapply(model$call, shorten))
+  structure(unclass(model), class = "svm")
+}
+
+# e1071 ends with a varying number of empty lines.
+print_trimmed <- function(x) {
+  lines <- utils::capture.output(print(x))
+  writeLines(c(lines[seq_len(max(which(nzchar(lines))))], ""))
+}

@@ -1,0 +1,72 @@
+# Reaching the Python package, which does all the fitting.
+
+# Raise it, here and in s4vm_formula/_entry/r_server.py, when a request or a reply changes.
+protocol <- 1L
+
+python <- new.env()
+
+ask_python <- function(task, ...) {
+  request <- encode(setNames(list(list(...)), task))
+  if (is.null(python$serve)) connect_reticulate()
+  reply <- decode(python$serve(request))
+  for (text in reply$warnings) caution(text)
+  if (!is.null(reply$interrupted)) interrupt()
+  if (!is.null(reply$error)) fail(reply$error)
+  reply$value
+}
+
+# Python's rbridge.register() calls this too, so that reticulate is never loaded under rpy2.
+connect <- function(serve, their_protocol) {
+  if (their_protocol != protocol) {
+    fail(
+      "This version of the R package s4vm does not match the Python package s4vm_formula. ",
+      "Install both from one clone: install.packages(\"<clone>/r-bridge\", repos = NULL) and ",
+      "s4vm::install_s4vm(\"<clone>\"). Then restart R."
+    )
+  }
+  python$serve <- serve
+  invisible()
+}
+
+connect_reticulate <- function() {
+  if (!reticulate::py_available()) choose_python()
+  server <- tryCatch(
+    reticulate::import("s4vm_formula._entry.r_server"),
+    error = function(error) fail_without_python(conditionMessage(error))
+  )
+  connect(server$serve, server$PROTOCOL)
+}
+
+choose_python <- function() {
+  if (nzchar(Sys.getenv("RETICULATE_PYTHON"))) return()
+  if (file.exists(own_python())) return(reticulate::use_python(own_python(), required = TRUE))
+  # R cannot leave a Python once it has started it, so look first, and download nothing.
+  found <- with_variables(
+    c(RETICULATE_USE_MANAGED_VENV = "no", RETICULATE_MINICONDA_ENABLED = "FALSE"),
+    tryCatch(reticulate::py_discover_config("s4vm_formula")$python, error = function(error) NULL)
+  )
+  if (is.null(found) || !python_runs(found, "import s4vm_formula._entry")) fail_without_python()
+  reticulate::use_python(found, required = TRUE)
+}
+
+fail_without_python <- function(cause = NULL) {
+  chosen <- Sys.getenv("RETICULATE_PYTHON")
+  fail(
+    "Fitting needs the Python package s4vm_formula, which could not be loaded",
+    if (nzchar(chosen)) c(" from RETICULATE_PYTHON (", chosen, ")"),
+    ". Run s4vm::install_s4vm(\"<path or git URL of the clone>\")",
+    if (!is.null(cause)) c(", then restart R.\nThe cause: ", sub("\n.*", "", cause)) else "."
+  )
+}
+
+python_runs <- function(python, code) {
+  arguments <- c("-c", shQuote(code))
+  suppressWarnings(system2(python, arguments, stdout = FALSE, stderr = FALSE)) == 0
+}
+
+with_variables <- function(values, code) {
+  unset <- values[!nzchar(Sys.getenv(names(values)))]
+  if (length(unset)) do.call(Sys.setenv, as.list(unset))
+  on.exit(Sys.unsetenv(names(unset)))
+  code
+}

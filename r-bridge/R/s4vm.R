@@ -1,0 +1,107 @@
+#' Safe semi-supervised support vector machines
+#'
+#' Fits a support vector machine as [e1071::svm()] does, and also learns from rows that have no
+#' label. It looks for several plausible ways to separate all the rows, and departs from the plain
+#' SVM only where that gains whichever of them is true. With no unlabeled rows it is `svm()`.
+#'
+#' A row is unlabeled if its response is `NA` or blank, or if it is given in `unlabeled`. Only
+#' classification learns from such rows. [set.seed()] fixes the result.
+#'
+#' @param formula A model formula, which may call any R function.
+#' @param data A data frame with the formula's variables. By default they are taken from the
+#'   formula's environment.
+#' @param x A matrix, a vector, a data frame, or a sparse matrix from \pkg{Matrix} or
+#'   \pkg{SparseM}.
+#' @param y The response, with one value for each row of `x`.
+#' @param unlabeled More rows, in the form of `data` or `x`. A response among them is never read.
+#' @param scale `TRUE` (mean 0, standard deviation 1), `FALSE`, one flag for each column, or
+#'   `"range"` (0 to 1). It is learned from labeled and unlabeled rows together.
+#' @param type `"C-classification"` (the default for a factor, text or logical response),
+#'   `"nu-classification"`, `"one-classification"` (for no response), `"eps-regression"` (for a
+#'   numeric response) or `"nu-regression"`.
+#' @param kernel `"linear"`, `"polynomial"`, `"radial"` or `"sigmoid"`.
+#' @param gamma A number, by default 1 / columns, or `"distance"` for 1 / the mean distance
+#'   between rows.
+#' @param class.weights Weights named by class, or `"inverse"`.
+#' @param degree,coef0,cost,nu,cachesize,tolerance,epsilon,shrinking,fitted As in [e1071::svm()].
+#' @param cross The number of folds in which to cross-validate the labeled rows, or 0.
+#' @param probability Whether [predict.s4vm()] should be able to give probabilities.
+#' @param ... For a formula, the arguments of the default method. For both, those under
+#'   *Learning from unlabeled rows*.
+#' @param subset The rows of `data` or `x` to use.
+#' @param na.action What to do with rows that lack a predictor. By default they are left out, and
+#'   an unlabeled one gets `NA` in `transduction`.
+#'
+#' @section Learning from unlabeled rows:
+#' \describe{
+#'   \item{`cost.unlabeled`}{The cost of an unlabeled row inside the margin: the paper's C2. The
+#'     default, `"auto"`, follows `cost` and the numbers of rows.}
+#'   \item{`balance`}{How far the class shares of the unlabeled rows may be from those of the
+#'     labeled ones: the paper's beta. The default, `"auto"`, allows for shares that mislead.}
+#'   \item{`class.prior`}{The class shares of the unlabeled rows, named by class, if known.}
+#'   \item{`risk.aversion`}{How many rows put right it takes to outweigh one made wrong: the
+#'     paper's lambda, by default 3.}
+#'   \item{`search`}{`"sampling"` or `"annealing"`.}
+#'   \item{`n.starts`, `n.separators`}{How many separators to look for, and to keep.}
+#'   \item{`search.rows`}{The most unlabeled rows to search on. All of them are labeled.}
+#'   \item{`random.state`}{A seed, in place of one drawn from R's generator. It gives the result
+#'     that the same `random_state` gives in Python.}
+#'   \item{`n.jobs`, `progress`}{The number of threads (all cores), and whether to show a bar.}
+#' }
+#'
+#' @return A list of class `s4vm` with the fields of an [e1071::svm()] model, and:
+#' \item{transduction}{The classes given to the unlabeled rows, those of `data` first.}
+#' \item{baseline}{The plain SVM on the labeled rows, with the same scaling and methods.}
+#' \item{separators}{The plausible separators: their `labels`, `objective` and `weight`.}
+#' \item{safety}{`n.changed`, `worst.case.gain`, `fell.back` and `reason`.}
+#' `fitted` covers the labeled rows. `index` counts the rows with no missing
+#' predictor, labeled or not, those of `data` first. The list holds nothing of Python's: after [saveRDS()] it
+#' predicts where there is no Python.
+#'
+#' @references Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
+#'   *Proceedings of the 28th International Conference on Machine Learning*.
+#' @seealso [predict.s4vm()], [plot.s4vm()], [tune.s4vm()], [evaluate()], [install_s4vm()]
+#' @examples
+#' few <- iris
+#' few$Species[-c(1:3, 51:53, 101:103)] <- NA
+#'
+#' set.seed(1)
+#' model <- s4vm(Species ~ ., data = few)
+#' summary(model)
+#' table(given = model$transduction, true = iris$Species[is.na(few$Species)])
+#' @export
+s4vm <- function(x, ...) UseMethod("s4vm")
+
+#' @rdname s4vm
+#' @export
+s4vm.formula <- function(formula, data = NULL, ..., unlabeled = NULL, subset,
+                         na.action = na.omit) {
+  options <- read_options(...)
+  problem <- formula_problem(formula, data, unlabeled)
+  if (!missing(subset)) {
+    # A subset that names no column is an ordinary argument, found where it was written.
+    names_column <- any(all.vars(substitute(subset)) %in% colnames(data))
+    if (names_column) subset <- eval(substitute(subset), as_table(data), environment(formula))
+    problem <- subset_problem(problem, subset)
+  }
+  fit_problem(problem, options, na.action, as_call_to("s4vm", match.call()))
+}
+
+#' @rdname s4vm
+#' @export
+s4vm.default <- function(x, y = NULL, scale = TRUE, type = NULL, kernel = "radial", degree = 3,
+                         gamma = NULL, coef0 = 0, cost = 1, nu = 0.5, class.weights = NULL,
+                         cachesize = 40, tolerance = 0.001, epsilon = 0.1, shrinking = TRUE,
+                         cross = 0, probability = FALSE, fitted = TRUE, ..., unlabeled = NULL,
+                         subset, na.action = na.omit) {
+  if (inherits(y, "formula")) fail("The formula must come first: s4vm(formula, data = ...).")
+  options <- do.call(read_options, c(mget(e1071_options()), list(...)))
+  problem <- matrix_problem(x, y, unlabeled)
+  if (!missing(subset)) problem <- subset_problem(problem, subset)
+  fit_problem(problem, options, na.action, as_call_to("s4vm", match.call()))
+}
+
+as_call_to <- function(name, call) {
+  call[[1]] <- as.name(name)
+  call
+}

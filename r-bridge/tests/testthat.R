@@ -1,0 +1,4 @@
+library(testthat)
+library(s4vm)
+
+test_check("s4vm")

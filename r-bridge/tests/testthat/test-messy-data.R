@@ -1,0 +1,85 @@
+fit_with <- function(..., formula = Species ~ .) {
+  quick_s4vm(formula, replace(few_labels(), names(list(...)), list(...)))
+}
+
+test_that("wholly empty rows change nothing", {
+  formula <- Species ~ poly(Petal.Length, 2) + site + soil
+  padded <- few_labels()[c(1:5, NA, 6:90, NA), ]
+  padded$site[is.na(padded$site)] <- ""
+  model <- quick_s4vm(formula, padded)
+  expect_same_fit(model, quick_s4vm(formula, few_labels()))
+  expect_output(print(summary(model)), "left out for a missing predictor: 2")
+})
+
+test_that("misread text is refused with its column, a cell and a fix in R's words", {
+  widths <- as.character(mixed()$Sepal.Width)
+  expect_error(
+    fit_with(Sepal.Width = replace(widths, 5, "?")),
+    "'Sepal.Width' looks like numbers.*read.csv\\(..., na.strings = '\\?'\\).*or factor\\(\\)"
+  )
+  expect_error(fit_with(Sepal.Width = chartr(".", ",", widths)), "dec = ','.*thousands separators")
+  expect_error(fit_with(Sepal.Width = paste0(widths, "%")), "with as.numeric\\(\\)")
+  expect_error(fit_with(id = paste0("plant", 1:90)), "'id' looks like an ID.*factor\\(\\)")
+  expect_error(fit_with(day = format(as.Date("2020-01-01") + 1:90)), "'day' holds dates")
+  expect_error(fit_with(Species = c("?", "a", "b")), "if it means unlabeled")
+  expect_warning(s4vm(Species ~ ., cbind(iris, id = factor(1:150))), "'id' has 150 levels")
+})
+
+test_that("a removed column is never read", {
+  model <- fit_with(id = c(NA, paste0("plant", 2:90)), formula = Species ~ . - id)
+  expect_equal(decisions(model, mixed()), decisions(fit_with(), mixed()))
+})
+
+test_that("dates are numbers, as in svm(), and must stay dates", {
+  model <- fit_with(day = as.Date("2020-01-01") + 1:90)
+  expect_same_fit(model, fit_with(day = 1:90))
+  expect_error(predict(model, cbind(mixed(), day = "2020-01-05")), "'day' must hold Date values")
+})
+
+test_that("doubtful data get a warning that names them", {
+  twins <- replace(as.character(few_labels()$Species), 2, "Setosa")
+  expect_warning(fit_with(Species = twins), "differ only by case.*'Setosa'", class = "s4vm_warning")
+  expect_warning(model <- fit_with(depth = 3, site = "north"), "Constant.*'site', 'depth'")
+  expect_true(model$scaled[1])
+  expect_warning(fit_with(formula = Species ~ Species + wet), "also on the right")
+})
+
+test_that("a level may appear in the unlabeled rows alone", {
+  more <- transform(mixed()[13:90, ], soil = "peat", site = "east")
+  model <- quick_s4vm(Species ~ ., mixed()[1:12, ], unlabeled = more)
+  expect_equal(model$xlevels[c("soil", "site")], list(
+    soil = c("sand", "loam", "clay", "peat"), site = c("east", "north")
+  ))
+  expect_error(s4vm(Species ~ size, mixed(), unlabeled = data.frame(size = "XL")), "'XL' only in")
+})
+
+test_that("a data frame with text works as `x`", {
+  rows <- few_labels()
+  expect_same_fit(quick_s4vm(rows[-5], rows$Species), fit_with())
+})
+
+test_that("odd names are only ever text", {
+  rows <- bands()
+  names(rows) <- c("stop('run')", "gr\u00f6\u00dfe $x", "the class")
+  levels(rows[[3]]) <- c("\u4f4e", "a/\"b\"")
+  model <- fit_bands(`the class` ~ ., rows)
+  expect_equal(as.integer(predict(model, rows)), rep(1:2, each = 40))
+  expect_match(model$explanation, "\u4f4e")
+  spaced <- setNames(mixed()[c("Species", "soil", "Petal.Width")], c("y", "a b", "c d"))
+  expect_equal(s4vm(y ~ ., spaced)$scaled, c(FALSE, FALSE, FALSE, TRUE))
+})
+
+test_that("unusable data are refused by their cause", {
+  expect_error(fit_with(Species = NA), "No row is labeled")
+  expect_error(fit_with(Species = "setosa"), "two classes or more")
+  expect_error(fit_with(blank = NA), "'blank' has no values")
+  expect_error(fit_with(formula = Species ~ log(Petal.Width - 0.1)), "is infinite in row")
+  expect_error(fit_with(formula = Species ~ . - typo), "names 'typo'")
+  expect_error(fit_with(formula = Species ~ 1), "no predictors")
+  expect_error(s4vm(Species ~ ., cbind(iris, iris[1])), "More than one column is named")
+  expect_error(s4vm(y ~ ., tibble::tibble(y = gl(2, 1), z = list(1, 2))), "'z' holds lists")
+  expect_error(s4vm(iris[1:4], iris$Species[-1]), "149 values, but there are 150 rows")
+  expect_error(s4vm(Species ~ ., iris, unlabeled = iris[-1]), "`unlabeled` lacks the column")
+  expect_error(s4vm(Species ~ ., iris, type = "eps"), "needs a numeric response")
+  expect_error(s4vm(Petal.Width ~ ., iris, type = "C"), "needs a factor or whole numbers")
+})

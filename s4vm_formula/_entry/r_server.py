@@ -1,0 +1,71 @@
+"""What the R package calls: one function from bytes to bytes, through reticulate or rpy2."""
+
+import warnings
+from collections.abc import Callable
+
+from .._tables.columns import Column
+from .._tables.misreads import check_classes, check_predictor
+from .arrays import fit_arrays
+from .evaluate_arrays import evaluate_arrays
+from .r_values import RList, describe_fit, plain, read_dataset, read_options
+from .r_wire import decode, encode
+from .r_wording import in_r_words
+
+# Raise it, here and in r-bridge/R/python.R, when a request or a reply changes.
+PROTOCOL = 1
+
+_MOST_NUMBERED_CLASSES = 20
+
+
+def serve(request: bytes) -> bytearray:
+    """Errors, warnings and interrupts travel in the reply, for R to signal as its own."""
+    reply: RList
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        try:
+            ((task, arguments),) = decode(request).items()
+            reply = {"value": _TASKS[task](**arguments)}
+        except KeyboardInterrupt:
+            reply = {"interrupted": True}
+        except (ValueError, TypeError) as error:
+            reply = {"error": in_r_words(str(error))}
+        except Exception as error:
+            reply = {"error": f"Python failed with {type(error).__name__}: {error}"}
+    texts = dict.fromkeys(in_r_words(str(warning.message)) for warning in caught)
+    return bytearray(encode({**reply, "warnings": list(texts)}))
+
+
+def _fit(dataset: RList, options: RList) -> RList:
+    rows = read_dataset(dataset)
+    return describe_fit(fit_arrays(rows, read_options(options)), rows)
+
+
+def _evaluate(dataset: RList, options: RList, draws: RList) -> RList:
+    result = evaluate_arrays(read_dataset(dataset), read_options(options), **plain(draws))
+    tables = {
+        name: {
+            in_r_words(str(heading)): list(cells) if heading == "effect" else cells.to_numpy()
+            for heading, cells in table.items()
+        }
+        for name, table in (("table", result.table), ("draws", result.draws))
+    }
+    return {**tables, "verdict": in_r_words(result.verdict), "report": in_r_words(repr(result))}
+
+
+def _check(predictors: RList, response: RList) -> None:
+    """Look for text that was misread, as Python's own tables do."""
+    for name, sent in predictors.items():
+        check_predictor(_column(sent), name)
+    for name, sent in response.items():
+        check_classes(_column(sent), name, declared=False, most_numbers=_MOST_NUMBERED_CLASSES)
+
+
+def _column(sent: RList) -> Column:
+    return Column(sent["codes"], plain(sent["kind"]), tuple(sent["levels"]))
+
+
+_TASKS: dict[str, Callable[..., RList | None]] = {
+    "fit": _fit,
+    "evaluate": _evaluate,
+    "check": _check,
+}
