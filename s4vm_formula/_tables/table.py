@@ -14,6 +14,7 @@ from .._core.arrays import Flags, Ints
 from .columns import Column, has_number_dtype, in_dictionary_order, is_blank, read_column
 from .headers import check_header, missing_column
 from .messages import quoted
+from .r_objects import from_rpy2
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +100,7 @@ def _all_blank(frame: pd.DataFrame) -> Flags:
 
 
 def as_table(rows: Any, role: str) -> Table:
+    rows = from_rpy2(rows)
     if sparse.issparse(rows):
         if rows.ndim != 2 or rows.dtype.kind not in "iufb":
             raise ValueError(f"Sparse {role} must be a two-dimensional matrix of real numbers.")

@@ -85,7 +85,7 @@ def _write_variables(training: Training) -> list[Any] | None:
 
 
 def _read_variables(saved: Any, design: Design, x: Matrix) -> pd.DataFrame | None:
-    if sparse.issparse(x):
+    if sparse.issparse(x) or (design.coding and saved is None):  # from R, they are not known
         return None
     if design.coding is None:
         return pd.DataFrame(x, columns=list(design.variables), copy=False)

@@ -1,0 +1,44 @@
+"""Models in an R that is embedded in Python by rpy2. R starts when a function is first called.
+
+It needs the extra `r`, and the R package in the project's r-bridge/ folder.
+"""
+
+from typing import Any
+
+from .._entry.r_export import export_model
+from .._entry.r_import import import_model
+from .._results.model import S4VM
+from . import _embedded
+
+__all__ = ["from_r", "register", "to_r"]
+
+
+def to_r(model: S4VM) -> Any:
+    """A native R object of class `s4vm`, for R's `predict`, `summary`, `plot` and `saveRDS`."""
+    if not isinstance(model, S4VM):
+        raise TypeError(f"to_r() takes a model from s4vm(), not {type(model).__name__}.")
+    return _embedded.wrapped(_call("model_from_python", _embedded.as_raw(export_model(model))))
+
+
+def from_r(obj: Any) -> S4VM:
+    """A model that predicts as the given fit of R's `s4vm()` or `e1071::svm()` does.
+
+    An R fit does not hold its training rows, so the result is the SVM alone: its only rows are
+    its support vectors, and `transduction` and `baseline` stay in R.
+    """
+    if not _embedded.is_list(obj):
+        raise TypeError(
+            f"from_r() takes an rpy2 list from s4vm() or svm(), not {type(obj).__name__}. If "
+            "rpy2 converted it, fetch it under rpy2.robjects.default_converter."
+        )
+    return import_model(_embedded.as_bytes(_call("model_for_python", obj)))
+
+
+def register() -> None:
+    """Attach the R package in the embedded R, with its fits served by this Python process."""
+    _embedded.package()
+    _embedded.attach()
+
+
+def _call(function: str, argument: Any) -> Any:
+    return _embedded.package()[function](argument)
