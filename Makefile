@@ -1,0 +1,41 @@
+# Every target sets up what it needs, inside this folder: Python in .venv/, and R in .tools/.
+
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+
+.PHONY: demo test test-r lint wheel-check r-help clean
+
+demo: .venv/has-package
+	"$(BIN)/python" examples/glass.py
+
+test: .venv/has-test
+	sh .ci/test
+
+test-r: .venv/has-package
+	sh .ci/test-r "$$(sh .ci/find-r)"
+
+lint: .venv/has-lint
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+
+wheel-check: .venv/bin/python
+	sh .ci/wheel-check
+
+# Rewrites r-bridge/man/ and NAMESPACE from the comments in r-bridge/R/. Needs roxygen2.
+r-help:
+	Rscript -e 'roxygen2::roxygenise("r-bridge", load_code = "source")'
+
+clean:
+	rm -rf .venv .tools build dist *.egg-info
+
+.venv/bin/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-package: pyproject.toml | .venv/bin/python
+	"$(BIN)/python" -m pip install --quiet --editable .
+	touch $@
+
+.venv/has-test .venv/has-lint: .venv/has-%: pyproject.toml | .venv/bin/python
+	"$(BIN)/python" -m pip install --quiet --editable ".[$*]"
+	touch $@
