@@ -1,9 +1,10 @@
 # Every target sets up what it needs, inside this folder: Python in .venv/, and R in .tools/.
 
 PYTHON ?= python3
+RSCRIPT ?= Rscript
 BIN := $(CURDIR)/.venv/bin
 
-.PHONY: demo test test-r lint wheel-check r-help clean
+.PHONY: demo test test-r testthat lint wheel-check r-help clean
 
 demo: .venv/has-package
 	"$(BIN)/python" examples/glass.py
@@ -13,6 +14,10 @@ test: .venv/has-test
 
 test-r: .venv/has-package
 	sh .ci/test-r "$$(sh .ci/find-r)"
+
+# The R package's tests alone, on any R: make testthat RSCRIPT=/path/to/Rscript
+testthat: .venv/has-package
+	sh .ci/testthat "$(RSCRIPT)"
 
 lint: .venv/has-lint
 	"$(BIN)/ruff" check .
@@ -24,7 +29,7 @@ wheel-check: .venv/bin/python
 
 # Rewrites r-bridge/man/ and NAMESPACE from the comments in r-bridge/R/. Needs roxygen2.
 r-help:
-	Rscript -e 'roxygen2::roxygenise("r-bridge", load_code = "source")'
+	"$(RSCRIPT)" -e 'roxygen2::roxygenise("r-bridge", load_code = "source")'
 
 clean:
 	rm -rf .venv .tools build dist *.egg-info
@@ -38,4 +43,4 @@ clean:
 
 .venv/has-test .venv/has-lint: .venv/has-%: pyproject.toml | .venv/bin/python
 	"$(BIN)/python" -m pip install --quiet --editable ".[$*]"
-	touch $@
+	touch $@ .venv/has-package

@@ -5,14 +5,18 @@ as_table <- function(data, argument = "data") {
   if (is.data.frame(data)) as.data.frame(data) else as.data.frame(data, optional = is.list(data))
 }
 
-is_blank <- function(text) is.na(text) | grepl("^\\s*(NA)?\\s*$", text, useBytes = TRUE)
+is_blank <- function(text) grepl("^\\s*(NA)?\\s*$", text, useBytes = TRUE)
+
+# A level that is NA, as from addNA(), is a category like any other.
+with_levels <- function(column, levels, ordered = is.ordered(column)) {
+  factor(as.character(column), levels, exclude = NULL, ordered = ordered)
+}
 
 without_blanks <- function(column) {
   if (is.character(column)) column[is_blank(column)] <- NA
-  if (is.factor(column) && any(is_blank(levels(column)))) {
-    column <- factor(column, levels(column)[!is_blank(levels(column))])
-  }
-  column
+  blank <- is_blank(levels(column))
+  if (!any(blank)) return(column)
+  with_levels(without_blanks(as.character(column)), levels(column)[!blank], is.ordered(column))
 }
 
 # Some columns of `table`, in the types of the columns in `prototype`.
@@ -34,7 +38,7 @@ conform_column <- function(column, like, name, argument) {
   column <- without_blanks(column)
   if (is.factor(like)) {
     levels <- union(levels(like), levels(factor(column)))
-    return(factor(as.character(column), levels, ordered = is.ordered(like)))
+    return(with_levels(column, levels, is.ordered(like)))
   }
   if (is.character(like)) return(as.character(column))
   if (is.null(dim(like)) && all(is.na(column))) return(like[rep(NA_integer_, length(column))])
@@ -89,5 +93,5 @@ with_known_levels <- function(column, levels, name) {
       "seen; it knows ", quoted(levels), "."
     )
   }
-  factor(as.character(column), levels, ordered = is.ordered(column))
+  with_levels(column, levels)
 }

@@ -14,17 +14,38 @@ region_colours <- function(colours, given) {
 
 call_with <- function(f, given, defaults) do.call(f, utils::modifyList(defaults, given))
 
-# A grid over two columns: its `steps` along each, and its `rows` with the other columns held.
-new_plane <- function(table, axes, slice, size, given) {
+# A grid over two columns: its `axes`, and its `rows` with the other columns held.
+new_plane <- function(table, names, slice, size, given) {
   unknown <- setdiff(names(slice), names(table))
   if (length(unknown)) fail("`slice` names ", quoted(unknown), ", which is not a predictor.")
-  steps <- Map(function(column, limits) {
-    if (is.null(limits)) limits <- grDevices::extendrange(column)
-    seq(min(limits), max(limits), length.out = size)
-  }, table[axes], given[c("xlim", "ylim")])
+  axes <- Map(new_axis, table[names], given[c("xlim", "ylim")], size)
   rows <- list2DF(lapply(utils::modifyList(lapply(table, typical), as.list(slice)), rep, size^2))
-  rows[axes] <- expand.grid(steps)
-  list(steps = steps, rows = rows)
+  rows[names] <- expand.grid(lapply(axes, `[[`, "values"), stringsAsFactors = FALSE)
+  list(axes = axes, rows = rows)
+}
+
+# The `steps` along an axis, and the column's `values` there. `categories` stand at 1, 2, ...
+new_axis <- function(column, limits, size) {
+  if (is.factor(column) || is.character(column) || is.logical(column)) {
+    categories <- sort(unique(column))
+    steps <- 0.5 + (seq_len(size) - 0.5) * length(categories) / size
+    return(list(steps = steps, values = categories[round(steps)], categories = categories))
+  }
+  if (is.null(limits)) limits <- grDevices::extendrange(column)
+  steps <- seq(min(limits), max(limits), length.out = size)
+  list(steps = as.numeric(steps), values = steps)
+}
+
+# Rows of one category are spread evenly within it, without using R's random numbers.
+positions_of <- function(column, axis, side) {
+  if (is.null(axis$categories)) return(as.numeric(column))
+  spread <- (seq_along(column) * c(0.7548777, 0.5698403)[side]) %% 1
+  match(column, axis$categories) + 0.8 * (spread - 0.5)
+}
+
+draw_axis <- function(axis, side) {
+  if (is.null(axis$categories)) return(graphics::Axis(axis$values, side = side, las = 1))
+  graphics::axis(side, seq_along(axis$categories), short(paste(axis$categories)))
 }
 
 typical <- function(column) {
@@ -33,16 +54,17 @@ typical <- function(column) {
 }
 
 draw_regions <- function(model, plane, colours, given) {
-  x <- plane$steps[[1]]
-  y <- plane$steps[[2]]
+  x <- plane$axes[[1]]$steps
+  y <- plane$axes[[2]]$steps
   classes_of <- function(svm) matrix(as.integer(predict(svm, plane$rows)), length(x))
   call_with(graphics::image, given[!names(given) %in% c("col", "color.palette")], list(
     x = x, y = y, z = classes_of(model), breaks = seq(0, length(model$levels)) + 0.5,
     col = if (is.null(colours)) rep(NA, length(model$levels)) else colours,
-    xlab = names(plane$steps)[1], ylab = names(plane$steps)[2], las = 1,
+    xlab = names(plane$axes)[1], ylab = names(plane$axes)[2], axes = FALSE,
     useRaster = identical(grDevices::dev.capabilities("rasterImage")$rasterImage, "yes")
   ))
   if (differs_from_baseline(model)) draw_boundaries(x, y, classes_of(model$baseline))
+  for (side in 1:2) draw_axis(plane$axes[[side]], side)
   graphics::box()
 }
 
@@ -62,7 +84,7 @@ draw_boundaries <- function(x, y, classes) {
 
 draw_rows <- function(points, marks, colours, support_symbol, data_symbol) {
   draw <- function(rows, col = colours[marks$class[rows]], ...) {
-    graphics::points(points[rows, 1], points[rows, 2], col = col, ...)
+    graphics::points(points[[1]][rows], points[[2]][rows], col = col, ...)
   }
   draw(!marks$labeled, pch = 16, cex = 0.6)
   draw(marks$changed, col = "black", pch = 1, cex = 1.1)

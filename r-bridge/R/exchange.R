@@ -101,5 +101,6 @@ describe_predictor <- function(model, name) {
   if (is.null(model$xlevels[[name]])) {
     fail("This version of e1071 did not keep the levels of ", quoted(name), "; refit with s4vm().")
   }
+  if (anyNA(model$xlevels[[name]])) fail("Column ", quoted(name), " has NA as a level; name it.")
   list(kind = if (class == "ordered") class else "factor", levels = model$xlevels[[name]])
 }

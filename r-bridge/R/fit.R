@@ -14,7 +14,7 @@ fit_problem <- function(problem, options, na.action, call) {
     columns = colnames(problem$x),
     rows = names(complete)[complete],
     unlabeled = complete[is.na(problem$y)],
-    n.incomplete = sum(!complete),
+    n.incomplete = sum(!complete) - sum(!complete[is.na(problem$y)]),
     na.action = omitted_rows(problem, match.fun(na.action))
   )))
   if (isFALSE(options[["fitted"]])) return(model)

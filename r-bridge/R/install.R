@@ -85,7 +85,7 @@ can_host_package <- function(python) {
 }
 
 run_python <- function(python, arguments) {
-  if (system2(python, shQuote(arguments)) != 0) {
+  if (call_python(python, arguments) != 0) {
     fail(
       "This failed: ", paste(c(python, arguments), collapse = " "),
       if (nzchar(Sys.getenv("RETICULATE_PYTHON"))) {

@@ -27,6 +27,7 @@ read_response <- function(y, name) {
   if (is.null(y)) return(NULL)
   if (NCOL(y) != 1) fail("The response ", quoted(name), " must be one column, not ", NCOL(y), ".")
   y <- without_blanks(if (is.data.frame(y)) y[[1]] else drop(y))
+  if (anyNA(levels(y))) y <- factor(y, na.omit(levels(y)))
   if (all(is.na(y))) fail("No row is labeled: the response ", quoted(name), " is always missing.")
   if (is.numeric(y)) {
     if (any(is.infinite(y))) fail("The response ", quoted(name), " has an infinite value.")

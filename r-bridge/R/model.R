@@ -1,8 +1,8 @@
 # The fitted model: a plain list with e1071's fields, from the arrays that Python returns.
 #
 # `about` is what the arrays do not say: the `call`, the `levels`, the names of the `columns` and
-# of the `rows` that were fitted, whether each `unlabeled` row was among them, `n.incomplete`,
-# `na.action`, and a formula's blueprint.
+# of the `rows` that were fitted, whether each `unlabeled` row was among them, how many
+# others were not (`n.incomplete`), `na.action`, and a formula's blueprint.
 
 new_s4vm <- function(fit, about) {
   # An unlabeled row that lacks a predictor keeps its place, with no label.

@@ -1,6 +1,8 @@
+# nolint start: object_name_linter. These are e1071's argument names.
+
 #' Plot a classifier
 #'
-#' Draws the predicted classes over two numeric columns, with the rows of `data` on top. Labeled
+#' Draws the predicted classes over two predictors, with the rows of `data` on top. Labeled
 #' rows are large, and those that are support vectors are crosses. Unlabeled rows are small dots in
 #' the colour of their predicted class, ringed where the plain SVM predicts another. The dashed
 #' lines are the plain SVM's boundaries.
@@ -26,7 +28,8 @@
 #' plot(model, few, Petal.Width ~ Petal.Length)
 #' @export
 plot.s4vm <- function(x, data, formula = NULL, fill = TRUE, grid = 150, slice = list(),
-                      symbolPalette = NULL, svSymbol = 4, dataSymbol = 19, ...) {  # nolint
+                      symbolPalette = NULL, svSymbol = 4, dataSymbol = 19, ...) {
+  # nolint end
   if (is.null(x$levels)) fail("Only a classifier can be plotted, not ", type_of(x), ".")
   if (missing(data)) fail("Give the rows to draw: plot(model, data, vertical ~ horizontal).")
   data <- as_table(data)
@@ -40,7 +43,7 @@ plot.s4vm <- function(x, data, formula = NULL, fill = TRUE, grid = 150, slice = 
   plane <- new_plane(table, axes, slice, grid, list(...))
   draw_regions(x, plane, if (fill) region_colours(colours, list(...)), list(...))
   marks <- mark_rows(x, table, labels_of(x, data))
-  draw_rows(table[axes], marks, colours, svSymbol, dataSymbol)
+  draw_rows(Map(positions_of, table[axes], plane$axes, 1:2), marks, colours, svSymbol, dataSymbol)
   draw_legend(x, marks, colours, svSymbol, dataSymbol)
   invisible(x)
 }
@@ -61,12 +64,11 @@ labels_of <- function(model, data) {
 
 # The names of the horizontal and the vertical column.
 choose_axes <- function(formula, table) {
-  numeric <- names(Filter(function(column) is.numeric(column) && NCOL(column) == 1, table))
   axes <- rev(if (is.null(formula)) names(table) else all.vars(formula))
-  if (length(axes) != 2 || !all(axes %in% numeric)) {
+  if (length(axes) != 2 || !all(axes %in% names(table))) {
     fail(
-      "A plot needs two numeric predictors, as in plot(model, data, vertical ~ horizontal). ",
-      "The model has ", if (length(numeric)) quoted(numeric) else "none", "."
+      "Name two predictors, as in plot(model, data, vertical ~ horizontal). The model has ",
+      quoted(names(table)), "."
     )
   }
   axes

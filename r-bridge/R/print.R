@@ -17,8 +17,9 @@
 #' @export
 print.s4vm <- function(x, ...) {
   print_trimmed(as_printable_svm(x))
+  print_left_out(x)
   if (!is.null(x$separators)) {
-    cat("Unlabeled rows: ", length(x$transduction), ", of which ", x$safety$n.changed,
+    cat("Unlabeled rows: ", sum(!is.na(x$transduction)), ", of which ", x$safety$n.changed,
         " are labeled differently than by the plain SVM\n\n", sep = "")
   }
   invisible(x)
@@ -33,7 +34,7 @@ summary.s4vm <- function(object, ...) {
 #' @export
 print.summary.s4vm <- function(x, ...) {
   print_trimmed(summary(as_printable_svm(x)))
-  if (x$n.incomplete) cat("Rows left out for a missing predictor:", x$n.incomplete, "\n\n")
+  print_left_out(x)
   writeLines(c("Unlabeled rows:", strwrap(x$explanation, prefix = " "), ""))
   invisible(x)
 }
@@ -47,6 +48,15 @@ coef.s4vm <- function(object, ...) {
   vectors <- if (object$sparse) from_csr(object$SV) else object$SV
   weights <- column_sums(vectors * drop(object$coefs))
   c("(Intercept)" = -object$rho, setNames(weights, column_names(no_rows(object))))
+}
+
+print_left_out <- function(model) {
+  counts <- c(labeled = model$n.incomplete, unlabeled = sum(is.na(model$transduction)))
+  if (any(counts > 0)) {
+    cat("Rows left out for a missing predictor: ", sep = "",
+        paste(paste(counts, names(counts))[counts > 0], collapse = " and "),
+        "\n (fill the gaps, or make them a level of their factor with addNA())\n\n")
+  }
 }
 
 # do.call() and e1071::tune() put whole tables in the call.

@@ -60,8 +60,19 @@ fail_without_python <- function(cause = NULL) {
 }
 
 python_runs <- function(python, code) {
-  arguments <- c("-c", shQuote(code))
-  suppressWarnings(system2(python, arguments, stdout = FALSE, stderr = FALSE)) == 0
+  suppressWarnings(call_python(python, c("-c", code), stdout = FALSE, stderr = FALSE)) == 0
+}
+
+# R puts the system's libraries first, under which any other Python loads the wrong libpython.
+call_python <- function(python, arguments, ...) {
+  if (!nzchar(Sys.which(python))) return(127)
+  search_path <- Sys.getenv("LD_LIBRARY_PATH")
+  if (nzchar(search_path)) {
+    prefix <- system2(python, c("-c", shQuote("import sys; print(sys.base_prefix)")), TRUE, FALSE)
+    Sys.setenv(LD_LIBRARY_PATH = paste0(prefix[1], "/lib:", search_path))
+    on.exit(Sys.setenv(LD_LIBRARY_PATH = search_path))
+  }
+  system2(python, shQuote(arguments), ...)
 }
 
 with_variables <- function(values, code) {

@@ -55,8 +55,8 @@
 #' \item{separators}{The plausible separators: their `labels`, `objective` and `weight`.}
 #' \item{safety}{`n.changed`, `worst.case.gain`, `fell.back` and `reason`.}
 #' `fitted` covers the labeled rows. `index` counts the rows with no missing
-#' predictor, labeled or not, those of `data` first. The list holds nothing of Python's: after [saveRDS()] it
-#' predicts where there is no Python.
+#' predictor, labeled or not, those of `data` first. The list holds nothing of Python's: after
+#' [saveRDS()] it predicts where there is no Python.
 #'
 #' @references Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 #'   *Proceedings of the 28th International Conference on Machine Learning*.

@@ -47,7 +47,8 @@ tune.s4vm <- function(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coe
     validation.y <- factor(validation.y, levels(problem$y))
   }
   problem <- apply_na_action(problem, match.fun(na.action))
-  trainer <- new_trainer(problem, list(...), na.action, as_call_to("best.s4vm", match.call()))
+  call <- as_call_to("best.s4vm", match.call())
+  trainer <- new_trainer(problem, list(...), na.action, call)
   refuse_too_many_folds(tunecontrol, length(trainer$rows))
   result <- e1071::tune(
     trainer$fit, cbind(.row = trainer$rows), problem$y[trainer$rows],
@@ -55,6 +56,7 @@ tune.s4vm <- function(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coe
     ranges = if (length(grid)) grid, predict.func = trainer$predict, tunecontrol = tunecontrol
   )
   result$method <- "s4vm"
+  if (!is.null(result$best.model)) result$best.model$call <- call
   result
 }
 

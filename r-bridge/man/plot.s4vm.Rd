@@ -42,7 +42,7 @@ regions.}
 The model, invisibly.
 }
 \description{
-Draws the predicted classes over two numeric columns, with the rows of \code{data} on top. Labeled
+Draws the predicted classes over two predictors, with the rows of \code{data} on top. Labeled
 rows are large, and those that are support vectors are crosses. Unlabeled rows are small dots in
 the colour of their predicted class, ringed where the plain SVM predicts another. The dashed
 lines are the plain SVM's boundaries.

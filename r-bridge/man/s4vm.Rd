@@ -83,8 +83,8 @@ A list of class \code{s4vm} with the fields of an \code{\link[e1071:svm]{e1071::
 \item{separators}{The plausible separators: their \code{labels}, \code{objective} and \code{weight}.}
 \item{safety}{\code{n.changed}, \code{worst.case.gain}, \code{fell.back} and \code{reason}.}
 \code{fitted} covers the labeled rows. \code{index} counts the rows with no missing
-predictor, labeled or not, those of \code{data} first. The list holds nothing of Python's: after \code{\link[=saveRDS]{saveRDS()}} it
-predicts where there is no Python.
+predictor, labeled or not, those of \code{data} first. The list holds nothing of Python's: after
+\code{\link[=saveRDS]{saveRDS()}} it predicts where there is no Python.
 }
 \description{
 Fits a support vector machine as \code{\link[e1071:svm]{e1071::svm()}} does, and also learns from rows that have no

@@ -39,7 +39,7 @@ def _about(training: Training) -> RList:
         "columns": None if training.design.source == "array" else training.design.columns,
         "rows": _names(training.index),
         "unlabeled": {"complete": complete, "names": _names(training.unlabeled_index[unlabeled])},
-        "n.incomplete": training.n_omitted + (~complete).sum(),
+        "n.incomplete": training.n_omitted,
     }
 
 

@@ -8,7 +8,7 @@ test_that("wholly empty rows change nothing", {
   padded$site[is.na(padded$site)] <- ""
   model <- quick_s4vm(formula, padded)
   expect_same_fit(model, quick_s4vm(formula, few_labels()))
-  expect_output(print(summary(model)), "left out for a missing predictor: 2")
+  expect_output(print(summary(model)), "left out for a missing predictor: 2 unlabeled")
 })
 
 test_that("misread text is refused with its column, a cell and a fix in R's words", {
@@ -23,6 +23,17 @@ test_that("misread text is refused with its column, a cell and a fix in R's word
   expect_error(fit_with(day = format(as.Date("2020-01-01") + 1:90)), "'day' holds dates")
   expect_error(fit_with(Species = c("?", "a", "b")), "if it means unlabeled")
   expect_warning(s4vm(Species ~ ., cbind(iris, id = factor(1:150))), "'id' has 150 levels")
+})
+
+test_that("addNA() keeps the rows that have gaps", {
+  gappy <- transform(few_labels(), site = replace(site, c(2, 30), c("", NA)))
+  expect_output(print(quick_s4vm(Species ~ ., gappy)), "1 labeled and 1 unlabeled.*addNA")
+  filled <- transform(gappy, site = replace(site, c(2, 30), "unsaid"))
+  expected <- decisions(quick_s4vm(Species ~ ., filled), filled)
+  kept <- transform(gappy, site = addNA(site), Species = addNA(Species))
+  model <- quick_s4vm(Species ~ ., kept[1:12, ], unlabeled = gappy[-(1:12), ])
+  expect_equal(decisions(model, gappy), expected)
+  expect_equal(decisions(quick_s4vm(Species ~ ., kept), kept), expected)
 })
 
 test_that("a removed column is never read", {

@@ -33,7 +33,8 @@ test_that("other predictors are held at a typical value, or at the slice", {
   wide <- quick_s4vm(Species ~ ., few_labels())
   words <- plotted(wide, mixed(), Petal.Width ~ Sepal.Width, slice = list(soil = "clay"))
   expect_true("setosa" %in% words)
-  expect_error(plotted(wide, mixed()), "needs two numeric predictors.*'Sepal.Length'")
+  expect_true(all(c("sand", "clay", "TRUE") %in% plotted(wide, mixed(), soil ~ wet)))
+  expect_error(plotted(wide, mixed()), "Name two predictors.*'Sepal.Length'")
   expect_error(plotted(wide, mixed(), Petal.Width ~ Sepal.Width, slice = list(z = 1)), "names 'z'")
 })
 

@@ -10,6 +10,7 @@ test_that("with no unlabeled rows, tune.s4vm() is tune.svm()", {
   expect_equal(ours[fields], tuned(tune.svm)[fields])
   expect_s3_class(ours, "tune")
   expect_output(print(summary(ours)), "Parameter tuning of .s4vm.")
+  expect_output(print(ours$best.model), "best.s4vm(x = Species ~ .", fixed = TRUE)
   expect_equal(tuned(best.s4vm)$coefs, ours$best.model$coefs)
 })
 
