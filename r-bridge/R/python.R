@@ -31,10 +31,15 @@ connect <- function(serve, their_protocol) {
 connect_reticulate <- function() {
   if (!reticulate::py_available()) choose_python()
   server <- tryCatch(
-    reticulate::import("s4vm_formula._entry.r_server"),
+    withCallingHandlers(reticulate::import("s4vm_formula._entry.r_server"), warning = hush_poetry),
     error = function(error) fail_without_python(conditionMessage(error))
   )
   connect(server$serve, server$PROTOCOL)
+}
+
+# Older reticulate takes any folder with a pyproject.toml, such as the clone, for a Poetry project.
+hush_poetry <- function(warning) {
+  if (grepl("Poetry", conditionMessage(warning))) invokeRestart("muffleWarning")
 }
 
 choose_python <- function() {

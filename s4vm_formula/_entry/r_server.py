@@ -15,6 +15,8 @@ from .r_wording import in_r_words
 PROTOCOL = 1
 
 _MOST_NUMBERED_CLASSES = 20
+# Older reticulate prints Python's output through R, and says this if R sees the interrupt first.
+_INTERRUPTED_WHILE_PRINTING = "(Unknown exception occurred)"
 
 
 def serve(request: bytes) -> bytearray:
@@ -25,14 +27,18 @@ def serve(request: bytes) -> bytearray:
         try:
             ((task, arguments),) = decode(request).items()
             reply = {"value": _TASKS[task](**arguments)}
-        except KeyboardInterrupt:
-            reply = {"interrupted": True}
-        except (ValueError, TypeError) as error:
-            reply = {"error": in_r_words(str(error))}
-        except Exception as error:
-            reply = {"error": f"Python failed with {type(error).__name__}: {error}"}
+        except (Exception, KeyboardInterrupt) as error:
+            reply = _failure(error)
     texts = dict.fromkeys(in_r_words(str(warning.message)) for warning in caught)
     return bytearray(encode({**reply, "warnings": list(texts)}))
+
+
+def _failure(error: BaseException) -> RList:
+    if isinstance(error, KeyboardInterrupt) or str(error) == _INTERRUPTED_WHILE_PRINTING:
+        return {"interrupted": True}
+    if isinstance(error, ValueError | TypeError):
+        return {"error": in_r_words(str(error))}
+    return {"error": f"Python failed with {type(error).__name__}: {error}"}
 
 
 def _fit(dataset: RList, options: RList) -> RList:

@@ -14,7 +14,8 @@ expect_like_svm <- function(..., newdata) {
     "fitted", "decision.values", "na.action"
   )
   for (field in fields) {
-    expect_equal(ours[[field]], theirs[[field]], tolerance = 1e-3, label = field)
+    expect_equal(ours[[field]], theirs[[field]], tolerance = 1e-3, label = field,
+                 ignore_attr = packageVersion("e1071") < "1.7-17")  # which mangled column names
   }
 }
 

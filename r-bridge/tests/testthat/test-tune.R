@@ -53,6 +53,7 @@ test_that("e1071::tune() takes s4vm, with ranges of text and with `unlabeled`", 
 })
 
 test_that("caret trains it, with unlabeled rows and class probabilities", {
+  withr::local_envvar(TZ = "UTC")  # or loading caret asks the system, which may complain
   labeled <- c(1:6, 51:56, 101:106)
   set.seed(1)
   trained <- caret::train(
