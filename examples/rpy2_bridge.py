@@ -7,7 +7,7 @@ from s4vm_formula.rbridge import from_r, register, to_r
 
 r = robjects.r
 iris = r("iris")
-few = r("few <- within(iris, Species[-c(1:3, 51:53, 101:103)] <- NA)")
+few = r("few <- within(iris, Species[-c(1:3, 51:53, 101:103)] <- NA); few")
 
 # Fit in Python to R's own formula and data frame, and hand the model to R.
 model = s4vm(robjects.Formula("Species ~ ."), data=few, random_state=1)

@@ -94,7 +94,9 @@ s4vm.default <- function(x, y = NULL, scale = TRUE, type = NULL, kernel = "radia
                          cachesize = 40, tolerance = 0.001, epsilon = 0.1, shrinking = TRUE,
                          cross = 0, probability = FALSE, fitted = TRUE, ..., unlabeled = NULL,
                          subset, na.action = na.omit) {
-  if (inherits(y, "formula")) fail("The formula must come first: s4vm(formula, data = ...).")
+  if (inherits(y, "formula") || "data" %in% ...names()) {
+    fail("A formula must come first, and not in quotes: s4vm(y ~ ., data = ...).")
+  }
   options <- do.call(read_options, c(mget(e1071_options()), list(...)))
   problem <- matrix_problem(x, y, unlabeled)
   if (!missing(subset)) problem <- subset_problem(problem, subset)
