@@ -1,4 +1,4 @@
-"""What `cost_unlabeled="auto"` and `balance="auto"` do. docs/method.md has the evidence.
+"""What `balance="auto"` does. docs/method.md has the evidence.
 
 The paper trusts the few labeled rows entirely, both their class shares and each of their places.
 Here neither is trusted, so a label changes only if the change does not hang on such an accident.
@@ -6,34 +6,31 @@ Here neither is trusted, so a label changes only if the change does not hang on 
 
 import numpy as np
 
-from .arrays import Floats, Ints, Singles
+from .arrays import Ints
 from .balance import Balance
 from .s3vm import Problem
+from .search import SearchSpace
 
-_LEAST_LABELED_COST = 120  # of all labeled rows together, for a kernel of unit variance
-_UNLABELED_PER_LABELED = 0.7  # the ratio of the two groups' total costs
 _IMAGINED_ROWS = 2  # of each class, to pull a few labels' shares toward equal ones
+_ONE_SIDED = 0.8  # a baseline that gives this share of rows to one class
+_ERRORS_ALLOWED = 2 / 3  # of those made by always answering that class
 
 
-def automatic_costs(
-    cost: float, labeled_weight: float, n_labeled: int, n_searched: int, variance: float
-) -> tuple[float, float]:
-    """C1 and C2. With a softer C1, the cheapest separator gives up on the labeled rows."""
-    c1 = max(cost, _LEAST_LABELED_COST / (labeled_weight * variance))
-    return c1, c1 * min(_UNLABELED_PER_LABELED * n_labeled / n_searched, 1)
+def automatic_balance(space: SearchSpace, cost: float) -> Balance:
+    """Any share between three estimates: the labeled rows' own, and two SVMs' on those rows.
 
-
-def kernel_variance(kernel: Singles) -> float:
-    """The rows' variance in the kernel's feature space, which sets the scale of every cost."""
-    sample = kernel[:: 1 + len(kernel) // 256, :: 1 + len(kernel) // 256].astype(np.float64)
-    return max(float(sample.diagonal().mean() - sample.mean()), 1e-3)
-
-
-def automatic_balance(known: Ints, predicted: Ints) -> Balance:
-    """Any share between the labeled rows' own and the one that an SVM on them predicts."""
-    counts = np.bincount(known) + _IMAGINED_ROWS
-    shares: Floats = np.array([counts, np.bincount(predicted, minlength=len(counts))], dtype=float)
-    shares /= shares.sum(axis=1, keepdims=True)
+    One SVM is firm. The other has the user's `cost`, with the classes weighing the same.
+    """
+    counts, problem = np.bincount(space.known), space.problem
+    even = problem._replace(
+        row_costs=np.full_like(problem.row_costs, min(cost, problem.row_costs[0])),
+        class_weights=(counts.mean() / counts).astype(np.float32),
+    )
+    estimates = [counts + _IMAGINED_ROWS]
+    for supervised in (problem, even):
+        predicted = space.classify(space.solve(space.known[:0], supervised))[counts.sum() :]
+        estimates.append(np.bincount(predicted, minlength=len(counts)))
+    shares = estimates / np.sum(estimates, axis=1, keepdims=True)
     return Balance.between(shares.min(axis=0), shares.max(axis=0), len(predicted))
 
 
@@ -59,3 +56,21 @@ def most_typical(labelings: Ints, n_folds: int) -> list[int]:
         own = labelings[fold::n_folds]
         chosen.append(fold + n_folds * int(np.argmin([(own != one).sum() for one in own])))
     return chosen
+
+
+def lacks_evidence(
+    space: SearchSpace, baseline: Ints, labelings: Ints, problems: list[Problem]
+) -> bool:
+    """Whether a one-sided baseline should stand.
+
+    Unlabeled rows cannot tell a rare class from one that the labels under-sampled. Only labeled
+    rows can, if the separators that left them out get clearly more of them right.
+    """
+    counts, known = np.bincount(baseline), space.known
+    if counts.max() < _ONE_SIDED * len(baseline):
+        return False
+    right = np.zeros(len(known), dtype=bool)
+    for labels, problem in zip(labelings, problems, strict=True):
+        left_out = np.flatnonzero(problem.row_costs[: len(known)] == 0)
+        right[left_out] = space.classify(space.solve(labels, problem))[left_out] == known[left_out]
+    return bool((~right).sum() >= _ERRORS_ALLOWED * (known != counts.argmax()).sum())

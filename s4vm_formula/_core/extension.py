@@ -24,10 +24,10 @@ def extend_separators(space: SearchSpace, found: Found, rows: Ints, workers: Wor
         losses = _losses(space.decision_values(solution)[n_labeled:], n_classes)
         prices.append(_prices(losses, labels))
     support = np.unique(np.concatenate([svm.index for svm in svms]))
-    weights = np.zeros((len(support), len(svms), len(space.problem.pairs)))
+    stacked = np.zeros((len(support), len(svms), len(space.problem.pairs)))
     for t, svm in enumerate(svms):
-        weights[np.searchsorted(support, svm.index), t] = svm.weights
-    weights = weights.reshape(len(support), -1)
+        stacked[np.searchsorted(support, svm.index), t] = svm.weights
+    weights = stacked.reshape(len(support), -1)
     kernel, vectors = space.baseline.kernel, space.x[support]
     hyperplanes = vectors.T @ weights if kernel.name == "linear" else None
     extended = np.empty((len(rows), len(svms)), dtype=np.int16)

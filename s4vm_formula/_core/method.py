@@ -1,7 +1,5 @@
 """The five steps of a safe semi-supervised classifier, on scaled rows."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from .arrays import Floats, Ints, Matrix
@@ -33,23 +31,22 @@ def improve_safely(
         separators[task.searched] = found.labelings.T
 
     safe = safe_labels(y_svm, separators, options.risk_aversion, confidence)
-    gain = worst_case_gain(safe.labels, y_svm, separators, options.risk_aversion)
-    safety = Safety(int((safe.labels != y_svm).sum()), gain, False, _GAINED)
+    labels = safe.labels if found.convincing else y_svm
 
-    svm = baseline
-    if safety.n_changed:
-        final = space.reproduce(safe.labels[task.searched], options.cost)
-        reproduced, _ = _classify(final, geometry.x, task.unlabeled, workers)
-        if worst_case_gain(reproduced, y_svm, separators, options.risk_aversion) > 0:
-            svm = final
-        else:
-            safety = replace(safety, fell_back=True, reason=_NOT_REPRODUCED)
+    def gain(labels: Ints) -> float:
+        return worst_case_gain(labels, y_svm, separators, options.risk_aversion)
+
+    if (labels == y_svm).all():
+        svm, reason = baseline, _why_unchanged(y_svm, separators, safe)
     else:
-        safety = replace(safety, fell_back=True, reason=_why_unchanged(y_svm, separators, safe))
+        svm, reason = space.reproduce(labels[task.searched], options.cost), _GAINED
+        if gain(_classify(svm, geometry.x, task.unlabeled, workers)[0]) <= 0:
+            svm, reason = baseline, _NOT_REPRODUCED
 
     codes = baseline.labels.astype(np.int16)
     record = Separators(codes[separators], found.objectives, safe.weights, len(task.searched))
-    return Outcome(svm, baseline, codes[safe.labels], codes[y_svm], record, safety)
+    safety = Safety(int((labels != y_svm).sum()), gain(labels), svm is baseline, reason)
+    return Outcome(svm, baseline, codes[labels], codes[y_svm], record, safety)
 
 
 def _classify(svm: Svm, x: Matrix, rows: Ints, workers: Workers) -> tuple[Ints, Floats]:
@@ -77,6 +74,11 @@ _NOT_REPRODUCED = (
 
 
 def _why_unchanged(y_svm: Ints, separators: Ints, safe: Assignment) -> str:
+    if (safe.labels != y_svm).any():
+        return (
+            "The plain SVM gives nearly all rows one class, and the labels are too few to show "
+            "that the others are not truly rare. More labels, or `class_prior`, would settle it."
+        )
     if (separators == y_svm[:, None]).all(axis=0).any():
         return "The plain SVM is itself one of the plausible separators, so any change could lose."
     if safe.bound > 1e-6:

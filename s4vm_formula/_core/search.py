@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .arrays import Floats, Ints, Matrix, Singles
-from .auto import automatic_costs, kernel_variance
+from .costs import search_costs
 from .descent import TOLERANCE
 from .geometry import Geometry
 from .options import Options
 from .s3vm import Problem, Solution, fit_svms
-from .svm import Svm, class_pairs
+from .svm import Svm, class_pairs, vote
 from .task import Task
 from .workers import Workers, interruptibly
 
@@ -37,7 +37,7 @@ class SearchSpace:
     ) -> "SearchSpace":
         rows = task.search_rows
         kernel = geometry.kernel_matrix(baseline.kernel, rows, workers)
-        costs = _costs(kernel[: len(rows), : len(rows)], task, options)
+        costs = search_costs(kernel[: len(rows), : len(rows)], task, options)
         problem = Problem(
             kernel=kernel,
             diagonal=kernel.diagonal().copy(),
@@ -70,6 +70,9 @@ class SearchSpace:
         values = solution.signs - solution.residual + solution.bias[:, None]
         return np.asarray(values.T[: len(self.rows)], dtype=np.float64)
 
+    def classify(self, solution: Solution) -> Ints:
+        return vote(self.decision_values(solution), len(self.baseline.labels))
+
     def as_svm(self, solution: Solution, unlabeled: Ints) -> Svm:
         x, classes = self.x[self.rows], np.concatenate([self.known, unlabeled])
         weights = solution.beta.T[: len(self.rows)].astype(np.float64)
@@ -78,15 +81,6 @@ class SearchSpace:
         # Reading rho off the decision values also undoes the shift in a linear kernel matrix.
         rho = (svm.decision_values(x[:32]) - self.decision_values(solution)[:32]).mean(axis=0)
         return replace(svm, rho=rho).within(self.rows)
-
-
-def _costs(kernel: Singles, task: Task, options: Options) -> tuple[float, float]:
-    """C1 and C2. In a sample of the unlabeled rows, each row stands for several."""
-    n_searched, given = len(task.searched), options.cost_unlabeled
-    if isinstance(given, str):
-        weight, variance = task.class_weights[task.known].sum(), kernel_variance(kernel)
-        return automatic_costs(options.cost, weight, len(task.known), n_searched, variance)
-    return options.cost, min(given * len(task.unlabeled) / n_searched, max(given, options.cost))
 
 
 def _row_costs(costs: tuple[float, float], n_labeled: int, n_rows: int) -> Singles:

@@ -6,13 +6,12 @@ import numpy as np
 
 from .annealing import anneal
 from .arrays import Floats, Ints
-from .auto import automatic_balance, leave_out_folds, most_typical
+from .auto import automatic_balance, lacks_evidence, leave_out_folds, most_typical
 from .balance import Balance
 from .options import Options
 from .s3vm import Problem
 from .sampling import draw_starts, local_minima, representatives
 from .search import SearchSpace
-from .svm import vote
 from .workers import Workers
 
 _USUAL_NUMBER = {"sampling": 10, "annealing": 3}
@@ -25,6 +24,7 @@ class Found(NamedTuple):
     labelings: Ints
     objectives: Floats
     problems: list[Problem]
+    convincing: bool  # enough to overrule the baseline
 
 
 def find_separators(
@@ -37,7 +37,7 @@ def find_separators(
 ) -> Found:
     """`baseline` has the plain SVM's labels for the searched rows."""
     n_separators = options.n_separators or _USUAL_NUMBER[options.search]
-    balance = _balance(space, prior, options.balance)
+    balance = _balance(space, prior, options)
     problems = [space.problem] * n_separators
     if options.balance == "auto":
         problems = leave_out_folds(space.problem, space.known, n_separators, random)
@@ -59,17 +59,17 @@ def find_separators(
 
     chosen.sort(key=objectives.__getitem__)
     solved = [problems[n % n_separators] for n in chosen]
-    return Found(labelings[chosen], objectives[chosen], solved)
+    labelings = labelings[chosen]
+    guesses_shares = options.balance == "auto" and prior is None
+    doubted = guesses_shares and lacks_evidence(space, baseline, labelings, solved)
+    return Found(labelings, objectives[chosen], solved, not doubted)
 
 
-def _balance(space: SearchSpace, prior: Floats | None, beta: float | str) -> Balance:
-    n_labeled = len(space.known)
-    n_rows = len(space.rows) - n_labeled
-    if not isinstance(beta, str):
-        shares = np.bincount(space.known) / n_labeled if prior is None else prior
-        return Balance.around(shares, beta, n_rows)
+def _balance(space: SearchSpace, prior: Floats | None, options: Options) -> Balance:
+    n_rows = len(space.rows) - len(space.known)
+    if not isinstance(options.balance, str):
+        shares = np.bincount(space.known) / len(space.known) if prior is None else prior
+        return Balance.around(shares, options.balance, n_rows)
     if prior is not None:
         return Balance.around(prior, _BETA_AROUND_PRIOR, n_rows)
-    supervised = space.solve(space.known[:0], space.problem)
-    values = space.decision_values(supervised)[n_labeled:]
-    return automatic_balance(space.known, vote(values, len(space.baseline.labels)))
+    return automatic_balance(space, options.cost)

@@ -79,7 +79,7 @@ class Svm:
                 sums = self.kernel.between(x, self.support_vectors) @ self.weights
         if not np.isfinite(sums).all():
             raise ValueError("The kernel overflows: a row is far larger than those in the fit.")
-        return sums - self.rho
+        return np.asarray(sums - self.rho)
 
 
 def class_pairs(n_classes: int) -> Ints:
