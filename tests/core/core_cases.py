@@ -1,0 +1,44 @@
+"""Small seeded problems for the core's tests."""
+
+import numpy as np
+from hypothesis import settings
+from hypothesis import strategies as st
+from sklearn.datasets import make_blobs
+
+from s4vm_formula._core.geometry import Geometry
+from s4vm_formula._core.options import Options
+from s4vm_formula._core.s3vm import Problem
+from s4vm_formula._core.svm import class_pairs
+from s4vm_formula._core.train import train
+
+seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+randoms = st.integers(0, 2**32 - 1).map(np.random.default_rng)
+
+
+def make_problem(kernel, row_costs, n_labeled, class_weights=(1, 1)):
+    kernel = kernel.astype(np.float32)
+    return Problem(
+        kernel=kernel,
+        diagonal=kernel.diagonal().copy(),
+        row_costs=np.float32(row_costs),
+        class_weights=np.float32(class_weights),
+        pairs=class_pairs(len(class_weights)),
+        n_labeled=n_labeled,
+        stop=np.zeros(1, dtype=bool),
+    )
+
+
+def blobs(n_rows=300, n_classes=2, per_class=2, spread=1.0, seed=0):
+    """Rows, the true classes, and a response in which only the first few of a class are known."""
+    centers = 4 * np.eye(n_classes, max(n_classes, 8))
+    x, truth = make_blobs(n_rows, centers=centers, cluster_std=spread, random_state=seed)
+    y = np.full(n_rows, np.nan)
+    for label in range(n_classes):
+        y[np.flatnonzero(truth == label)[:per_class]] = label
+    return x, truth, y
+
+
+def fit(x, y, **arguments):
+    names = tuple(str(label) for label in range(int(np.nanmax(y)) + 1))
+    options = Options.checked(**{"type": "C", "random_state": 0} | arguments)
+    return train(Geometry(x), y, names, options)

@@ -1,0 +1,145 @@
+"""The five steps together."""
+
+import numpy as np
+import pytest
+from core_cases import blobs, fit, randoms, seeded
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.svm import SVC
+
+from s4vm_formula._core.options import KERNELS
+from s4vm_formula._core.safe import worst_case_gain
+
+
+def gain(outcome, truth):
+    return (outcome.transduction == truth).mean() - (outcome.baseline_transduction == truth).mean()
+
+
+@pytest.mark.parametrize("search", ["sampling", "annealing"])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_clusters_improve_on_few_labels_for_given_and_for_new_rows(search, n_classes):
+    given_gains, new_gains = [], []
+    for seed in range(5):
+        x, truth, y = blobs(300, n_classes, spread=1.5, seed=seed)
+        y[np.flatnonzero(truth == 0)[:4]] = 0
+        outcome = fit(x, y, search=search, gamma=0.03, n_starts=30)
+        given_gains.append(gain(outcome, truth[np.isnan(y)]))
+        new, new_truth, _ = blobs(600, n_classes, spread=1.5, seed=100)
+        right = [(svm.classify(new) == new_truth).mean() for svm in (outcome.svm, outcome.baseline)]
+        new_gains.append(right[0] - right[1])
+    assert np.mean(given_gains) > 0.01
+    assert np.mean(new_gains) > 0.01
+
+
+@settings(seeded, max_examples=30)
+@given(randoms, st.sampled_from(KERNELS), st.integers(2, 4), st.sampled_from([30, 2500]))
+def test_the_labels_and_the_final_svm_both_pass_the_check(random, kernel, n_classes, search_rows):
+    x, _, y = blobs(90, n_classes, spread=random.uniform(1, 3), seed=random.integers(1000))
+    outcome = fit(x / 2, y, kernel=kernel, n_starts=10, search_rows=search_rows)
+    baseline, separators = outcome.baseline_transduction, outcome.separators.labels
+    safety, unlabeled = outcome.safety, x[np.isnan(y)] / 2
+    assert (baseline == outcome.baseline.classify(unlabeled)).all()
+    assert safety.n_changed == (outcome.transduction != baseline).sum()
+    assert safety.worst_case_gain == worst_case_gain(outcome.transduction, baseline, separators, 3)
+    assert (safety.worst_case_gain > 0) == (safety.n_changed > 0)
+    assert safety.fell_back == (outcome.svm is outcome.baseline)
+    if not safety.fell_back:
+        assert worst_case_gain(outcome.svm.classify(unlabeled), baseline, separators, 3) > 0
+
+
+@pytest.mark.parametrize("kernel", ["linear", "radial", "polynomial"])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_the_final_svm_is_libsvms_fit_to_the_safe_labels(kernel, n_classes):
+    shape = {"gamma": 0.03, "coef0": 1}
+    for seed in range(10):
+        x, _, y = blobs(200, n_classes, per_class=4, spread=1.3, seed=seed)
+        outcome = fit(x + 1, y, kernel=kernel, cost=100, **shape)
+        if not outcome.safety.fell_back:
+            break
+    assert outcome.svm is not outcome.baseline
+    y[np.isnan(y)] = outcome.transduction
+    name = {"radial": "rbf", "polynomial": "poly"}.get(kernel, kernel)
+    svc = SVC(C=100, kernel=name, decision_function_shape="ovo", tol=1e-5, **shape)
+    svc.fit(x + 1, np.argsort(outcome.svm.labels)[y.astype(int)])
+    expected = svc.decision_function(x + 1).reshape(200, -1) * (-1 if n_classes == 2 else 1)
+    np.testing.assert_allclose(outcome.svm.decision_values(x + 1), expected, atol=0.05)
+    np.testing.assert_array_equal(outcome.svm.support_vectors, (x + 1)[outcome.svm.index])
+
+
+@pytest.mark.parametrize("arguments", [{}, {"search": "annealing"}, {"search_rows": 200}])
+def test_one_seed_gives_one_result_at_any_n_jobs(arguments):
+    x, _, y = blobs(700, 3, spread=2)
+    one, *others = (fit(x, y, n_jobs=n, n_starts=14, **arguments) for n in (1, 2, 5))
+    assert one.safety.n_changed
+    for other in others:
+        np.testing.assert_array_equal(one.separators.labels, other.separators.labels)
+        np.testing.assert_array_equal(one.transduction, other.transduction)
+        np.testing.assert_array_equal(one.svm.decision_values(x), other.svm.decision_values(x))
+    reseeded = fit(x, y, random_state=1, n_starts=14, **arguments)
+    assert not np.array_equal(one.separators.labels, reseeded.separators.labels)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "radial"])
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_a_search_on_a_sample_labels_every_row_about_as_well(kernel, n_classes):
+    x, truth, y = blobs(1500, n_classes, spread=1.3, seed=1)
+    truth = truth[np.isnan(y)]
+    full, sampled = (fit(x, y, kernel=kernel, gamma=0.03, search_rows=n) for n in (2500, 500))
+    assert sampled.separators.n_searched == 500
+    assert len(sampled.separators.labels) == len(truth)
+    assert gain(full, truth) > 0.02
+    assert gain(sampled, truth) == pytest.approx(gain(full, truth), abs=0.02)
+
+
+def test_a_sample_carries_a_binding_balance_over_to_all_rows():
+    x, _, y = blobs(4000, spread=2)
+    prior = {"0": 0.3, "1": 0.7}
+    labels = fit(x, y, class_prior=prior, balance=0, n_starts=5, search_rows=1500).separators.labels
+    np.testing.assert_allclose(labels.mean(axis=0), 0.7, atol=0.04)
+
+
+def test_sparse_rows_give_the_labels_of_dense_ones():
+    x, _, y = blobs(200, spread=1.3)
+    x[np.abs(x) < 1] = 0
+    dense, thin = (fit(rows, y, gamma=0.03) for rows in (x, sparse.csr_array(x)))
+    assert dense.safety.n_changed
+    assert (dense.transduction == thin.transduction).mean() > 0.98
+    assert sparse.issparse(thin.svm.support_vectors)
+
+
+def test_a_search_past_the_kernels_limit_is_refused():
+    y = np.r_[np.arange(16_000) % 2, np.full(1000, np.nan)]
+    with pytest.raises(ValueError, match="limited to 16384 rows"):
+        fit(np.zeros((len(y), 1)), y)
+
+
+def rare_class(gap):
+    """A tenth of the rows are of class 1, `gap` away from the rest, but 3 of 10 labels are."""
+    random = np.random.default_rng(1)
+    truth = np.r_[[0] * 7, [1] * 3, random.random(390) < 0.1].astype(int)
+    x = random.normal(size=(400, 3)) + gap * truth[:, None]
+    return x, truth[10:], np.r_[truth[:10], np.full(390, np.nan)]
+
+
+def test_a_one_sided_baseline_stands_when_left_out_labels_do_not_vouch_for_the_separators():
+    x, truth, y = rare_class(gap=0.6)
+    outcome = fit(x, y, gamma=0.1)
+    assert (outcome.separators.labels == truth[:, None]).mean() < 0.8
+    assert outcome.safety.n_changed == 0
+    assert "truly rare" in outcome.safety.reason
+
+
+def test_a_one_sided_baseline_is_overruled_when_they_do():
+    x, truth, y = rare_class(gap=4)
+    outcome = fit(x, y, gamma=0.1, cost=0.1)
+    assert not outcome.baseline_transduction.any()
+    assert (outcome.transduction == truth).mean() > 0.97
+
+
+def test_equal_labels_on_unequal_classes_mislead_the_papers_balance_but_not_the_default():
+    x, truth, y = rare_class(gap=3)
+    y[3:7] = np.nan
+    truth = np.r_[[0] * 4, truth]
+    assert gain(fit(x, y, cost=100, cost_unlabeled=0.1, balance=0.1), truth) < -0.02
+    assert gain(fit(x, y, cost=100), truth) > -0.01

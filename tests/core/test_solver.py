@@ -1,0 +1,74 @@
+"""The warm-started solver against libsvm."""
+
+import numpy as np
+import pytest
+from core_cases import make_problem, randoms, seeded
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.svm import SVC
+
+from s4vm_formula._core.s3vm import Solution, fit_svms, objective
+
+
+def libsvm_optimum(kernel, signs, costs):
+    """The dual objective, which at the optimum is Eq. 1."""
+    svc = SVC(kernel="precomputed", tol=1e-6).fit(kernel, signs, sample_weight=costs)
+    beta, rows = svc.dual_coef_[0], svc.support_
+    return np.abs(beta).sum() - beta @ kernel[np.ix_(rows, rows)] @ beta / 2
+
+
+def random_case(random, metric, n_classes):
+    n_rows, n_labeled = random.integers(15, 90), 2 * n_classes
+    kernel = pairwise_kernels(random.normal(size=(n_rows, 4)), metric=metric)
+    labels = random.integers(n_classes, size=n_rows, dtype=np.int32)
+    labels[:n_labeled] = np.arange(n_labeled) % n_classes
+    costs = random.uniform(0.02, 1, n_rows)
+    costs[:n_labeled] *= 20
+    weights = random.uniform(0.5, 2, n_classes)
+    return kernel, labels, make_problem(kernel, costs, n_labeled, weights)
+
+
+@seeded
+@given(randoms, st.sampled_from(["linear", "rbf", "poly"]), st.integers(2, 4))
+def test_reaches_libsvms_objective_cold_and_warm(random, metric, n_classes):
+    kernel, labels, problem = random_case(random, metric, n_classes)
+    solution = Solution.blank(problem)
+    for _ in range(4):
+        fit_svms(problem, labels, solution, 1e-4)
+        costs = problem.row_costs * problem.class_weights[labels]
+        expected = 0
+        for first, second in problem.pairs:
+            rows = np.flatnonzero((labels == first) | (labels == second))
+            signs = np.where(labels[rows] == first, 1, -1)
+            expected += libsvm_optimum(kernel[np.ix_(rows, rows)], signs, costs[rows])
+        assert objective(solution) == pytest.approx(expected, rel=2e-3)
+
+        flipped = random.random(len(labels)) < 0.3
+        flipped[: problem.n_labeled] = False
+        labels[flipped] = random.integers(n_classes, size=flipped.sum())
+
+
+@seeded
+@given(randoms, st.sampled_from(["linear", "rbf", "sigmoid"]), st.integers(2, 4))
+def test_stays_feasible_and_keeps_its_residuals_true(random, metric, n_classes):
+    kernel, labels, problem = random_case(random, metric, n_classes)
+    solution = Solution.blank(problem)
+    for _ in range(3):
+        random.shuffle(labels[problem.n_labeled :])
+        fit_svms(problem, labels, solution, 1e-3)
+    assert solution.beta.any()
+    assert (solution.lower <= solution.beta).all()
+    assert (solution.beta <= solution.upper).all()
+    np.testing.assert_allclose(solution.beta.sum(axis=1), 0, atol=1e-3)
+    np.testing.assert_allclose(
+        solution.residual, solution.signs - solution.beta @ kernel, atol=5e-3
+    )
+
+
+def test_gives_up_at_once_when_told_to_stop():
+    _, labels, problem = random_case(np.random.default_rng(0), "rbf", 2)
+    finished, stopped = Solution.blank(problem), Solution.blank(problem)
+    fit_svms(problem, labels, finished, 1e-3)
+    fit_svms(problem._replace(stop=np.ones(1, dtype=bool)), labels, stopped, 1e-3)
+    assert objective(stopped) > 1.5 * objective(finished)
