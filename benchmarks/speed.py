@@ -1,0 +1,146 @@
+"""Speed, as ratios in one run: the search, two threads, prediction, a plain fit, compiling."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import make_classification
+from sklearn.preprocessing import minmax_scale, scale
+from sklearn.svm import SVC
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from s4vm_formula import PAPER, s4vm
+from s4vm_formula._core.balance import Balance
+from s4vm_formula._core.sampling import draw_starts
+
+from .cold_search import cold_descent
+from .data import fetch, load
+from .draws import draw_labeled
+from .report import publish
+from .runs import hidden, random_for, read_arguments
+from .timing import median_seconds, seconds
+
+CASES = ("heart", "wdbc", "australian", "diabetes", "digit1")
+FIRST_FIT = """
+import time
+from s4vm_formula import s4vm
+from s4vm_formula.datasets import hide_labels, load_glass
+glass = hide_labels(load_glass(), "Type", keep=24, random_state=0)
+for _ in range(2):
+    start = time.perf_counter()
+    s4vm("Type ~ .", data=glass, random_state=0)
+    print(time.perf_counter() - start)
+"""
+LONG_FIT = """
+import os, signal, threading, time
+from benchmarks.scale import gaussians
+from s4vm_formula import s4vm
+x, y = gaussians(12_000)
+y = y.astype(float)
+y[4000:] = None
+timer = threading.Timer({delay}, os.kill, [os.getpid(), signal.SIGINT])
+start = time.perf_counter()
+timer.start()
+try:
+    s4vm(x, y, search_rows=8000, n_starts=10_000, progress=False)
+except KeyboardInterrupt:
+    print(time.perf_counter() - start - {delay})
+"""
+
+
+def ten_labels(name: str, draw: int) -> tuple[np.ndarray, np.ndarray]:
+    """Scaled rows, the labeled ones first, and their response."""
+    x, y = load(name)
+    labeled = draw_labeled(y, 10, "stratified", random_for(name, 10, draw))
+    order = np.r_[labeled, np.delete(np.arange(len(y)), labeled)]
+    return minmax_scale(x)[order], hidden(y, labeled)[order]
+
+
+def time_search(name: str, kernel: str, draw: int) -> tuple[float, float]:
+    """Seconds for one whole fit, and for the cold search alone, scaled from a tenth of starts."""
+    x, y = ten_labels(name, draw)
+    fit = partial(s4vm, x, y, kernel=kernel, n_jobs=1, random_state=draw, progress=False, **PAPER)
+    model, known, random = fit(), y[:10].astype(int), np.random.default_rng(draw)
+    starts = draw_starts(model.baseline.predict(x[10:]).to_numpy(dtype=int), 2, 100, random)
+    balance = Balance.around(np.bincount(known) / 10, PAPER["balance"], len(x) - 10)
+    svc = SVC(kernel="rbf" if kernel == "radial" else kernel, gamma=model.gamma)
+    costs, timed = (PAPER["cost"], PAPER["cost_unlabeled"]), starts[5:100:10]
+    cold = seconds(lambda: [cold_descent(svc, x, known, s, costs, balance, random) for s in timed])
+    return median_seconds(fit, repeats=5)[0], cold * len(starts) / len(timed)
+
+
+def search_table(names: tuple[str, ...], n_draws: int) -> list[dict]:
+    rows, ratios = [], []
+    for name, kernel in tqdm(list(product(names, ("linear", "radial")))):
+        with threadpool_limits(1):
+            ours, cold = np.mean([time_search(name, kernel, d) for d in range(n_draws)], axis=0)
+        ratios.append(cold / ours)
+        rows.append(
+            {"Data": name, "Kernel": kernel, "Cold SVC search": f"{cold:.1f} s"}
+            | {"Whole fit": f"{1000 * ours:.0f} ms", "Ratio": f"{ratios[-1]:.0f}"}
+        )
+    return [*rows, {"Data": "geometric mean", "Ratio": f"{np.exp(np.log(ratios).mean()):.0f}"}]
+
+
+def thread_ratio(kernel: str) -> str:
+    fit = partial(s4vm, *ten_labels("digit1", 0), kernel=kernel, random_state=0, **PAPER)
+    one, two = median_seconds(partial(fit, n_jobs=1), partial(fit, n_jobs=2))
+    return f"{one / two:.2f} times as fast ({one:.2f} s, {two:.2f} s)"
+
+
+def against_svc(n_new: int) -> tuple[str, str]:
+    """A fit with no unlabeled rows, and its predictions, against the same in scikit-learn."""
+    x, y = make_classification(5000 + n_new, 20, n_informative=10, random_state=0)
+    x, new, y = scale(x[:5000]), x[5000:], y[:5000]
+    table = pd.DataFrame(x).add_prefix("x")
+    fit, svc = partial(s4vm, "y ~ .", data=table.assign(y=y)), SVC(gamma="auto")
+    ours, bare = median_seconds(fit, lambda: svc.fit(x, y).predict(x))
+    fitting = f"{ours / bare:.2f} of the time ({ours:.2f} s, {bare:.2f} s)"
+    predict = partial(fit().predict, pd.DataFrame(new, columns=table.columns))
+    with threadpool_limits(1):
+        ours, bare = median_seconds(predict, partial(svc.predict, new), repeats=1)
+    return fitting, f"{bare / ours:.1f} times as fast ({ours:.1f} s, {bare:.1f} s)"
+
+
+def first_fit_delays() -> list[float]:
+    """What the first fit takes beyond the second, in two processes that share an empty cache."""
+    with tempfile.TemporaryDirectory() as cache:
+        environment = os.environ | {"NUMBA_CACHE_DIR": cache}
+        run = partial(subprocess.check_output, [sys.executable, "-c", FIRST_FIT], env=environment)
+        return [float(first) - float(second) for first, second in (run().split(), run().split())]
+
+
+def interrupt_delay() -> float:
+    """The longest wait after Ctrl-C, pressed at several stages of a long fit."""
+    scripts = (LONG_FIT.format(delay=delay) for delay in (0.1, 0.5, 1, 2, 4))
+    return max(float(subprocess.check_output([sys.executable, "-c", s])) for s in scripts)
+
+
+def main() -> None:
+    quick = read_arguments(__doc__).quick
+    fetch()
+    search = search_table(CASES[:2], 1) if quick else search_table(CASES, 3)
+    n_new = 10_000 if quick else 100_000
+    fitting, predicting = against_svc(n_new)
+    compiling, loading = first_fit_delays()
+    others = {
+        "Two threads against one, digit1, linear": thread_ratio("linear"),
+        "Two threads against one, digit1, radial": thread_ratio("radial"),
+        f"`predict` against `SVC.predict`, {n_new:,} rows, one thread": predicting,
+        "A formula fit against `SVC` fit and predict, 5,000 labeled rows": fitting,
+        "Compiling, in the first fit after install": f"{compiling:.1f} s",
+        "Loading the compiled code, in a later process": f"{loading:.1f} s",
+        "Stopping after Ctrl-C, at the slowest of five stages": f"{interrupt_delay():.2f} s",
+    }
+    rows = [{"Measure": measure, "Result": result} for measure, result in others.items()]
+    publish("benchmarks.md", {"search speed": search, "other speeds": rows}, not quick)
+
+
+if __name__ == "__main__":
+    main()
