@@ -3,8 +3,9 @@
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
@@ -18,6 +19,9 @@ from .arrays import Flags
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+# Ctrl-C reaches the main thread alone. A fit on another thread gives up once this event is set.
+abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
 
 
 @dataclass(frozen=True)
@@ -86,9 +90,10 @@ def interruptibly(work: Callable[[], Result]) -> Result:
 
 def _result(future: Future[Result]) -> Result:
     # An endless wait would miss interrupts on Windows and inside R.
-    while not future.done():
-        wait([future], timeout=0.1)
-    return future.result()
+    while not ((event := abandoned.get()) and event.is_set()):
+        if wait([future], timeout=0.1).done:
+            return future.result()
+    raise CancelledError
 
 
 class _OneBlasThread:

@@ -7,6 +7,7 @@ import threading
 import joblib
 import pytest
 
+from s4vm_formula._core.workers import interruptibly
 from s4vm_formula._entry.parallel import jobs_per_task, run_tasks
 
 
@@ -40,8 +41,7 @@ def test_ctrl_c_also_stops_the_tasks_under_way():
             if task == 0:
                 never.wait(0.2)  # let joblib finish dispatching
                 _thread.interrupt_main()
-            while not never.wait(0.05):
-                pass
+            interruptibly(never.wait)
         finally:
             stopped[task].set()
 
