@@ -77,7 +77,8 @@ def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
     unseen = [f'"{name}"' for code, name in enumerate(level_names) if code not in seen]
     if unseen and fit.options.classifies:
         subject = "it is" if len(unseen) == 1 else "they are"
-        yield f"No labeled row has the class {' or '.join(unseen)}, so {subject} never predicted."
+        classes = " or ".join(unseen)
+        yield f"No labeled row in the fit has the class {classes}, so {subject} never predicted."
 
 
 def _cross_validation(fit: Fit) -> Iterator[str]:

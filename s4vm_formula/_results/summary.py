@@ -52,8 +52,9 @@ class Summary:
 
 
 def outline(training: Training, fit: Fit) -> Summary:
-    """What `print(model)` shows."""
-    return Summary((*_opening(training, fit), _unlabeled(training, fit)))
+    """What `print(model)` shows. Rows get a section only if some were left out."""
+    rows = [section for section in [_rows(training)] if section.prose]
+    return Summary((*_opening(training, fit), *rows, _unlabeled(training, fit)))
 
 
 def summarize(training: Training, fit: Fit) -> Summary:

@@ -141,7 +141,7 @@ def test_the_summary_says_why_nothing_changed_and_what_was_left_out():
     assert "The 94 unlabeled rows changed nothing" in text
     assert model.safety.reason in text
     assert "random sample of 40 unlabeled rows" in text
-    assert 'No labeled row has the class "Z"' in text
+    assert 'No labeled row in the fit has the class "Z"' in text
     assert "missing predictor: 1 labeled row." in text
 
 
