@@ -19,7 +19,7 @@ class Comparison(NamedTuple):
     def of(cls, method: pd.Series, baseline: pd.Series) -> "Comparison":
         gains = (method - baseline).to_numpy()
         if np.ptp(gains) < 1e-9:
-            return cls(gains.mean(), abs(gains[0]) > 1e-9)
+            return cls(gains.mean(), bool(abs(gains[0]) > 1e-9))
         return cls(gains.mean(), bool(stats.ttest_1samp(gains, 0).pvalue < 0.05))
 
     def __str__(self) -> str:
