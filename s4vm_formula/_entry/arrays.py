@@ -11,8 +11,6 @@ from .cautions import warn_about
 from .once import fit_once
 from .out_of_fold import add_out_of_fold, plan_folds
 
-__all__ = ["fit_arrays", "fit_once"]
-
 
 def fit_arrays(dataset: Dataset, options: Options) -> Fit:
     """Fit, then cross-validate and calibrate if asked to. `options.type` must be set."""

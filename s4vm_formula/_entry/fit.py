@@ -1,4 +1,4 @@
-"""`s4vm()`, and its two halves for the entry points that fit many models."""
+"""`s4vm()`, and the reading of its arguments, which `tune` and `evaluate` share."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from .._core.options import Options
-from .._results.fit import Fit
 from .._results.model import S4VM
 from .._tables.dataset import Dataset
 from .._tables.r_objects import from_rpy2
@@ -101,7 +100,7 @@ def s4vm(
     arguments = dict(locals())
     arguments.update(arguments.pop("misspelled"))
     training, dataset, options = prepare(**arguments)
-    return as_model(training, fit_arrays(dataset, options))
+    return S4VM(training, fit_arrays(dataset, options))
 
 
 def prepare(
@@ -132,7 +131,3 @@ def prepare(
     design, level_names = training.design, training.response.level_names
     dataset = Dataset(training.x, training.y, design.scalable, design.columns, level_names)
     return training, dataset, replace(options, type=training.type)
-
-
-def as_model(training: Training, fit: Fit) -> S4VM:
-    return S4VM(training, fit)

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from .._tables.columns import Column
 from .._tables.misreads import check_classes, check_predictor
 from .arrays import fit_arrays
-from .evaluate_arrays import evaluate_arrays
 from .r_values import RList, describe_fit, plain, read_dataset, read_options
 from .r_wire import decode, encode
 from .r_wording import in_r_words
+from .tuning.draws import evaluate_arrays
 
 # Raise it, here and in r-bridge/R/python.R, when a request or a reply changes.
 PROTOCOL = 1

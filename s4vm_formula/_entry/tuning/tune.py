@@ -8,21 +8,20 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Floats
-from .._core.options import Options
-from .._results.model import S4VM
-from .._results.tuning import Tuning
-from .._tables.dataset import Dataset
-from .._tables.response import Response
-from .._tables.training import Training
-from .arrays import fit_arrays
-from .fit import as_model, prepare, s4vm
-from .out_of_fold import plan_folds
-from .tune_control import TuneControl
-from .tune_grid import list_settings, read_ranges, with_setting
-from .tune_scores import Scorer
-from .tune_splits import describe_splits, draw_splits, read_validation
-from .tune_trials import run_trials
+from ..._core.arrays import Floats
+from ..._core.options import Options
+from ..._results.model import S4VM
+from ..._results.tuning import Tuning
+from ..._tables.dataset import Dataset
+from ..._tables.response import Response
+from ..arrays import fit_arrays
+from ..fit import prepare, s4vm
+from ..out_of_fold import plan_folds
+from .control import TuneControl
+from .grid import list_settings, read_ranges, with_setting
+from .scores import Scorer
+from .splits import describe_splits, draw_splits, read_validation
+from .trials import run_trials
 
 _LISTS = (
     *("degree", "gamma", "coef0", "cost", "nu", "class_weights", "epsilon"),
@@ -75,10 +74,11 @@ def tune(
     answers = run_trials(dataset, splits, validation.x if validation else None, candidates, seeds)
     table = scorer.table(settings, answers)
     best = int(table["error"].argmin())
+    model = S4VM(training, fit_arrays(dataset, candidates[best])) if control.best_model else None
     return Tuning(
         best_parameters=settings[best],
         best_performance=float(table["error"].iloc[best]),
-        best_model=_fit(training, dataset, candidates[best]) if control.best_model else None,
+        best_model=model,
         performances=table if control.performances else None,
         sampling=describe_splits(splits, control),
         train_ind=[training.positions[split.train] for split in splits],
@@ -124,7 +124,3 @@ def _refuse_untunable(dataset: Dataset, options: Options) -> None:
 
 def _decode(response: Response, codes: Floats) -> "pd.Series[Any]":
     return response.decode(codes, pd.RangeIndex(len(codes)), np.ones(len(codes), dtype=bool))
-
-
-def _fit(training: Training, dataset: Dataset, options: Options) -> S4VM:
-    return as_model(training, fit_arrays(dataset, options))

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.arrays import Floats, Ints, Matrix
-from .._tables.dataset import Dataset
-from .._tables.training import Training
-from .folds import draw_folds
-from .tune_control import TuneControl
+from ..._core.arrays import Floats, Ints, Matrix
+from ..._tables.dataset import Dataset
+from ..._tables.training import Training
+from ..folds import draw_folds
+from .control import TuneControl
 
 
 class Split(NamedTuple):

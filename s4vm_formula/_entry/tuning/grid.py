@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .._core.options import Options
-from .arguments import read_options
+from ..._core.options import Options
+from ..arguments import read_options
 
 Setting = dict[str, Any]
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Ints
-from .._core.options import Options
-from .._results.evaluation import Evaluation
-from .._tables.dataset import Dataset
-from .once import fit_once
-from .parallel import jobs_per_task, run_tasks
-from .tune_control import is_count
-from .tune_splits import each_class_first
+from ..._core.arrays import Ints
+from ..._core.options import Options
+from ..._results.evaluation import Evaluation
+from ..._tables.dataset import Dataset
+from ..once import fit_once
+from ..parallel import jobs_per_task, run_tasks
+from .control import is_count
+from .splits import each_class_first
 
 _LABELS_PER_CLASS = (4, 10, 25)
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from .._results.evaluation import Evaluation
-from .evaluate_arrays import evaluate_arrays
-from .fit import prepare
+from ..._results.evaluation import Evaluation
+from ..fit import prepare
+from .draws import evaluate_arrays
 
 
 def evaluate(

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Floats
+from ..._core.arrays import Floats
 
 Aggregate = Callable[[Floats], Any]
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._core.arrays import Floats, Matrix
-from .._core.options import Options
-from .._tables.dataset import Dataset
-from .folds import only_class, with_feasible_nu
-from .once import fit_once
-from .parallel import jobs_per_task, run_tasks
-from .tune_splits import Split
+from ..._core.arrays import Floats, Matrix
+from ..._core.options import Options
+from ..._tables.dataset import Dataset
+from ..folds import only_class, with_feasible_nu
+from ..once import fit_once
+from ..parallel import jobs_per_task, run_tasks
+from .splits import Split
 
 
 class Predictions(NamedTuple):

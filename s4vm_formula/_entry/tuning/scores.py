@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Floats
-from .tune_control import TuneControl
-from .tune_grid import Setting
-from .tune_trials import Answer, Predictions
+from ..._core.arrays import Floats
+from .control import TuneControl
+from .grid import Setting
+from .trials import Answer, Predictions
 
 
 @dataclass(frozen=True, eq=False)
