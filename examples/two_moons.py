@@ -1,6 +1,7 @@
-"""Two moons with three labels each. Writes moons.png.
+"""Two moons with three labels each, over ten draws. Writes moons.png of a typical one.
 
-One draw of labels, chosen to show the idea; in others the gain is small, none, or a loss.
+The defaults are cautious here. Knowing that the labels have the true class shares (a numeric
+`balance`) and searching harder for the gap (annealing) gains far more.
 """
 
 import matplotlib.pyplot as plt
@@ -12,22 +13,23 @@ from s4vm_formula import s4vm
 points, moon = make_moons(200, noise=0.07, random_state=0)
 moons = pd.DataFrame(points, columns=["x", "y"])
 moons["moon"] = pd.Categorical.from_codes(moon, ["upper moon", "lower moon"])
-labeled = moons.groupby("moon", observed=True).sample(3, random_state=4)
-rest = moons.drop(labeled.index)
 
-model = s4vm(
-    "moon ~ x + y",
-    data=labeled,
-    unlabeled=rest,
-    gamma=2,
-    cost=10,
-    search="annealing",
-    random_state=0,
-)
+accuracies, fits = [], []
+for draw in range(10):
+    labeled = moons.groupby("moon", observed=True).sample(3, random_state=draw)
+    rest = moons.drop(labeled.index)
+    given = {"data": labeled, "unlabeled": rest, "gamma": 2, "random_state": draw}
+    cautious = s4vm("moon ~ x + y", **given)
+    informed = s4vm("moon ~ x + y", **given, balance=0.02, search="annealing")
+    models = {"SVM": cautious.baseline, "S4VM, defaults": cautious, "S4VM, informed": informed}
+    accuracies.append({name: (m.transduction == rest["moon"]).mean() for name, m in models.items()})
+    fits.append(informed)
 
-print(f"SVM:  {(model.baseline.transduction == rest['moon']).mean():.1%} of the unlabeled rows")
-print(f"S4VM: {(model.transduction == rest['moon']).mean():.1%}")
+table = 100 * pd.DataFrame(accuracies)
+print("Accuracy (%) on the unlabeled rows")
+print(table.agg(["mean", "min", "max"]).round(1))
 
+median_draw = (table["S4VM, informed"] - table["SVM"]).sort_values().index[len(table) // 2]
 figure, ax = plt.subplots(figsize=(8, 4), layout="constrained")
-model.plot(ax=ax)
+fits[median_draw].plot(ax=ax)
 figure.savefig("moons.png")

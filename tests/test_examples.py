@@ -10,7 +10,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 PROMISES = {
     "glass.py": ("over 30 draws of labels", []),
     "grid_search.py": ("best parameters", ["tuning.png"]),
-    "two_moons.py": ("S4VM:", ["moons.png"]),
+    "two_moons.py": ("S4VM, informed", ["moons.png"]),
     "vignette_glass.py": ("kappa", []),
     "vignette_ozone.py": ("eps-regression", []),
 }
