@@ -10,7 +10,8 @@ from .sorting import cheapest_labels
 MAX_ROUNDS = 200
 SHARE_APPLIED = 0.8  # of the proposed changes; applying them all can cycle
 TOLERANCE = 1e-3
-_ROUGH_TOLERANCE = 0.1  # enough while the labels are still moving
+_FIRST_TOLERANCE = 0.3
+_TOLERANCE_PER_SHARE_MOVING = 10  # rough solutions do while many labels still move
 
 
 @compiled
@@ -26,7 +27,7 @@ def descend(
 ) -> None:
     """Leave `labels` and `solution` at a local minimum. `losses` and `proposal` are scratch."""
     unlabeled = labels[problem.n_labeled :]
-    tolerance = _ROUGH_TOLERANCE
+    tolerance = _FIRST_TOLERANCE
     for round_ in range(1, MAX_ROUNDS + 1):
         fit_svms(problem, labels, solution, tolerance)
         if round_ == MAX_ROUNDS or problem.stop[0]:
@@ -41,10 +42,10 @@ def descend(
                 seed = seed * 48271 % 2147483647
                 if seed < SHARE_APPLIED * 2147483647:
                     unlabeled[row] = proposal[row]
-        if not n_proposed:
-            if tolerance == TOLERANCE:
-                return
-            tolerance = TOLERANCE
+        if not n_proposed and tolerance == TOLERANCE:
+            return
+        enough = _TOLERANCE_PER_SHARE_MOVING * n_proposed / len(unlabeled)
+        tolerance = max(TOLERANCE, min(tolerance, enough))
 
 
 def draw_seeds(n_starts: int, random: np.random.Generator) -> Ints:

@@ -91,8 +91,8 @@ def _ranked(score: np.float32, row: int) -> np.int32:
     Compilers vectorize an integer maximum, but not an argmax.
     """
     bits = np.float32(score).view(np.int32)
-    ordered = bits ^ ((bits >> 31) & 0x7FFFFFFF)
-    return np.int32((ordered & ~_ROW_BITS) | row)
+    ordered = np.int32(bits ^ 0x7FFFFFFF) if bits < 0 else bits
+    return np.int32(np.int32(ordered & ~_ROW_BITS) | np.int32(row))
 
 
 @inner
