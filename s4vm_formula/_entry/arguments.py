@@ -8,13 +8,15 @@ import numpy as np
 from .._core.options import Options
 from .._tables.columns import level_name
 
+BY_CLASS = ("class_weights", "class_prior")
+
 
 def read_options(arguments: Mapping[str, Any]) -> Options:
     return Options.checked(**{name: _plain(name, value) for name, value in arguments.items()})
 
 
 def _plain(name: str, value: Any) -> Any:
-    if name in ("class_weights", "class_prior") and hasattr(value, "items"):
+    if name in BY_CLASS and hasattr(value, "items"):
         return {level_name(level): number for level, number in value.items()}
     if name == "random_state" and isinstance(value, np.random.Generator | np.random.RandomState):
         return int.from_bytes(value.bytes(7), "little")

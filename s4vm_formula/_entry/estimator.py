@@ -24,6 +24,7 @@ from .._core.options import Options
 from .._core.svm import class_pairs, vote
 from .._tables.columns import level_name
 from .._tables.dataset import Dataset
+from .._tables.numeric import for_libsvm
 from .arguments import read_options
 from .arrays import fit_arrays
 
@@ -108,7 +109,10 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes, known = np.unique(labels, return_inverse=True)
         if len(classes) < 2:
             found = "one class" if len(classes) else "no labeled row"
-            raise ValueError(f"`y` must have labeled rows of two classes or more, but has {found}.")
+            raise ValueError(
+                f"`y` must have labeled rows of two classes or more, but has {found} "
+                f"(with unlabeled_label={self.unlabeled_label!r})."
+            )
         codes = np.full(len(labeled), np.nan)
         codes[labeled] = known
         columns = getattr(self, "feature_names_in_", [f"x{j}" for j in range(x.shape[1])])
@@ -166,13 +170,8 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _rows(self, X: Any, reset: bool = False) -> Matrix:
         if not reset:
             check_is_fitted(self, "classes_")
-        x = validate_data(
-            self, X, reset=reset, accept_sparse="csr", accept_large_sparse=False, dtype=np.float64
-        )
-        if sparse.issparse(x):
-            x = sparse.csr_array(x, copy=True)  # libsvm sorts its indices in place
-            x.sum_duplicates()
-        return x
+        x = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
+        return for_libsvm(sparse.csr_array(x, copy=True)) if sparse.issparse(x) else x
 
     def _labels(self, y: Any) -> tuple[Flags, Any]:
         """Which rows are labeled, and their labels."""
@@ -181,11 +180,15 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         y = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
         y = column_or_1d(y, warn=True)
         labeled = ~pd.isna(y)
-        # NumPy turns the marker into text when it stands among text labels.
-        marker = str(self.unlabeled_label) if y.dtype.kind == "U" else self.unlabeled_label
-        if self.unlabeled_label is not None:
-            labeled[labeled] = y[labeled] != marker
+        labeled[labeled] = [not self._means_unlabeled(label) for label in y[labeled].tolist()]
         return labeled, pd.Series(y[labeled]).infer_objects().to_numpy()
+
+    def _means_unlabeled(self, label: Any) -> bool:
+        """Among text labels, NumPy and CSV files turn the marker into text."""
+        marker = self.unlabeled_label
+        if isinstance(label, str):
+            return not label.strip() or (marker is not None and label == str(marker))
+        return bool(label == marker)
 
 
 def _class_scores(values: Floats, n_classes: int) -> Floats:

@@ -1,6 +1,7 @@
 """Signs that a text column is not the set of categories that it would be coded as."""
 
 import re
+import unicodedata
 from collections import defaultdict
 
 import numpy as np
@@ -97,11 +98,12 @@ def check_not_numbers(column: Column, name: str) -> None:
 def warn_of_near_twins(column: Column, name: str) -> None:
     spellings = defaultdict(list)
     for text in column.without_unused_levels().level_names:
-        spellings[text.strip().casefold()].append(text)
+        as_seen = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+        spellings[as_seen].append(text)
     twins = [text for group in spellings.values() if len(group) > 1 for text in group]
     if twins:
         warn(
-            f"Column {quoted(name)} has labels that differ only by case or outer spaces "
+            f"Column {quoted(name)} has labels that differ only by case, spaces or encoding "
             f"({listed(twins)}); they are kept apart, so respell them if they are the same."
         )
 

@@ -35,7 +35,7 @@ class ModelFrame:
 
 
 def learn_design(problem: Problem, parts: Parts) -> ModelFrame:
-    if not _is_plain(problem, parts):
+    if not _is_plain(problem):
         return _learn_coding(problem, parts)
     x, complete = gather(parts, problem.variables)
     is_dense = isinstance(x, np.ndarray)
@@ -43,8 +43,8 @@ def learn_design(problem: Problem, parts: Parts) -> ModelFrame:
     return ModelFrame(Design(problem.variables, problem.source), x, complete, variables)
 
 
-def _is_plain(problem: Problem, parts: Parts) -> bool:
-    if any(table.is_sparse for table, _ in parts):
+def _is_plain(problem: Problem) -> bool:
+    if problem.table.is_sparse:
         return True
     if problem.terms and not problem.terms.are_plain_columns:
         return False

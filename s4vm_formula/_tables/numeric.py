@@ -51,15 +51,20 @@ def _with_number_dtypes(table: Table, names: Sequence[str]) -> tuple[pd.DataFram
 
 def _gather_sparse(parts: Sequence[tuple[Table, Ints]], names: Sequence[str]) -> tuple[Any, Flags]:
     x = sparse.vstack([_as_sparse(table, rows, names) for table, rows in parts], format="csr")
-    x.sum_duplicates()
-    x.eliminate_zeros()
+    x = for_libsvm(x)
     complete = np.ones(x.shape[0], dtype=bool)
     complete[np.searchsorted(x.indptr, np.flatnonzero(np.isnan(x.data)), side="right") - 1] = False
-    x = x if complete.all() else x[np.flatnonzero(complete)]
+    return x if complete.all() else x[np.flatnonzero(complete)], complete
+
+
+def for_libsvm(x: Matrix) -> Matrix:
+    """Give a csr_array, in place, the sorted 32-bit indices that libsvm needs."""
+    x.sum_duplicates()
+    x.eliminate_zeros()
     if max(x.nnz, *x.shape) > (limit := np.iinfo(np.int32).max):
         raise ValueError(f"A sparse matrix is limited to {limit:,} columns and stored values.")
     x.indices, x.indptr = x.indices.astype(np.int32), x.indptr.astype(np.int32)
-    return x, complete
+    return x
 
 
 def _as_sparse(table: Table, rows: Ints, names: Sequence[str]) -> Any:

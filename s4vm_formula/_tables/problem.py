@@ -12,7 +12,7 @@ from .formula.terms import Terms, read_formula
 from .headers import check_header, check_not_row_numbers, without_empty_nameless
 from .labels import Labels
 from .messages import quoted, warn
-from .table import Table, as_series, as_table
+from .table import Table, as_series, as_table, check_same_order
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,8 @@ def _given_labels(y: Any, table: Table) -> Labels:
             f"x and y must have the same length, but x has {len(table):,} rows and y has "
             f"{len(series):,}."
         )
+    if table.is_named:
+        check_same_order(y, table.index, "y")
     name = None if series.name is None else str(series.name)
     if name and table.is_named and name in table.names and table.series(name).equals(series):
         warn(f"The response {quoted(name)} is also a column of x; drop it from x.")

@@ -1,6 +1,8 @@
 """The response: which problem it poses, and the way between its values and numbers."""
 
+import re
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
@@ -19,6 +21,7 @@ from .table import as_series, as_table
 Form: TypeAlias = Literal["number", "inlier", "class", "category", "ordered"]
 
 _JSON_TYPES = (str, bool, int, float)
+_INTERVAL_END = re.compile(r"-?(inf|[0-9]{1,19}(\.[0-9]+)?(e[-+][0-9]+)?)")
 _DTYPES = {bool: ("bool", "boolean"), int: ("int64", "Int64"), float: ("float64", "float64")}
 
 
@@ -57,26 +60,13 @@ class Response:
         dtype = dtypes[bool((codes < 0).any())] if dtypes and is_numeric else None
         return pd.Series(levels, dtype=dtype).array.take(codes, allow_fill=True)
 
-    def code_of(self, key: Any) -> int:
-        """The code of a class, given as its own value or as its text."""
-        for names in (self.level_names, tuple(map(str, self.levels))):
-            if level_name(key) in names:
-                return names.index(level_name(key))
-        if key in self.levels:  # 1 for True
-            return self.levels.index(key)
-        raise ValueError(
-            f"{quoted(level_name(key))} is not a class of the response; the classes are "
-            f"{listed(self.level_names, 30)}."
-        )
-
     def read(self, rows: Any) -> Floats:
         """Code another set's response, from its values or from a frame that has it; NaN if none."""
         name = self.name or "y"
-        if self.expression is not None and (table := as_table(rows, "the data")).is_named:
-            is_values = isinstance(rows, pd.Series)
-            if not is_values:
-                column, _ = evaluate(parse_expression(self.expression), table.column, len(table))
-                return self._code(column, name)
+        is_values = isinstance(rows, pd.Series)
+        if self.expression and not is_values and (table := as_table(rows, "the data")).is_named:
+            column, _ = evaluate(parse_expression(self.expression), table.column, len(table))
+            return self._code(column, name)
         return self._code(read_column(as_series(rows, "y"), name), name)
 
     def _code(self, column: Column, name: str) -> Floats:
@@ -91,19 +81,34 @@ class Response:
         return column.codes_among(self.level_names)
 
     def to_json(self) -> dict[str, Any]:
-        levels = [v if isinstance(v, _JSON_TYPES) else level_name(v) for v in self.levels]
-        return {**vars(self), "levels": levels}
+        return {**vars(self), "levels": list(map(_level_to_json, self.levels))}
 
     @classmethod
     def from_json(cls, stored: Any) -> "Response":
-        form, levels = (
-            field(stored, "form", str, among=get_args(Form)),
-            field(stored, "levels", list),
-        )
+        form = field(stored, "form", str, among=get_args(Form))
+        levels = list(map(_level_from_json, field(stored, "levels", list)))
         name, note, text = (field(stored, k, str | None) for k in ("name", "note", "expression"))
-        require(all(isinstance(v, _JSON_TYPES) and v == v for v in levels), "levels")
         require(len(set(levels)) == len(levels), "levels")
         require(not levels if form in ("number", "inlier") else len(levels) > 1, "levels")
         if text is not None:
             parse_expression(text)
         return cls(name, form, tuple(levels), note, text)
+
+
+def _level_to_json(level: Any) -> Any:
+    """Intervals are what `pandas.cut` makes. Their ends are text, as JSON has no infinity."""
+    if isinstance(level, pd.Interval) and isinstance(level.left, Real):
+        return {"left": str(level.left), "right": str(level.right), "closed": level.closed}
+    return level if isinstance(level, _JSON_TYPES) else level_name(level)
+
+
+def _level_from_json(stored: Any) -> Any:
+    if not isinstance(stored, dict):
+        require(isinstance(stored, _JSON_TYPES) and stored == stored, "levels")
+        return stored
+    ends = [field(stored, end, str) for end in ("left", "right")]
+    require(all(map(_INTERVAL_END.fullmatch, ends)), "levels")
+    left, right = (int(end) if end.lstrip("-").isdigit() else float(end) for end in ends)
+    require(left <= right, "levels")
+    closed = field(stored, "closed", str, among=("left", "right", "both", "neither"))
+    return pd.Interval(left, right, closed)

@@ -6,11 +6,12 @@ import numpy as np
 
 from .._core.arrays import Ints
 from .columns import read_column
-from .table import as_series
+from .table import Table, as_series, check_same_order
 
 
-def read_subset(subset: Any, n_rows: int) -> Ints:
+def read_subset(subset: Any, table: Table) -> Ints:
     """The chosen positions. As in R they keep their order, and may repeat."""
+    n_rows = len(table)
     if subset is None:
         return np.arange(n_rows)
     column = read_column(as_series(subset, "subset"), "subset")
@@ -20,6 +21,8 @@ def read_subset(subset: Any, n_rows: int) -> Ints:
             raise ValueError(
                 f"subset must have one flag for each of the {n_rows:,} rows, not {len(values):,}."
             )
+        if table.is_named:
+            check_same_order(subset, table.index, "subset")
         return np.flatnonzero(values == 1)
     if column.kind != "number" or not np.isin(values, np.arange(n_rows)).all():
         raise ValueError(f"subset must be a boolean mask, or positions from 0 to {n_rows - 1}.")

@@ -13,7 +13,7 @@ from scipy import sparse
 from .._core.arrays import Flags, Ints
 from .columns import Column, has_number_dtype, in_dictionary_order, is_blank, read_column
 from .headers import check_header, missing_column
-from .messages import quoted
+from .messages import quoted, warn
 from .r_objects import from_rpy2
 
 
@@ -122,6 +122,17 @@ def as_series(values: Any, role: str) -> "pd.Series[Any]":
         raise ValueError(f"{role} must be one dense column, but its shape is {table.cells.shape}.")
     series = table.series(table.names[0])
     return series if table.is_named else series.rename(None)
+
+
+def check_same_order(values: Any, index: "pd.Index[Any]", role: str) -> None:
+    """pandas pairs rows by their labels, so its users may expect that here."""
+    if not isinstance(values, pd.Series | pd.DataFrame) or len(values) != len(index):
+        return
+    if not values.index.equals(index) and set(values.index) == set(index):
+        warn(
+            f"{role} has the index of the rows in another order, but is paired with them by "
+            "position; use .reindex() to pair by index, or .to_numpy() if position is meant."
+        )
 
 
 def _made_up_names(count: int) -> tuple[str, ...]:

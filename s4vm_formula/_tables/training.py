@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Flags, Floats, Ints, Matrix
+from .coding import MAX_CELLS
 from .design import Design
 from .labels import ONE_CLASS, check_labeled, code_labels
 from .messages import listed
@@ -15,6 +16,7 @@ from .numeric import check_finite
 from .problem import Problem, state_problem
 from .response import Response
 from .subset import read_subset
+from .table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ def read_training(
     if not isinstance(na_action, str) or na_action not in ("omit", "fail"):
         raise ValueError(f"na_action must be 'omit' or 'fail', not {na_action!r}.")
     problem = state_problem(x, y, data, wants_labels=type != ONE_CLASS)
-    rows = read_subset(subset, len(problem.table))
+    rows = read_subset(subset, problem.table)
     type, response, codes = _read_response(problem, rows, type)
     parts, codes = _rows_taking_part(problem, rows, codes, unlabeled)
     frame = learn_design(problem, parts)
@@ -96,8 +98,20 @@ def _rows_taking_part(
     if unlabeled is None:
         return parts, codes
     table = Design(problem.variables, problem.source).match(unlabeled, "unlabeled")
+    if table.is_sparse and not problem.table.is_sparse:
+        table = _made_dense(table)
     others = np.flatnonzero(~table.is_empty(np.arange(len(table)), problem.response_columns))
     return [*parts, (table, others)], np.append(codes, np.full(len(others), np.nan))
+
+
+def _made_dense(table: Table) -> Table:
+    """Sparse rows would make the whole matrix sparse, and so turn off the scaling of the data."""
+    if len(table) * len(table.names) > MAX_CELLS:
+        raise ValueError(
+            f"Sparse unlabeled rows beside dense x are made dense, which is limited to "
+            f"{MAX_CELLS:,} cells; make x sparse too."
+        )
+    return replace(table, cells=pd.DataFrame(table.cells.toarray(), copy=False))
 
 
 def _index(parts: Parts) -> "pd.Index[Any]":
@@ -115,7 +129,7 @@ def _refuse_missing(
         raise ValueError(f"{cause}: every row is empty.")
     where = f"row {index[rows][0]}" + (f" and {rows.sum() - 1:,} more" if rows.sum() > 1 else "")
     counts = {}
-    if not any(table.is_sparse for table, _ in parts):
+    if not problem.table.is_sparse:
         for name in problem.variables:
             missing = np.concatenate([table.column(name).missing[own] for table, own in parts])
             counts[name] = int(missing[rows].sum())

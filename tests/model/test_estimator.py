@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
@@ -86,3 +87,17 @@ def test_it_works_in_a_searched_pipeline():
 def test_it_only_classifies():
     with pytest.raises(ValueError, match="`type` must be"):
         S4VMClassifier(type="eps-regression").fit(*load_iris(return_X_y=True))
+
+
+@pytest.mark.parametrize("container", [list, np.array, pd.Series, pd.Categorical])
+@pytest.mark.parametrize("marker", ["-1", " "])
+def test_unlabeled_rows_may_be_marked_in_text(container, marker):
+    x, y = [[0], [9], [1], [8]], container(["a", "b", marker, marker])
+    assert S4VMClassifier(random_state=0).fit(x, y).transduction_.tolist() == list("abab")
+
+
+def test_sparse_rows_may_have_wide_indices():
+    x = sparse.csr_array(np.eye(2))
+    x.indices, x.indptr = x.indices.astype(np.int64), x.indptr.astype(np.int64)
+    assert S4VMClassifier().fit(x, [3, 4]).predict(x).tolist() == [3, 4]
+    assert x.indices.dtype == np.int64

@@ -86,7 +86,6 @@ def test_the_response_chooses_the_type_and_comes_back(y, type, names):
     assert decoded[labeled].tolist() == pd.Series(y)[labeled].tolist()
     assert decoded[~labeled].isna().all()
     np.testing.assert_array_equal(response.read(y), training.y)
-    assert [response.code_of(name) for name in names] == list(range(len(names)))
 
 
 def test_the_type_can_be_overridden():
@@ -141,9 +140,43 @@ def test_errors_name_the_cause(df, options, message):
         read_training("Type ~ .", df, **options)
 
 
-def test_labels_that_nearly_agree_are_named():
-    with pytest.warns(UserWarning, match="'a', 'A '"):
-        read_training([1, 2, 3], ["a", "A ", "b"])
+@pytest.mark.parametrize("twin", ["Ä b ", "ä  b", "ä\xa0b", "ä\tb", "a\u0308 b"])
+def test_labels_that_nearly_agree_are_named(twin):
+    with pytest.warns(UserWarning, match="differ only by .*'ä b'"):
+        read_training([1, 2, 3], ["ä b", twin, "c"])
+
+
+def test_a_series_in_another_order_than_the_rows_is_pointed_out():
+    x, y = GLASS[["RI"]], GLASS["Type"]
+    with pytest.warns(UserWarning, match="y has the index of the rows in another order"):
+        read_training(x, y[::-1])
+    with pytest.warns(UserWarning, match="subset has the index of the rows in another order"):
+        read_training(x, y, subset=(x["RI"] > 0)[::-1])
+    for unrelated in (x.to_numpy(), x.set_axis(x.index + 1), x[::-1]):
+        read_training(unrelated, y[::-1])
+
+
+def test_lengths_must_match():
+    with pytest.raises(ValueError, match="x has 3 rows and y has 2"):
+        read_training([1, 2, 3], ["a", "b"])
+    with pytest.raises(ValueError, match="each of the 3 rows, not 2"):
+        read_training([1, 2, 3], ["a", "b", "a"], subset=[True, True])
+    with pytest.raises(ValueError, match="the 2 columns of the training data, not 3"):
+        read_training(np.eye(2), ["a", "b"], unlabeled=np.eye(3))
+
+
+def test_a_matrix_with_too_many_cells_is_refused():
+    wide = pd.DataFrame({"y": [1, 2] * 12_500, "f": pd.Categorical(range(25_000))})
+    with pytest.raises(ValueError, match="500,000,000"):
+        read_training("y ~ f", wide)
+    with pytest.raises(ValueError, match="500,000,000 cells; make x sparse"):
+        read_training(np.eye(2, 1000), [1, 2], unlabeled=sparse.csr_array((500_001, 1000)))
+
+
+def test_sparse_unlabeled_rows_follow_dense_data():
+    x, y, more = DF[["a", "flag"]], DF["y"], np.eye(2)
+    as_sparse = read_training(x, y, unlabeled=sparse.coo_array(more))
+    assert_same(as_sparse, read_training(x, y, unlabeled=more))
 
 
 @pytest.mark.parametrize(
@@ -186,3 +219,33 @@ def test_a_damaged_design_is_refused(damage):
         (coding if key in coding else coding["predictors"][0])[key] = damage
         with pytest.raises(ValueError, match=r"damaged|cannot call"):
             Design.from_json(stored)
+
+
+@pytest.mark.parametrize("bins", [[0, 2, 9], [-np.inf, 1e-7, 2.5, np.inf]])
+def test_classes_made_by_cut_are_stored_as_intervals(bins):
+    response = read_training(DF[["n"]], pd.cut(DF["n"], bins)).response
+    stored = Response.from_json(json.loads(json.dumps(response.to_json(), allow_nan=False)))
+    assert (stored, stored.level_names) == (response, response.level_names)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"form": "other"},
+        {"name": 3},
+        {"note": []},
+        {"levels": None},
+        {"levels": [1]},
+        {"levels": [1, 1]},
+        {"levels": [1, [2]]},
+        {"levels": [1, np.nan]},
+        {"levels": [1, {"left": "2", "right": "1", "closed": "left"}]},
+        {"levels": [1, {"left": "nan", "right": "1", "closed": "left"}]},
+        {"form": "number"},
+        {"expression": "open('f')"},
+    ],
+)
+def test_a_damaged_response_is_refused(damage):
+    stored = read_training("y ~ a", DF).response.to_json()
+    with pytest.raises(ValueError, match=r"damaged|cannot call"):
+        Response.from_json(stored | damage)

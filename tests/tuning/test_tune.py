@@ -274,3 +274,15 @@ def test_only_s4vm_is_tuned(blobs):
 def test_tune_control_names_a_bad_option(option):
     with pytest.raises(ValueError, match=f"`{next(iter(option))}` must be"):
         tune_control(**option)
+
+
+def test_a_series_of_weights_and_a_bare_array_are_one_value_each():
+    ranges = {"class_weights": pd.Series({"a": 2.0}), "cost": np.array(3.0)}
+    result = tune(s4vm, [0, 1, 8, 9], list("aabb"), ranges=ranges)
+    assert result.best_parameters == {"class_weights": {"a": 2.0}, "cost": 3.0}
+
+
+def test_a_validation_response_in_another_order_is_pointed_out():
+    x, y = pd.DataFrame({"a": [0, 1, 8, 9]}), pd.Series(list("aabb"))
+    with pytest.warns(UserWarning, match="validation_y has the index"):
+        tune(s4vm, x, y, validation_x=x, validation_y=y[::-1])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.options import Options
-from ..arguments import read_options
+from ..arguments import BY_CLASS, read_options
 
 Setting = dict[str, Any]
 
@@ -19,7 +19,7 @@ def read_ranges(ranges: Mapping[str, Any] | None, fixed: Iterable[str]) -> dict[
     """A list of values for each argument, every one of them checked."""
     if not isinstance(ranges, Mapping | None):
         raise TypeError('`ranges` must map arguments to values, as in {"cost": [1, 10, 100]}.')
-    lists = {name: _as_list(values) for name, values in (ranges or {}).items()}
+    lists = {name: _as_list(name, values) for name, values in (ranges or {}).items()}
     for name, values in lists.items():
         if name in _CHOOSE_ROWS:
             raise ValueError(f"`{name}` cannot be tuned: all settings are scored on the same rows.")
@@ -55,7 +55,11 @@ def with_setting(options: Options, setting: Setting) -> Options:
     return changed
 
 
-def _as_list(values: Any) -> list[Any]:
+def _as_list(name: str, values: Any) -> list[Any]:
+    if isinstance(values, np.ndarray):
+        values = values.tolist()
+    if name in BY_CLASS and hasattr(values, "items"):
+        values = dict(values.items())
     if isinstance(values, str | Mapping) or not isinstance(values, Iterable):
         return [values]
     return [value.item() if isinstance(value, np.generic) else value for value in values]

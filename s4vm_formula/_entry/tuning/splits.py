@@ -3,9 +3,11 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ..._core.arrays import Floats, Ints, Matrix
 from ..._tables.dataset import Dataset
+from ..._tables.table import check_same_order
 from ..._tables.training import Training
 from ..folds import draw_folds
 from .control import TuneControl
@@ -32,6 +34,8 @@ def read_validation(training: Training, x: Any, y: Any) -> Validation | None:
     rows, true = training.design.encode(x), training.response.read(x if y is None else y)
     if len(true) != len(rows.index):
         raise ValueError("`validation_x` and `validation_y` must have the same length.")
+    if isinstance(x, pd.DataFrame):
+        check_same_order(y, rows.index, "validation_y")
     true = true[rows.complete]
     if not len(labeled := np.flatnonzero(~np.isnan(true))):
         raise ValueError("The validation set has no complete row with a response to score.")
