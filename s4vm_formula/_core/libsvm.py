@@ -27,14 +27,11 @@ def fit_classifier(
     settings = _settings(kernel, options)
     if options.type == "nu-classification":
         _refuse_infeasible_nu(np.bincount(classes), options.nu)
-        machine = NuSVC(nu=options.nu, random_state=0, **settings)
+        machine = NuSVC(nu=options.nu, **settings)
     else:
         weights = dict(enumerate(class_weights))
-        machine = SVC(C=options.cost, class_weight=weights, random_state=0, **settings)
-    # scikit-learn's own check of the classes warns when most of them have only one row.
-    machine._validate_targets = lambda y: y.astype(np.float64)
-    machine.classes_, machine.class_weight_ = np.arange(len(labels)), class_weights.copy()
-    _fit_quietly(machine, x, classes)
+        machine = SVC(C=options.cost, class_weight=weights, **settings)
+    _fit_quietly(machine, *_padded(x, classes))
     # With two classes, scikit-learn reverses libsvm's signs.
     sign = -1 if len(labels) == 2 else 1
     return _extract(machine, x, kernel, sign, labels, machine.n_support_)
@@ -69,10 +66,31 @@ def _settings(kernel: Kernel, options: Options) -> dict[str, Any]:
     }
 
 
-def _fit_quietly(machine: Any, x: Matrix, y: Floats | Ints | None) -> None:
-    """A fit may be one fold of many, and warning filters cannot be set for one thread."""
+def _padded(x: Matrix, classes: Ints) -> tuple[Matrix, Ints, Floats | None]:
+    """scikit-learn warns unless there are two rows for each class, so add rows of no weight."""
+    n_rows, n_wanted = len(classes), 2 * (int(classes.max()) + 1)
+    if n_rows >= n_wanted:
+        return x, classes, None
+    places = np.arange(n_wanted)
+    return x[places % n_rows], classes[places % n_rows], (places < n_rows).astype(np.float64)
+
+
+def _fit_quietly(
+    machine: Any, x: Matrix, y: Floats | Ints | None, weights: Floats | None = None
+) -> None:
+    # A fit may be one fold of many, and warning filters cannot be set for one thread. If
+    # scikit-learn drops this private hook, its warning merely joins ours, and a test fails.
     machine._warn_from_fit_status = lambda: None
-    interruptibly(lambda: machine.fit(x, y))
+    machine.random_state = 0  # or each fit draws from NumPy's global generator
+    try:
+        interruptibly(lambda: machine.fit(x, y, sample_weight=weights))
+    except ValueError as error:
+        if isinstance(machine, NuSVC) and "not finite" in str(error):
+            raise ValueError(
+                "nu-classification finds no margin, as the kernel cannot tell two classes apart. "
+                'Raise `nu`, change `gamma`, or use type="C-classification".'
+            ) from None
+        raise
 
 
 def _extract(
@@ -81,15 +99,20 @@ def _extract(
     coefs = machine.dual_coef_
     coefs = coefs.toarray() if sparse.issparse(coefs) else coefs
     index = machine.support_.astype(np.intp)
+    # A sparse fit with no support vectors comes back with one row, whatever the classes.
+    coefs = coefs.reshape(max(len(labels) - 1, 1), len(index))
     rho = -sign * machine.intercept_
     kind = UnconvergedSvm if machine.fit_status_ else Svm
     return kind(kernel, x[index], index, sign * coefs.T, rho, labels, n_per_class.astype(np.intp))
 
 
+def nu_limit(counts: Ints) -> float:
+    """For classes of these sizes. At the limit itself, libsvm's intercept is infinite."""
+    return float(2 * counts.min() / (counts.min() + counts.max()))
+
+
 def _refuse_infeasible_nu(counts: Ints, nu: float) -> None:
-    """At the limit itself libsvm has a solution, but its intercept is infinite."""
-    limit = 2 * counts.min() / (counts.min() + counts.max())
-    if nu >= limit:
+    if nu >= (limit := nu_limit(counts)):
         raise ValueError(
             f"`nu` is infeasible: with {counts.min()} labeled rows in one class and "
             f"{counts.max()} in another, it must be below {np.floor(limit * 1e4) / 1e4:g}."

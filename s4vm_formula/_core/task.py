@@ -9,6 +9,7 @@ from .options import Options
 from .smo import MAX_ROWS
 
 MAX_CLASSES = 100
+MAX_COST = 1e15  # the search holds costs and their sums in float32
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,9 @@ class Task:
             raise ValueError(f"The labeled rows must have two classes or more, not {len(codes)}.")
         by_appearance = np.argsort(firsts)
         labels, known = codes[by_appearance].astype(np.intp), np.argsort(by_appearance)[classes]
+        weights = _class_weights(options.class_weights, known, labels, level_names)
         if len(unlabeled):
+            _refuse_large_costs(options, float(weights.max()))
             _refuse_large_search(len(labeled), min(len(unlabeled), options.search_rows), labels)
         random = np.random.default_rng(options.random_state)
         searched = np.arange(len(unlabeled))
@@ -47,7 +50,7 @@ class Task:
             searched=searched,
             known=known,
             labels=labels,
-            class_weights=_class_weights(options.class_weights, known, labels, level_names),
+            class_weights=weights,
             class_prior=_class_prior(options.class_prior, labels, level_names),
             seed=int(random.integers(2**63)),
         )
@@ -69,6 +72,15 @@ def _refuse_large_search(n_labeled: int, n_searched: int, labels: Ints) -> None:
         )
 
 
+def _refuse_large_costs(options: Options, weight: float) -> None:
+    for name, cost in {"cost": options.cost, "cost_unlabeled": options.cost_unlabeled}.items():
+        if not isinstance(cost, str) and max(cost, cost * weight, weight) > MAX_COST:
+            raise ValueError(
+                f"With unlabeled rows, `{name}`, each class weight and their product must be at "
+                f"most {MAX_COST:g}."
+            )
+
+
 def _class_weights(
     given: dict[str, float] | str | None, known: Ints, labels: Ints, level_names: tuple[str, ...]
 ) -> Floats:
@@ -87,6 +99,7 @@ def _class_prior(
     for name in (level_names[code] for code in labels if level_names[code] not in given):
         raise ValueError(f"`class_prior` must give a share for every class, but lacks {name!r}.")
     shares = np.array([given[level_names[code]] for code in labels])
+    shares /= shares.max()  # so that the sum cannot overflow
     return np.asarray(shares / shares.sum())
 
 

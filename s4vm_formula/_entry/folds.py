@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._core.arrays import Ints
+from .._core.libsvm import nu_limit
 from .._core.options import Options
 from .._tables.dataset import Dataset
 
@@ -36,5 +37,5 @@ def with_feasible_nu(fold: Dataset, options: Options) -> Options:
     if options.type != "nu-classification":
         return options
     _, counts = np.unique(fold.y[fold.labeled], return_counts=True)
-    limit = 2 * counts.min() / (counts.min() + counts.max())
-    return options if options.nu < limit else replace(options, nu=0.99 * float(limit))
+    limit = nu_limit(counts)
+    return options if options.nu < limit else replace(options, nu=0.99 * limit)

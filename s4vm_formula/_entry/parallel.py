@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
 
 from .._core.workers import abandoned, count_jobs, with_progress
 
@@ -27,7 +28,9 @@ def run_tasks(
     run = uuid.uuid4()
     _runs[run] = threading.Event()
     n_workers = min(count_jobs(n_jobs), max(len(tasks), 1))
-    parallel = Parallel(n_workers, prefer="threads", return_as="generator", batch_size=1)
+    backend, _ = get_active_backend(prefer="threads")
+    return_as = "generator" if backend.supports_return_generator else "list"
+    parallel = Parallel(n_workers, prefer="threads", return_as=return_as, batch_size=1)
     try:
         results = parallel(delayed(_run_task)(run, function, task) for task in tasks)
         return list(with_progress(results, len(tasks), title, progress))

@@ -2,10 +2,12 @@
 
 import copy
 import inspect
+import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -187,3 +189,53 @@ def test_libsvm_giving_up_is_one_warning(monkeypatch):
     with pytest.warns(UserWarning, match="before it converged") as caught:
         s4vm("kind ~ .", iris(), cross=3)
     assert len(caught) == 1
+
+
+@pytest.mark.parametrize("type", ["C", "nu-c"])
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_classes_of_one_row_each_get_the_exact_bisectors(type, container):
+    x = np.random.default_rng(0).normal(size=(26, 3))
+    model = s4vm(container(x), range(26), type=type, kernel="linear", cost=1e6, scale=False)
+    first, second = np.triu_indices(26, 1)
+    gaps = x[first] - x[second]
+    expected = 2 * gaps / (gaps**2).sum(axis=1, keepdims=True)
+    assert model.index.tolist() == list(range(26))
+    np.testing.assert_allclose(model.coef()[1:].T, expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "arguments", [{"cost": 1e300}, {"cost_unlabeled": 1e16}, {"class_weights": {"A": 1e300}}]
+)
+def test_costs_that_would_overflow_in_the_search_are_refused(arguments):
+    with pytest.raises(ValueError, match=r"at most 1e\+15"):
+        s4vm("kind ~ .", keep_labels(blobs(), range(4)), **arguments)
+
+
+def test_the_largest_costs_and_priors_still_work():
+    table, prior = blobs(), {"A": 1e308, "B": 1e308}
+    model = s4vm("kind ~ .", keep_labels(table, range(4)), cost=1e15, class_prior=prior, **QUICK)
+    assert model.separators.best().tolist() == table["kind"][4:].tolist()
+
+
+def test_nu_classification_without_a_margin_says_so():
+    with pytest.raises(ValueError, match="finds no margin"):
+        s4vm("kind ~ .", iris(), type="nu-c", gamma=0)
+
+
+def test_a_sparse_fit_may_have_no_support_vectors():
+    model = s4vm(sparse.csr_array(np.eye(6)), [1, 2, 3] * 2, tolerance=10)
+    assert model.coefs.shape == (0, 2)
+    assert model.predict(np.eye(6)).nunique() == 1
+
+
+@pytest.mark.parametrize("formula", ["kind ~ .", "sl ~ sw", "~ sl"])
+def test_numpys_global_generator_is_left_alone(formula):
+    before = pickle.dumps(np.random.get_state())  # noqa: NPY002
+    s4vm(formula, iris())
+    assert pickle.dumps(np.random.get_state()) == before  # noqa: NPY002
+
+
+def test_folds_run_on_a_backend_that_cannot_stream_results():
+    with joblib.parallel_config(backend="multiprocessing"):
+        model = s4vm("kind ~ .", blobs(), cross=2, n_jobs=1)
+    assert model.tot_accuracy == 100
