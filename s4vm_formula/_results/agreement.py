@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Floats
+from .._core.arrays import Floats, Ints
+from .._tables.columns import level_name
+from .._tables.messages import warn
 
 
 def class_agreement(table: Any, match_names: bool = False) -> dict[str, float]:
@@ -22,9 +24,13 @@ def class_agreement(table: Any, match_names: bool = False) -> dict[str, float]:
     """
     counts = _read_counts(table)
     rows = columns = np.arange(min(counts.shape))
-    if match_names and isinstance(table, pd.DataFrame):
-        matches = table.columns.astype(object).get_indexer(table.index.astype(object))
-        rows, columns = np.flatnonzero(matches >= 0), matches[matches >= 0]
+    if isinstance(table, pd.DataFrame):
+        _refuse_margins(table, counts)
+        named_rows, named_columns = _pair_by_name(table)
+        if match_names:
+            rows, columns = named_rows, named_columns
+        elif (named_rows != named_columns).any():
+            warn("Rows and columns of one name are in different places; pass match_names=True.")
     shares = counts / counts.sum()
     diag = shares[rows, columns].sum()
     by_chance = shares.sum(axis=1)[rows] @ shares.sum(axis=0)[columns]
@@ -34,8 +40,22 @@ def class_agreement(table: Any, match_names: bool = False) -> dict[str, float]:
     return {"diag": float(diag), "kappa": float(kappa), "rand": rand, "crand": crand}
 
 
+def _pair_by_name(table: pd.DataFrame) -> Ints:
+    """The positions of the rows, and of the columns, that share a name: 1, 1.0 and "1" do."""
+    columns = {level_name(name): j for j, name in enumerate(table.columns)}
+    names = map(level_name, table.index)
+    pairs = [(i, columns[name]) for i, name in enumerate(names) if name in columns]
+    return np.array(pairs, dtype=np.intp).reshape(-1, 2).T
+
+
+def _refuse_margins(table: pd.DataFrame, counts: Floats) -> None:
+    if table.index[-1] == table.columns[-1] == "All" and 4 * counts[-1, -1] == counts.sum():
+        raise ValueError("`table` must be a table of counts without totals: leave out `margins`.")
+
+
 def _read_counts(table: Any) -> Floats:
-    counts = np.asarray(table)
+    # Through lists, since NumPy makes objects of pandas' nullable numbers.
+    counts = np.array(np.asarray(table).tolist())
     is_table = counts.ndim == 2 and counts.dtype.kind in "iuf" and np.isfinite(counts).all()
     if not (is_table and (counts >= 0).all() and counts.any()):
         raise ValueError("`table` must be a two-way table of counts, as pandas.crosstab gives.")

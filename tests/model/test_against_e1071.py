@@ -188,6 +188,16 @@ def test_class_agreement_matches_names_as_e1071_does(r):
     assert class_agreement(table, match_names=True) == pytest.approx(expected[1])
 
 
+def test_class_agreement_reads_crosstabs_as_people_make_them():
+    predicted, true = pd.Series(["2", "2", "3", "3"]), pd.Series([1.0, 2, 3, 3])
+    table = pd.crosstab(predicted, true)
+    assert class_agreement(table.convert_dtypes(), match_names=True)["diag"] == 0.75
+    with pytest.warns(UserWarning, match="match_names=True"):
+        assert class_agreement(table)["diag"] == 0.25
+    with pytest.raises(ValueError, match="without totals"):
+        class_agreement(pd.crosstab(predicted, true, margins=True))
+
+
 @pytest.mark.parametrize("table", [[1, 2], [[0, 0]], [[1, -1]], [["a"]], [[np.nan]]])
 def test_class_agreement_needs_counts(table):
     with pytest.raises(ValueError, match="table of counts"):
