@@ -10,6 +10,7 @@ from .._results.fit import Fit
 from .._tables.dataset import Dataset
 from .._tables.messages import listed, warn
 from .._tables.scaling import columns_to_scale
+from .arguments import BY_CLASS
 
 
 def warn_about(fit: Fit, dataset: Dataset) -> None:
@@ -26,5 +27,8 @@ def _cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
             f"A regression is fitted to the labeled rows alone: the "
             f"{count(len(dataset.unlabeled), 'unlabeled row')} did not shape the fit."
         )
+    for name in BY_CLASS:
+        if getattr(fit.options, name) and not fit.options.classifies:
+            yield f"`{name}` is ignored, as {fit.options.type} has no classes to weigh."
     if isinstance(fit.outcome.baseline, UnconvergedSvm):
         yield "libsvm stopped before it converged: scale the columns, or lower `cost`."

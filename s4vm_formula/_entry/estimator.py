@@ -188,7 +188,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         marker = self.unlabeled_label
         if isinstance(label, str):
             return not label.strip() or (marker is not None and label == str(marker))
-        return bool(label == marker)
+        return marker is not pd.NA and bool(label == marker)
 
 
 def _class_scores(values: Floats, n_classes: int) -> Floats:

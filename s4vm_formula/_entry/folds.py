@@ -32,10 +32,15 @@ def only_class(fold: Dataset, options: Options) -> float | None:
     return float(classes[0]) if options.classifies and len(classes) == 1 else None
 
 
-def with_feasible_nu(fold: Dataset, options: Options) -> Options:
-    """Holding out rows of a small class can push a feasible `nu` over its limit."""
-    if options.type != "nu-classification":
-        return options
-    _, counts = np.unique(fold.y[fold.labeled], return_counts=True)
-    limit = nu_limit(counts)
-    return options if options.nu < limit else replace(options, nu=0.99 * limit)
+def with_feasible_nu(fold: Dataset, options: Options, whole: Dataset) -> Options:
+    """Holding out rows of a small class can push a feasible `nu` over its limit.
+
+    One that is too large for the `whole` data is left to fail.
+    """
+    if options.type == "nu-classification" and _nu_limit(fold) <= options.nu < _nu_limit(whole):
+        return replace(options, nu=0.99 * _nu_limit(fold))
+    return options
+
+
+def _nu_limit(dataset: Dataset) -> float:
+    return nu_limit(np.unique(dataset.y[dataset.labeled], return_counts=True)[1])

@@ -78,7 +78,7 @@ def _answer(dataset: Dataset, labels: Ints, fold: Fold) -> tuple[Answers, Answer
     if (only := only_class(rest, fold.options)) is not None:
         answers = Answers(np.full(x.shape[0], only), _no_values(x, labels))
         return answers, answers
-    fit = fit_once(rest, with_feasible_nu(rest, fold.options))
+    fit = fit_once(rest, with_feasible_nu(rest, fold.options, dataset))
     plain = _ask(fit.baseline, x, labels)
     return (plain if fit.outcome.svm is fit.outcome.baseline else _ask(fit.model, x, labels)), plain
 

@@ -74,7 +74,8 @@ def _from_arrays(table: Table, y: Any) -> Problem:
 
 def _given_labels(y: Any, table: Table) -> Labels:
     if isinstance(y, str):
-        raise TypeError(f"y must hold the labels; to name a column, use s4vm('{y} ~ .', data=df).")
+        formula = quoted(y if "~" in y else f"{y} ~ .")
+        raise TypeError(f"y must hold the labels; to name a column, use s4vm({formula}, data=df).")
     series = as_series(y, "y")
     if len(series) != len(table):
         raise ValueError(

@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from .._core.arrays import Ints
 from .columns import read_column
+from .messages import warn
 from .table import Table, as_series, check_same_order
 
 
@@ -28,4 +30,7 @@ def read_subset(subset: Any, table: Table) -> Ints:
         raise ValueError(f"subset must be a boolean mask, or positions from 0 to {n_rows - 1}.")
     if len(values) == n_rows > 2 and values.max() <= 1:
         raise ValueError("subset holds only 0 and 1; use .astype(bool) to make it a mask.")
-    return values.astype(int)
+    rows = values.astype(int)
+    if isinstance(subset, pd.Index) and not table.index[rows].equals(subset):
+        warn("subset is read as positions, not as row labels; for those, use df.index.isin(...).")
+    return rows

@@ -239,3 +239,9 @@ def test_folds_run_on_a_backend_that_cannot_stream_results():
     with joblib.parallel_config(backend="multiprocessing"):
         model = s4vm("kind ~ .", blobs(), cross=2, n_jobs=1)
     assert model.tot_accuracy == 100
+
+
+@pytest.mark.parametrize("name", ["class_weights", "class_prior"])
+def test_numbers_by_class_are_not_ignored_silently(name):
+    with pytest.warns(UserWarning, match=f"`{name}` is ignored, as eps-regression"):
+        s4vm(np.arange(30.0), range(30), **{name: {0: 2}})

@@ -101,3 +101,9 @@ def test_sparse_rows_may_have_wide_indices():
     x.indices, x.indptr = x.indices.astype(np.int64), x.indptr.astype(np.int64)
     assert S4VMClassifier().fit(x, [3, 4]).predict(x).tolist() == [3, 4]
     assert x.indices.dtype == np.int64
+
+
+@pytest.mark.parametrize("marker", [None, np.nan, pd.NA])
+def test_any_missing_value_as_the_marker_leaves_minus_one_a_class(marker):
+    classifier = S4VMClassifier(unlabeled_label=marker).fit([[0], [9], [1]], [-1, 1, None])
+    assert classifier.classes_.tolist() == [-1, 1]

@@ -156,6 +156,17 @@ def test_a_series_in_another_order_than_the_rows_is_pointed_out():
         read_training(unrelated, y[::-1])
 
 
+def test_row_labels_as_a_subset_are_pointed_out():
+    read_training("Type ~ .", GLASS, subset=GLASS.index[:150])
+    with pytest.warns(UserWarning, match="read as positions"):
+        read_training("Type ~ .", GLASS[::-1], subset=GLASS.index[:150])
+
+
+def test_a_formula_after_the_data_is_sent_to_the_front():
+    with pytest.raises(TypeError, match=r"use s4vm\('y ~ a', data=df\)"):
+        read_training(DF, "y ~ a")
+
+
 def test_lengths_must_match():
     with pytest.raises(ValueError, match="x has 3 rows and y has 2"):
         read_training([1, 2, 3], ["a", "b"])

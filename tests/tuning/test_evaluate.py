@@ -108,3 +108,11 @@ def test_mistakes_are_named_before_any_fit(fits, formula, arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         evaluate(formula, load_glass(), **arguments)
     assert not fits
+
+
+def test_nu_is_lowered_for_a_lopsided_draw_but_not_for_lopsided_data():
+    settings = {"type": "nu-c", "n_labeled": 5, "repeats": 2, "n_starts": 2, "random_state": 0}
+    x = [0, 1, 2, 3, 10, 11, 12, 13]
+    assert len(evaluate(x, list("aaaabbbb"), nu=0.9, **settings).draws) == 2
+    with pytest.raises(ValueError, match="`nu` is infeasible"):
+        evaluate(x, list("aaaaaabb"), nu=0.9, **settings)

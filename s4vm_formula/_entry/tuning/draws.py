@@ -10,6 +10,7 @@ from ..._core.arrays import Ints
 from ..._core.options import Options
 from ..._results.evaluation import Evaluation
 from ..._tables.dataset import Dataset
+from ..folds import with_feasible_nu
 from ..once import fit_once
 from ..parallel import jobs_per_task, run_tasks
 from .control import is_count
@@ -72,7 +73,8 @@ def _checked_sizes(n_labeled: int | Iterable[int] | None, dataset: Dataset) -> l
 def _score(draw: _Draw) -> dict[str, float]:
     y = draw.dataset.y.copy()
     y[draw.order[draw.n_labeled :]] = np.nan
-    outcome = fit_once(replace(draw.dataset, y=y), draw.options).outcome
+    few = replace(draw.dataset, y=y)
+    outcome = fit_once(few, with_feasible_nu(few, draw.options, draw.dataset)).outcome
     truth = draw.dataset.y[np.isnan(y)]
     hidden = ~np.isnan(truth)
     return {

@@ -68,19 +68,17 @@ class _Trials(Sequence[_Trial]):
             fold = dataset.take(np.sort(np.concatenate([train, dataset.unlabeled])))
             return fold, dataset.x[held_out] if validation_x is None else validation_x
 
-        self._rows_of = rows_of
-        # A `nu` that is too large for the whole data must fail, not be lowered to fit a fold.
-        judged = [(options, with_feasible_nu(dataset, options) is options) for options in settings]
-        self._plan = list(product(range(len(splits)), seeds, judged))
+        self._dataset, self._rows_of = dataset, rows_of
+        self._plan = list(product(range(len(splits)), seeds, settings))
 
     def __len__(self) -> int:
         return len(self._plan)
 
     def __getitem__(self, position: int) -> _Trial:  # type: ignore[override]
-        split, seed, (options, is_feasible) = self._plan[position]
+        split, seed, options = self._plan[position]
         fold, x = self._rows_of(split)
         options = replace(
-            with_feasible_nu(fold, options) if is_feasible else options,
+            with_feasible_nu(fold, options, self._dataset),
             random_state=seed + (options.random_state or 0),  # which may itself be tuned
             n_jobs=jobs_per_task(len(self), options.n_jobs),
             progress=False,
