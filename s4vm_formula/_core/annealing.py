@@ -1,8 +1,8 @@
 """Algorithms 1 and 2: find separators (Eq. 9) by simulated annealing.
 
-The paper leaves the move and the schedule open. A move shuffles the labels of a random share of
-one separator's rows, which keeps its balance. The temperature P starts at 1, and halves after
-each seventh of `n_moves` moves that fail to beat the best state.
+The paper leaves the start, the move and the schedule open. A move shuffles the labels of a random
+share of one separator's rows, which keeps its balance. The temperature P starts at 1, and halves
+after each seventh of `n_moves` moves that fail to beat the best state.
 """
 
 import math
@@ -13,13 +13,15 @@ import numpy as np
 from .arrays import Floats, Ints, Singles
 from .balance import Balance
 from .compiled import compiled, inner
-from .descent import MAX_ROUNDS, TOLERANCE
-from .s3vm import Problem, Solution, fit_svms, measure_losses, objective
+from .descent import MAX_ROUNDS, TOLERANCE, fit_labels
+from .s3vm import Problem, Solution, objective
 from .sorting import cheapest_labels
 from .workers import Workers, interruptibly
 
 PENALTY = 1e5  # the paper's M
 EPSILON = 0.05
+_SHARE_SHUFFLED_AT_FIRST = 0.4
+_SHARES_MOVED = 0.05, 0.25
 _TEMPERATURES = [0.5**n for n in range(7)]
 
 
@@ -39,7 +41,7 @@ def anneal(
 ) -> tuple[Ints, Floats]:
     """Algorithm 1: the best labelings found, one for each of `problems`, and their objectives."""
     search = _LocalSearch(problems, known, balance, random)
-    current = best = interruptibly(lambda: search(search.random_labelings()))
+    current = best = interruptibly(lambda: search(search.first_labelings()))
 
     def hold(temperature: float) -> None:
         nonlocal current, best
@@ -73,10 +75,13 @@ def _too_close(labelings: Ints) -> int:
 
 def _neighbour(labelings: Ints, random: np.random.Generator) -> Ints:
     moved = labelings.copy()
-    labels = moved[random.integers(len(moved))]
-    shuffled = random.random(len(labels)) < random.uniform(0.1, 1)
-    labels[shuffled] = random.permutation(labels[shuffled])
+    _shuffle(moved[random.integers(len(moved))], random.uniform(*_SHARES_MOVED), random)
     return moved
+
+
+def _shuffle(labels: Ints, share: float, random: np.random.Generator) -> None:
+    shuffled = random.random(len(labels)) < share
+    labels[shuffled] = random.permutation(labels[shuffled])
 
 
 class _LocalSearch:
@@ -92,12 +97,15 @@ class _LocalSearch:
         self.problems, self.known, self.balance, self.random = problems, known, balance, random
         self.solutions = [Solution.blank(problem) for problem in problems]
 
-    def random_labelings(self) -> Ints:
+    def first_labelings(self) -> Ints:
+        """The supervised SVM's labels within the balance, shuffled in part for all but one."""
         n_unlabeled = len(self.problems[0].row_costs) - len(self.known)
         labelings = np.zeros((len(self.solutions), n_unlabeled), dtype=np.int32)
-        for labels in labelings:
-            noise = self.random.random((len(self.balance.most), n_unlabeled), dtype=np.float32)
-            cheapest_labels(noise, *self.balance, labels)
+        for labels, problem, solution in zip(labelings, self.problems, self.solutions, strict=True):
+            losses = fit_labels(problem, solution, self.known.astype(np.int32))
+            cheapest_labels(losses, *self.balance, labels)
+        for labels in labelings[1:]:
+            _shuffle(labels, _SHARE_SHUFFLED_AT_FIRST, self.random)
         return labelings
 
     def __call__(self, labelings: Ints) -> _State:
@@ -115,9 +123,7 @@ class _LocalSearch:
         losses = np.empty((len(labelings), len(self.balance.most), labelings.shape[1]), np.float32)
         for t, (problem, solution) in enumerate(zip(self.problems, self.solutions, strict=True)):
             labels = np.concatenate([self.known, labelings[t]], dtype=np.int32)
-            fit_svms(problem, labels, solution, TOLERANCE)
-            measure_losses(problem, solution, losses[t])
-            losses[t] *= problem.row_costs[-1]
+            losses[t] = problem.row_costs[-1] * fit_labels(problem, solution, labels)
         return losses
 
     def _relabel(self, labelings: Ints, losses: Singles) -> int:

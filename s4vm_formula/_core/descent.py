@@ -3,6 +3,7 @@
 import numpy as np
 
 from .arrays import Ints, Singles
+from .balance import Balance
 from .compiled import compiled
 from .s3vm import Problem, Solution, fit_svms, measure_losses
 from .sorting import cheapest_labels
@@ -14,8 +15,33 @@ _FIRST_TOLERANCE = 0.3
 _TOLERANCE_PER_SHARE_MOVING = 10  # rough solutions do while many labels still move
 
 
-@compiled
 def descend(
+    problem: Problem, solution: Solution, labels: Ints, balance: Balance, seed: int
+) -> None:
+    """Leave `labels` and `solution` at a local minimum."""
+    scratch = _scratch(problem)
+    _alternate(problem, solution, labels, *balance, *scratch, _FIRST_TOLERANCE, MAX_ROUNDS, seed)
+
+
+def fit_labels(
+    problem: Problem, solution: Solution, labels: Ints, tolerance: float = TOLERANCE
+) -> Singles:
+    """Solve for f alone, and return the hinge losses: classes by unlabeled rows.
+
+    This is a descent of one round, since a second way into the solver would have to be compiled.
+    """
+    losses, unused = _scratch(problem)
+    _alternate(problem, solution, labels, unused, unused, losses, unused, tolerance, 1, 0)
+    return losses
+
+
+def _scratch(problem: Problem) -> tuple[Singles, Ints]:
+    shape = len(problem.class_weights), len(problem.row_costs) - problem.n_labeled
+    return np.empty(shape, dtype=np.float32), np.zeros(shape[1], dtype=np.int32)
+
+
+@compiled
+def _alternate(
     problem: Problem,
     solution: Solution,
     labels: Ints,
@@ -23,16 +49,16 @@ def descend(
     most: Ints,
     losses: Singles,
     proposal: Ints,
+    tolerance: float,
+    max_rounds: int,
     seed: int,
 ) -> None:
-    """Leave `labels` and `solution` at a local minimum. `losses` and `proposal` are scratch."""
     unlabeled = labels[problem.n_labeled :]
-    tolerance = _FIRST_TOLERANCE
-    for round_ in range(1, MAX_ROUNDS + 1):
+    for round_ in range(1, max_rounds + 1):
         fit_svms(problem, labels, solution, tolerance)
-        if round_ == MAX_ROUNDS or problem.stop[0]:
-            return
         measure_losses(problem, solution, losses)
+        if round_ == max_rounds or problem.stop[0]:
+            return
         cheapest_labels(losses, fewest, most, proposal)
         n_proposed = 0
         for row in range(len(unlabeled)):

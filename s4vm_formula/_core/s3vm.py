@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Flags, Ints, Singles
-from .compiled import compiled
+from .compiled import inner
 from .smo import move, solve
 
 
@@ -41,7 +41,7 @@ class Solution(NamedTuple):
         return cls(signs, lower, upper, beta, residual, np.zeros(shape[1], dtype=np.float32))
 
 
-@compiled
+@inner
 def fit_svms(problem: Problem, labels: Ints, solution: Solution, tolerance: float) -> None:
     """Fix the labels and solve for f, starting from the solution for the previous labels."""
     kernel = problem.kernel
@@ -67,7 +67,7 @@ def fit_svms(problem: Problem, labels: Ints, solution: Solution, tolerance: floa
         )
 
 
-@compiled
+@inner
 def measure_losses(problem: Problem, solution: Solution, losses: Singles) -> None:
     """Fill in the hinge loss of each unlabeled row (columns) under each class (rows)."""
     start, zero, one = problem.n_labeled, np.float32(0), np.float32(1)

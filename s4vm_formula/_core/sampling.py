@@ -37,17 +37,15 @@ def local_minima(
 
     The starts take the `problems` in turn.
     """
-    n_starts, n_classes = len(starts), len(balance.most)
+    n_starts = len(starts)
     labelings = np.hstack([np.tile(known, (n_starts, 1)), starts], dtype=np.int32)
     seeds, objectives = draw_seeds(n_starts, random), np.empty(n_starts)
 
     def run(first: int) -> None:
-        losses = np.empty((n_classes, starts.shape[1]), dtype=np.float32)
-        proposal = np.zeros(starts.shape[1], dtype=np.int32)
         for n in range(first, min(first + _STARTS_PER_TASK, n_starts)):
             problem = problems[n % len(problems)]
             solution = Solution.blank(problem)
-            descend(problem, solution, labelings[n], *balance, losses, proposal, seeds[n])
+            descend(problem, solution, labelings[n], balance, seeds[n])
             objectives[n] = objective(solution)
 
     workers.map(run, range(0, n_starts, _STARTS_PER_TASK), "Separators")

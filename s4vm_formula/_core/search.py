@@ -6,10 +6,10 @@ import numpy as np
 
 from .arrays import Floats, Ints, Matrix, Singles
 from .costs import search_costs
-from .descent import TOLERANCE
+from .descent import fit_labels
 from .geometry import Geometry
 from .options import Options
-from .s3vm import Problem, Solution, fit_svms
+from .s3vm import Problem, Solution
 from .svm import Svm, class_pairs, vote
 from .task import Task
 from .workers import Workers, interruptibly
@@ -53,7 +53,7 @@ class SearchSpace:
         """The SVMs for the labeled rows and the first `len(unlabeled)` unlabeled ones."""
         solution = Solution.blank(problem)
         labels = np.concatenate([self.known, unlabeled], dtype=np.int32)
-        interruptibly(lambda: fit_svms(problem, labels, solution, TOLERANCE))
+        interruptibly(lambda: fit_labels(problem, solution, labels))
         return solution
 
     def reproduce(self, unlabeled: Ints, cost: float) -> Svm:

@@ -114,9 +114,9 @@ def test_a_search_past_the_kernels_limit_is_refused():
         fit(np.zeros((len(y), 1)), y)
 
 
-def rare_class(gap):
+def rare_class(gap, seed=1):
     """A tenth of the rows are of class 1, `gap` away from the rest, but 3 of 10 labels are."""
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(seed)
     truth = np.r_[[0] * 7, [1] * 3, random.random(390) < 0.1].astype(int)
     x = random.normal(size=(400, 3)) + gap * truth[:, None]
     return x, truth[10:], np.r_[truth[:10], np.full(390, np.nan)]
@@ -138,8 +138,12 @@ def test_a_one_sided_baseline_is_overruled_when_they_do():
 
 
 def test_equal_labels_on_unequal_classes_mislead_the_papers_balance_but_not_the_default():
-    x, truth, y = rare_class(gap=3)
-    y[3:7] = np.nan
-    truth = np.r_[[0] * 4, truth]
-    assert gain(fit(x, y, cost=100, cost_unlabeled=0.1, balance=0.1), truth) < -0.02
-    assert gain(fit(x, y, cost=100), truth) > -0.01
+    published, default = [], []
+    for seed in range(10):
+        x, truth, y = rare_class(gap=3, seed=seed)
+        y[3:7] = np.nan
+        truth = np.r_[[0] * 4, truth]
+        published.append(gain(fit(x, y, cost=100, cost_unlabeled=0.1, balance=0.1), truth))
+        default.append(gain(fit(x, y, cost=100), truth))
+    assert np.mean(published) < -0.02
+    assert np.mean(default) > -0.01

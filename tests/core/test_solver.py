@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
-from s4vm_formula._core.s3vm import Solution, fit_svms, objective
+from s4vm_formula._core.descent import fit_labels
+from s4vm_formula._core.s3vm import Solution, objective
 
 
 def libsvm_optimum(kernel, signs, costs):
@@ -35,7 +36,7 @@ def test_reaches_libsvms_objective_cold_and_warm(random, metric, n_classes):
     kernel, labels, problem = random_case(random, metric, n_classes)
     solution = Solution.blank(problem)
     for _ in range(4):
-        fit_svms(problem, labels, solution, 1e-4)
+        fit_labels(problem, solution, labels, 1e-4)
         costs = problem.row_costs * problem.class_weights[labels]
         expected = 0
         for first, second in problem.pairs:
@@ -56,7 +57,7 @@ def test_stays_feasible_and_keeps_its_residuals_true(random, metric, n_classes):
     solution = Solution.blank(problem)
     for _ in range(3):
         random.shuffle(labels[problem.n_labeled :])
-        fit_svms(problem, labels, solution, 1e-3)
+        fit_labels(problem, solution, labels, 1e-3)
     assert solution.beta.any()
     assert (solution.lower <= solution.beta).all()
     assert (solution.beta <= solution.upper).all()
@@ -69,6 +70,6 @@ def test_stays_feasible_and_keeps_its_residuals_true(random, metric, n_classes):
 def test_gives_up_at_once_when_told_to_stop():
     _, labels, problem = random_case(np.random.default_rng(0), "rbf", 2)
     finished, stopped = Solution.blank(problem), Solution.blank(problem)
-    fit_svms(problem, labels, finished, 1e-3)
-    fit_svms(problem._replace(stop=np.ones(1, dtype=bool)), labels, stopped, 1e-3)
+    fit_labels(problem, finished, labels, 1e-3)
+    fit_labels(problem._replace(stop=np.ones(1, dtype=bool)), stopped, labels, 1e-3)
     assert objective(stopped) > 1.5 * objective(finished)
