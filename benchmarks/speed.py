@@ -63,14 +63,14 @@ def ten_labels(name: str, draw: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def time_search(name: str, kernel: str, draw: int) -> tuple[float, float]:
-    """Seconds for one whole fit, and for the cold search alone, scaled from a tenth of starts."""
+    """Seconds for one whole fit, and for the cold search alone, scaled from five starts."""
     x, y = ten_labels(name, draw)
     fit = partial(s4vm, x, y, kernel=kernel, n_jobs=1, random_state=draw, progress=False, **PAPER)
     model, known, random = fit(), y[:10].astype(int), np.random.default_rng(draw)
     starts = draw_starts(model.baseline.predict(x[10:]).to_numpy(dtype=int), 2, 100, random)
     balance = Balance.around(np.bincount(known) / 10, PAPER["balance"], len(x) - 10)
     svc = SVC(kernel="rbf" if kernel == "radial" else kernel, gamma=model.gamma)
-    costs, timed = (PAPER["cost"], PAPER["cost_unlabeled"]), starts[5:100:10]
+    costs, timed = (PAPER["cost"], PAPER["cost_unlabeled"]), starts[10:100:20]
     cold = seconds(lambda: [cold_descent(svc, x, known, s, costs, balance, random) for s in timed])
     return median_seconds(fit, repeats=5)[0], cold * len(starts) / len(timed)
 

@@ -40,7 +40,7 @@ def extend_separators(space: SearchSpace, found: Found, rows: Ints, workers: Wor
         for t, svm in enumerate(svms):
             extended[block, t] = (_losses(values[t] - svm.rho, n_classes) + prices[t]).argmin(1)
 
-    workers.map(label, blocks(len(rows), len(support)), "Labeling")
+    workers.map(label, blocks(len(rows), max(weights.shape)), "Labeling")
     return extended
 
 

@@ -63,7 +63,7 @@ class Options:
     def checked(cls, **arguments: Any) -> "Options":
         defaults = {field.name: field.default for field in fields(cls)}
         for name in arguments.keys() - defaults.keys():
-            known = [*defaults, "formula", "data", "unlabeled", "subset", "na_action"]
+            known = {*defaults, "formula", "data", "unlabeled", "subset", "na_action"} - {name}
             guess = get_close_matches(_OTHER_NAMES.get(name, name), known, 1)
             hint = f" Did you mean `{guess[0]}`?" if guess else ""
             raise TypeError(f"There is no argument `{name}`.{hint}")
