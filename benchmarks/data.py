@@ -56,6 +56,8 @@ def load(name: str) -> tuple[Any, np.ndarray]:
         table = load_glass() if name == "glass" else _load_keel(name)
         x, y = table.iloc[:, :-1], table.iloc[:, -1]
         x = x.loc[:, x.nunique() > 1]
+        # Declared levels, since a rare one may occur in held-out rows alone.
+        x = x.astype(dict.fromkeys(x.select_dtypes(exclude="number"), "category"))
     return x, np.unique(y, return_inverse=True)[1]
 
 
