@@ -70,6 +70,7 @@ def _load_book(name: str) -> tuple[Any, np.ndarray]:
     content = _read_mat(f"data{_BOOK_NUMBERS[name]}")
     if name == "secstr":
         x = np.hstack([content["T"] == acid for acid in np.unique(content["T"])], dtype=float)
+        x = x[:, np.ptp(x, axis=0) > 0]
     else:
         x = sparse.csr_array(content["X"]) if name == "text" else content["X"]
     return x, content["y"].ravel()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import stats
 
 DOCS = Path(__file__).parents[1] / "docs"
@@ -16,8 +17,8 @@ class Comparison(NamedTuple):
     significant: bool  # by a paired t-test at 95%
 
     @classmethod
-    def of(cls, method: pd.Series, baseline: pd.Series) -> "Comparison":
-        gains = (method - baseline).to_numpy()
+    def of(cls, method: ArrayLike, baseline: ArrayLike) -> "Comparison":
+        gains = np.asarray(method) - np.asarray(baseline)
         if np.ptp(gains) < 1e-9:
             return cls(gains.mean(), bool(abs(gains[0]) > 1e-9))
         return cls(gains.mean(), bool(stats.ttest_1samp(gains, 0).pvalue < 0.05))
