@@ -9,7 +9,7 @@ from .costs import search_costs
 from .descent import fit_labels
 from .geometry import Geometry
 from .options import Options
-from .s3vm import Problem, Solution
+from .s3vm import Problem, Solution, center_biases
 from .svm import Svm, class_pairs, vote
 from .task import Task
 from .workers import Workers, interruptibly
@@ -54,6 +54,7 @@ class SearchSpace:
         solution = Solution.blank(problem)
         labels = np.concatenate([self.known, unlabeled], dtype=np.int32)
         interruptibly(lambda: fit_labels(problem, solution, labels))
+        center_biases(solution)
         return solution
 
     def reproduce(self, unlabeled: Ints, cost: float) -> Svm:
