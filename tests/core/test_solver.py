@@ -9,7 +9,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
 from s4vm_formula._core.descent import fit_labels
-from s4vm_formula._core.s3vm import Solution, objective
+from s4vm_formula._core.s3vm import Solution, center_biases, objective
 
 
 def libsvm_optimum(kernel, signs, costs):
@@ -65,6 +65,19 @@ def test_stays_feasible_and_keeps_its_residuals_true(random, metric, n_classes):
     np.testing.assert_allclose(
         solution.residual, solution.signs - solution.beta @ kernel, atol=5e-3
     )
+
+
+@seeded
+@given(randoms, st.sampled_from([0.01, 10]))
+def test_has_libsvms_bias_even_when_every_row_is_at_its_bound(random, cost):
+    kernel = pairwise_kernels(random.normal(size=(20, 4)), metric="rbf")
+    labels = np.arange(20, dtype=np.int32) % 2
+    problem = make_problem(kernel, np.full(20, cost), 20)
+    solution = Solution.blank(problem)
+    fit_labels(problem, solution, labels, 1e-5)
+    center_biases(solution)
+    svc = SVC(C=cost, kernel="precomputed", tol=1e-6).fit(kernel, labels == 0)
+    assert solution.bias[0] == pytest.approx(svc.intercept_[0], abs=1e-3)
 
 
 def test_gives_up_at_once_when_told_to_stop():
