@@ -62,9 +62,9 @@ def squared_distances(a: Matrix, b: Matrix) -> Floats:
 
 
 def blocks(n_rows: int, n_columns: int) -> list[slice]:
-    """Runs of rows whose kernel with `n_columns` others stays in the processor's cache."""
-    size = max(256, _BLOCK_CELLS // max(n_columns, 1))
-    return [slice(start, min(start + size, n_rows)) for start in range(0, n_rows, size)]
+    """Equal runs of rows whose kernel with `n_columns` others stays in the processor's cache."""
+    count = -(-n_rows // max(256, _BLOCK_CELLS // max(n_columns, 1)))
+    return [slice(n * n_rows // count, (n + 1) * n_rows // count) for n in range(count)]
 
 
 def _products(a: Matrix, b: Matrix) -> Floats:

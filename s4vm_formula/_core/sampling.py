@@ -63,9 +63,11 @@ def representatives(
     distinct = [group[0] for group in copies.values()]
     if len(distinct) <= n_separators:
         return distinct
-    one_hot = np.hstack([labelings[distinct] == c for c in np.unique(labelings)], dtype=np.float32)
+    points, n_classes = labelings[distinct], labelings.max() + 1
+    if n_classes > 2:
+        points = np.hstack([points == c for c in range(n_classes)])
     clusters = KMeans(n_separators, n_init=1, random_state=random.integers(2**31)).fit(
-        one_hot, sample_weight=[len(group) for group in copies.values()]
+        points.astype(np.float64), sample_weight=[len(group) for group in copies.values()]
     )
     firsts = np.unique(clusters.labels_, return_index=True)[1]
     return [distinct[n] for n in sorted(firsts)]
