@@ -12,9 +12,12 @@ from .draws import SCHEMES, draw_labeled
 from .report import Comparison, mean_and_deviation, publish, wins_ties_losses
 from .runs import accuracy, hidden, random_for, read_arguments, run_cases
 
-# No choice of a default looked at these.
+# No default was tuned on these.
 UNSEEN_BINARY = ("bands", "chess", "magic", "mushroom", "ring", "tic-tac-toe", "titanic")
-UNSEEN_MULTICLASS = ("contraceptive", "led7digit", "penbased", "satimage", "splice", "texture")
+UNSEEN_MULTICLASS = (
+    *("contraceptive", "led7digit", "letter", "marketing", "movement_libras"),
+    *("penbased", "satimage", "splice", "texture"),
+)
 MAX_UNSEEN_ROWS = 1000
 
 # A group's data sets, its number of labels (0 is 4 per class), and whether shares are known.

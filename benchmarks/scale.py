@@ -98,7 +98,7 @@ def main() -> None:
             pool.submit(measure_large, *c).result() for c in tqdm(cases[: 1 if quick else None])
         ]
     pairs = [(name, n) for name in BOTH_PATHS[: 1 if quick else None] for n in (20, 100)]
-    paths = [compare_paths(name, n, 2 if quick else 5) for name, n in tqdm(pairs)]
+    paths = [compare_paths(name, n, 2 if quick else 20) for name, n in tqdm(pairs)]
     publish("benchmarks.md", {"large data": large, "both paths": paths}, not quick)
 
 

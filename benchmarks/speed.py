@@ -90,7 +90,7 @@ def search_table(names: tuple[str, ...], n_draws: int) -> list[dict]:
 
 def thread_ratio(kernel: str) -> str:
     fit = partial(s4vm, *ten_labels("digit1", 0), kernel=kernel, random_state=0, **PAPER)
-    one, two = median_seconds(partial(fit, n_jobs=1), partial(fit, n_jobs=2))
+    one, two = median_seconds(partial(fit, n_jobs=1), partial(fit, n_jobs=2), repeats=21)
     return f"{one / two:.2f} times as fast ({one:.2f} s, {two:.2f} s)"
 
 
