@@ -48,6 +48,7 @@ def measure_safety(group: str, name: str, scheme: str, draw: int) -> dict[str, f
     model = s4vm(
         x.iloc[given],
         hidden(y[given], labeled),
+        type="C-classification",  # the codes of very many classes would be read as numbers
         class_prior=dict(enumerate(np.bincount(y))) if knows_shares else None,
         random_state=draw,
         n_jobs=1,
