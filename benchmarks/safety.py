@@ -71,6 +71,7 @@ def overview(results: pd.DataFrame) -> list[dict]:
     for (group, runs), scored in product(results.groupby("group", sort=False), SCORED):
         cells = {key: compare(c, SCORED[scored]) for key, c in runs.groupby(["name", "scheme"])}
         worst = min(cells, key=cells.__getitem__)
+        gains = runs["s4vm" + SCORED[scored]] - runs["svm" + SCORED[scored]]
         rows.append(
             {
                 "Group": group,
@@ -78,6 +79,8 @@ def overview(results: pd.DataFrame) -> list[dict]:
                 "Mean gain": f"{np.mean([cell.gain for cell in cells.values()]):+.2f}",
                 "Wins/ties/losses": wins_ties_losses(list(cells.values())),
                 "Worst cell": f"{cells[worst]} ({', '.join(worst)})",
+                "Fits gaining/losing over 5": f"{(gains > 5).mean():.1%}/{(gains < -5).mean():.1%}",
+                "Worst fit": f"{gains.min():+.1f}",
             }
         )
     return rows
