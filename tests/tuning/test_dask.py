@@ -35,7 +35,7 @@ def evaluated():
 @pytest.fixture(scope="module")
 def client():
     with distributed.Client(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
     ) as client:
         yield client
 
