@@ -1,0 +1,79 @@
+"""The two promises: programs and saved models of every release keep working."""
+
+import json
+import zipfile
+
+import pytest
+from release_cases import FIXTURES, MODELS, PAPER, answers, saved_keys, surface
+
+from s4vm_formula import load
+
+RELEASES = sorted(folder for folder in FIXTURES.glob("format*") if folder.is_dir())
+SAVED = [path for folder in RELEASES for path in sorted(folder.glob("*.s4vm"))]
+
+
+def breaks(old, new):
+    """Whether a call that fitted the parameters `old` could fail with `new`."""
+    by_position = [name for name in old if not name.startswith("*")]
+    return (
+        new[: len(by_position)] != by_position
+        or [name for name in new if name in old] != old
+        or not all(name.endswith("=") or name.startswith("**") for name in set(new) - set(old))
+    )
+
+
+@pytest.mark.parametrize(
+    ("new", "broken"),
+    [
+        (["x", "y=", "z=", "*a=", "*c=", "*b="], False),
+        (["x", "z=", "y=", "*a=", "*b="], True),
+        (["x", "y=", "*b=", "*a="], True),
+        (["x", "y=", "*a="], True),
+        (["x", "y=", "*a=", "*b=", "*c"], True),
+    ],
+)
+def test_only_adding_an_optional_parameter_is_no_break(new, broken):
+    assert breaks(["x", "y=", "*a=", "*b="], new) == broken
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_the_public_surface_only_grows(release):
+    released, present = json.loads((release / "surface.json").read_text()), surface()
+    assert released.keys() - present.keys() == set()
+    assert [name for name in released if breaks(released[name], present[name])] == []
+
+
+def test_the_published_settings_stay():
+    assert dict(PAPER) == {
+        "cost": 100,
+        "cost_unlabeled": 0.1,
+        "balance": 0.1,
+        "scale": "range",
+        "gamma": "distance",
+    }
+
+
+def leaves(tree):
+    if isinstance(tree, dict | list):
+        items = tree.values() if isinstance(tree, dict) else tree
+        return [len(tree), *(leaf for item in items for leaf in leaves(item))]
+    return [tree]
+
+
+@pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_released_model_opens_whole_and_can_be_saved_again(path, tmp_path):
+    expected = json.loads((path.parent / "answers.json").read_text())[path.stem]
+    load(path).save(tmp_path / "again")
+    for model in load(path), load(tmp_path / "again"):
+        found = answers(path.stem, model)
+        for key in expected:
+            assert leaves(found[key]) == pytest.approx(leaves(expected[key]), abs=1e-9), key
+        assert "Support Vectors" in str(model.summary())
+
+
+def test_the_saved_keys_change_only_with_the_version(tmp_path):
+    for name, fit in MODELS.items():
+        fit().save(tmp_path / name)
+    version = json.loads(zipfile.Path(tmp_path / "cross", "s4vm.json").read_text())["version"]
+    released = (FIXTURES / f"format{version}" / "keys.txt").read_text().split("\n")[:-1]
+    assert saved_keys(tmp_path.iterdir()) == released
