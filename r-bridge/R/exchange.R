@@ -53,20 +53,25 @@ empty_column <- function(sent) {
 
 # For from_r(), which also takes the fits of e1071::svm().
 model_for_python <- function(model) {
-  if (!inherits(model, "svm")) return(encode(list(error = "It is not a fit of s4vm() or svm().")))
+  tryCatch(
+    encode(describe_model(model)),
+    s4vm_error = function(error) encode(list(error = conditionMessage(error)))
+  )
+}
+
+describe_model <- function(model) {
+  if (!inherits(model, "svm")) fail("It is not a fit of s4vm() or svm().")
+  if (inherits(model, "s4vm")) model <- upgraded(model)
   fields <- c(
     "type", "kernel", "cost", "degree", "gamma", "coef0", "nu", "epsilon", "scaled", "x.scale",
     "y.scale", "nSV", "labels", "index", "rho", "coefs", "compprob", "probA", "probB", "sigma"
   )
-  tryCatch(
-    encode(c(setNames(unclass(model)[fields], fields), list(
-      SV = if (model$sparse) as_cells(from_csr(model$SV)) else as.matrix(model$SV),
-      levels = if (model$type < 2) as.character(model$levels),
-      columns = if (inherits(model, "s4vm")) model$columns else colnames(model$SV),
-      formula = if (!is.null(model$terms)) formula_for_python(model)
-    ))),
-    s4vm_error = function(error) encode(list(error = conditionMessage(error)))
-  )
+  c(setNames(unclass(model)[fields], fields), list(
+    SV = if (model$sparse) as_cells(from_csr(model$SV)) else as.matrix(model$SV),
+    levels = if (model$type < 2) as.character(model$levels),
+    columns = if (inherits(model, "s4vm")) model$columns else colnames(model$SV),
+    formula = if (!is.null(model$terms)) formula_for_python(model)
+  ))
 }
 
 formula_for_python <- function(model) {

@@ -17,6 +17,7 @@ new_s4vm <- function(fit, about) {
   model$separators <- new_separators(fit$separators, as_labels, names(about$unlabeled))
   model$safety <- fit$safety
   model$explanation <- fit$explanation
+  model$format.version <- format_version
   model
 }
 

@@ -30,6 +30,7 @@
 plot.s4vm <- function(x, data, formula = NULL, fill = TRUE, grid = 150, slice = list(),
                       symbolPalette = NULL, svSymbol = 4, dataSymbol = 19, ...) {
   # nolint end
+  x <- upgraded(x)
   if (is.null(x$levels)) fail("Only a classifier can be plotted, not ", type_of(x), ".")
   if (missing(data)) fail("Give the rows to draw: plot(model, data, vertical ~ horizontal).")
   data <- as_table(data)

@@ -22,6 +22,7 @@
 #' @export
 predict.s4vm <- function(object, newdata, decision.values = FALSE, probability = FALSE, ...,
                          na.action = na.pass) {
+  object <- upgraded(object)
   if (missing(newdata)) return(fitted(object))
   if (probability && !object$compprob) {
     caution("The model has no probabilities: fit it with `probability = TRUE`.")
@@ -36,7 +37,7 @@ predict.s4vm <- function(object, newdata, decision.values = FALSE, probability =
 }
 
 #' @export
-fitted.s4vm <- function(object, ...) object[["fitted"]]
+fitted.s4vm <- function(object, ...) upgraded(object)[["fitted"]]
 
 new_matrix <- function(model, newdata, argument = "newdata") {
   if (is.null(model$terms)) return(align_columns(newdata, no_rows(model), argument))

@@ -16,10 +16,11 @@
 #' coef(model)
 #' @export
 print.s4vm <- function(x, ...) {
-  print_trimmed(as_printable_svm(x))
-  print_left_out(x)
-  if (!is.null(x$separators)) {
-    cat("Unlabeled rows: ", sum(!is.na(x$transduction)), ", of which ", x$safety$n.changed,
+  model <- upgraded(x)
+  print_trimmed(as_printable_svm(model))
+  print_left_out(model)
+  if (!is.null(model$separators)) {
+    cat("Unlabeled rows: ", sum(!is.na(model$transduction)), ", of which ", model$safety$n.changed,
         " are labeled differently than by the plain SVM\n\n", sep = "")
   }
   invisible(x)
@@ -28,7 +29,7 @@ print.s4vm <- function(x, ...) {
 #' @rdname print.s4vm
 #' @export
 summary.s4vm <- function(object, ...) {
-  structure(unclass(object), class = c("summary.s4vm", "summary.svm"))
+  structure(unclass(upgraded(object)), class = c("summary.s4vm", "summary.svm"))
 }
 
 #' @export
@@ -42,6 +43,7 @@ print.summary.s4vm <- function(x, ...) {
 #' @rdname print.s4vm
 #' @export
 coef.s4vm <- function(object, ...) {
+  object <- upgraded(object)
   if (object$kernel != 0 || object$nclasses != 2) {
     fail("Coefficients exist only for a linear kernel, with two classes or a regression.")
   }

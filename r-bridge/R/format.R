@@ -1,0 +1,25 @@
+# Saved models. A model is a plain list that saveRDS() writes as it is, so its fields are a format.
+# When they change, add a step here and a fixture to the tests. Every function that takes a model
+# from its user passes it through `upgraded()` first.
+
+# The step at position n turns format n into format n + 1.
+upgrades <- list(
+  function(model) model
+)
+
+format_version <- length(upgrades) + 1L
+
+upgraded <- function(model) {
+  version <- if (is.null(model[["format.version"]])) 1L else model[["format.version"]]
+  if (isTRUE(version == format_version)) return(model)
+  if (!isTRUE(version %in% seq_along(upgrades))) {
+    fail(
+      "This model has format ", version, ", and this version of s4vm reads formats up to ",
+      format_version, ". Install a newer version of the R package s4vm."
+    )
+  }
+  for (upgrade in upgrades[version:length(upgrades)]) model <- upgrade(model)
+  if (!is.null(model$baseline)) model$baseline <- upgraded(model$baseline)
+  model$format.version <- format_version
+  model
+}

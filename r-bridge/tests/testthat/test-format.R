@@ -1,0 +1,16 @@
+test_that("a model carries its format, and one without is upgraded from the first", {
+  model <- s4vm(Species ~ ., iris)
+  expect_identical(c(model$format.version, model$baseline$format.version), c(2L, 2L))
+  first <- readRDS(test_path("format-1", "formula.rds"))
+  expect_null(first$format.version)
+  expect_identical(upgraded(first)$baseline$format.version, 2L)
+  expect_identical(upgraded(upgraded(first)), upgraded(first))
+})
+
+test_that("a model from a later version is refused by every method", {
+  model <- s4vm(Species ~ ., iris)
+  model$format.version <- 3L
+  for (method in list(predict, fitted, print, summary, coef, plot)) {
+    expect_error(method(model), "has format 3.*up to 2. Install a newer", class = "s4vm_error")
+  }
+})
