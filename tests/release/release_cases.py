@@ -1,6 +1,6 @@
 """What a release promises: its public surface, and what its saved models give.
 
-`python tests/release/release_cases.py N` writes the fixtures of format N, once, when it is released.
+`python tests/release/release_cases.py N` writes the fixtures of format N, once, at its release.
 """
 
 import inspect
