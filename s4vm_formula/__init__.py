@@ -2,9 +2,9 @@
 
 from ._core.options import PAPER
 from ._entry.estimator import S4VMClassifier
+from ._entry.evaluate import evaluate
 from ._entry.fit import s4vm
 from ._entry.tuning.control import tune_control
-from ._entry.tuning.evaluate import evaluate
 from ._entry.tuning.tune import best_s4vm, tune, tune_s4vm
 from ._results.agreement import class_agreement
 from ._results.model import S4VM, load

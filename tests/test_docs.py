@@ -1,10 +1,14 @@
 """The manual's Python blocks run, and its links lead somewhere."""
 
+import doctest
 import re
 from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
+
+import s4vm_formula
+from s4vm_formula import datasets
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -45,6 +49,18 @@ def test_python_blocks_run(page, tmp_path, monkeypatch):
     for block in python_blocks(page):
         exec(compile(block, str(page), "exec"), namespace)
     plt.close("all")
+
+
+@pytest.mark.parametrize(
+    "public",
+    [getattr(m, name) for m in (s4vm_formula, datasets) for name in m.__all__ if name != "PAPER"],
+    ids=lambda public: public.__name__,
+)
+def test_each_public_docstring_has_an_example_that_runs(public, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    own, *others = doctest.DocTestFinder().find(public)
+    assert own.examples
+    assert not any(doctest.DocTestRunner().run(test).failed for test in (own, *others))
 
 
 def test_relative_links_resolve():

@@ -3,35 +3,35 @@
 import numpy as np
 
 from .arrays import Floats, Ints, Matrix
-from .extension import extend_separators
-from .geometry import Geometry
-from .kernels import blocks
+from .candidates.search import find_separators
+from .candidates.separator import label_rows
+from .candidates.space import SearchSpace
 from .options import Options
-from .outcome import Outcome, Safety, Separators
-from .safe import Assignment, safe_labels, worst_case_gain
-from .search import SearchSpace
-from .separators import find_separators
-from .svm import Svm, class_pairs, vote
-from .task import Task
+from .outcome import Labelings, Outcome, Safety
+from .roles import Roles
+from .safe.gain import worst_case_gain
+from .safe.program import Assignment, safe_labels
+from .svm.geometry import Geometry
+from .svm.kernels import blocks
+from .svm.machine import Svm, class_pairs, vote
 from .workers import Workers
 
 
 def improve_safely(
-    geometry: Geometry, task: Task, baseline: Svm, options: Options, workers: Workers
+    geometry: Geometry, roles: Roles, baseline: Svm, options: Options, workers: Workers
 ) -> Outcome:
     """Steps 2 to 5. Until the end, classes are positions in `baseline.labels`."""
-    random = np.random.default_rng([task.seed, 1])
-    y_svm, confidence = _classify(baseline, geometry.x, task.unlabeled, workers)
+    random = np.random.default_rng([roles.seed, 1])
+    y_svm, confidence = _classify(baseline, geometry.x, roles.unlabeled, workers)
 
-    space = SearchSpace.build(geometry, task, baseline, options, workers)
-    found = find_separators(space, y_svm[task.searched], task.class_prior, options, random, workers)
-    separators = found.labelings.T
-    if len(task.searched) < len(task.unlabeled):
-        separators = extend_separators(space, found, task.unlabeled, workers)
-        separators[task.searched] = found.labelings.T
+    space = SearchSpace.build(geometry, roles, baseline, options, workers)
+    found, convincing = find_separators(
+        space, y_svm[roles.searched], roles.class_prior, options, random, workers
+    )
+    separators = label_rows(found, geometry.x, roles.unlabeled, roles.searched, workers)
 
     safe = safe_labels(y_svm, separators, options.risk_aversion, confidence)
-    labels = safe.labels if found.convincing else y_svm
+    labels = safe.labels if convincing else y_svm
 
     def gain(labels: Ints) -> float:
         return worst_case_gain(labels, y_svm, separators, options.risk_aversion)
@@ -39,12 +39,13 @@ def improve_safely(
     if (labels == y_svm).all():
         svm, reason = baseline, _why_unchanged(y_svm, separators, safe)
     else:
-        svm, reason = space.reproduce(labels[task.searched], options.cost), _GAINED
-        if gain(_classify(svm, geometry.x, task.unlabeled, workers)[0]) <= 0:
+        svm, reason = space.reproduce(labels[roles.searched], options.cost), _GAINED
+        if gain(_classify(svm, geometry.x, roles.unlabeled, workers)[0]) <= 0:
             svm, reason = baseline, _NOT_REPRODUCED
 
     codes = baseline.labels.astype(np.int16)
-    record = Separators(codes[separators], found.objectives, safe.weights, len(task.searched))
+    objectives = np.array([separator.objective for separator in found])
+    record = Labelings(codes[separators], objectives, safe.weights, len(roles.searched))
     safety = Safety(int((labels != y_svm).sum()), gain(labels), svm is baseline, reason)
     return Outcome(svm, baseline, codes[labels], codes[y_svm], record, safety)
 

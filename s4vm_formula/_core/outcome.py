@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from .arrays import Floats, Ints
-from .svm import Svm
+from .svm.machine import Svm
 
 
 @dataclass(frozen=True, eq=False)
-class Separators:
+class Labelings:
     """The separators in order of rising objective; `labels` is unlabeled rows by separators."""
 
     labels: Ints
@@ -41,5 +41,5 @@ class Outcome:
     baseline: Svm
     transduction: Ints  # empty unless it classifies
     baseline_transduction: Ints
-    separators: Separators | None
+    separators: Labelings | None
     safety: Safety

@@ -3,14 +3,14 @@
 import numpy as np
 
 from .arrays import Floats, Ints
-from .geometry import Geometry
-from .kernels import Kernel
-from .libsvm import fit_classifier, fit_without_classes
 from .method import improve_safely
 from .options import Options
 from .outcome import Outcome, Safety
-from .svm import Svm
-from .task import Task
+from .roles import Roles
+from .svm.geometry import Geometry
+from .svm.kernels import Kernel
+from .svm.libsvm import fit_classifier, fit_without_classes
+from .svm.machine import Svm
 from .workers import Workers, start_workers
 
 
@@ -19,14 +19,19 @@ def train(geometry: Geometry, y: Floats, level_names: tuple[str, ...], options: 
     with start_workers(options.n_jobs, options.progress) as workers:
         if not options.classifies:
             return _train_without_classes(geometry, y, options, workers)
-        task = Task.read(y, level_names, options)
-        kernel = _kernel(geometry, task.search_rows, options, workers)
+        roles = Roles.read(y, level_names, options)
+        kernel = _kernel(geometry, roles.in_search, options, workers)
         baseline = fit_classifier(
-            geometry.x[task.labeled], task.known, task.labels, task.class_weights, kernel, options
-        ).within(task.labeled)
-        if not len(task.unlabeled):
+            geometry.x[roles.labeled],
+            roles.known,
+            roles.labels,
+            roles.class_weights,
+            kernel,
+            options,
+        ).within(roles.labeled)
+        if not len(roles.unlabeled):
             return _supervised(baseline, "There are no unlabeled rows, so this is a plain SVM.")
-        return improve_safely(geometry, task, baseline, options, workers)
+        return improve_safely(geometry, roles, baseline, options, workers)
 
 
 def _train_without_classes(

@@ -53,7 +53,7 @@ def start_workers(n_jobs: int | None, progress: bool | None) -> Iterator[Workers
             yield workers
     finally:
         workers.stop[0] = True
-        pool.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(cancel_futures=True)  # waits: a thread that outlives the fit can hang a fork
 
 
 def count_jobs(n_jobs: int | None) -> int:
@@ -84,8 +84,13 @@ def interruptibly(work: Callable[[], Result]) -> Result:
         except BaseException as error:
             future.set_exception(error)
 
-    threading.Thread(target=run, name="s4vm", daemon=True).start()
-    return _result(future)
+    thread = threading.Thread(target=run, name="s4vm", daemon=True)
+    thread.start()
+    try:
+        return _result(future)
+    finally:
+        if future.done():
+            thread.join()
 
 
 def _result(future: Future[Result]) -> Result:
@@ -115,6 +120,11 @@ class _OneBlasThread:
             self._fits -= 1
             if not self._fits:
                 self._limit.close()
+
+
+def without_openmp() -> Any:
+    """Once OpenMP has started its threads, a forked process hangs when it needs them."""
+    return _thread_pools().limit(limits=1, user_api="openmp")
 
 
 @cache

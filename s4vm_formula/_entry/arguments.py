@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .._core.options import Options
+from .._core.options import BY_CLASS, Options
 from .._tables.columns import level_name
-
-BY_CLASS = ("class_weights", "class_prior")
 
 
 def read_options(arguments: Mapping[str, Any]) -> Options:

@@ -21,12 +21,12 @@ from sklearn.utils.validation import (
 
 from .._core.arrays import Flags, Floats, Matrix
 from .._core.options import Options
-from .._core.svm import class_pairs, vote
+from .._core.svm.machine import class_pairs, vote
+from .._fitting.arrays import fit_and_warn
 from .._tables.columns import level_name
 from .._tables.dataset import Dataset
 from .._tables.numeric import for_libsvm
 from .arguments import read_options
-from .arrays import fit_arrays
 
 
 class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -42,6 +42,10 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes_: The classes of the labeled rows, sorted.
         transduction_: A label for every training row: its own, or the one that it was given.
         safety_: What the unlabeled rows changed.
+
+    Example:
+        >>> S4VMClassifier().fit([[0], [1], [8], [9]], [0, -1, -1, 1]).transduction_.tolist()
+        [0, 0, 1, 1]
     """
 
     def __init__(
@@ -73,31 +77,9 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         n_jobs: int | None = None,
         progress: bool | None = False,
     ) -> None:
-        self.type = type
-        self.kernel = kernel
-        self.degree = degree
-        self.gamma = gamma
-        self.coef0 = coef0
-        self.cost = cost
-        self.nu = nu
-        self.tolerance = tolerance
-        self.shrinking = shrinking
-        self.cachesize = cachesize
-        self.scale = scale
-        self.class_weights = class_weights
-        self.probability = probability
-        self.cost_unlabeled = cost_unlabeled
-        self.balance = balance
-        self.class_prior = class_prior
-        self.risk_aversion = risk_aversion
-        self.search = search
-        self.n_starts = n_starts
-        self.n_separators = n_separators
-        self.search_rows = search_rows
-        self.unlabeled_label = unlabeled_label
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.progress = progress
+        # scikit-learn wants each argument kept as it is, under its own name.
+        arguments = dict(locals())
+        vars(arguments.pop("self")).update(arguments)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to labeled and unlabeled rows together."""
@@ -117,7 +99,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         codes[labeled] = known
         columns = getattr(self, "feature_names_in_", [f"x{j}" for j in range(x.shape[1])])
         names = tuple(map(level_name, classes))
-        fit = fit_arrays(
+        fit = fit_and_warn(
             Dataset(x, codes, np.ones(x.shape[1], bool), tuple(columns), names), options
         )
         codes[~labeled] = fit.outcome.transduction

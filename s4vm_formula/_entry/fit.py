@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from .._core.options import Options
+from .._fitting.arrays import fit_and_warn
 from .._results.model import S4VM
 from .._tables.dataset import Dataset
 from .._tables.r_objects import from_rpy2
 from .._tables.training import Training, read_training
 from .arguments import read_options
-from .arrays import fit_arrays
 
 
 def s4vm(
@@ -96,11 +96,18 @@ def s4vm(
         n_jobs: The number of threads; by default all cores.
         progress: Whether to show a bar; by default for long work that someone is watching.
         misspelled: Refused, with the name that was probably meant.
+
+    Example:
+        >>> from s4vm_formula.datasets import hide_labels, load_glass
+        >>> df = hide_labels(load_glass(), "Type", keep=24, random_state=0)
+        >>> model = s4vm("Type ~ .", data=df)
+        >>> len(model.transduction)
+        190
     """
     arguments = dict(locals())
     arguments.update(arguments.pop("misspelled"))
     training, dataset, options = prepare(**arguments)
-    return S4VM(training, fit_arrays(dataset, options))
+    return S4VM(training, fit_and_warn(dataset, options))
 
 
 def prepare(
@@ -128,6 +135,4 @@ def prepare(
         subset=subset,
         na_action=na_action,
     )
-    design, level_names = training.design, training.response.level_names
-    dataset = Dataset(training.x, training.y, design.scalable, design.columns, level_names)
-    return training, dataset, replace(options, type=training.type)
+    return training, training.dataset(), replace(options, type=training.type)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Floats, Ints
+from .._core.messages import warn
 from .._tables.columns import level_name
-from .._tables.messages import warn
 
 
 def class_agreement(table: Any, match_names: bool = False) -> dict[str, float]:
@@ -21,6 +21,10 @@ def class_agreement(table: Any, match_names: bool = False) -> dict[str, float]:
     Returns:
         `diag`, the share of the rows on the diagonal; `kappa`, that share corrected for chance;
         `rand`, the Rand index; and `crand`, the Rand index corrected for chance.
+
+    Example:
+        >>> class_agreement([[3, 1], [1, 3]])["kappa"]
+        0.5
     """
     counts = _read_counts(table)
     rows = columns = np.arange(min(counts.shape))

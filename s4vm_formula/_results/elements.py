@@ -8,11 +8,11 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Floats, Ints
-from .._core.svm import class_pairs
+from .._core.svm.machine import class_pairs
+from .._fitting.cross import CrossValidation
+from .._fitting.fit import Fit
 from .._tables.scaling import Scaling
 from .._tables.training import Training
-from .cross import CrossValidation
-from .fit import Fit
 
 
 class Elements:

@@ -10,12 +10,13 @@ import pandas as pd
 from scipy import stats
 
 from .._core.arrays import Floats
+from .._core.messages import Fix, Message
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _CONFIDENCE = 0.95
-_CAVEAT = (
+CAVEAT = (
     "Accuracies are percentages of the rows whose labels were hidden. The interval (95%) and the "
     "paired t-test are over draws of labels from this one data set, not over new data."
 )
@@ -46,7 +47,7 @@ class Evaluation:
     def verdict(self) -> str:
         """Whether unlabeled rows help on these data, in plain words."""
         findings = self.table.groupby("effect", sort=False)
-        return " ".join(_in_words(str(effect), rows) for effect, rows in findings)
+        return Message.of_sentences(_in_words(str(effect), rows) for effect, rows in findings)
 
     def summary(self) -> "Evaluation":
         """The result itself, which prints its table and its verdict."""
@@ -63,7 +64,7 @@ class Evaluation:
         table = self.table.to_string(
             index=False, float_format="{:.2f}".format, formatters={"p_value": "{:.2g}".format}
         )
-        prose = [self.verdict, _CAVEAT]
+        prose = [self.verdict, CAVEAT]
         if self.n_omitted:
             prose.append(f"Labeled rows left out for a missing predictor: {self.n_omitted:,}.")
         return "\n\n".join([title, table, *(textwrap.fill(text, 88) for text in prose)])
@@ -104,7 +105,11 @@ def _in_words(effect: str, rows: pd.DataFrame) -> str:
     points = _listed([f"{abs(gain):.2f}" for gain in rows["gain"]])
     return {
         "helps": f"{opening} help: accuracy rises by {points} points.",
-        "hurts": f"{opening} hurt: accuracy falls by {points} points, so use `model.baseline`.",
+        "hurts": Message(
+            f"{opening} hurt: accuracy falls by {points} points, so use ",
+            Fix("member", "baseline"),
+            ".",
+        ),
         "unclear": f"{opening} may or may not help: the interval of the gain includes zero.",
         "none": f"{opening} left the accuracy unchanged in every draw.",
     }[effect]

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from .._core.messages import Message, count
 from .._core.outcome import Outcome
-from .fit import Fit
+from .._fitting.fit import Fit
 
 _MOVES_SHOWN = 5
 
@@ -20,11 +21,7 @@ def explain(fit: Fit, level_names: Sequence[str]) -> str:
         *_unseen_levels(fit, level_names),
         *_cross_validation(fit),
     ]
-    return " ".join(sentences)
-
-
-def count(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+    return Message.of_sentences(sentences)
 
 
 def _changes(outcome: Outcome, level_names: Sequence[str]) -> Iterator[str]:

@@ -27,6 +27,12 @@ class S4VM(Elements):
     It has the elements of e1071's svm object, with `_` for `.`: `SV`, `index`, `coefs`, `rho`,
     `labels`, `levels`, `nSV`, `tot_nSV`, `fitted`, `residuals`, `decision_values`, the settings,
     and the results of `cross` and `probability`. Positions are 0-based.
+
+    Example:
+        >>> from s4vm_formula import s4vm
+        >>> model = s4vm([[0], [1], [8], [9]], ["low", None, None, "high"])
+        >>> model.predict([[2], [7]]).tolist()
+        ['low', 'high']
     """
 
     def predict(self, newdata: Any) -> "pd.Series[Any]":
@@ -159,6 +165,12 @@ def load(path: FilePath) -> S4VM:
 
     Raises:
         ValueError: If the file is damaged, of another kind, or in a newer format.
+
+    Example:
+        >>> from s4vm_formula import datasets, s4vm
+        >>> s4vm("Type ~ .", datasets.load_glass()).save("glass.s4vm")
+        >>> load("glass.s4vm").levels
+        [1, 2, 3, 5, 6, 7]
     """
     return S4VM(*load_parts(path))
 

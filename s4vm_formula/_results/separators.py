@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from .._core import outcome
 from .._core.arrays import Ints
-from .._core.safe import weighted_labels
-from .explanation import count
+from .._core.messages import count
+from .._core.safe.gain import weighted_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +27,7 @@ class Separators:
 
     def __init__(
         self,
-        found: outcome.Separators,
+        found: outcome.Labelings,
         baseline: Ints,
         safe: Ints,
         level_names: tuple[str, ...],

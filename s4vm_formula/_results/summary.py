@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from .._core.messages import count
+from .._fitting.fit import Fit
 from .._tables.training import Training
-from .explanation import count, explain
-from .fit import Fit
+from .explanation import explain
 
 _WIDTH = 80
 

@@ -11,9 +11,9 @@ from typing import TypeAlias
 import numpy as np
 
 from .._core.arrays import Flags, Floats
+from .._core.messages import quoted
 from .columns import Column
 from .formula.terms import Term
-from .messages import quoted
 from .predictors import Predictor
 
 MAX_COLUMNS = 200_000

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Flags, Floats
-from .messages import quoted
+from .._core.messages import quoted
 
 # Text is a factor whose levels nobody chose: they are whatever the rows hold, sorted.
 Kind: TypeAlias = Literal["number", "logical", "text", "factor", "ordered"]

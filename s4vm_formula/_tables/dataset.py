@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from .._core.arrays import Flags, Floats, Ints, Matrix
-from .._core.geometry import Geometry
+from .._core.svm.geometry import Geometry
 from .scaling import Scaling, columns_to_scale, learn_scaling
 
 Scale = bool | str | tuple[bool, ...]

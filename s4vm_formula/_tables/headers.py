@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from .messages import closest, listed, quoted, warn
+from .._core.messages import closest, listed, quoted, warn
 
 _NAMELESS = re.compile(r"(Unnamed: \d+(\.\d+)?|_duplicated_\d+|)\Z")
 _ROW_NUMBER_NAMES = {"id", "index", "level_0", "row", "rowid", "row_id", "rownames", "...1"}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._core.arrays import Flags, Floats
+from .._core.messages import quoted
 from .columns import LARGEST_EXACT_INTEGER, Column, level_name
-from .messages import quoted
 from .misreads import check_classes, check_not_numbers
 from .response import Form, Response
 

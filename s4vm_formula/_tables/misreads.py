@@ -6,8 +6,8 @@ from collections import defaultdict
 
 import numpy as np
 
+from .._core.messages import Fix, Message, listed, quoted, warn
 from .columns import Column
-from .messages import listed, quoted, warn
 
 MAX_TEXT_LEVELS = 100
 _NEARLY_ALL = 0.8
@@ -41,14 +41,22 @@ def check_predictor(column: Column, name: str) -> None:
     distinct, filled = len(column.levels), int(column.counts().sum())
     if distinct > MAX_TEXT_LEVELS or distinct >= max(10, _NEARLY_ALL * filled):
         raise ValueError(
-            f"Column {quoted(name)} looks like an ID, with {distinct:,} different texts such as "
-            f"{quoted(column.level_names[0])} in {filled:,} rows; leave it out, or use "
-            ".astype('category') if each should have a column."
+            Message(
+                f"Column {quoted(name)} looks like an ID, with {distinct:,} different texts such as "
+                f"{quoted(column.level_names[0])} in {filled:,} rows; leave it "
+                "out, or use ",
+                Fix("as_factor"),
+                " if each should have a column.",
+            )
         )
     if (cell := _missing_spelling(column)) is not None:
         warn(
-            f"Column {quoted(name)} has the text {quoted(cell)}, which is taken as a category; "
-            f"if it means missing, use read_csv(..., na_values=[{cell!r}])."
+            Message(
+                f"Column {quoted(name)} has the text {quoted(cell)}, which is taken as a category; "
+                "if it means missing, use ",
+                Fix("missing_marker", cell),
+                ".",
+            )
         )
     warn_of_near_twins(column, name)
 
@@ -56,9 +64,11 @@ def check_predictor(column: Column, name: str) -> None:
 def check_classes(column: Column, name: str, *, declared: bool, most_numbers: int) -> None:
     """Check a response with levels. `declared` says that the caller asked for classes."""
     if (cell := _missing_spelling(column)) is not None:
-        message = (
+        message = Message(
             f"The response {quoted(name)} has the label {quoted(cell)}; if it means unlabeled, "
-            f"use read_csv(..., na_values=[{cell!r}]), and if it is a class, rename it."
+            "use ",
+            Fix("missing_marker", cell),
+            ", and if it is a class, rename it.",
         )
         if column.kind == "text":
             raise ValueError(message)
@@ -69,9 +79,12 @@ def check_classes(column: Column, name: str, *, declared: bool, most_numbers: in
             check_not_numbers(column, name)
         if any(_PERHAPS_MISSING.fullmatch(text.strip()) for text in column.level_names):
             warn(
-                f"The response {quoted(name)} has the label {_first(_PERHAPS_MISSING, column)}, "
-                "which is taken as a class; make it missing if it means unlabeled, or use "
-                ".astype('category') to confirm it."
+                Message(
+                    f"The response {quoted(name)} has the label {_first(_PERHAPS_MISSING, column)}"
+                    ", which is taken as a class; make it missing if it means unlabeled, or use ",
+                    Fix("as_factor"),
+                    " to confirm it.",
+                )
             )
     warn_of_near_twins(column, name)
 
@@ -84,15 +97,13 @@ def check_not_numbers(column: Column, name: str) -> None:
     words = [text for text in odd if not _NUMBER.fullmatch(text.strip())]
     cell = (words or odd or column.level_names)[0]
     if words:
-        fix = f"correct it or, if it means missing, use read_csv(..., na_values=[{cell[:60]!r}])"
+        fix = "correct it or, if it means missing, use ", Fix("missing_marker", cell[:60])
     elif odd and "," in cell:
-        fix = "use read_csv(..., decimal=',') for decimal commas, or thousands=','"
+        fix = "use ", Fix("decimal_commas")
     else:
-        fix = "remove any units and convert it with pandas.to_numeric"
-    raise ValueError(
-        f"Column {quoted(name)} looks like numbers but holds text such as {quoted(cell)}; "
-        f"{fix} (or .astype('category') if these are categories)."
-    )
+        fix = "remove any units and convert it with ", Fix("as_numbers")
+    cause = f"Column {quoted(name)} looks like numbers but holds text such as {quoted(cell)}; "
+    raise ValueError(Message(cause, *fix, " (or ", Fix("as_factor"), " if these are categories)."))
 
 
 def warn_of_near_twins(column: Column, name: str) -> None:

@@ -1,7 +1,6 @@
 """Learning a design from the training rows: the work of R's `model.frame`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import reduce
 from typing import Any, TypeAlias
 
@@ -19,43 +18,37 @@ from .formula.terms import Terms
 from .misreads import check_predictor
 from .numeric import gather
 from .predictors import Predictor
-from .problem import Problem
+from .sources import Sources
 from .table import Table
 
 # The data and then any unlabeled table, each with the positions of its rows that take part.
 Parts: TypeAlias = Sequence[tuple[Table, Ints]]
+# The design, its matrix, which of the parts' rows are complete, and their variables.
+Learned: TypeAlias = tuple[Design, Matrix, Flags, pd.DataFrame | None]
 
 
-@dataclass(frozen=True)
-class ModelFrame:
-    design: Design
-    x: Matrix
-    complete: Flags  # over the rows that take part
-    variables: pd.DataFrame | None  # for the rows of x
-
-
-def learn_design(problem: Problem, parts: Parts) -> ModelFrame:
-    if not _is_plain(problem):
-        return _learn_coding(problem, parts)
-    x, complete = gather(parts, problem.variables)
+def learn_design(sources: Sources, parts: Parts) -> Learned:
+    if not _is_plain(sources):
+        return _learn_coding(sources, parts)
+    x, complete = gather(parts, sources.variables)
     is_dense = isinstance(x, np.ndarray)
-    variables = pd.DataFrame(x, columns=list(problem.variables), copy=False) if is_dense else None
-    return ModelFrame(Design(problem.variables, problem.source), x, complete, variables)
+    variables = pd.DataFrame(x, columns=list(sources.variables), copy=False) if is_dense else None
+    return (Design(sources.variables, sources.source), x, complete, variables)
 
 
-def _is_plain(problem: Problem) -> bool:
-    if problem.table.is_sparse:
+def _is_plain(sources: Sources) -> bool:
+    if sources.table.is_sparse:
         return True
-    if problem.terms and not problem.terms.are_plain_columns:
+    if sources.terms and not sources.terms.are_plain_columns:
         return False
     # As in R, truth values are factors in a formula and numbers in a matrix.
-    or_logicals = problem.source != "formula"
-    return all(problem.table.holds_numbers(n, or_logicals=or_logicals) for n in problem.variables)
+    or_logicals = sources.source != "formula"
+    return all(sources.table.holds_numbers(n, or_logicals=or_logicals) for n in sources.variables)
 
 
-def _learn_coding(problem: Problem, parts: Parts) -> ModelFrame:
-    terms = problem.terms or Terms.of_columns(problem.variables)
-    raw = {name: _stacked(parts, name) for name in problem.variables}
+def _learn_coding(sources: Sources, parts: Parts) -> Learned:
+    terms = sources.terms or Terms.of_columns(sources.variables)
+    raw = {name: _stacked(parts, name) for name in sources.variables}
     _check_text(terms, raw)
     # As in R, calls see every row, before the subset is taken and incomplete rows are left out.
     n_rows, rows = sum(len(table) for table, _ in parts), positions(parts)
@@ -70,7 +63,7 @@ def _learn_coding(problem: Problem, parts: Parts) -> ModelFrame:
     coding = Coding(predictors, terms.terms)
     x = coding.matrix(columns, np.ones(len(kept), dtype=bool))
     variables = pd.DataFrame({name: _for_plots(column.take(kept)) for name, column in raw.items()})
-    return ModelFrame(Design(problem.variables, problem.source, coding), x, complete, variables)
+    return (Design(sources.variables, sources.source, coding), x, complete, variables)
 
 
 def positions(parts: Parts) -> Ints:

@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Flags, Floats, Ints, Matrix
+from .._core.messages import quoted
 from .columns import has_number_dtype
-from .messages import quoted
 from .predictors import numbers_of
 from .table import Table
 

@@ -7,9 +7,9 @@ import numpy as np
 from formulaic.transforms import poly  # type: ignore[import-untyped]
 
 from .._core.arrays import Flags, Floats
+from .._core.messages import listed, quoted
 from .columns import Column
 from .formula.expressions import Expression
-from .messages import listed, quoted
 from .misreads import check_not_numbers
 
 PredictorKind: TypeAlias = Literal["number", "logical", "factor", "ordered"]

@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Flags, Floats
+from .._core.messages import listed, quoted
 from .columns import Column, level_name, read_column
 from .formula.evaluation import evaluate
 from .formula.syntax import parse_expression
-from .messages import listed, quoted
 from .predictors import numbers_of
 from .storage import field, require
 from .table import as_series, as_table

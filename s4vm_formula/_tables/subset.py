@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Ints
+from .._core.messages import warn
 from .columns import read_column
-from .messages import warn
 from .table import Table, as_series, check_same_order
 
 

@@ -11,9 +11,9 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Flags, Ints
+from .._core.messages import quoted, warn
 from .columns import Column, has_number_dtype, in_dictionary_order, is_blank, read_column
 from .headers import check_header, missing_column
-from .messages import quoted, warn
 from .r_objects import from_rpy2
 
 

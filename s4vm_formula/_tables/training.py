@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Flags, Floats, Ints, Matrix
+from .._core.messages import listed
 from .coding import MAX_CELLS
+from .dataset import Dataset
 from .design import Design
 from .labels import ONE_CLASS, check_labeled, code_labels
-from .messages import listed
 from .model_frame import Parts, learn_design, positions
 from .numeric import check_finite
-from .problem import Problem, state_problem
 from .response import Response
+from .sources import Sources, read_sources
 from .subset import read_subset
 from .table import Table
 
@@ -34,6 +35,11 @@ class Training:
     formula: str | None
     variables: pd.DataFrame | None  # the predictors' own columns, for the rows of x
 
+    def dataset(self) -> Dataset:
+        """The rows as the fit takes them."""
+        design = self.design
+        return Dataset(self.x, self.y, design.scalable, design.columns, self.response.level_names)
+
 
 def read_training(
     x: Any,
@@ -47,25 +53,25 @@ def read_training(
 ) -> Training:
     if not isinstance(na_action, str) or na_action not in ("omit", "fail"):
         raise ValueError(f"na_action must be 'omit' or 'fail', not {na_action!r}.")
-    problem = state_problem(x, y, data, wants_labels=type != ONE_CLASS)
-    rows = read_subset(subset, problem.table)
-    type, response, codes = _read_response(problem, rows, type)
-    parts, codes = _rows_taking_part(problem, rows, codes, unlabeled)
-    frame = learn_design(problem, parts)
+    sources = read_sources(x, y, data, wants_labels=type != ONE_CLASS)
+    rows = read_subset(subset, sources.table)
+    type, response, codes = _read_response(sources, rows, type)
+    parts, codes = _rows_taking_part(sources, rows, codes, unlabeled)
+    design, matrix, complete, variables = learn_design(sources, parts)
 
-    index, complete, is_unlabeled = _index(parts), frame.complete, np.isnan(codes)
+    index, is_unlabeled = _index(parts), np.isnan(codes)
     is_fitted = is_unlabeled if type == ONE_CLASS else ~is_unlabeled
     if na_action == "fail" and not complete.all():
-        _refuse_missing("na_action is 'fail'", problem, parts, index, ~complete)
+        _refuse_missing("na_action is 'fail'", sources, parts, index, ~complete)
     if not (is_fitted & complete).any():
-        _refuse_missing("No complete row is left to fit", problem, parts, index, is_fitted)
-    check_finite(frame.x, frame.design.columns, index[complete])
+        _refuse_missing("No complete row is left to fit", sources, parts, index, is_fitted)
+    check_finite(matrix, design.columns, index[complete])
     check_labeled(response, codes[complete])
     return Training(
-        x=frame.x,
+        x=matrix,
         y=codes[complete],
         type=type,
-        design=frame.design,
+        design=design,
         response=response,
         index=index[complete],
         positions=positions(parts)[complete],
@@ -73,14 +79,14 @@ def read_training(
         unlabeled_complete=complete[is_unlabeled],
         n_omitted=int((is_fitted & ~complete).sum()),
         formula=x if isinstance(x, str) else None,
-        variables=frame.variables,
+        variables=variables,
     )
 
 
-def _read_response(problem: Problem, rows: Ints, type: str | None) -> tuple[str, Response, Floats]:
+def _read_response(sources: Sources, rows: Ints, type: str | None) -> tuple[str, Response, Floats]:
     if not len(rows):
-        raise ValueError(f"There are no rows to fit: {problem.table.role} or subset is empty.")
-    if (labels := problem.labels) is not None:
+        raise ValueError(f"There are no rows to fit: {sources.table.role} or subset is empty.")
+    if (labels := sources.labels) is not None:
         taken = replace(labels, column=labels.column.take(rows), source=labels.source.take(rows))
         return code_labels(taken, type)
     if type not in (None, ONE_CLASS):
@@ -89,18 +95,18 @@ def _read_response(problem: Problem, rows: Ints, type: str | None) -> tuple[str,
 
 
 def _rows_taking_part(
-    problem: Problem, rows: Ints, codes: Floats, unlabeled: Any
+    sources: Sources, rows: Ints, codes: Floats, unlabeled: Any
 ) -> tuple[Parts, Floats]:
     """The chosen rows of the data and those of `unlabeled`, less the wholly empty ones."""
     keep = ~np.isnan(codes)
-    keep[~keep] = ~problem.table.is_empty(rows[~keep])
-    parts, codes = [(problem.table, rows[keep])], codes[keep]
+    keep[~keep] = ~sources.table.is_empty(rows[~keep])
+    parts, codes = [(sources.table, rows[keep])], codes[keep]
     if unlabeled is None:
         return parts, codes
-    table = Design(problem.variables, problem.source).match(unlabeled, "unlabeled")
-    if table.is_sparse and not problem.table.is_sparse:
+    table = Design(sources.variables, sources.source).match(unlabeled, "unlabeled")
+    if table.is_sparse and not sources.table.is_sparse:
         table = _made_dense(table)
-    others = np.flatnonzero(~table.is_empty(np.arange(len(table)), problem.response_columns))
+    others = np.flatnonzero(~table.is_empty(np.arange(len(table)), sources.response_columns))
     return [*parts, (table, others)], np.append(codes, np.full(len(others), np.nan))
 
 
@@ -122,15 +128,15 @@ def _index(parts: Parts) -> "pd.Index[Any]":
 
 
 def _refuse_missing(
-    cause: str, problem: Problem, parts: Parts, index: "pd.Index[Any]", rows: Flags
+    cause: str, sources: Sources, parts: Parts, index: "pd.Index[Any]", rows: Flags
 ) -> NoReturn:
     """Name the predictors that `rows` lack, the most often missing first."""
     if not rows.any():
         raise ValueError(f"{cause}: every row is empty.")
     where = f"row {index[rows][0]}" + (f" and {rows.sum() - 1:,} more" if rows.sum() > 1 else "")
     counts = {}
-    if not problem.table.is_sparse:
-        for name in problem.variables:
+    if not sources.table.is_sparse:
+        for name in sources.variables:
             missing = np.concatenate([table.column(name).missing[own] for table, own in parts])
             counts[name] = int(missing[rows].sum())
     names = sorted((name for name in counts if counts[name]), key=lambda name: -counts[name])

@@ -12,6 +12,10 @@ def load_glass() -> pd.DataFrame:
 
     Source: B. German (1987), Glass Identification, UCI Machine Learning Repository, licensed
     CC BY 4.0. This copy is `Glass` of the R package mlbench, which has no ID column.
+
+    Example:
+        >>> load_glass().shape
+        (214, 10)
     """
     with files(__package__).joinpath("glass.csv").open("rb") as file:
         return pd.read_csv(file)

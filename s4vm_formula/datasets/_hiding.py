@@ -17,6 +17,11 @@ def hide_labels(
 
     At least one row of every class is kept, unless the column holds quantities rather than
     classes. `random_state` is a seed or a NumPy generator.
+
+    Example:
+        >>> from s4vm_formula.datasets import load_glass
+        >>> int(hide_labels(load_glass(), "Type", keep=24)["Type"].count())
+        24
     """
     if not isinstance(df, pd.DataFrame):
         raise TypeError(f"df must be a pandas DataFrame, not {type(df).__name__}.")

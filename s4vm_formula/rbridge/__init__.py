@@ -5,8 +5,8 @@ It needs the extra `r`, and the R package in the project's r-bridge/ folder.
 
 from typing import Any
 
-from .._entry.r_export import export_model
-from .._entry.r_import import import_model
+from .._r.exporting import export_model
+from .._r.importing import import_model
 from .._results.model import S4VM
 from . import _embedded
 
@@ -14,7 +14,13 @@ __all__ = ["from_r", "register", "to_r"]
 
 
 def to_r(model: S4VM) -> Any:
-    """A native R object of class `s4vm`, for R's `predict`, `summary`, `plot` and `saveRDS`."""
+    """A native R object of class `s4vm`, for R's `predict`, `summary`, `plot` and `saveRDS`.
+
+    Example:
+        >>> from s4vm_formula import datasets, s4vm
+        >>> to_r(s4vm("Type ~ .", datasets.load_glass())).rclass[0]
+        's4vm'
+    """
     if not isinstance(model, S4VM):
         raise TypeError(f"to_r() takes a model from s4vm(), not {type(model).__name__}.")
     return _embedded.wrapped(_call("model_from_python", _embedded.as_raw(export_model(model))))
@@ -25,6 +31,11 @@ def from_r(obj: Any) -> S4VM:
 
     An R fit does not hold its training rows, so the result is the SVM alone: its only rows are
     its support vectors, and `transduction` and `baseline` stay in R.
+
+    Example:
+        >>> from rpy2.robjects import r
+        >>> from_r(r("e1071::svm(Species ~ ., iris)")).tot_nSV
+        51
     """
     if not _embedded.is_list(obj):
         raise TypeError(
@@ -35,7 +46,14 @@ def from_r(obj: Any) -> S4VM:
 
 
 def register() -> None:
-    """Attach the R package in the embedded R, with its fits served by this Python process."""
+    """Attach the R package in the embedded R, with its fits served by this Python process.
+
+    Example:
+        >>> from rpy2.robjects import r
+        >>> register()
+        >>> r("s4vm(Species ~ ., iris)$tot.nSV")[0]
+        51
+    """
     _embedded.package()
     _embedded.attach()
 

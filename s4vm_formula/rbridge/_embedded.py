@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._entry.r_server import PROTOCOL, serve
+from .._r.server import PROTOCOL, serve
 
 _LOAD = 'if (requireNamespace("s4vm", quietly = TRUE)) asNamespace("s4vm")'
 

@@ -5,10 +5,10 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from sklearn.datasets import make_blobs
 
-from s4vm_formula._core.geometry import Geometry
 from s4vm_formula._core.options import Options
-from s4vm_formula._core.s3vm import Problem
-from s4vm_formula._core.svm import class_pairs
+from s4vm_formula._core.svm.geometry import Geometry
+from s4vm_formula._core.svm.machine import class_pairs
+from s4vm_formula._core.svm.s3vm import Problem
 from s4vm_formula._core.train import train
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)

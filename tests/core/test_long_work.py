@@ -13,7 +13,7 @@ from core_cases import blobs, fit
 from threadpoolctl import threadpool_info
 
 import s4vm_formula
-from s4vm_formula._core import annealing, sampling
+from s4vm_formula._core.candidates import annealing, sampling
 
 
 @pytest.mark.parametrize(("progress", "shown"), [(True, True), (False, False), (None, False)])
@@ -47,7 +47,7 @@ def test_ctrl_c_abandons_the_search_and_leaves_nothing_running(monkeypatch, sear
 
 CACHE_HITS = """
 import numpy as np
-from s4vm_formula._core.sorting import cheapest_labels
+from s4vm_formula._core.candidates.sorting import cheapest_labels
 counts = np.int32([1, 1])
 cheapest_labels(np.eye(2, dtype="f4"), counts, counts, np.zeros(2, "i4"))
 print(sum(cheapest_labels.stats.cache_hits.values()))
@@ -59,9 +59,29 @@ def test_compiled_code_is_cached_when_the_package_folder_cannot_be_written(tmp_p
     skipped = shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(s4vm_formula.__file__).parent, package, ignore=skipped)
     # Permissions do not bind root, but a file in the cache folder's place does.
-    (package / "_core" / "__pycache__").touch()
+    (package / "_core" / "candidates" / "__pycache__").touch()
     home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
     command = [sys.executable, "-c", CACHE_HITS]
     hits = [subprocess.check_output(command, cwd=tmp_path, env=os.environ | home) for _ in range(2)]
     assert list(map(int, hits)) == [0, 1]
     assert list(tmp_path.rglob("sorting.cheapest_labels*.nbi"))
+
+
+FIT_THEN_FORK = """
+import multiprocessing, threading
+from core_cases import blobs, fit
+
+def labels(balance):
+    x, _, y = blobs(80, spread=3)
+    return fit(x, y, balance=balance, n_starts=30, n_separators=3, n_jobs=2).transduction.tolist()
+
+for balance in [0.1, "auto"] * 25:
+    here = labels(balance)
+    assert threading.active_count() == 1
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map_async(labels, [balance] * 2).get(60) == [here, here]
+"""
+
+
+def test_a_forked_process_can_fit_after_its_parent_has():
+    subprocess.run([sys.executable, "-c", FIT_THEN_FORK], cwd=Path(__file__).parent, check=True)

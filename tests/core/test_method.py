@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.svm import SVC
 
 from s4vm_formula._core.options import KERNELS
-from s4vm_formula._core.safe import worst_case_gain
+from s4vm_formula._core.safe.gain import worst_case_gain
 
 
 def gain(outcome, truth):

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from s4vm_formula._core.safe import safe_labels, weighted_labels, worst_case_gain
+from s4vm_formula._core.safe.gain import weighted_labels, worst_case_gain
+from s4vm_formula._core.safe.program import safe_labels
 
 class_counts = st.integers(2, 4)
 aversions = st.sampled_from([1, 1.5, 3, 10])

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
-from s4vm_formula._core.descent import fit_labels
-from s4vm_formula._core.s3vm import Solution, center_biases, objective
+from s4vm_formula._core.candidates.descent import fit_labels
+from s4vm_formula._core.svm.s3vm import Solution, center_biases, objective
 
 
 def libsvm_optimum(kernel, signs, costs):

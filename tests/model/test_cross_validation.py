@@ -6,8 +6,8 @@ import pytest
 from model_cases import QUICK, blobs, improved_model, iris, keep_labels
 
 from s4vm_formula import s4vm
-from s4vm_formula._entry import out_of_fold
-from s4vm_formula._entry.folds import draw_folds
+from s4vm_formula._fitting import arrays
+from s4vm_formula._fitting.folds import draw_folds
 from s4vm_formula._tables.dataset import Dataset
 
 
@@ -28,15 +28,15 @@ def test_folds_split_the_labeled_rows_and_spread_each_class():
 
 
 def test_a_fold_sees_every_unlabeled_row_and_no_held_out_one(monkeypatch):
-    seen, fit_once = [], out_of_fold.fit_once
+    seen, fit_part = [], arrays.fit_part
 
     def spy(dataset, options):
-        fit = fit_once(dataset, options)
+        fit = fit_part(dataset, options)
         seen.append((len(dataset.labeled), len(dataset.unlabeled)))
         np.testing.assert_allclose(fit.x_scaling.center, dataset.x.mean(axis=0))
         return fit
 
-    monkeypatch.setattr(out_of_fold, "fit_once", spy)
+    monkeypatch.setattr(arrays, "fit_part", spy)
     s4vm("kind ~ .", keep_labels(blobs(), range(10)), cross=5, **QUICK)
     assert seen == [(8, 90)] * 5
 

@@ -96,7 +96,7 @@ def test_one_classification_takes_unlabeled_rows_as_more_rows():
 
 def test_the_papers_other_labelings():
     labels = np.array([[0, 1, 1], [1, 1, 1], [2, 1, 0], [1, 1, 0]])
-    found = outcome.Separators(labels, np.arange(3.0), np.ones(3) / 3, 4)
+    found = outcome.Labelings(labels, np.arange(3.0), np.ones(3) / 3, 4)
     zeros = np.zeros(4, dtype=int)
     separators = Separators(found, zeros, zeros, ("a", "b", "c"), 3, pd.Series)
     assert separators.best().tolist() == [0, 1, 2, 1]

@@ -8,7 +8,7 @@ import joblib
 import pytest
 
 from s4vm_formula._core.workers import interruptibly
-from s4vm_formula._entry.parallel import jobs_per_task, run_tasks
+from s4vm_formula._fitting.parallel import jobs_per_task, run_tasks
 
 
 def test_results_keep_the_order_of_the_tasks():

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from s4vm_formula import evaluate
-from s4vm_formula._entry.tuning import draws as drawing
+from s4vm_formula._fitting import draws as drawing
 from s4vm_formula._results.evaluation import Evaluation
 from s4vm_formula.datasets import hide_labels, load_glass
 
@@ -14,13 +14,13 @@ QUICK = {"n_starts": 5, "n_separators": 1, "random_state": 0}
 @pytest.fixture
 def fits(monkeypatch):
     """The rows and the outcome of every fit."""
-    calls, fit_once = [], drawing.fit_once
+    calls, fit_part = [], drawing.fit_part
 
     def record(dataset, options):
-        calls.append((dataset, fit := fit_once(dataset, options)))
+        calls.append((dataset, fit := fit_part(dataset, options)))
         return fit
 
-    monkeypatch.setattr(drawing, "fit_once", record)
+    monkeypatch.setattr(drawing, "fit_part", record)
     return calls
 
 

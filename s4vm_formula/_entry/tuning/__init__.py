@@ -1,1 +1,1 @@
-"""Many fits, compared: `tune` compares settings, and `evaluate` the SVM with the S4VM."""
+"""`tune`: many settings, compared on the same splits."""

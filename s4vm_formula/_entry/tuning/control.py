@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from ..._core.arrays import Floats
+from ..._core.messages import require
+from ..._core.options import is_count
 
 Aggregate = Callable[[Floats], Any]
 
@@ -38,6 +40,10 @@ class TuneControl:
         performances: Whether to keep the table of all settings.
         error_fun: `error_fun(true, predicted)`, to be minimized, on two Series of the response's
             own values. By default the share of wrong classes, or the mean squared error.
+
+    Example:
+        >>> tune_control(sampling="boot", nboot=20).sampling
+        'bootstrap'
     """
 
     random: int = False
@@ -71,12 +77,7 @@ class TuneControl:
         self._require("error_fun", self.error_fun is None or callable(self.error_fun), "a function")
 
     def _require(self, name: str, holds: bool, wording: str) -> None:
-        if not holds:
-            raise ValueError(f"`{name}` must be {wording}, not {getattr(self, name)!r:.80}.")
+        require(holds, name, wording, getattr(self, name))
 
 
 tune_control = TuneControl
-
-
-def is_count(value: object, least: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least

@@ -7,12 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.options import Options
-from ..arguments import BY_CLASS, read_options
+from ..._core.options import BY_CLASS, ROW_ARGUMENTS, Options
+from ..arguments import read_options
 
 Setting = dict[str, Any]
-
-_CHOOSE_ROWS = ("data", "unlabeled", "subset", "na_action")
 
 
 def read_ranges(ranges: Mapping[str, Any] | None, fixed: Iterable[str]) -> dict[str, list[Any]]:
@@ -21,7 +19,7 @@ def read_ranges(ranges: Mapping[str, Any] | None, fixed: Iterable[str]) -> dict[
         raise TypeError('`ranges` must map arguments to values, as in {"cost": [1, 10, 100]}.')
     lists = {name: _as_list(name, values) for name, values in (ranges or {}).items()}
     for name, values in lists.items():
-        if name in _CHOOSE_ROWS:
+        if name in ROW_ARGUMENTS:
             raise ValueError(f"`{name}` cannot be tuned: all settings are scored on the same rows.")
         if name in fixed:
             raise ValueError(f"`{name}` is both in `ranges` and an argument: give it once.")

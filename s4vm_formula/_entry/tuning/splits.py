@@ -6,18 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Floats, Ints, Matrix
+from ..._fitting.folds import Split, draw_folds, each_class_first
 from ..._tables.dataset import Dataset
 from ..._tables.table import check_same_order
 from ..._tables.training import Training
-from ..folds import draw_folds
 from .control import TuneControl
-
-
-class Split(NamedTuple):
-    """Labeled rows. A bootstrap sample has some `train` rows more than once."""
-
-    train: Ints
-    held_out: Ints
 
 
 class Validation(NamedTuple):
@@ -69,15 +62,6 @@ def describe_splits(splits: list[Split], control: TuneControl) -> str:
         return "fixed training/validation set" if control.sampling == "fix" else "bootstrapping"
     is_single = all(len(split.held_out) == 1 for split in splits)
     return "leave-one-out" if is_single else f"{len(splits)}-fold cross validation"
-
-
-def each_class_first(dataset: Dataset, random: np.random.Generator) -> Ints:
-    """The labeled rows in random order, but beginning with one row of every class."""
-    rows = random.permutation(dataset.labeled)
-    if not dataset.level_names:
-        return rows
-    firsts = np.unique(dataset.y[rows], return_index=True)[1]
-    return np.concatenate([rows[firsts], np.delete(rows, firsts)])
 
 
 def _part(dataset: Dataset, share: float, random: np.random.Generator) -> Ints:

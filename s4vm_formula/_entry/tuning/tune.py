@@ -10,18 +10,18 @@ import pandas as pd
 
 from ..._core.arrays import Floats
 from ..._core.options import Options
+from ..._fitting.arrays import fit_and_warn
+from ..._fitting.out_of_fold import plan_folds
+from ..._fitting.trials import run_trials
 from ..._results.model import S4VM
 from ..._results.tuning import Tuning
 from ..._tables.dataset import Dataset
 from ..._tables.response import Response
-from ..arrays import fit_arrays
 from ..fit import prepare, s4vm
-from ..out_of_fold import plan_folds
 from .control import TuneControl
 from .grid import list_settings, read_ranges, with_setting
-from .scores import Scorer
+from .performances import Scorer
 from .splits import describe_splits, draw_splits, read_validation
-from .trials import run_trials
 
 _LISTS = (
     *("degree", "gamma", "coef0", "cost", "nu", "class_weights", "epsilon"),
@@ -53,6 +53,11 @@ def tune(
         validation_x: Rows to score in place of held-out ones; with a formula, with the response.
         validation_y: Their response.
         arguments: For `s4vm`: `data`, `unlabeled`, `random_state`, `n_jobs`, fixed settings.
+
+    Example:
+        >>> from s4vm_formula.datasets import load_glass
+        >>> tune(s4vm, "Type ~ .", load_glass(), ranges={"cost": [0.01, 10]}).best_parameters
+        {'cost': 10}
     """
     if method is not s4vm and not (isinstance(method, str) and method == "s4vm"):
         raise TypeError("The first argument must be s4vm, as in tune(s4vm, 'y ~ .', data=df).")
@@ -74,7 +79,7 @@ def tune(
     answers = run_trials(dataset, splits, validation.x if validation else None, candidates, seeds)
     table = scorer.table(settings, answers)
     best = int(table["error"].argmin())
-    model = S4VM(training, fit_arrays(dataset, candidates[best])) if control.best_model else None
+    model = S4VM(training, fit_and_warn(dataset, candidates[best])) if control.best_model else None
     return Tuning(
         best_parameters=settings[best],
         best_performance=float(table["error"].iloc[best]),
@@ -91,6 +96,11 @@ def tune_s4vm(x: Any = None, y: Any = None, **arguments: Any) -> Tuning:
 
     These take lists: `degree`, `gamma`, `coef0`, `cost`, `nu`, `class_weights`, `epsilon`,
     `cost_unlabeled`, `balance` and `risk_aversion`. The other arguments go to `tune`.
+
+    Example:
+        >>> from s4vm_formula.datasets import load_glass
+        >>> tune_s4vm("Type ~ .", load_glass(), cost=[0.01, 10]).best_parameters
+        {'cost': 10}
     """
     lists = {name: values for name, values in arguments.items() if name in _LISTS}
     others = {name: value for name, value in arguments.items() if name not in _LISTS}
@@ -99,7 +109,13 @@ def tune_s4vm(x: Any = None, y: Any = None, **arguments: Any) -> Tuning:
 
 
 def best_s4vm(x: Any = None, y: Any = None, **arguments: Any) -> S4VM:
-    """The best model of `tune_s4vm`, which takes the same arguments."""
+    """The best model of `tune_s4vm`, which takes the same arguments.
+
+    Example:
+        >>> from s4vm_formula.datasets import load_glass
+        >>> best_s4vm("Type ~ .", load_glass(), cost=[0.01, 10]).cost
+        10.0
+    """
     has_validation = arguments.get("validation_x") is not None
     control = _read_control(arguments.pop("tunecontrol", None), has_validation)
     result = tune_s4vm(x, y, tunecontrol=replace(control, best_model=True), **arguments)

@@ -17,8 +17,9 @@ from typing import Any
 import numpy as np
 
 from .atomic import FilePath, replacing
+from .migrations import VERSION, migrated
 
-FORMAT, VERSION = "s4vm model", 1
+FORMAT = "s4vm model"
 _DOCUMENT = "s4vm.json"
 _DTYPES = ("|b1", "|i1", "<i2", "<i4", "<i8", "|u1", "<u2", "<u4", "<u8", "<f2", "<f4", "<f8")
 
@@ -53,7 +54,7 @@ def read_archive(path: FilePath) -> dict[str, Any]:
             f"{str(path)!r} is in the newer format {version}: upgrade s4vm_formula to open it."
         )
     with blaming_the_file(path):
-        return dict(json.loads(members[_DOCUMENT], object_hook=lambda o: _resolve(o, members)))
+        return migrated(json.loads(members[_DOCUMENT], object_hook=lambda o: _resolve(o, members)))
 
 
 @contextmanager

@@ -1,28 +1,34 @@
 """The part "fit" of a saved model. Its keys are the format: they outlive any class here."""
 
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
-from ..._core.kernels import Kernel
 from ..._core.options import Options
-from ..._core.outcome import Outcome, Safety, Separators
-from ..._core.svm import Svm
+from ..._core.outcome import Labelings, Outcome, Safety
+from ..._core.svm.kernels import Kernel
+from ..._core.svm.machine import Svm
+from ..._fitting.calibration import Calibration
+from ..._fitting.cross import CrossValidation
+from ..._fitting.fit import Fit
 from ..._tables.scaling import Scaling
 from ..._tables.training import Training
-from ..calibration import Calibration
-from ..cross import CrossValidation
-from ..fit import Fit
 from .checks import flags, floats, one, positions, read_matrix, require, write_matrix
 
 Saved = dict[str, Any]
+
+_ARGUMENTS = (
+    *("type", "kernel", "degree", "gamma", "coef0", "cost", "nu", "epsilon", "tolerance"),
+    *("shrinking", "cachesize", "scale", "class_weights", "cross", "probability", "fitted"),
+    *("cost_unlabeled", "balance", "class_prior", "risk_aversion", "search", "n_starts"),
+    *("n_separators", "search_rows", "random_state", "n_jobs", "progress"),
+)
 
 
 def write_fit(fit: Fit) -> Saved:
     outcome = fit.outcome
     return {
-        "arguments": asdict(fit.options),
+        "arguments": {name: getattr(fit.options, name) for name in _ARGUMENTS},
         "gamma": outcome.svm.kernel.gamma,
         "x_scaling": _write_scaling(fit.x_scaling),
         "y_scaling": fit.y_scaling and _write_scaling(fit.y_scaling),
@@ -127,7 +133,7 @@ def _read_scaling(saved: Saved, n_columns: int) -> Scaling:
     return Scaling(flags(saved["scaled"], n_columns), center, spread)
 
 
-def _write_separators(separators: Separators) -> Saved:
+def _write_separators(separators: Labelings) -> Saved:
     return {
         "labels": separators.labels,
         "objective": separators.objective,
@@ -136,12 +142,12 @@ def _write_separators(separators: Separators) -> Saved:
     }
 
 
-def _read_separators(saved: Saved, n_rows: int, n_levels: int) -> Separators:
+def _read_separators(saved: Saved, n_rows: int, n_levels: int) -> Labelings:
     objective = floats(saved["objective"], None, finite=False)
     require(len(objective), "a separator")
     labels = positions(saved["labels"], n_rows, len(objective), below=n_levels)
     weight = floats(saved["weight"], len(objective))
-    return Separators(labels, objective, weight, one(int, saved["n_searched"]))
+    return Labelings(labels, objective, weight, one(int, saved["n_searched"]))
 
 
 def _write_safety(safety: Safety) -> Saved:

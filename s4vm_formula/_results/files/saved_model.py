@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import sparse
 
 from ..._core.arrays import Floats, Matrix
+from ..._fitting.fit import Fit
 from ..._tables.design import Design
 from ..._tables.response import Response
 from ..._tables.training import Training
-from ..fit import Fit
 from .archive import blaming_the_file, read_archive, write_archive
 from .atomic import FilePath
 from .checks import flags, floats, one, positions, read_matrix, require, write_matrix

@@ -10,11 +10,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..._core.arrays import Ints
+from ..._fitting.fit import Fit
 from ..._tables.columns import level_name
 from ..._tables.formula.expressions import names_in
 from ..._tables.formula.functions import FACTOR_MAKERS
 from ..._tables.training import Training
-from ..fit import Fit
 from .plane import Dimension, TwoPredictors, choose_axes, classify_plane, hold_fixed
 from .regions import Rows, Scene, draw_scene
 from .style import axes_or_new, plain

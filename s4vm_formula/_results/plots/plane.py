@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Floats, Ints
-from ..._core.kernels import blocks
+from ..._core.messages import listed
+from ..._core.svm.kernels import blocks
+from ..._fitting.fit import ScaledSvm
 from ..._tables.columns import level_name
 from ..._tables.design import Design
 from ..._tables.formula.terms import read_formula
-from ..._tables.messages import listed
-from ..fit import Predictor
 
 TwoPredictors = str | Sequence[str | int] | None
 
@@ -84,7 +84,7 @@ def hold_fixed(
 
 
 def classify_plane(
-    predictor: Predictor, design: Design, x: Dimension, y: Dimension, fixed: dict[str, Any]
+    predictor: ScaledSvm, design: Design, x: Dimension, y: Dimension, fixed: dict[str, Any]
 ) -> Ints:
     """The class at each point, y by x; -1 where the formula has no value, as for log(-1)."""
     up, across = np.indices((len(y.values), len(x.values))).reshape(2, -1)

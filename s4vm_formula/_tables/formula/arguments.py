@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..._core.arrays import Floats
+from ..._core.messages import listed
 from ..columns import Column
-from ..messages import listed
 
 
 def numbers(x: Column) -> Floats:

@@ -8,7 +8,7 @@ from formulaic.errors import FormulaicError  # type: ignore[import-untyped]
 from formulaic.parser.algos.tokenize import tokenize  # type: ignore[import-untyped]
 from formulaic.parser.types import ASTNode, FormulaParser, Operator, OperatorResolver, Token  # type: ignore[import-untyped]
 
-from ..messages import quoted
+from ..._core.messages import quoted
 from .syntax import QUOTED, check_depth
 
 MAX_LENGTH = 200_000

@@ -3,7 +3,7 @@
 import math
 import re
 
-from ..messages import quoted
+from ..._core.messages import quoted
 from .expressions import Call, Constant, Expression, Name, children
 from .functions import check_allowed
 

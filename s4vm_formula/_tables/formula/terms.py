@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 from formulaic.parser.types import ASTNode, Token  # type: ignore[import-untyped]
 
-from ..messages import quoted, warn
+from ..._core.messages import quoted, warn
 from .expressions import Call, Expression, Name, names_in
 from .parser import parse_right_side, split_sides
 from .syntax import parse_expression, unescaped

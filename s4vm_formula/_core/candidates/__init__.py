@@ -1,0 +1,1 @@
+"""Step 2: the candidate separators of the unlabeled rows."""

@@ -1,0 +1,76 @@
+"""What `balance="auto"` does. docs/method.md has the evidence.
+
+The paper trusts the few labeled rows entirely, both their class shares and each of their places.
+Here neither is trusted, so a label changes only if the change does not hang on such an accident.
+"""
+
+import numpy as np
+
+from ..arrays import Ints
+from ..svm.s3vm import Problem
+from .balance import Balance
+from .space import SearchSpace
+
+_IMAGINED_ROWS = 2  # of each class, to pull a few labels' shares toward equal ones
+_ONE_SIDED = 0.8  # a baseline that gives this share of rows to one class
+_ERRORS_ALLOWED = 2 / 3  # of those made by always answering that class
+
+
+def automatic_balance(space: SearchSpace, cost: float) -> Balance:
+    """Any share between three estimates: the labeled rows' own, and two SVMs' on those rows.
+
+    One SVM is firm. The other has the user's `cost`, with the classes weighing the same.
+    """
+    counts, problem = np.bincount(space.known), space.problem
+    even = problem._replace(
+        row_costs=np.full_like(problem.row_costs, min(cost, problem.row_costs[0])),
+        class_weights=(counts.mean() / counts).astype(np.float32),
+    )
+    estimates = [counts + _IMAGINED_ROWS]
+    for supervised in (problem, even):
+        predicted = space.classify(space.solve(space.known[:0], supervised))[counts.sum() :]
+        estimates.append(np.bincount(predicted, minlength=len(counts)))
+    shares = estimates / np.sum(estimates, axis=1, keepdims=True)
+    return Balance.between(shares.min(axis=0), shares.max(axis=0), len(predicted))
+
+
+def leave_out_folds(
+    problem: Problem, known: Ints, n_folds: int, random: np.random.Generator
+) -> list[Problem]:
+    """Copies of `problem` that each ignore one fold of the labeled rows, but no whole class."""
+    spare = random.permutation(np.flatnonzero(np.bincount(known)[known] > 1))
+    if n_folds == 1 or not len(spare):
+        return [problem] * n_folds
+    spare = spare[np.argsort(known[spare], kind="stable")]
+    step = min(n_folds, len(spare))
+    problems = [problem._replace(row_costs=problem.row_costs.copy()) for _ in range(n_folds)]
+    for fold, partial in enumerate(problems):
+        partial.row_costs[spare[fold % step :: step]] = 0
+    return problems
+
+
+def most_typical(labelings: Ints, n_folds: int) -> list[int]:
+    """For each fold, the one of its labelings that differs least from its others."""
+    chosen = []
+    for fold in range(min(n_folds, len(labelings))):
+        own = labelings[fold::n_folds]
+        chosen.append(fold + n_folds * int(np.argmin([(own != one).sum() for one in own])))
+    return chosen
+
+
+def lacks_evidence(
+    space: SearchSpace, baseline: Ints, labelings: Ints, problems: list[Problem]
+) -> bool:
+    """Whether a one-sided baseline should stand.
+
+    Unlabeled rows cannot tell a rare class from one that the labels under-sampled. Only labeled
+    rows can, if the separators that left them out get clearly more of them right.
+    """
+    counts, known = np.bincount(baseline), space.known
+    if counts.max() < _ONE_SIDED * len(baseline):
+        return False
+    right = np.zeros(len(known), dtype=bool)
+    for labels, problem in zip(labelings, problems, strict=True):
+        left_out = np.flatnonzero(problem.row_costs[: len(known)] == 0)
+        right[left_out] = space.classify(space.solve(labels, problem))[left_out] == known[left_out]
+    return bool((~right).sum() >= _ERRORS_ALLOWED * (known != counts.argmax()).sum())

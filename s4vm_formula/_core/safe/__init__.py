@@ -1,0 +1,1 @@
+"""Steps 3 and 4: from the separators' labelings to the safe labels."""

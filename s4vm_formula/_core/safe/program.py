@@ -1,0 +1,88 @@
+"""Steps 3 and 4: the labels that gain most over the baseline in the worst case (Eq. 6)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linprog
+
+from ..arrays import Floats, Ints
+from .gain import change_gains, worst_case_gain
+
+
+class Assignment(NamedTuple):
+    labels: Ints
+    bound: float  # the optimum of the relaxation, which no labeling exceeds
+    weights: Floats  # the duals: alpha in Eq. 7
+
+
+def safe_labels(
+    baseline: Ints, separators: Ints, risk_aversion: float, confidence: Floats
+) -> Assignment:
+    """Relax, solve, round and check. Of rows that are alike, the least confident change first."""
+    n_separators = separators.shape[1]
+    disputed = np.flatnonzero((separators != baseline[:, None]).any(axis=1))
+    if not len(disputed):
+        return Assignment(baseline, 0.0, np.full(n_separators, 1 / n_separators))
+    disputed = disputed[np.argsort(confidence[disputed], kind="stable")]
+    patterns, sizes, order = _group(np.column_stack([baseline[disputed], separators[disputed]]))
+
+    # One variable for each move: how many rows of a pattern take a label that a separator gives.
+    proposed = np.zeros((len(patterns), int(patterns.max()) + 1), dtype=bool)
+    np.put_along_axis(proposed, patterns[:, 1:], True, axis=1)
+    np.put_along_axis(proposed, patterns[:, :1], False, axis=1)
+    pattern, label = np.nonzero(proposed)
+    gains = change_gains(label, patterns[pattern, 0], patterns[pattern, 1:], risk_aversion)
+    amounts, bound, weights = _maximize_worst_case(gains, pattern, sizes)
+
+    labels = baseline.copy()
+    places, moves = _round(amounts, pattern, sizes)
+    labels[disputed[order[places]]] = label[moves]
+    if worst_case_gain(labels, baseline, separators, risk_aversion) <= 0:
+        labels = baseline
+    return Assignment(labels, bound, weights)
+
+
+def _group(rows: Ints) -> tuple[Ints, Ints, Ints]:
+    """The distinct rows, their counts, and an order that lists the rows group by group."""
+    order = np.lexsort(rows.T)
+    ranked = rows[order]
+    starts = np.flatnonzero(np.r_[True, (ranked[1:] != ranked[:-1]).any(axis=1)])
+    return ranked[starts], np.diff(starts, append=len(rows)), order
+
+
+def _maximize_worst_case(gains: Floats, pattern: Ints, sizes: Ints) -> tuple[Floats, float, Floats]:
+    """Maximize theta, with theta <= J for every separator and no pattern overdrawn."""
+    n_moves, n_separators = gains.shape
+    below_each_j = sparse.csr_array(np.column_stack([-gains.T, np.ones(n_separators)]))
+    membership = sparse.csr_array(
+        (np.ones(n_moves), (pattern, np.arange(n_moves))), shape=(len(sizes), n_moves + 1)
+    )
+    shared = np.flatnonzero(np.bincount(pattern) > 1)
+    result = linprog(
+        c=np.r_[np.zeros(n_moves), -1.0],
+        A_ub=sparse.vstack([below_each_j, membership[shared]]),
+        b_ub=np.r_[np.zeros(n_separators), sizes[shared]],
+        bounds=np.column_stack([np.r_[np.zeros(n_moves), -np.inf], np.r_[sizes[pattern], np.inf]]),
+        method="highs",
+    )
+    # Changing nothing is feasible and J is bounded, so any other status is HiGHS's own failure.
+    if result.status != 0:
+        raise RuntimeError(f"The linear program for the safe labels failed: {result.message}")
+    weights = np.abs(result.ineqlin.marginals[:n_separators])
+    return np.maximum(result.x[:-1], 0), float(-result.fun), weights / weights.sum()
+
+
+def _round(amounts: Floats, pattern: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """Whole rows for each move: their places in the grouped order, and the move of each."""
+    # Rounding running totals, not amounts, cannot overdraw a pattern that has several moves.
+    before = np.cumsum(amounts) - amounts
+    before -= before[np.searchsorted(pattern, pattern)]
+    first, last = (
+        np.minimum(np.rint(total), sizes[pattern]).astype(np.intp)
+        for total in (before, before + amounts)
+    )
+    counts = last - first
+    moves = np.repeat(np.arange(len(amounts)), counts)
+    offsets = (np.cumsum(sizes) - sizes)[pattern] + first - (np.cumsum(counts) - counts)
+    return offsets[moves] + np.arange(len(moves)), moves

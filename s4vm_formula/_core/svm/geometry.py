@@ -1,0 +1,72 @@
+"""The kernel matrix that all starts share, and the distances that several fits can share."""
+
+import numpy as np
+
+from ..arrays import Ints, Matrix, Singles
+from ..workers import Workers
+from .kernels import Kernel, blocks, squared_distances
+
+_LANES = 32  # the solver's vectorized loops have no slow tail at multiples of this
+_MAX_ROWS_FOR_MEAN = 3000
+
+
+class Geometry:
+    """Scaled rows. Fits that are handed the same one compute its distances once."""
+
+    def __init__(self, x: Matrix) -> None:
+        self.x = x
+        self._distances: tuple[Ints, Singles] | None = None
+
+    def mean_distance(self, rows: Ints, workers: Workers) -> float:
+        """The paper's delta. Of many `rows`, evenly spaced ones are measured."""
+        rows = rows[:: -(-len(rows) // _MAX_ROWS_FOR_MEAN)]
+        squared, n = self._squared_distances(rows, workers), len(rows)
+        totals = workers.map(
+            lambda block: np.sqrt(squared[block]).sum(), _row_blocks(n), "Distances"
+        )
+        return float(np.sum(totals, dtype=np.float64)) / max(n * (n - 1), 1)
+
+    def kernel_matrix(self, kernel: Kernel, rows: Ints, workers: Workers) -> Singles:
+        """Padded with idle rows. A linear kernel is off by terms that the bias absorbs."""
+        n, matrix = len(rows), _padded_square(len(rows))
+        by_distance = kernel.name in ("linear", "radial")
+        source = self._squared_distances(rows, workers) if by_distance else self.x[rows]
+
+        def fill(block: slice) -> None:
+            if kernel.name == "linear":
+                np.multiply(source[block], -0.5, out=matrix[block])
+            elif kernel.name == "radial":
+                with np.errstate(over="ignore"):
+                    exponents = source[block] * -min(kernel.gamma, 1e30)
+                # Below this, products become subnormal, which processors handle very slowly.
+                np.exp(np.maximum(exponents, -40, out=exponents), out=matrix[block])
+            else:
+                matrix[block, :n] = kernel.between(source[block], source)
+
+        workers.map(fill, _row_blocks(n), "Kernel")
+        return matrix
+
+    def _squared_distances(self, rows: Ints, workers: Workers) -> Singles:
+        known = self._distances
+        if known is not None and np.array_equal(known[0], rows):
+            return known[1]
+        x, n, matrix = self.x[rows], len(rows), _padded_square(len(rows))
+
+        def fill(block: slice) -> None:
+            below = squared_distances(x[block], x[: block.stop]).astype(np.float32)
+            matrix[block, : block.stop] = below
+            matrix[: block.start, block] = below[:, : block.start].T
+
+        workers.map(fill, _row_blocks(n)[::-1], "Distances")
+        np.fill_diagonal(matrix, 0)
+        self._distances = rows, matrix
+        return matrix
+
+
+def _row_blocks(n_rows: int) -> list[slice]:
+    return blocks(n_rows, n_rows)
+
+
+def _padded_square(n_rows: int) -> Singles:
+    size = -(-n_rows // _LANES) * _LANES
+    return np.zeros((size, size), dtype=np.float32)

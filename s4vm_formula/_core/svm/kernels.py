@@ -1,0 +1,79 @@
+"""e1071's four kernels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import row_norms, safe_sparse_dot
+
+from ..arrays import Floats, Matrix
+
+# libsvm and our solver both hold kernel values in float32, and sum many of them.
+MAX_KERNEL_VALUE = 1e30
+_BLOCK_CELLS = 2**18
+
+
+@dataclass(frozen=True)
+class Kernel:
+    name: str
+    gamma: float
+    degree: int
+    coef0: float
+
+    def between(self, a: Matrix, b: Matrix) -> Floats:
+        """The kernel of every row of `a` with every row of `b`."""
+        if self.name == "radial":
+            values = squared_distances(a, b)
+            values *= -self.gamma
+            return np.exp(values, out=values)
+        values = _products(a, b)
+        if self.name == "linear":
+            return values
+        values *= self.gamma
+        values += self.coef0
+        return np.tanh(values) if self.name == "sigmoid" else _power(values, self.degree)
+
+    def refuse_overflow(self, x: Matrix) -> None:
+        with np.errstate(over="ignore", invalid="ignore"):
+            largest = row_norms(x, squared=True).max()
+            if self.name == "polynomial":
+                largest = (self.gamma * largest + abs(self.coef0)) ** self.degree
+        if not largest <= MAX_KERNEL_VALUE:
+            polynomial = ", or lower `degree` or `gamma`" if self.name == "polynomial" else ""
+            raise ValueError(
+                f"The {self.name} kernel overflows on these data (the limit is "
+                f"{MAX_KERNEL_VALUE:g}). Scale the columns{polynomial}."
+            )
+
+
+def squared_distances(a: Matrix, b: Matrix) -> Floats:
+    if sparse.issparse(a) or sparse.issparse(b):
+        values = _products(a, b)
+        values *= -2
+        values += row_norms(a, squared=True)[:, None]
+        values += row_norms(b, squared=True)
+    else:
+        # Moving the origin among the rows keeps the digits that the subtraction would cancel.
+        a, b = a - b[:1], b - b[:1]
+        left = np.column_stack([a, row_norms(a, squared=True), np.ones(len(a))])
+        right = np.column_stack([-2 * b, np.ones(len(b)), row_norms(b, squared=True)])
+        values = left @ right.T
+    return np.maximum(values, 0, out=values)
+
+
+def blocks(n_rows: int, n_columns: int) -> list[slice]:
+    """Equal runs of rows whose kernel with `n_columns` others stays in the processor's cache."""
+    count = -(-n_rows // max(256, _BLOCK_CELLS // max(n_columns, 1)))
+    return [slice(n * n_rows // count, (n + 1) * n_rows // count) for n in range(count)]
+
+
+def _products(a: Matrix, b: Matrix) -> Floats:
+    return np.asarray(safe_sparse_dot(a, b.T, dense_output=True))
+
+
+def _power(base: Floats, exponent: int) -> Floats:
+    """By squaring, which is many times faster than NumPy's general power."""
+    if exponent <= 1:
+        return base**exponent
+    even = _power(base * base, exponent // 2)
+    return even * base if exponent % 2 else even

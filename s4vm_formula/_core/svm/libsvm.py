@@ -1,0 +1,119 @@
+"""Step 1: the supervised SVM, fitted by libsvm as e1071 fits it."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
+
+from ..arrays import Floats, Ints, Matrix
+from ..options import Options
+from ..workers import interruptibly
+from .kernels import Kernel
+from .machine import Svm
+
+_KERNEL_NAMES = {"radial": "rbf", "polynomial": "poly"}
+_MAX_ITERATIONS = 10_000_000  # libsvm's own limit, which scikit-learn lifts
+
+
+class UnconvergedSvm(Svm):
+    """What libsvm had when it reached its limit of iterations."""
+
+
+def fit_classifier(
+    x: Matrix, classes: Ints, labels: Ints, class_weights: Floats, kernel: Kernel, options: Options
+) -> Svm:
+    """`classes` are positions in `labels`, so libsvm meets the classes in e1071's order."""
+    settings = _settings(kernel, options)
+    if options.type == "nu-classification":
+        _refuse_infeasible_nu(np.bincount(classes), options.nu)
+        machine = NuSVC(nu=options.nu, **settings)
+    else:
+        weights = dict(enumerate(class_weights))
+        machine = SVC(C=options.cost, class_weight=weights, **settings)
+    _fit_quietly(machine, *_padded(x, classes))
+    # With two classes, scikit-learn reverses libsvm's signs.
+    sign = -1 if len(labels) == 2 else 1
+    return _extract(machine, x, kernel, sign, labels, machine.n_support_)
+
+
+def fit_without_classes(x: Matrix, y: Floats | None, kernel: Kernel, options: Options) -> Svm:
+    """A regression on `y`, or without `y` a one-class SVM."""
+    settings = _settings(kernel, options)
+    if y is None:
+        if options.nu == 1:
+            raise ValueError("`nu` must be below 1 in one-classification, or no row is inside.")
+        machine = OneClassSVM(nu=options.nu, **settings)
+    elif options.type == "nu-regression":
+        machine = NuSVR(C=options.cost, nu=options.nu, **settings)
+    else:
+        machine = SVR(C=options.cost, epsilon=options.epsilon, **settings)
+    _fit_quietly(machine, x, y)
+    none = np.empty(0, dtype=np.intp)
+    return _extract(machine, x, kernel, 1, none, none)
+
+
+def _settings(kernel: Kernel, options: Options) -> dict[str, Any]:
+    return {
+        "kernel": _KERNEL_NAMES.get(kernel.name, kernel.name),
+        "gamma": kernel.gamma,
+        "degree": kernel.degree,
+        "coef0": kernel.coef0,
+        "tol": options.tolerance,
+        "shrinking": options.shrinking,
+        "cache_size": options.cachesize,
+        "max_iter": _MAX_ITERATIONS,
+    }
+
+
+def _padded(x: Matrix, classes: Ints) -> tuple[Matrix, Ints, Floats | None]:
+    """scikit-learn warns unless there are two rows for each class, so add rows of no weight."""
+    n_rows, n_wanted = len(classes), 2 * (int(classes.max()) + 1)
+    if n_rows >= n_wanted:
+        return x, classes, None
+    places = np.arange(n_wanted)
+    return x[places % n_rows], classes[places % n_rows], (places < n_rows).astype(np.float64)
+
+
+def _fit_quietly(
+    machine: Any, x: Matrix, y: Floats | Ints | None, weights: Floats | None = None
+) -> None:
+    # A fit may be one fold of many, so it is ours to warn, once. This matches our limit alone.
+    warnings.filterwarnings("ignore", rf"Solver terminated early \(max_iter={_MAX_ITERATIONS}\)")
+    machine.random_state = 0  # or each fit draws from NumPy's global generator
+    try:
+        interruptibly(lambda: machine.fit(x, y, sample_weight=weights))
+    except ValueError as error:
+        if isinstance(machine, NuSVC) and "not finite" in str(error):
+            raise ValueError(
+                "nu-classification finds no margin, as the kernel cannot tell two classes apart. "
+                'Raise `nu`, change `gamma`, or use type="C-classification".'
+            ) from None
+        raise
+
+
+def _extract(
+    machine: Any, x: Matrix, kernel: Kernel, sign: int, labels: Ints, n_per_class: Ints
+) -> Svm:
+    coefs = machine.dual_coef_
+    coefs = coefs.toarray() if sparse.issparse(coefs) else coefs
+    index = machine.support_.astype(np.intp)
+    # A sparse fit with no support vectors comes back with one row, whatever the classes.
+    coefs = coefs.reshape(max(len(labels) - 1, 1), len(index))
+    rho = -sign * machine.intercept_
+    kind = UnconvergedSvm if machine.fit_status_ else Svm
+    return kind(kernel, x[index], index, sign * coefs.T, rho, labels, n_per_class.astype(np.intp))
+
+
+def nu_limit(counts: Ints) -> float:
+    """For classes of these sizes. At the limit itself, libsvm's intercept is infinite."""
+    return float(2 * counts.min() / (counts.min() + counts.max()))
+
+
+def _refuse_infeasible_nu(counts: Ints, nu: float) -> None:
+    if nu >= (limit := nu_limit(counts)):
+        raise ValueError(
+            f"`nu` is infeasible: with {counts.min()} labeled rows in one class and "
+            f"{counts.max()} in another, it must be below {np.floor(limit * 1e4) / 1e4:g}."
+        )

@@ -1,0 +1,101 @@
+"""One fitted SVM, in libsvm's layout, and its predictions."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Matrix
+from .kernels import Kernel, blocks
+
+
+@dataclass(frozen=True, eq=False)
+class Svm:
+    """`labels` are class codes in order of first appearance, and empty unless it classifies.
+
+    Support vectors are grouped by class, `n_per_class` of each. `coefs` has a column for each
+    other class, and `rho` an entry for each of `class_pairs`.
+    """
+
+    kernel: Kernel
+    support_vectors: Matrix
+    index: Ints
+    coefs: Floats
+    rho: Floats
+    labels: Ints
+    n_per_class: Ints
+
+    @classmethod
+    def from_weights(
+        cls, kernel: Kernel, x: Matrix, classes: Ints, weights: Floats, rho: Floats, labels: Ints
+    ) -> "Svm":
+        """From the weight of each row of `x` in each pair; `classes` are positions in `labels`."""
+        index = np.flatnonzero(weights.any(axis=1))
+        index = index[np.argsort(classes[index], kind="stable")]
+        coefs = np.take_along_axis(weights[index], _pairs_of(len(labels))[classes[index]], axis=1)
+        n_per_class = np.bincount(classes[index], minlength=len(labels))
+        return cls(kernel, x[index], index, coefs, rho, labels, n_per_class)
+
+    def within(self, rows: Ints) -> "Svm":
+        """This SVM, fitted to `rows` of a larger matrix, with its `index` into that matrix."""
+        return replace(self, index=rows[self.index])
+
+    @cached_property
+    def weights(self) -> Floats:
+        """The weight of each support vector in each decision value."""
+        if not len(self.labels):
+            return self.coefs
+        weights = np.zeros((len(self.coefs), len(self.rho)))
+        pairs = np.repeat(_pairs_of(len(self.labels)), self.n_per_class, axis=0)
+        np.put_along_axis(weights, pairs, self.coefs, axis=1)
+        return weights
+
+    @cached_property
+    def hyperplanes(self) -> Floats:
+        """For a linear kernel, the weight of each column in each decision value."""
+        return np.asarray(self.support_vectors.T @ self.weights)
+
+    def decision_values(self, x: Matrix) -> Floats:
+        """A column for each pair of classes; positive votes for the first."""
+        values = np.empty((x.shape[0], len(self.rho)))
+        for rows in self._blocks(x):
+            values[rows] = self._decide(x[rows])
+        return values
+
+    def classify(self, x: Matrix) -> Ints:
+        classes = np.empty(x.shape[0], dtype=np.intp)
+        for rows in self._blocks(x):
+            classes[rows] = vote(self._decide(x[rows]), len(self.labels))
+        return self.labels[classes]
+
+    def _blocks(self, x: Matrix) -> list[slice]:
+        return blocks(x.shape[0], max(len(self.coefs), len(self.rho)))
+
+    def _decide(self, x: Matrix) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            if self.kernel.name == "linear" or not len(self.coefs):
+                sums = np.asarray(x @ self.hyperplanes)
+            else:
+                sums = self.kernel.between(x, self.support_vectors) @ self.weights
+        if not np.isfinite(sums).all():
+            raise ValueError("The kernel overflows: a row is far larger than those in the fit.")
+        return np.asarray(sums - self.rho)
+
+
+def class_pairs(n_classes: int) -> Ints:
+    """The one-against-one pairs in libsvm's order: (0, 1), (0, 2), ..., (1, 2), ..."""
+    pairs = [(a, b) for a in range(n_classes) for b in range(a + 1, n_classes)]
+    return np.array(pairs, dtype=np.int32).reshape(-1, 2)
+
+
+def vote(decision_values: Floats, n_classes: int) -> Ints:
+    """The class that wins most pairs; a tie goes to the earlier one, as in libsvm."""
+    first, second = np.eye(n_classes)[class_pairs(n_classes).T]
+    votes = (decision_values > 0) @ (first - second) + second.sum(axis=0)
+    return np.asarray(votes.argmax(axis=1))
+
+
+def _pairs_of(n_classes: int) -> Ints:
+    """For each class, the positions in `class_pairs` of the pairs it is in."""
+    order = np.argsort(class_pairs(n_classes).ravel(), kind="stable")
+    return (order // 2).reshape(n_classes, n_classes - 1)

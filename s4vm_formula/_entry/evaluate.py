@@ -1,0 +1,39 @@
+"""`evaluate`: do unlabeled rows help on these data?"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from .._fitting.draws import score_draws
+from .._results.evaluation import Evaluation
+from .fit import prepare
+
+
+def evaluate(
+    x: Any = None,
+    y: Any = None,
+    *,
+    n_labeled: int | Iterable[int] | None = None,
+    repeats: int = 30,
+    **arguments: Any,
+) -> Evaluation:
+    """Hide labels at random, and score the SVM and the S4VM on them: `evaluate("y ~ .", data)`.
+
+    Rows that have no label join every fit and are never scored. The paired test is over draws of
+    labels from this one data set; it says nothing certain about other data.
+
+    Args:
+        x: An R formula, or the predictors.
+        y: The response; after a formula, the data.
+        n_labeled: How many labels to keep, with at least one of each class: a number or several.
+            By default 4, 10 and 25 for each class, up to two thirds of the labeled rows.
+        repeats: The number of draws for each `n_labeled`.
+        arguments: For `s4vm`: `data`, `unlabeled`, `random_state`, `n_jobs`, the settings.
+
+    Example:
+        >>> from s4vm_formula.datasets import load_glass
+        >>> result = evaluate("Type ~ .", load_glass(), n_labeled=24, repeats=3)
+        >>> result.draws.columns.tolist()
+        ['n_labeled', 'draw', 'svm', 's4vm']
+    """
+    training, dataset, options = prepare(x, y, **arguments)
+    return Evaluation(score_draws(dataset, options, n_labeled, repeats), training.n_omitted)

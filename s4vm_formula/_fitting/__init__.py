@@ -1,0 +1,1 @@
+"""Fits of arrays, whole and in folds, and their scores."""

@@ -1,0 +1,1 @@
+"""R's requests, and models on their way to and from R."""

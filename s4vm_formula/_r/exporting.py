@@ -1,0 +1,96 @@
+"""A Python model, as the message from which R builds its own."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from .._results.model import S4VM
+from .._tables.coding import Coding
+from .._tables.columns import level_name
+from .._tables.formula.expressions import Name, backticked
+from .._tables.formula.syntax import parse_expression
+from .._tables.predictors import Predictor
+from .._tables.training import Training
+from .values import RList, describe_fit, describe_matrix
+from .wire import encode
+
+
+def export_model(model: S4VM) -> bytes:
+    training, fit = model._training, model._fit
+    design = training.design
+    return encode(
+        {
+            "fit": describe_fit(fit, training.dataset()),
+            "about": _about(training),
+            "formula": _formula(training) if design.coding or design.source == "formula" else None,
+            "labeled": _labeled(training, fit.options.regresses) if fit.options.fitted else None,
+        }
+    )
+
+
+def _about(training: Training) -> RList:
+    # R's one-classification calls no row unlabeled.
+    unlabeled = slice(0 if training.response.form == "inlier" else None)
+    complete = training.unlabeled_complete[unlabeled]
+    return {
+        "levels": training.response.level_names or None,
+        "columns": None if training.design.source == "array" else training.design.columns,
+        "rows": _names(training.index),
+        "unlabeled": {"complete": complete, "names": _names(training.unlabeled_index[unlabeled])},
+        "n.incomplete": training.n_omitted,
+    }
+
+
+def _labeled(training: Training, regresses: bool) -> RList:
+    rows = np.flatnonzero(~np.isnan(training.y) | (training.response.form == "inlier"))
+    return {
+        "x": describe_matrix(training.x[rows]),
+        "y": training.y[rows] if regresses else None,
+        "names": _names(training.index[rows]),
+    }
+
+
+def _names(index: Iterable[object]) -> list[str]:
+    return [str(name) for name in index]
+
+
+def _formula(training: Training) -> RList:
+    coding = training.design.coding or _plain_sum(training.design.variables)
+    response, predictors = training.response.expression, coding.predictors
+    return {
+        "response": [_as_code(response)] if response else [],
+        "labels": [_as_code(predictor.label) for predictor in predictors],
+        "expressions": [str(predictor.expression) for predictor in predictors],
+        "kinds": [predictor.kind for predictor in predictors],
+        "levels": {str(i): predictor.levels for i, predictor in enumerate(predictors)},
+        "terms": {str(i): np.array(term) for i, term in enumerate(coding.terms)},
+        "columns": _columns(training, coding),
+    }
+
+
+def _plain_sum(names: tuple[str, ...]) -> Coding:
+    predictors = tuple(Predictor(backticked(name), Name(name), "number", ("",)) for name in names)
+    return Coding(predictors, tuple((i,) for i in range(len(names))))
+
+
+def _as_code(text: str) -> str:
+    """R will parse it, and it may come from a file. Only what our parser accepts gets through."""
+    return str(parse_expression(text))
+
+
+def _columns(training: Training, coding: Coding) -> RList:
+    """The kind and the levels of each column that the formula reads."""
+    columns: RList = {name: {"kind": "number"} for name in training.design.variables}
+    if training.variables is not None:
+        for name, cells in training.variables.select_dtypes("category").items():
+            levels = [level_name(level) for level in cells.cat.categories]
+            kind = "ordered" if cells.cat.ordered else "factor"
+            is_logical = cells.cat.categories.inferred_type == "boolean"
+            columns[str(name)] = {"kind": "logical" if is_logical else kind, "levels": levels}
+    for predictor in coding.predictors:
+        if isinstance(predictor.expression, Name):
+            columns[predictor.expression.name] = {
+                "kind": predictor.kind,
+                "levels": predictor.levels,
+            }
+    return columns

@@ -1,0 +1,145 @@
+"""A Python model from the fields of an R fit. Its only training rows are its support vectors."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.arrays import Flags, Floats, Matrix
+from .._core.options import KERNELS, TYPES, Options
+from .._core.outcome import Outcome, Safety
+from .._core.svm.kernels import Kernel
+from .._core.svm.machine import Svm
+from .._fitting.calibration import Calibration
+from .._fitting.fit import Fit
+from .._results.model import S4VM
+from .._tables.coding import Coding
+from .._tables.design import Design
+from .._tables.formula.expressions import Name, names_in
+from .._tables.formula.syntax import parse_expression
+from .._tables.predictors import Predictor
+from .._tables.response import Form, Response
+from .._tables.scaling import Scaling
+from .._tables.training import Training
+from .values import RList, plain, read_matrix
+from .wire import decode
+
+_FROM_R = "This SVM was fitted in R; only its support vectors were brought over."
+
+
+def import_model(message: bytes) -> S4VM:
+    sent = decode(message)
+    if "error" in sent:
+        raise ValueError(f"Cannot read the R object. {plain(sent['error'])}")
+    fit = _fit(sent)
+    return S4VM(_training(sent, fit), fit)
+
+
+def _fit(sent: RList) -> Fit:
+    options = Options(
+        type=TYPES[plain(sent["type"])],
+        kernel=KERNELS[plain(sent["kernel"])],
+        degree=plain(sent["degree"]),
+        probability=plain(sent["compprob"]),
+        fitted=False,
+        **{name: sent[name].item() for name in ("gamma", "coef0", "cost", "nu", "epsilon")},
+    )
+    svm, none = _svm(sent, options), np.empty(0, dtype=np.int16)
+    outcome = Outcome(svm, svm, none, none, None, Safety(0, 0.0, False, _FROM_R))
+    x_scaling = _scaling(sent["scaled"], sent["x.scale"])
+    y_scaling = _scaling(np.array([sent["y.scale"] is not None]), sent["y.scale"])
+    calibration = _calibration(sent, options)
+    return Fit(
+        options,
+        outcome,
+        x_scaling,
+        y_scaling if options.regresses else None,
+        calibration=calibration,
+        baseline_calibration=calibration,
+    )
+
+
+def _svm(sent: RList, options: Options) -> Svm:
+    kernel = Kernel(options.kernel, sent["gamma"].item(), options.degree, options.coef0)
+    classes = slice(None if options.classifies else 0)
+    labels, n_per_class = (sent[name][classes].astype(np.intp) for name in ("labels", "nSV"))
+    index = np.arange(len(sent["index"]))
+    coefs = sent["coefs"].reshape(len(index), -1)
+    return Svm(kernel, read_matrix(sent["SV"]), index, coefs, sent["rho"], labels - 1, n_per_class)
+
+
+def _scaling(scaled: Flags, sent: RList | None) -> Scaling:
+    center, spread = np.zeros(len(scaled)), np.ones(len(scaled))
+    if sent is not None:
+        center[scaled], spread[scaled] = sent["scaled:center"], sent["scaled:scale"]
+    return Scaling(scaled, center, spread)
+
+
+def _calibration(sent: RList, options: Options) -> Calibration | None:
+    if options.probability and options.classifies:
+        return Calibration(sent["probA"], sent["probB"])
+    if options.probability and options.regresses:
+        return Calibration(np.empty(0), np.empty(0), sent["sigma"].item())
+    return None
+
+
+def _training(sent: RList, fit: Fit) -> Training:
+    x = _unscaled(fit.outcome.svm.support_vectors, fit.x_scaling)
+    y, design = _responses(x, fit), _design(sent, x.shape[1])
+    positions = sent["index"].astype(np.intp) - 1
+    is_plain = design.coding is None and not sparse.issparse(x)
+    return Training(
+        x=x,
+        y=y,
+        type=str(fit.options.type),
+        design=design,
+        response=_response(sent, fit.options),
+        index=pd.Index(positions),
+        positions=positions,
+        unlabeled_index=pd.Index(positions[np.isnan(y)]),
+        unlabeled_complete=np.ones(np.isnan(y).sum(), dtype=bool),
+        n_omitted=0,
+        formula=None,
+        variables=pd.DataFrame(x, columns=list(design.variables)) if is_plain else None,
+    )
+
+
+def _unscaled(x: Matrix, scaling: Scaling) -> Matrix:
+    return sparse.csr_array(x.multiply(scaling.spread)) if sparse.issparse(x) else scaling.undo(x)
+
+
+def _responses(x: Matrix, fit: Fit) -> Floats:
+    """R does not keep a regression's responses, so the predictions stand in for them."""
+    svm = fit.outcome.svm
+    if fit.options.classifies:
+        return np.repeat(svm.labels, svm.n_per_class).astype(float)
+    return fit.model.predict(x) if fit.options.regresses else np.full(x.shape[0], np.nan)
+
+
+def _response(sent: RList, options: Options) -> Response:
+    form: Form = "category" if options.classifies else "number" if options.regresses else "inlier"
+    name = plain(sent["formula"]["response"]) if sent["formula"] else None
+    return Response(name and name.strip("`"), form, tuple(sent["levels"] or ()))
+
+
+def _design(sent: RList, n_columns: int) -> Design:
+    if sent["formula"] is None:
+        names = sent["columns"] or [f"V{j + 1}" for j in range(n_columns)]
+        return Design(tuple(names), "frame" if sent["columns"] else "array")
+    coding = _coding(sent["formula"])
+    if len(coding.column_names()) != n_columns:
+        raise ValueError("Cannot read the R object. Its formula gives other columns in Python.")
+    predictors = coding.predictors
+    variables = tuple(dict.fromkeys(name for p in predictors for name in names_in(p.expression)))
+    is_sum = coding.terms == tuple((i,) for i in range(len(predictors)))
+    are_numbers = all(p.kind == "number" and isinstance(p.expression, Name) for p in predictors)
+    return Design(variables, "formula", None if is_sum and are_numbers else coding)
+
+
+def _coding(sent: RList) -> Coding:
+    predictors = tuple(
+        Predictor(
+            label, parse_expression(plain(p["expression"])), plain(p["kind"]), (*p["levels"],)
+        )
+        for label, p in sent["predictors"].items()
+    )
+    return Coding(predictors, tuple((*np.flatnonzero(term).tolist(),) for term in sent["uses"].T))

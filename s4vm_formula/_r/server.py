@@ -1,0 +1,83 @@
+"""What the R package calls: one function from bytes to bytes, through reticulate or rpy2."""
+
+import warnings
+from collections.abc import Callable
+
+from .._core.messages import Message
+from .._fitting.arrays import fit_and_warn
+from .._fitting.draws import score_draws
+from .._results.evaluation import CAVEAT, Evaluation
+from .._tables.columns import Column
+from .._tables.misreads import check_classes, check_predictor
+from .values import RList, describe_fit, plain, read_dataset, read_options
+from .wire import decode, encode
+
+# Raise it, here and in r-bridge/R/python.R, when a request or a reply changes.
+PROTOCOL = 2
+
+_MOST_NUMBERED_CLASSES = 20
+# Older reticulate prints Python's output through R, and says this if R sees the interrupt first.
+_INTERRUPTED_WHILE_PRINTING = "(Unknown exception occurred)"
+
+
+def serve(request: bytes) -> bytearray:
+    """Errors, warnings and interrupts travel in the reply, for R to signal as its own."""
+    reply: RList
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        try:
+            ((task, arguments),) = decode(request).items()
+            reply = {"value": _TASKS[task](**arguments)}
+        except (Exception, KeyboardInterrupt) as error:
+            reply = _failure(error)
+    texts = dict.fromkeys(_message(warning.message) for warning in caught)
+    return bytearray(encode({**reply, "warnings": {str(n): text for n, text in enumerate(texts)}}))
+
+
+def _message(cause: BaseException | str) -> Message:
+    given = next(iter(getattr(cause, "args", ())), None)
+    return given if isinstance(given, Message) else Message(str(cause))
+
+
+def _failure(error: BaseException) -> RList:
+    if isinstance(error, KeyboardInterrupt) or str(error) == _INTERRUPTED_WHILE_PRINTING:
+        return {"interrupted": True}
+    if isinstance(error, ValueError | TypeError):
+        return {"error": _message(error)}
+    return {"error": f"Python failed with {type(error).__name__}: {error}"}
+
+
+def _fit(dataset: RList, options: RList) -> RList:
+    rows = read_dataset(dataset)
+    return describe_fit(fit_and_warn(rows, read_options(options)), rows)
+
+
+def _evaluate(dataset: RList, options: RList, draws: RList) -> RList:
+    result = Evaluation(score_draws(read_dataset(dataset), read_options(options), **plain(draws)))
+    tables = {
+        name: {
+            str(heading).replace("_", "."): list(cells) if heading == "effect" else cells.to_numpy()
+            for heading, cells in table.items()
+        }
+        for name, table in (("table", result.table), ("draws", result.draws))
+    }
+    return {**tables, "verdict": result.verdict, "caveat": CAVEAT}
+
+
+def _check(predictors: RList, response: RList) -> None:
+    """Look for text that was misread, as Python's own tables do."""
+    for name, sent in predictors.items():
+        check_predictor(_column(sent), name)
+    for name, sent in response.items():
+        check_classes(_column(sent), name, declared=False, most_numbers=_MOST_NUMBERED_CLASSES)
+
+
+def _column(sent: RList) -> Column:
+    return Column(sent["codes"], plain(sent["kind"]), tuple(sent["levels"]))
+
+
+_TASKS: dict[str, Callable[..., RList | None]] = {
+    "fit": _fit,
+    "evaluate": _evaluate,
+    "check": _check,
+}

@@ -1,0 +1,23 @@
+"""Documents of older formats, brought to the present one. Readers know the present one alone."""
+
+from collections.abc import Callable
+from typing import Any
+
+Document = dict[str, Any]
+
+
+def _from_1(document: Document) -> None:
+    """Format 2 only adds keys."""
+
+
+# The step from each version to the next, which changes the document in place.
+_STEPS: list[Callable[[Document], None]] = [_from_1]
+VERSION = len(_STEPS) + 1
+
+
+def migrated(document: Document) -> Document:
+    if document["version"] not in range(1, VERSION + 1):
+        raise ValueError("Expected a version of the format.")
+    for step in _STEPS[document["version"] - 1 :]:
+        step(document)
+    return document
