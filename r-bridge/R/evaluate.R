@@ -40,7 +40,21 @@ evaluate <- function(x, y = NULL, data = NULL, n.labeled = NULL, repeats = 30, .
   result$table <- as.data.frame(result$table)
   result$draws <- as.data.frame(result$draws)
   result$draws$draw <- result$draws$draw + 1
+  result$report <- evaluation_report(result, repeats)
   structure(result, class = "s4vm_evaluation")
+}
+
+evaluation_report <- function(result, repeats) {
+  table <- result$table
+  table$p.value <- sprintf("%.2g", table$p.value)
+  points <- c("svm", "s4vm", "gain", "low", "high")
+  table[points] <- lapply(table[points], sprintf, fmt = "%.2f")
+  lines <- c(
+    paste("SVM against S4VM over", repeats, "draws of labels:"), "",
+    utils::capture.output(print(table, row.names = FALSE)), "",
+    strwrap(result$verdict, 88), "", strwrap(result$caveat, 88)
+  )
+  paste(lines, collapse = "\n")
 }
 
 #' @rdname evaluate

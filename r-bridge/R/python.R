@@ -1,7 +1,7 @@
 # Reaching the Python package, which does all the fitting.
 
-# Raise it, here and in s4vm_formula/_entry/r_server.py, when a request or a reply changes.
-protocol <- 1L
+# Raise it, here and in s4vm_formula/_r/server.py, when a request or a reply changes.
+protocol <- 2L
 
 python <- new.env()
 
@@ -31,7 +31,7 @@ connect <- function(serve, their_protocol) {
 connect_reticulate <- function() {
   if (!reticulate::py_available()) choose_python()
   server <- tryCatch(
-    withCallingHandlers(reticulate::import("s4vm_formula._entry.r_server"), warning = hush_poetry),
+    withCallingHandlers(reticulate::import("s4vm_formula._r.server"), warning = hush_poetry),
     error = function(error) fail_without_python(conditionMessage(error))
   )
   connect(server$serve, server$PROTOCOL)
@@ -50,7 +50,7 @@ choose_python <- function() {
     c(RETICULATE_USE_MANAGED_VENV = "no", RETICULATE_MINICONDA_ENABLED = "FALSE"),
     tryCatch(reticulate::py_discover_config("s4vm_formula")$python, error = function(error) NULL)
   )
-  if (is.null(found) || !python_runs(found, "import s4vm_formula._entry")) fail_without_python()
+  if (is.null(found) || !python_runs(found, "import s4vm_formula._r")) fail_without_python()
   reticulate::use_python(found, required = TRUE)
 }
 

@@ -1,7 +1,7 @@
-# Values as raw vectors, to and from Python. s4vm_formula/_entry/r_wire.py is the other end, and
+# Values as raw vectors, to and from Python. s4vm_formula/_r/wire.py is the other end, and
 # describes the format. A missing number stays missing; logicals and text must not be missing.
 
-wire_kinds <- c("NULL", "logical", "double", "character", "list")
+wire_kinds <- c("NULL", "logical", "double", "character", "list", "message")
 
 encode <- function(value) {
   stream <- rawConnection(raw(), "wb")
@@ -44,7 +44,11 @@ read_value <- function(stream) {
       texts <- vapply(read("integer", shape), function(size) rawToChar(read("raw", size)), "")
       `Encoding<-`(texts, "UTF-8")
     },
-    list = lapply(setNames(nm = read_value(stream)), function(name) read_value(stream))
+    list = lapply(setNames(nm = read_value(stream)), function(name) read_value(stream)),
+    message = {
+      kinds <- read_value(stream)
+      in_r_words(kinds, lapply(kinds, function(kind) read_value(stream)))
+    }
   )
   if (length(shape) > 1) array(cells, shape) else cells
 }
