@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtr, stdtrit
 
 from .._core.arrays import Floats
 from .._core.messages import Fix, Message
@@ -54,10 +54,10 @@ class Evaluation:
         return self
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """The learning curve: both accuracies against the number of labels."""
-        from .plots.learning_curve import plot_learning_curve
+        """For each number of labels, the gain over the plain SVM with its interval."""
+        from .plots.gains import plot_gains
 
-        return plot_learning_curve(self.table, ax)
+        return plot_gains(self.table, ax)
 
     def __repr__(self) -> str:
         title = f"SVM against S4VM over {self.draws['draw'].nunique()} draws of labels:"
@@ -95,9 +95,10 @@ def _test_mean(gains: Floats) -> tuple[float, float, float]:
     """The interval of the mean, and the p-value for a mean of zero."""
     if np.ptp(gains) < 1e-9:  # the t statistic has no value without variation
         return gains[0], gains[0], float(gains[0] == 0)
-    test = stats.ttest_1samp(gains, 0)
-    low, high = test.confidence_interval(_CONFIDENCE)
-    return low, high, test.pvalue
+    mean, freedom = gains.mean(), len(gains) - 1
+    error = gains.std(ddof=1) / np.sqrt(len(gains))
+    reach = error * stdtrit(freedom, (1 + _CONFIDENCE) / 2)
+    return mean - reach, mean + reach, 2 * stdtr(freedom, -abs(mean) / error)
 
 
 def _in_words(effect: str, rows: pd.DataFrame) -> str:

@@ -52,7 +52,7 @@ class Tuning:
         return _Text(f"{self!r}\n\n- Detailed performance results:\n{text}")
 
     def plot(self, *parameters: str, ax: "Axes | None" = None) -> "Axes":
-        """The error as a curve over one parameter, or as a map over two.
+        """The error as a curve over one parameter, or as a cell for each setting of two.
 
         Args:
             parameters: The names for x and y; by default the first two that vary. Each point
@@ -68,7 +68,8 @@ class Tuning:
         names = list(parameters) or (varying or tuned)[:2]
         if len(names) > 2 or len(set(names) & set(tuned)) < len(names):
             raise ValueError(f"`plot` takes one or two of the tuned names {tuned}, not {names}.")
-        return plot_performances(self.performances, names, ax)
+        others = [name for name in varying if name not in names]
+        return plot_performances(self.performances, names, others, ax)
 
     def __repr__(self) -> str:
         if not self.best_parameters:

@@ -8,11 +8,12 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from sklearn.datasets import make_blobs
+from sklearn.decomposition import PCA
 
 from s4vm_formula import evaluate, load, s4vm, tune, tune_control
 from s4vm_formula.datasets import hide_labels, load_glass
 
-QUICK = {"n_starts": 5, "n_separators": 1, "random_state": 0}
+QUICK = {"search": "sampling", "n_starts": 5, "n_separators": 1, "random_state": 0}
 GLASS = load_glass()
 FEW = hide_labels(GLASS, "Type", keep=24, random_state=0)
 
@@ -41,8 +42,18 @@ def legend(ax):
 
 
 def marked(ax, role):
-    (line,) = (line for line in ax.lines if line.get_gid() == role)
-    return sorted(map(tuple, line.get_xydata()))
+    lines = (line for line in ax.lines if line.get_gid() == role)
+    return sorted(tuple(point) for line in lines for point in line.get_xydata())
+
+
+def notes(ax):
+    return ax.get_title("left").replace("\n", " ")
+
+
+def shade_at(ax, point):
+    image, (left, right, bottom, top) = ax.images[0].get_array(), ax.images[0].get_extent()
+    shares = (point[1] - bottom) / (top - bottom), (point[0] - left) / (right - left)
+    return np.asarray(image[tuple(np.rint(np.multiply(shares, len(image) - 1)).astype(int))])
 
 
 def n_rows_drawn(ax):
@@ -72,6 +83,10 @@ def test_rows_are_marked_by_their_roles(model):
     assert len(changed)
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("Na", "RI")
     assert marked(ax, "changed") == points(changed)
+    for ring in (line for line in ax.lines if line.get_gid() == "changed"):
+        own = (line for line in ax.lines if np.array_equal(line.get_color(), ring.get_color()))
+        dots = {tuple(p) for line in own if line.get_gid() is None for p in line.get_xydata()}
+        assert set(map(tuple, ring.get_xydata())) <= dots
     assert marked(ax, "support") == points(model.index)
     assert n_rows_drawn(ax) == len(GLASS)
     assert legend(ax)[:8] == [*"123567", "labeled", "unlabeled"]
@@ -96,13 +111,87 @@ def test_a_saved_model_draws_the_same_picture(model, tmp_path):
     assert marked(before, "changed") == marked(after, "changed")
 
 
-def test_a_bare_plot_picks_the_telling_predictors():
-    x = np.random.default_rng(0).normal(size=(60, 5))
-    y = np.arange(60) % 2
-    x[:, [3, 1]] += np.outer(y, [9, 2])
-    x[:, 0] = 1
-    ax = s4vm(x, y, scale=False).plot(grid=10)
-    assert (ax.get_xlabel(), ax.get_ylabel()) == ("V4", "V2")
+@pytest.mark.parametrize("form", ["scaled", "far from zero", "sparse", "factor"])
+def test_a_bare_plot_shows_the_principal_components_of_what_the_model_sees(form):
+    random = np.random.default_rng(0)
+    x, y = random.normal(size=(60, 4)) @ random.normal(size=(4, 4)), np.arange(60) % 2
+    scaled = (x - x.mean(axis=0)) / x.std(axis=0, ddof=1)
+    level = np.arange(60) % 3
+    rows, seen = {
+        "scaled": (x * [1, 1000, 1, 1], scaled),
+        "far from zero": (x + 1e8, x),
+        "sparse": (sparse.csr_array(x), x),
+        "factor": (
+            pd.DataFrame(x, columns=list("abcd")).assign(f=pd.Categorical(level), y=y == 1),
+            np.column_stack([scaled, np.eye(3)[level]]),
+        ),
+    }[form]
+    fit = s4vm("y ~ .", rows) if form == "factor" else s4vm(rows, y, scale=form == "scaled")
+
+    ax, pca = fit.plot(grid=10), PCA(2).fit(seen)
+    drawn, expected = np.abs(marked(ax, None)), np.abs(pca.transform(seen))
+    np.testing.assert_allclose(
+        drawn[np.argsort(drawn[:, 0])], expected[np.argsort(expected[:, 0])], atol=1e-5
+    )
+    assert f"1 ({pca.explained_variance_ratio_[0]:.0%} of" in ax.get_xlabel()
+    assert f"2 ({pca.explained_variance_ratio_[1]:.0%} of" in ax.get_ylabel()
+    heaviest = np.abs(pca.components_[0]).argmax()
+    name = "abcd"[heaviest] if form == "factor" else f"V{heaviest + 1}"
+    assert f"Component 1 gives most weight to {name}" in notes(ax)
+
+
+def test_a_projection_is_shaded_by_the_rows_there_and_has_no_boundary():
+    x, y = make_blobs(90, n_features=5, centers=3, cluster_std=0.2, random_state=0)
+    ax = s4vm(x, y).plot(grid=50)
+    for line in ax.lines:
+        tint, colour = 1 - shade_at(ax, line.get_xydata()[0]), 1 - line.get_color()
+        np.testing.assert_allclose(tint / tint.max(), colour / colour.max(), atol=1e-6)
+    assert shade_at(ax, (0, 0)).min() > 0.99  # between the clusters
+    assert not ax.collections
+    assert "mixes" not in notes(ax)
+
+
+def test_a_projection_that_hides_the_classes_says_so_and_stays_white():
+    x = np.tile(np.random.default_rng(0).normal(size=(40, 2)), (2, 1)) * 9
+    x = np.column_stack([x, np.repeat([0, 1], 40)])  # twins that differ only off the plane
+    fit = s4vm(x, x[:, 2] > 0, scale=False, kernel="linear")
+    assert (fit.fitted == (x[:, 2] > 0)).all()
+    ax = fit.plot(grid=30)
+    assert "mixes classes" in notes(ax)
+    assert ax.images[0].get_array().mean() > 0.98
+
+
+def test_equal_rows_do_not_hide_each_other_in_a_projection():
+    data = pd.DataFrame(np.random.default_rng(0).choice(["p", "q"], (80, 4)), columns=list("abcy"))
+    drawn = np.array(marked(s4vm("y ~ .", data).plot(grid=10), None))
+    assert len(np.unique(drawn.round(6), axis=0)) == 80
+
+
+@pytest.mark.parametrize(("step", "share"), [(0, "(0%"), (1, "(100%")])
+def test_rows_on_a_point_or_a_line_get_no_invented_spread(step, share):
+    x = np.outer(np.arange(10.0) * step, [1, 2, 3])
+    ax = s4vm(x, np.arange(10) > 4, scale=False).plot(grid=10)
+    assert share in ax.get_xlabel()
+    assert {up for _, up in marked(ax, None)} == {0}
+
+
+def test_one_row_has_no_components_and_two_rows_have_one():
+    lone = s4vm([[0, 1, 2]], type="one-classification", scale=False)
+    assert lone.plot(grid=10).get_xlabel() == "V1"
+    ax = s4vm([[0, 1, 2], [3, 2, 1]], ["a", "b"]).plot(grid=10)
+    assert "(100%" in ax.get_xlabel()
+    assert "Every row here is a support vector" in notes(ax)
+
+
+def test_wide_sparse_rows_are_all_drawn():
+    columns = np.random.default_rng(0).integers(200_000, size=300)
+    x = sparse.csr_array((np.ones(300), (np.arange(300), columns)), shape=(300, 200_000))
+    assert n_rows_drawn(s4vm(x, np.arange(300) % 2).plot(grid=10)) == 300
+
+
+def test_a_slice_alone_leaves_the_first_free_predictors_on_the_axes(model):
+    ax = model.plot(slice={"Na": 14.0}, grid=10)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("RI", "Mg")
 
 
 @pytest.mark.parametrize("as_matrix", [np.asarray, sparse.csr_array])
@@ -211,12 +300,16 @@ def test_the_tuning_curve_shows_the_best_over_other_parameters(tuned):
     assert ax.lines[-1].get_xydata().tolist() == [[expected.idxmin(), tuned.best_performance]]
 
 
-def test_two_numbers_give_contours_with_a_star_on_the_best(tuned):
+def test_each_setting_has_a_cell_with_its_error_and_the_best_is_framed(tuned):
     ax = tuned.plot()
-    (x, y), best = ax.lines[-1].get_xydata()[0].astype(int), tuned.best_parameters
-    assert (ax.get_xlabel(), ax.get_ylabel(), len(ax.images)) == ("cost", "gamma", 0)
+    expected = tuned.performances.groupby(["gamma", "cost"])["error"].min().unstack()
+    np.testing.assert_array_equal(ax.images[0].get_array(), expected)
+    written = {text.get_position()[::-1]: text.get_text() for text in ax.texts}
+    assert written == {at: f"{error:.3g}" for at, error in np.ndenumerate(expected)}
+    (x, y), best = np.rint(ax.patches[0].get_center()).astype(int), tuned.best_parameters
     assert float(ax.get_xticklabels()[x].get_text()) == best["cost"]
     assert float(ax.get_yticklabels()[y].get_text()) == best["gamma"]
+    assert "least error over kernel" in notes(ax)
 
 
 def test_words_and_failures_give_cells(tuned):
@@ -224,6 +317,7 @@ def test_words_and_failures_give_cells(tuned):
     ax = replace(tuned, performances=table).plot("cost", "kernel")
     expected = table.groupby(["kernel", "cost"])["error"].min().unstack()
     np.testing.assert_array_equal(ax.images[0].get_array().filled(np.nan), expected)
+    assert [text.get_text() for text in ax.texts].count("failed") == 2
 
 
 def test_tuning_plots_name_what_they_need(tuned):
@@ -233,9 +327,19 @@ def test_tuning_plots_name_what_they_need(tuned):
         replace(tuned, performances=None).plot()
 
 
-def test_the_learning_curve_shows_both_accuracies():
-    result = evaluate("Type ~ .", GLASS, n_labeled=[12, 48], repeats=2, **QUICK)
-    ax = result.plot()
-    for line, name in zip(ax.lines, ["svm", "s4vm"], strict=False):
-        np.testing.assert_array_equal(line.get_xydata(), result.table[["n_labeled", name]])
-    assert [text.get_text() for text in ax.texts] == [f"{g:+.1f}" for g in result.table["gain"]]
+@pytest.mark.parametrize("size", [0, 0.01, 10])
+def test_gains_are_drawn_with_their_intervals_against_zero(size):
+    result = evaluate("Type ~ .", GLASS, n_labeled=[12, 48], repeats=3, **QUICK)
+    gains = size * np.array([1, 1.1, 1.2, -1, 0.5, 2])
+    draws = result.draws.sort_values("n_labeled")
+    result = replace(result, draws=draws.assign(s4vm=draws["svm"] + gains))
+
+    ax, table = result.plot(), result.table
+    points, _, (bars,) = ax.containers[0]
+    np.testing.assert_array_equal(points.get_ydata(), table["gain"])
+    np.testing.assert_allclose(np.array(bars.get_segments())[..., 1], table[["low", "high"]])
+    assert list(ax.lines[-1].get_ydata()) == [0, 0]
+    bottom, top = ax.get_ylim()
+    assert bottom < min(-2, table["low"].min())
+    assert top > max(2, table["high"].max())
+    assert [text.get_text().split()[0] for text in ax.texts] == list(table["effect"])

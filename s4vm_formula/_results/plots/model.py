@@ -1,6 +1,5 @@
 """From a fitted model to the scene that `regions` draws."""
 
-import textwrap
 from collections.abc import Mapping
 from numbers import Integral
 from typing import Any
@@ -9,19 +8,22 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from ..._core.arrays import Ints
+from ..._core.arrays import Floats, Ints
 from ..._fitting.fit import Fit
 from ..._tables.columns import level_name
 from ..._tables.formula.expressions import names_in
 from ..._tables.formula.functions import FACTOR_MAKERS
 from ..._tables.training import Training
 from .plane import Dimension, TwoPredictors, choose_axes, classify_plane, hold_fixed
+from .projection import principal_axes, shade_nearby
 from .regions import Rows, Scene, draw_scene
-from .style import axes_or_new, plain
+from .style import axes_or_new, plain, write_notes
 
 _MOST_ROWS = 1500  # of the labeled rows, and of the unlabeled
 _MOST_CELLS = 3_000_000
 _MOST_FIXED_NAMED = 7
+_ALL_SUPPORT = "Every row here is a support vector."  # a model from R has no others
+_SHADING = "Shading: the class predicted for most rows nearby; white where mixed or empty."
 
 
 def plot_model(
@@ -37,51 +39,58 @@ def plot_model(
         raise ValueError("`plot` draws classes; for a regression, plot `fitted` and `residuals`.")
     if not isinstance(grid, Integral) or not 2 <= grid <= 2000:
         raise ValueError(f"`grid` must be a whole number from 2 to 2000, not {grid!r:.80}.")
-    random = np.random.default_rng(0)
-    shown = _thinned(training, random)
-    variables, rows = _variables(training, shown), _roles(training, fit, shown)
-    names = choose_axes(asked, variables, rows.classes)
-    fixed = hold_fixed(slice, variables, names)
-    blank = pd.Series([""] * len(shown), dtype="category", name="")  # y, for a lone predictor
-    columns = [*(variables[name] for name in names), blank][:2]
-    x, y = (Dimension.read(column, grid, random) for column in columns)
-
-    regions, baseline = classify_plane(fit.model, training.design, x, y, fixed), None
-    if fit.outcome.svm is not fit.outcome.baseline:
-        baseline = classify_plane(fit.baseline, training.design, x, y, fixed)
+    if training.variables is None and training.design.coding:
+        raise ValueError("This model came from R without its training rows; plot it there.")
+    random, design = np.random.default_rng(0), training.design
+    projects = asked is None and not slice and len(design.variables) > 2 and len(training.y) > 1
+    # Only a projection leaves sparse rows sparse; their `size` counts the stored cells.
+    width = training.x.size / len(training.y) if projects else len(design.variables)
+    shown = _thinned(training.y, width, random)
+    rows, strength, baseline = _roles(training, fit, shown), None, None
+    if projects:
+        scaled = fit.x_scaling.apply(training.x[shown])
+        predicted = fit.model.predict(training.x[shown]).astype(int)
+        x, y, notes = principal_axes(scaled, design.columns, predicted, grid)
+        regions, strength = shade_nearby(x, y, predicted)
+        notes = [_SHADING] * bool(fill) + notes + [_ALL_SUPPORT] * bool(rows.support.all())
+    else:
+        variables = _variables(training, shown)
+        names = choose_axes(asked, list(design.variables), slice or {})
+        fixed = hold_fixed(slice, variables, names)
+        blank = pd.Series([""] * len(shown), dtype="category", name="")  # y, for a lone predictor
+        columns = [*(variables[name] for name in names), blank][:2]
+        x, y = (Dimension.read(column, grid, random) for column in columns)
+        regions, notes = classify_plane(fit.model, design, x, y, fixed), _slice_notes(fixed)
+        if fit.outcome.svm is not fit.outcome.baseline:
+            baseline = classify_plane(fit.baseline, design, x, y, fixed)
+    if len(shown) < len(training.y):
+        notes.append(f"A random {len(shown):,} of the {len(training.y):,} rows.")
     class_names = list(training.response.level_names) or ["outside", "inside"]
-    notes = _notes(fixed, len(shown), len(training.y))
     ax = axes_or_new(ax)
-    draw_scene(ax, Scene(x, y, rows, class_names, regions, baseline, notes), fill)
+    draw_scene(ax, Scene(x, y, rows, class_names, regions, baseline, strength), fill)
+    write_notes(ax, notes)
     return ax
 
 
-def _thinned(training: Training, random: np.random.Generator) -> Ints:
-    most = np.clip(_MOST_CELLS // len(training.design.variables), 100, _MOST_ROWS)
-    groups = np.flatnonzero(np.isnan(training.y)), np.flatnonzero(~np.isnan(training.y))
+def _thinned(y: Floats, width: float, random: np.random.Generator) -> Ints:
+    most = int(np.clip(_MOST_CELLS / max(width, 1), 100, _MOST_ROWS))
+    groups = np.flatnonzero(np.isnan(y)), np.flatnonzero(~np.isnan(y))
     samples = [random.choice(rows, min(len(rows), most), replace=False) for rows in groups]
     return np.sort(np.concatenate(samples))
 
 
 def _variables(training: Training, shown: Ints) -> pd.DataFrame:
     """The predictors as floats and categories, with no level that the model cannot take."""
-    if training.variables is None and training.design.coding:
-        raise ValueError("This model came from R without its training rows; plot it there.")
     if training.variables is None:
         return pd.DataFrame(training.x[shown].toarray(), columns=list(training.design.variables))
     variables = training.variables.iloc[shown].copy()
-    for name in {*variables.select_dtypes("category"), *_made_factors(training)}:
-        variables[name] = variables[name].astype("category").cat.remove_unused_categories()
-    return variables
-
-
-def _made_factors(training: Training) -> set[str]:
-    """The columns within `factor()`, which have no values between their levels."""
-    made: set[str] = set()
+    factors = set(variables.select_dtypes("category"))
     for predictor in training.design.coding.predictors if training.design.coding else ():
         outside = names_in(predictor.expression, except_within=FACTOR_MAKERS)
-        made |= set(names_in(predictor.expression)) - set(outside)
-    return made
+        factors |= set(names_in(predictor.expression)) - set(outside)  # those within `factor()`
+    for name in factors:
+        variables[name] = variables[name].astype("category").cat.remove_unused_categories()
+    return variables
 
 
 def _roles(training: Training, fit: Fit, shown: Ints) -> Rows:
@@ -96,13 +105,10 @@ def _roles(training: Training, fit: Fit, shown: Ints) -> Rows:
     return Rows(classes[shown].astype(int), ~unlabeled[shown], support, changed[shown])
 
 
-def _notes(fixed: dict[str, Any], n_shown: int, n_rows: int) -> list[str]:
-    notes = [f"A random {n_shown:,} of the {n_rows:,} rows."] if n_shown < n_rows else []
+def _slice_notes(fixed: dict[str, Any]) -> list[str]:
     values = [
         plain(f"{name}={f'{value:.4g}' if isinstance(value, float) else level_name(value)}")
         for name, value in list(fixed.items())[:_MOST_FIXED_NAMED]
     ]
-    if values:
-        more = f" and {len(fixed) - len(values):,} more" if len(fixed) > len(values) else ""
-        notes += textwrap.wrap(f"Regions at {', '.join(values)}{more}.", 80)
-    return notes
+    more = f" and {len(fixed) - len(values):,} more" if len(fixed) > len(values) else ""
+    return [f"Regions at {', '.join(values)}{more}."] if values else []

@@ -1,112 +1,77 @@
-"""The tuning errors: a curve for one parameter, a map for two."""
+"""The tuning errors: a curve for one parameter, a cell for each setting of two."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
+from matplotlib.patches import Rectangle
 
-from ..._core.arrays import Floats, Ints
-from .style import BLUE, GREY, ORANGE, axes_or_new, grows_by_factors, tick_at
+from ..._core.arrays import Ints
+from .style import BLUE, GREY, ORANGE, axes_or_new, tick_at, write_notes
 
-_BEST: dict[str, Any] = {
-    "marker": "*",
-    "markersize": 16,
-    "color": ORANGE,
-    "markeredgecolor": "black",
-    "linestyle": "none",
-    "clip_on": False,
-    "zorder": 4,
-    "label": "best",
-}
+_MOST_WRITTEN = 12  # cells along an axis; in more, the numbers would not fit
 
 
-@dataclass(frozen=True, eq=False)
-class _Parameter:
-    """Its distinct values along an axis. `codes` says which one each setting has."""
-
-    name: str
-    codes: Ints
-    positions: Floats
-    labels: list[str]
-    continuous: bool
-
-    @classmethod
-    def read(cls, values: "pd.Series[Any]", continuous: bool) -> "_Parameter":
-        numeric = _is_numeric(values)
-        codes, distinct = pd.factorize(values if numeric else values.map(str), sort=numeric)
-        labels = [f"{value:.3g}" if isinstance(value, float) else str(value) for value in distinct]
-        positions = np.asarray(distinct if continuous else range(len(distinct)), dtype=float)
-        return cls(str(values.name), codes, positions, labels, continuous)
-
-    def mark(self, ax: Axes, which: str) -> None:
-        logarithmic = self.continuous and grows_by_factors(self.positions)
-        ax.set(**{f"{which}scale": "log" if logarithmic else "linear", f"{which}label": self.name})
-        tick_at(ax, which, self.positions, self.labels)
-
-
-def plot_performances(table: pd.DataFrame, names: Sequence[str], ax: Axes | None) -> Axes:
-    """Each point shows the best of the settings that share its values of `names`."""
+def plot_performances(
+    table: pd.DataFrame, names: Sequence[str], others: Sequence[str], ax: Axes | None
+) -> Axes:
+    """Of the settings that share their values of `names`, the best is shown."""
     ax = axes_or_new(ax)
     ranked = table.sort_values("error", kind="stable")
-    leaders = ranked.index[~ranked[list(names)].map(str).duplicated()]
-    shown = table.loc[leaders].sort_index()
-    best = int(np.flatnonzero(shown.index == leaders[0])[0])
-    (_draw_curve if len(names) == 1 else _draw_map)(ax, shown, names, best)
+    leaders = ranked[~ranked[list(names)].map(str).duplicated()]  # the best of all comes first
+    notes = [f"Each is the least error over {', '.join(others)}."] if others else []
+    if len(names) == 1:
+        _draw_curve(ax, leaders, leaders[names[0]])
+    else:
+        x, y = (_lay_out(ax, which, leaders[name]) for which, name in zip("xy", names, strict=True))
+        _draw_cells(ax, leaders, x, y)
+        notes.insert(0, "The error of each setting: paler is better, and the best is framed.")
+    write_notes(ax, notes)
     return ax
 
 
-def _draw_curve(ax: Axes, table: pd.DataFrame, names: Sequence[str], best: int) -> None:
-    x = _Parameter.read(table[names[0]], _is_numeric(table[names[0]]))
-    rows, line = table.iloc[np.argsort(x.codes)], x.continuous
-    x.mark(ax, "x")
-    ax.errorbar(
-        x.positions,
-        rows["error"],
-        yerr=rows["dispersion"].fillna(0).abs(),
-        fmt="o-" if line else "o",
-        color=BLUE,
-        elinewidth=0.8,
-        label="S4VM, with its dispersion",
-    )
-    ax.plot(
-        x.positions,
-        rows["baseline_error"],
-        "s--" if line else "s",
-        color=GREY,
-        markersize=9,
-        fillstyle="none",
-        label="SVM, labeled rows only",
-    )
-    ax.plot(x.positions[x.codes[best]], table["error"].iloc[best], **_BEST)
-    ax.set_ylabel("error")
-    ax.margins(x=0.05 if line else 0.3)
+def _lay_out(ax: Axes, which: str, values: "pd.Series[Any]", to_scale: bool = False) -> Any:
+    """Each value's place on the axis: numbers rising, and the rest in the order given."""
+    keys = values if _is_numeric(values) else values.map(str)
+    distinct = pd.Index((keys.sort_values() if _is_numeric(keys) else keys.sort_index()).unique())
+    labels = [f"{value:.4g}" if isinstance(value, float) else str(value) for value in distinct]
+    places = np.asarray(distinct if to_scale else range(len(distinct)))
+    if to_scale and places[0] > 0 and np.median(places) < 0.8 * places.mean():
+        ax.set_xscale("log")  # most values lie at the low end
+    tick_at(ax, which, places, labels)
+    ax.set(**{f"{which}label": values.name})
+    return places[distinct.get_indexer(pd.Index(keys))]
+
+
+def _draw_curve(ax: Axes, table: pd.DataFrame, values: "pd.Series[Any]") -> None:
+    x = _lay_out(ax, "x", values, to_scale=_is_numeric(values))
+    rows, places = table.iloc[np.argsort(x)], np.sort(x)
+    solid, dashed = ("o-", "s--") if _is_numeric(values) else ("o", "s")
+    spread, label = rows["dispersion"].fillna(0).abs(), "S4VM, with its dispersion"
+    ax.errorbar(places, rows["error"], spread, fmt=solid, color=BLUE, elinewidth=0.8, label=label)
+    label = "SVM, labeled rows only"
+    ax.plot(places, rows["baseline_error"], dashed, color=GREY, ms=9, mfc="none", label=label)
+    ax.plot(x[0], table["error"].iloc[0], "*", color=ORANGE, ms=16, mec="k", zorder=4, label="best")
+    ax.set(ylabel="error", xmargin=0.1)
     ax.grid(alpha=0.25)
     ax.legend(frameon=False)
 
 
-def _draw_map(ax: Axes, table: pd.DataFrame, names: Sequence[str], best: int) -> None:
-    """Contours where they can be interpolated; otherwise a cell for each setting."""
-    sizes = [table[name].map(str).nunique() for name in names]
-    complete = np.isfinite(table["error"]).sum() == np.prod(sizes) and min(sizes) > 1
-    smooth = complete and table["error"].nunique() > 1 and all(_is_numeric(table[n]) for n in names)
-    # Evenly spaced, since Matplotlib would interpolate linearly even on logarithmic axes.
-    x, y = (_Parameter.read(table[name], continuous=False) for name in names)
-    errors = np.full(sizes[::-1], np.nan)
-    errors[y.codes, x.codes] = table["error"]
-    x.mark(ax, "x")
-    y.mark(ax, "y")
-    colours: ScalarMappable
-    if smooth:
-        colours = ax.contourf(x.positions, y.positions, errors, levels=20, cmap="viridis")
-        ax.plot(x.positions[x.codes], y.positions[y.codes], ".", color="white", markersize=4)
-    else:
-        colours = ax.imshow(errors, origin="lower", aspect="auto", cmap="viridis")
-    ax.plot(x.positions[x.codes[best]], y.positions[y.codes[best]], **_BEST)
-    ax.figure.colorbar(colours, ax=ax, label="error (the star marks the least)")
+def _draw_cells(ax: Axes, table: pd.DataFrame, x: Ints, y: Ints) -> None:
+    errors = np.full((y.max() + 1, x.max() + 1), np.nan)
+    errors[y, x] = table["error"]
+    image = ax.imshow(errors, origin="lower", aspect="auto", cmap="Blues", interpolation="nearest")
+    ax.figure.colorbar(image, ax=ax, label="error")
+    ax.set_facecolor("darkgrey")  # behind failed settings, which must not look pale and good
+    corner = x[0] - 0.5, y[0] - 0.5
+    ax.add_patch(Rectangle(corner, 1, 1, fill=False, color=ORANGE, lw=3, clip_on=False, zorder=3))
+    if max(errors.shape) <= _MOST_WRITTEN:
+        for across, up, error in zip(x, y, table["error"], strict=True):
+            text = "failed" if np.isnan(error) else f"{error:.3g}"
+            colour = "white" if np.asarray(image.norm(error)) > 0.6 else "black"
+            ax.text(across, up, text, color=colour, ha="center", va="center", fontsize="small")
 
 
 def _is_numeric(values: "pd.Series[Any]") -> bool:

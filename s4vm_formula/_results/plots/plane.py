@@ -1,6 +1,6 @@
 """The plane that a plot shows: two predictors vary, and the others are held fixed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -24,7 +24,7 @@ _MOST_CODES = 12
 
 @dataclass(frozen=True, eq=False)
 class Dimension:
-    """A predictor along an axis. A factor's `levels` lie at 0, 1, 2, ..., with jittered `rows`.
+    """What lies along an axis. A factor's `levels` lie at 0, 1, 2, ..., with jittered `rows`.
 
     `grid` has positions on the axis, and `values[steps]` the predictor's value at each.
     """
@@ -37,13 +37,16 @@ class Dimension:
     levels: list[str] | None
 
     @classmethod
+    def continuous(cls, name: str, rows: Floats, size: int) -> "Dimension":
+        margin = 0.05 * np.ptp(rows) or 0.05 * abs(rows[0]) or 0.5
+        grid = np.linspace(rows.min() - margin, rows.max() + margin, size)
+        return cls(name, rows, grid, pd.Index(grid), np.arange(size), None)
+
+    @classmethod
     def read(cls, column: "pd.Series[Any]", size: int, random: np.random.Generator) -> "Dimension":
         name = str(column.name)
         if not isinstance(column.dtype, pd.CategoricalDtype) and not _holds_codes(column):
-            low, high = column.min(), column.max()
-            margin = 0.05 * (high - low) or 0.05 * abs(high) or 0.5
-            grid = np.linspace(low - margin, high + margin, size)
-            return cls(name, column.to_numpy(), grid, pd.Index(grid), np.arange(size), None)
+            return cls.continuous(name, column.to_numpy(), size)
         column = column.astype("category")
         levels = column.cat.categories
         grid = np.linspace(-0.5, len(levels) - 0.5, size)
@@ -52,11 +55,11 @@ class Dimension:
         return cls(name, rows, grid, levels, steps, list(map(level_name, levels)))
 
 
-def choose_axes(asked: TwoPredictors, variables: pd.DataFrame, classes: Ints) -> list[str]:
-    """The names for x and, unless the model has one predictor, for y."""
-    names = list(variables.columns)
+def choose_axes(asked: TwoPredictors, names: list[str], sliced: Iterable[Any]) -> list[str]:
+    """The names for x and, unless only one predictor is free, for y."""
     if asked is None:
-        return names if len(names) <= 2 else _most_telling(variables, classes)
+        fixed = {_name(key, names) for key in sliced}
+        return ([name for name in names if name not in fixed] or names)[:2]
     if isinstance(asked, str) and "~" in asked:
         terms = read_formula(asked, names)
         plain = terms.are_plain_columns and terms.response is not None
@@ -106,20 +109,10 @@ def _name(key: Any, names: list[str]) -> str:
 
 def _holds_codes(numbers: "pd.Series[Any]") -> bool:
     """A few whole numbers, each on many rows, which would hide each other without jitter."""
-    return bool((numbers % 1 == 0).all()) and numbers.nunique() <= min(
-        _MOST_CODES, len(numbers) / 5
-    )
+    most = min(_MOST_CODES, len(numbers) / 5)
+    return bool((numbers % 1 == 0).all()) and numbers.nunique() <= most
 
 
 def _typical(column: "pd.Series[Any]") -> Any:
     is_factor = isinstance(column.dtype, pd.CategoricalDtype)
     return column.mode().iloc[0] if is_factor else column.median()
-
-
-def _most_telling(variables: pd.DataFrame, classes: Ints) -> list[str]:
-    """The two whose mean ranks differ most between the classes; numbers before factors."""
-    factors = variables.select_dtypes("category").columns
-    numbers = variables.assign(**{name: variables[name].cat.codes for name in factors})
-    between = numbers.rank(pct=True).groupby(classes).transform("mean").var()
-    is_continuous = ~variables.columns.isin(factors) & (numbers.nunique() > 2)
-    return list((between + is_continuous).nlargest(2).index)

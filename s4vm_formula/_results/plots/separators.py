@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from ..._core.arrays import Ints
-from .style import GREY, axes_or_new, class_colours, side_legend, tick_at
+from .style import axes_or_new, class_colours, side_legend, tick_at, write_notes
 
 _MOST_ROWS = 600  # about one for each pixel
 
@@ -29,7 +29,6 @@ def plot_separators(
     tick_at(ax, "y", np.arange(len(names), dtype=float), names)
     ax.set_xlabel("unlabeled rows, sorted by the classes they are given")
     if len(shown) < n_rows:
-        note = f"A random {len(shown):,} of the {n_rows:,} rows."
-        ax.set_title(note, loc="left", fontsize="small", color=GREY)
+        write_notes(ax, [f"A random {len(shown):,} of the {n_rows:,} rows."])
     side_legend(ax, [(Patch(color=colours[code]), class_names[code]) for code in np.unique(shown)])
     return ax

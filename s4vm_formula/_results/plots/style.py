@@ -1,5 +1,6 @@
 """What the plots share: colours, markers, legends, and users' text kept as text."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,6 +23,7 @@ GREY = "#555555"
 
 _SHAPES = "os^DvP<>"
 _LEGEND_ROWS = 22
+_BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1.02), "fontsize": "small"}
 _LONGEST_TEXT = 40
 
 
@@ -54,18 +56,15 @@ def symbol(**style: Any) -> Line2D:
 
 def side_legend(ax: Axes, entries: Sequence[tuple[Artist, object]]) -> None:
     # Matplotlib drops labels that start with "_", so the texts are filled in afterwards.
-    legend = ax.legend(
-        [handle for handle, _ in entries],
-        [" "] * len(entries),
-        loc="upper left",
-        bbox_to_anchor=(1.01, 1),
-        borderaxespad=0,
-        ncols=-(-len(entries) // _LEGEND_ROWS),
-        frameon=False,
-        fontsize="small",
-    )
+    handles, columns = [handle for handle, _ in entries], -(-len(entries) // _LEGEND_ROWS)
+    legend = ax.legend(handles, [" "] * len(entries), ncols=columns, frameon=False, **_BESIDE)
     for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
         text.set_text(plain(label))
+
+
+def write_notes(ax: Axes, notes: Sequence[str]) -> None:
+    lines = (line for note in notes for line in textwrap.wrap(note, 80))
+    ax.set_title("\n".join(lines), loc="left", fontsize="small", color=GREY)
 
 
 def tick_at(ax: Axes, which: str, positions: Floats, labels: Sequence[str]) -> None:
@@ -77,13 +76,3 @@ def tick_at(ax: Axes, which: str, positions: Floats, labels: Sequence[str]) -> N
     slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if crowded else {}
     axis.set_ticks(positions[::step], shown, **slant)
     axis.set_minor_locator(NullLocator())
-
-
-def grows_by_factors(values: Floats) -> bool:
-    """Whether rising `values` are more evenly spread on a logarithmic axis."""
-    if len(values) < 2 or values[0] <= 0:
-        return False
-    if len(values) == 2:
-        return bool(values[1] >= 10 * values[0])
-    steps, log_steps = np.diff(values), np.diff(np.log(values))
-    return bool(log_steps.max() / log_steps.min() < steps.max() / steps.min())
