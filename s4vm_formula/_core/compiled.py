@@ -5,8 +5,24 @@ from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _DispensableCache(FunctionCache):  # type: ignore[misc]
+    """A cache that is corrupt or on a full disk costs a compilation, and never the fit."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        with suppress(Exception):  # unpickling damaged bytes can raise anything
+            return super().load_overload(*arguments)
+        with suppress(OSError):
+            self.flush()
+        return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
 
 
 def compiled(function: Function) -> Function:
@@ -14,7 +30,7 @@ def compiled(function: Function) -> Function:
     dispatcher = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
     # numba tries the package's folder, then the user's cache; with neither, just compile.
     with suppress(RuntimeError):
-        dispatcher.enable_caching()
+        dispatcher._cache = _DispensableCache(function)
     return cast(Function, dispatcher)
 
 
