@@ -13,8 +13,7 @@ def test_r_words_every_kind_of_fix_itself(r):
     fixes = [Fix(kind, "n_a") for kind in PYTHON_WORDING]
     message = Message("`class_prior` 'my_column' ", Fix("value", [1.5, 2]), Fix("value", True))
     worded = r(
-        "for (file in dir(folder, full.names = TRUE)) source(file)\n"
-        "decode(as.raw(sent))",
+        "for (file in dir(folder, full.names = TRUE)) source(file)\ndecode(as.raw(sent))",
         folder=str(R_CODE),
         sent=list(encode({"message": message} | {fix.kind: Message(fix) for fix in fixes})),
     )

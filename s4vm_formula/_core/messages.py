@@ -55,6 +55,13 @@ def require(holds: object, argument: str, wording: str, value: Any) -> None:
         )
 
 
+def only_one_class(level: str) -> ValueError:
+    return ValueError(
+        f"The labeled rows hold only one class, {quoted(level)}; label a few rows that are not "
+        f"{quoted(level)} too."
+    )
+
+
 def warn(message: str) -> None:
     """Warn at the user's own line, however deep in the package the cause was found."""
     frame, level = inspect.currentframe(), 1

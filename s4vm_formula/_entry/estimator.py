@@ -1,14 +1,16 @@
 """The classifier for scikit-learn's pipelines and searches."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 import joblib
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
+from sklearn.utils import _safe_indexing, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
@@ -23,7 +25,9 @@ from .._core.arrays import Flags, Floats, Matrix
 from .._core.options import Options
 from .._core.svm.machine import class_pairs, vote
 from .._fitting.arrays import fit_and_warn
+from .._tables.blocks import in_blocks, row_blocks
 from .._tables.columns import level_name
+from .._tables.containers import without_mask
 from .._tables.dataset import Dataset
 from .._tables.numeric import for_libsvm
 from .arguments import read_options
@@ -93,7 +97,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             found = "one class" if len(classes) else "no labeled row"
             raise ValueError(
                 f"`y` must have labeled rows of two classes or more, but has {found} "
-                f"(with unlabeled_label={self.unlabeled_label!r})."
+                f"(with unlabeled_label={self.unlabeled_label!r}); label a few rows of each."
             )
         codes = np.full(len(labeled), np.nan)
         codes[labeled] = known
@@ -110,22 +114,16 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Any:
-        x = self._rows(X)
-        return self.classes_[self._predictor.predict(x).astype(np.intp)]
+        return self._answer(lambda x: self.classes_[self._predictor.predict(x).astype(np.intp)], X)
 
     def decision_function(self, X: Any) -> Floats:
         """With two classes, positive for `classes_[1]`; with more, a score for each class."""
-        x = self._rows(X)
-        values, labels = self._predictor.decision_values(x), self._predictor.svm.labels
-        if len(labels) == 2:
-            return values[:, 0] if labels[0] == 1 else -values[:, 0]
-        return _class_scores(values, len(labels))[:, np.argsort(labels)]
+        return self._answer(self._scores, X)
 
     @available_if(lambda self: self.probability)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         """A column for each of `classes_`. Needs `probability=True`."""
-        x = self._rows(X)
-        return self._predictor.probabilities(x, len(self.classes_))
+        return self._answer(lambda x: self._predictor.probabilities(x, len(self.classes_)), X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy on the labeled rows of `X`."""
@@ -133,7 +131,9 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_consistent_length(predicted, labeled, sample_weight)
         if not labeled.any():
             raise ValueError("`y` must have a labeled row to score.")
-        weights = None if sample_weight is None else np.asarray(sample_weight)[labeled]
+        weights = (
+            None if sample_weight is None else np.asarray(without_mask(sample_weight))[labeled]
+        )
         return float(accuracy_score(labels, predicted[labeled], sample_weight=weights))
 
     def __sklearn_tags__(self) -> Any:
@@ -149,16 +149,34 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError('`type` must be "C-classification" or "nu-classification".')
         return options
 
+    def _answer(self, answer: Callable[[Matrix], Any], X: Any) -> NDArray[Any]:
+        """Even the conversion to floats takes a block of rows at a time."""
+        check_is_fitted(self, "classes_")
+        shape: Any = getattr(X, "shape", ())
+        width = max(len(self._predictor.svm.rho), 1 if sparse.issparse(X) else self.n_features_in_)
+        if len(shape) == 2 and len(row_blocks(shape[0], width)) > 1:
+            (X,) = indexable(X)
+            result = in_blocks(lambda b: answer(self._rows(_safe_indexing(X, b))), shape[0], width)
+        else:
+            x = self._rows(X)
+            result = in_blocks(lambda b: answer(x[b]), x.shape[0], width)
+        return np.asarray(result)
+
+    def _scores(self, x: Matrix) -> Floats:
+        values, labels = self._predictor.decision_values(x), self._predictor.svm.labels
+        if len(labels) == 2:
+            return values[:, 0] if labels[0] == 1 else -values[:, 0]
+        return _class_scores(values, len(labels))[:, np.argsort(labels)]
+
     def _rows(self, X: Any, reset: bool = False) -> Matrix:
-        if not reset:
-            check_is_fitted(self, "classes_")
-        x = validate_data(self, X, reset=reset, accept_sparse="csr", dtype=np.float64)
+        x = validate_data(self, without_mask(X), reset=reset, accept_sparse="csr", dtype=np.float64)
         return for_libsvm(sparse.csr_array(x, copy=True)) if sparse.issparse(x) else x
 
     def _labels(self, y: Any) -> tuple[Flags, Any]:
         """Which rows are labeled, and their labels."""
         if y is None:
             raise ValueError("S4VMClassifier requires y to be passed, but the target y is None.")
+        y = without_mask(y.astype(object) if np.ma.isMaskedArray(y) else y)  # integers stay so
         y = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
         y = column_or_1d(y, warn=True)
         labeled = ~pd.isna(y)

@@ -64,7 +64,8 @@ def s4vm(
         data: The formula's data frame, by name.
         unlabeled: More unlabeled rows. A response column in them is never read.
         subset: The rows of `data` or `x` to use: 0-based positions, or a flag for each row.
-        na_action: "omit" leaves out rows with a missing predictor, and "fail" refuses them.
+        na_action: For rows with a missing predictor: "omit" leaves them out, "fail" refuses them,
+            and "impute" fills in the median, or for a factor the level "(missing)".
         type: "C-classification", "nu-classification", "one-classification", "eps-regression"
             or "nu-regression", or a unique prefix. By default it follows the response.
         kernel: "linear", "polynomial", "radial" (or "rbf") or "sigmoid", or a unique prefix.

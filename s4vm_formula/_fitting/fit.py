@@ -1,13 +1,16 @@
 """A fit on arrays: what Python's model and R's list are both made from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from .._core.arrays import Floats, Matrix
 from .._core.options import Options
 from .._core.outcome import Outcome, Safety
 from .._core.svm.machine import Svm
+from .._tables.blocks import in_blocks
 from .._tables.scaling import Scaling
 from .calibration import Calibration
 from .cross import CrossValidation
@@ -15,7 +18,7 @@ from .cross import CrossValidation
 
 @dataclass(frozen=True, eq=False)
 class ScaledSvm:
-    """One SVM with its scaling. It takes unscaled rows."""
+    """One SVM with its scaling. It takes unscaled rows, and works on a block at a time."""
 
     svm: Svm
     x_scaling: Scaling
@@ -23,12 +26,12 @@ class ScaledSvm:
     calibration: Calibration | None = None
 
     def decision_values(self, x: Matrix) -> Floats:
-        return self.svm.decision_values(self.x_scaling.apply(x))
+        return self._in_blocks(self.svm.decision_values, x, len(self.svm.rho))
 
     def predict(self, x: Matrix) -> Floats:
         """Class codes, numbers, or for one-classification 1 (inside) and 0."""
         if len(self.svm.labels):
-            return self.svm.classify(self.x_scaling.apply(x)).astype(np.float64)
+            return self._in_blocks(lambda rows: self.svm.classify(rows).astype(np.float64), x, 1)
         values = self.decision_values(x)[:, 0]
         return (
             (values > 0).astype(np.float64)
@@ -38,13 +41,24 @@ class ScaledSvm:
 
     def probabilities(self, x: Matrix, n_levels: int) -> Floats:
         """A column for each class code; a level with no labeled row has the probability 0."""
-        if self.calibration is None:
+        svm, calibration = self.svm, self.calibration
+        if calibration is None:
             raise ValueError("The model has no probabilities: fit it with `probability=True`.")
-        by_code = np.zeros((x.shape[0], n_levels))
-        by_code[:, self.svm.labels] = self.calibration.probabilities(
-            self.decision_values(x), len(self.svm.labels)
-        )
-        return by_code
+
+        def by_code(rows: Matrix) -> Floats:
+            shares = np.zeros((rows.shape[0], n_levels))
+            values = svm.decision_values(rows)
+            shares[:, svm.labels] = calibration.probabilities(values, len(svm.labels))
+            return shares
+
+        return self._in_blocks(by_code, x, len(svm.rho))
+
+    def _in_blocks(self, answer: Callable[[Matrix], Floats], x: Matrix, width: int) -> Floats:
+        """`answer` takes scaled rows, and needs `width` cells for each."""
+        if not sparse.issparse(x) or self.x_scaling.center.any():
+            width = max(width, x.shape[1])
+        scale = self.x_scaling.apply
+        return np.asarray(in_blocks(lambda rows: answer(scale(x[rows])), x.shape[0], width))
 
 
 @dataclass(frozen=True, eq=False)

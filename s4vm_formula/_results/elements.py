@@ -103,7 +103,8 @@ class Elements:
         """In one-classification, every row."""
         is_labeled = ~np.isnan(self._training.y)
         rows = np.flatnonzero(is_labeled if is_labeled.any() else ~is_labeled)
-        return self._training.x[rows], self._training.index.take(rows)
+        kept = self._training.labeled_x
+        return self._training.x[rows] if kept is None else kept, self._training.index.take(rows)
 
     def _decision_names(self) -> list[str]:
         if self.labels is None:

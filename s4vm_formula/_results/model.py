@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Floats
+from .._core.messages import require
 from .._core.outcome import Safety
-from .._tables.design import Encoded
+from .._fitting.fit import Fit
+from .._tables.blocks import in_blocks
+from .._tables.training import Training
 from .elements import Elements
 from .files.atomic import FilePath
 from .files.libsvm_text import write_model, write_scaling
 from .files.saved_model import load_parts, save_parts
+from .files.without_rows import without_rows
 from .separators import Separators
 from .summary import Summary, outline, summarize
 
@@ -35,35 +38,52 @@ class S4VM(Elements):
         ['low', 'high']
     """
 
-    def predict(self, newdata: Any) -> "pd.Series[Any]":
-        """An entry for each row, in the response's own values; missing where a predictor is."""
-        rows = self._training.design.encode(newdata)
-        predicted = self._fit.model.predict(rows.x)
-        return self._training.response.decode(predicted, rows.index, rows.complete)
+    def __init__(self, training: Training, fit: Fit) -> None:
+        super().__init__(training, fit)
+        if training.labeled_x is not None and not fit.options.classifies:
+            _ = self.transduction  # now, before the caller can edit the rows
 
-    def decision_function(self, newdata: Any) -> pd.DataFrame:
+    def predict(self, newdata: Any, *, unseen: str = "error") -> "pd.Series[Any]":
+        """An entry for each row, in the response's own values; missing where a predictor is.
+
+        Args:
+            newdata: A data frame with the predictors, or rows like those of `x`.
+            unseen: For a level that the training data did not have: "error", "missing" to give
+                the row no prediction, or "ignore" to predict with none of the factor's levels.
+        """
+        values, index = self._training.design.apply(self._fit.model.predict, newdata, unseen)
+        complete = ~np.isnan(values)
+        values = values[complete]
+        return self._training.response.decode(values, index, complete)
+
+    def decision_function(self, newdata: Any, *, unseen: str = "error") -> pd.DataFrame:
         """A column "A/B" for each pair of classes, positive for A; else the column "decision"."""
-        rows = self._training.design.encode(newdata)
-        return _table(self._fit.model.decision_values(rows.x), rows, self._decision_names())
+        answer = self._fit.model.decision_values
+        values, index = self._training.design.apply(answer, newdata, unseen, len(self.rho))
+        return pd.DataFrame(values, index, self._decision_names(), copy=False)
 
-    def predict_proba(self, newdata: Any) -> pd.DataFrame:
+    def predict_proba(self, newdata: Any, *, unseen: str = "error") -> pd.DataFrame:
         """A column for each of `levels`. The model must have `probability=True`."""
         if self.levels is None:
             raise ValueError(f"A model of type {self.type} has no classes to give probabilities.")
-        rows = self._training.design.encode(newdata)
-        return _table(self._fit.model.probabilities(rows.x, len(self.levels)), rows, self.levels)
+        answer = partial(self._fit.model.probabilities, n_levels=len(self.levels))
+        values, index = self._training.design.apply(answer, newdata, unseen, len(self.levels))
+        return pd.DataFrame(values, index, list(self.levels), copy=False)
 
     @cached_property
     def transduction(self) -> "pd.Series[Any]":
         """The labels given to the unlabeled rows: `data`'s first, then `unlabeled`'s."""
+        self._require_rows("transduction")
         if self._fit.options.classifies:
             return self._for_unlabeled(self._fit.outcome.transduction)
-        rows = np.flatnonzero(np.isnan(self._training.y))
-        return self._for_unlabeled(self._fit.model.predict(self._training.x[rows]))
+        x, rows = self._training.x, np.flatnonzero(np.isnan(self._training.y))
+        predict = self._fit.model.predict
+        return self._for_unlabeled(in_blocks(lambda b: predict(x[rows[b]]), len(rows), x.shape[1]))
 
     @cached_property
     def baseline(self) -> "S4VM":
         """The plain SVM on the labeled rows, with the same scaling and the same folds."""
+        self._require_rows("baseline")
         if self._fit.outcome.separators is None:
             return self
         return S4VM(self._training, self._fit.as_baseline())
@@ -127,9 +147,15 @@ class S4VM(Elements):
 
         return plot_model(self._training, self._fit, formula, slice, fill, grid, ax)
 
-    def save(self, path: FilePath) -> None:
-        """Write the whole model for `load`. The file holds the training rows."""
-        save_parts(self._training, self._fit, path)
+    def save(self, path: FilePath, rows: bool = True) -> None:
+        """Write the model for `load`. The file holds the training rows.
+
+        With `rows=False` it holds only the support vectors, which are training rows too. It then
+        predicts as before, but has no `transduction`, `baseline`, `separators` or `fitted`.
+        """
+        require(isinstance(rows, bool | np.bool_), "rows", "True or False", rows)
+        parts = self._training, self._fit
+        save_parts(*(parts if rows else without_rows(*parts)), path)
 
     def write_svm(
         self,
@@ -152,6 +178,10 @@ class S4VM(Elements):
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
 
+    def _require_rows(self, member: str) -> None:
+        if not self._training.has_all_rows:
+            raise ValueError(f"The model has no `{member}`, as it was saved with `rows=False`.")
+
     @property
     def _for_unlabeled(self) -> "partial[pd.Series[Any]]":
         """Turns values for the complete unlabeled rows into a Series over all of them."""
@@ -173,10 +203,3 @@ def load(path: FilePath) -> S4VM:
         [1, 2, 3, 5, 6, 7]
     """
     return S4VM(*load_parts(path))
-
-
-def _table(values: Floats, rows: Encoded, columns: Sequence[Any]) -> pd.DataFrame:
-    """`values` are for the complete rows; the others are left missing."""
-    cells = np.full((len(rows.index), len(columns)), np.nan)
-    cells[rows.complete] = values
-    return pd.DataFrame(cells, rows.index, list(columns), copy=False)

@@ -119,6 +119,8 @@ def _cross_validation(fit: Fit) -> Iterator[Section]:
 
 
 def _rows(training: Training) -> Section:
+    if not training.has_all_rows:
+        return Section("Rows", prose="Only the support vectors were saved.")
     n_unlabeled = int(np.isnan(training.y).sum())
     n_labeled = len(training.y) - n_unlabeled
     figures = {"labeled": f"{n_labeled:,}", "unlabeled": f"{n_unlabeled:,}"}

@@ -12,12 +12,14 @@ import numpy as np
 
 from .._core.arrays import Flags, Floats
 from .._core.messages import quoted
+from .blocks import row_blocks
 from .columns import Column
 from .formula.terms import Term
 from .predictors import Predictor
 
 MAX_COLUMNS = 200_000
 MAX_CELLS = 500_000_000
+_COPIES_IN_A_FIT = 4  # the matrix, its scaled rows, the labeled ones, and the support vectors
 
 # A term's predictors, each with whether it gets contrasts rather than all its dummies.
 _CodedTerm: TypeAlias = list[tuple[int, bool]]
@@ -29,11 +31,15 @@ class Coding:
     terms: tuple[Term, ...]
 
     def __post_init__(self) -> None:
-        if (width := sum(self._widths)) > MAX_COLUMNS:
+        if (width := self.width) > MAX_COLUMNS:
             raise ValueError(
                 f"The design matrix would have {width:,} columns, and the limit is "
                 f"{MAX_COLUMNS:,}; {self._widest()}."
             )
+
+    @property
+    def width(self) -> int:
+        return sum(self._widths)
 
     @property
     def term_labels(self) -> tuple[str, ...]:
@@ -54,29 +60,40 @@ class Coding:
         by_term = [len(t) > 1 or not self.predictors[t[0]].has_contrasts for t in self.terms]
         return np.repeat(by_term, self._widths)
 
-    def matrix(self, columns: Sequence[Column], rows: Flags) -> Floats:
-        """The matrix for `rows`, which are complete, from one column for each predictor."""
-        x = self._allocate(int(rows.sum()))
-        start = 0
-        for term, width in zip(self._coded, self._widths, strict=True):
-            blocks = (self._block(i, contrasts, columns[i], rows) for i, contrasts in term)
-            with np.errstate(all="ignore"):  # the caller refuses what overflowed, by name
-                x[:, start : start + width] = reduce(_row_products, blocks)
-            start += width
+    def values(
+        self, columns: Sequence[Column], unseen: str = "error", imputes: bool = False
+    ) -> tuple[list[Floats], Flags]:
+        """Each predictor's numbers or codes in the rows that can be coded, and which those are."""
+        complete = complete_rows(columns)
+        pairs = zip(self.predictors, columns, strict=True)
+        values = [p.values(column, complete, unseen, imputes) for p, column in pairs]
+        if unseen == "missing":
+            complete[complete] = known = complete_rows(list(map(Column, values)))
+            values = [own[known] for own in values]
+        return values, complete
+
+    def matrix(self, values: Sequence[Floats]) -> Floats:
+        x = self._allocate(len(values[0]))
+        edges = list(itertools.pairwise(np.cumsum([0, *self._widths])))
+        for rows in row_blocks(len(x), max(self._widths)):
+            for term, (start, end) in zip(self._coded, edges, strict=True):
+                blocks = (self.predictors[i].block(values[i][rows], c) for i, c in term)
+                with np.errstate(all="ignore"):  # the caller refuses what overflowed, by name
+                    x[rows, start:end] = reduce(_row_products, blocks)
         return x
 
-    def _block(self, position: int, contrasts: bool, column: Column, rows: Flags) -> Floats:
-        predictor = self.predictors[position]
-        return predictor.block(predictor.values(column, rows), contrasts)
-
     def _allocate(self, n_rows: int) -> Floats:
-        width = sum(self._widths)
-        if n_rows * width > MAX_CELLS:
+        size = f"The design matrix would have {n_rows:,} rows and {self.width:,} columns"
+        if n_rows * self.width > MAX_CELLS:
+            raise ValueError(f"{size}, and the limit is {MAX_CELLS:,} cells; {self._widest()}.")
+        try:
+            np.empty((_COPIES_IN_A_FIT, n_rows, self.width))  # never written to, so it is instant
+        except MemoryError:
             raise ValueError(
-                f"The design matrix would have {n_rows:,} rows and {width:,} columns, and the "
-                f"limit is {MAX_CELLS:,} cells; {self._widest()}."
-            )
-        return np.empty((n_rows, width))
+                f"{size}, which is too much for the memory; {self._widest()}. Merge rare levels, "
+                "or fit to a sample of the rows."
+            ) from None
+        return np.empty((n_rows, self.width))
 
     def _widest(self) -> str:
         width, label = max(zip(self._widths, self.term_labels, strict=True))
@@ -115,6 +132,13 @@ class Coding:
                 if self.predictors[i].has_contrasts:
                     term[place] = (i, False)
                     return
+
+
+def complete_rows(columns: Sequence[Column]) -> Flags:
+    missing = np.zeros(len(columns[0].values), dtype=bool)
+    for column in columns:
+        missing |= column.missing
+    return ~missing
 
 
 def _row_products(left: Floats, right: Floats) -> Floats:

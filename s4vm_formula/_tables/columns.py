@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ import pandas as pd
 
 from .._core.arrays import Flags, Floats
 from .._core.messages import quoted
+from .times import TIME_TYPES, Unit, converted, read_time_dtype, read_time_objects
 
 # Text is a factor whose levels nobody chose: they are whatever the rows hold, sorted.
 Kind: TypeAlias = Literal["number", "logical", "text", "factor", "ordered"]
@@ -29,6 +31,7 @@ class Column:
     values: Floats
     kind: Kind = "number"
     levels: tuple[Any, ...] = ()
+    unit: Unit = "numbers"
 
     @cached_property
     def level_names(self) -> tuple[str, ...]:
@@ -50,6 +53,17 @@ class Column:
     def take(self, rows: Any) -> "Column":
         return replace(self, values=self.values[rows])
 
+    def in_unit(self, unit: Unit, name: str) -> "Column":
+        """The column as it would be in the training data, whose `unit` this is."""
+        if self.is_numeric:
+            return replace(self, values=converted(self.values, self.unit, unit, name), unit=unit)
+        if unit != "numbers" and not self.missing.all():
+            raise ValueError(
+                f"Column {quoted(name)} must hold {unit}, as it does in the training data, not "
+                f"{contents(self)}."
+            )
+        return self
+
     def codes_among(self, names: Sequence[str]) -> Floats:
         """Each cell's position in `names`; NaN if it is missing or not among them."""
         factor = self.as_factor()
@@ -61,7 +75,8 @@ class Column:
         if self.kind != "number":
             return self
         codes, distinct = pd.factorize(self.values, sort=True)
-        return _with_levels(codes, [plain_number(value) for value in distinct], "factor")
+        factor = _as_levels([plain_number(value) for value in distinct], "factor")
+        return replace(factor, values=np.append(factor.values, np.nan)[codes])
 
     def without_unused_levels(self) -> "Column":
         used = self.counts() > 0
@@ -106,18 +121,24 @@ def in_dictionary_order(levels: Iterable[Any]) -> list[Any]:
 
 
 def is_blank(cell: Any) -> bool:
-    return isinstance(cell, str) and cell.strip() in _BLANKS
+    return cell is None or (isinstance(cell, str) and cell.strip() in _BLANKS)
 
 
 def read_column(cells: "pd.Series[Any]", name: str) -> Column:
     if cells.dtype.kind in "iufb" and not _is_categorical(cells.dtype):
         values = cells.to_numpy(dtype=float, na_value=np.nan)
         return logical(values) if cells.dtype.kind == "b" else Column(values)
+    if cells.dtype.kind in "mM" and not isinstance(cells.dtype, pd.ArrowDtype):
+        values, unit = read_time_dtype(cells)
+        return Column(values, unit=unit)
+    # Each distinct value is read once. pandas gives a missing cell the code -1.
     if _is_categorical(cells.dtype):
-        categorical = _as_categorical(cells)
-        kind: Kind = "ordered" if categorical.ordered else "factor"
-        return _with_levels(categorical.codes, categorical.categories.tolist(), kind)
-    return _read_objects(cells, name)
+        codes, levels, is_ordered = _categories(cells)
+        distinct = _as_levels(levels, "ordered" if is_ordered else "factor")
+    else:
+        codes, objects = _distinct(cells, name)
+        distinct = _read_objects(objects, name)
+    return replace(distinct, values=np.append(distinct.values, np.nan)[codes])
 
 
 def has_number_dtype(dtype: Any) -> bool:
@@ -130,29 +151,42 @@ def _is_categorical(dtype: Any) -> bool:
     return isinstance(dtype, pd.CategoricalDtype)
 
 
-def _as_categorical(cells: "pd.Series[Any]") -> Any:
-    if isinstance(cells.dtype, pd.ArrowDtype):
-        arrow: Any = cells.array
-        return arrow.__arrow_array__().to_pandas().array
-    return cells.array
+def _categories(cells: "pd.Series[Any]") -> tuple[Any, list[Any], bool]:
+    array: Any = cells.array
+    if not isinstance(cells.dtype, pd.ArrowDtype):
+        return array.codes, array.categories.tolist(), array.ordered
+    # Each chunk has its own dictionary, and Arrow cannot join those that hold a null.
+    codes: list[Any] = [np.empty(0, dtype=int)]
+    levels: list[Any] = []
+    for chunk in array.__arrow_array__().chunks:
+        own = chunk.indices.cast("int64").fill_null(-1).to_numpy()
+        codes.append(np.where(own < 0, -1, own + len(levels)))
+        levels += chunk.dictionary.to_pylist()
+    return np.concatenate(codes), levels, cells.dtype.pyarrow_dtype.ordered
 
 
-def _read_objects(cells: "pd.Series[Any]", name: str) -> Column:
-    """Read a column whose dtype does not say what it holds."""
+def _distinct(cells: "pd.Series[Any]", name: str) -> tuple[Any, list[Any]]:
     try:
         codes, uniques = pd.factorize(cells)
     except (TypeError, NotImplementedError):
         raise TypeError(
             f"Column {quoted(name)} holds lists or other containers; give one value per cell."
         ) from None
-    distinct = uniques.tolist()
-    filled = [cell for cell in distinct if not is_blank(cell)]
+    return codes, uniques.tolist()
+
+
+def _read_objects(cells: list[Any], name: str) -> Column:
+    """Read distinct values whose dtype does not say what they are."""
+    is_filled = np.array([not is_blank(cell) for cell in cells], dtype=bool)
+    filled, values = list(compress(cells, is_filled)), np.full(len(cells), np.nan)
+    if any(isinstance(cell, TIME_TYPES) for cell in filled):
+        values[is_filled], unit = read_time_objects(filled, name)
+        return Column(values, unit=unit)
     _refuse_other_types(filled, name)
-    codes_or_nan = np.where(codes < 0, np.nan, codes)
-    if any(isinstance(cell, str) for cell in filled) and not _is_text_only_for_spaces(distinct):
-        text = _with_levels(codes, distinct, "text")
+    if any(isinstance(cell, str) for cell in filled) and not _is_text_only_for_spaces(cells):
+        text = _as_levels(cells, "text")
         return with_levels(text, in_dictionary_order(text.levels), "text")
-    values = translate(codes_or_nan, [np.nan if is_blank(c) else float(c) for c in distinct])
+    values[is_filled] = list(map(float, filled))
     is_logical = bool(filled) and all(isinstance(cell, bool | np.bool_) for cell in filled)
     return logical(values) if is_logical else Column(values)
 
@@ -169,20 +203,15 @@ def _refuse_other_types(cells: list[Any], name: str) -> None:
     for cell in cells:
         if isinstance(cell, (str, np.bool_, *_NUMBER_TYPES)):
             continue
-        if any(hasattr(cell, part) for part in ("year", "hour", "days")):
-            raise ValueError(
-                f"Column {quoted(name)} holds dates or times such as {quoted(str(cell))}; "
-                "turn them into numbers (days since a start, say) or leave the column out."
-            )
         raise TypeError(
             f"Column {quoted(name)} holds {type(cell).__name__} values such as "
             f"{quoted(str(cell))}; turn them into numbers or text, or leave the column out."
         )
 
 
-def _with_levels(codes: Any, distinct: list[Any], kind: Kind) -> Column:
-    """Build a column from pandas codes, dropping blanks and merging levels that print alike."""
-    raw = Column(np.where(codes < 0, np.nan, codes), kind, tuple(map(_native, distinct)))
+def _as_levels(distinct: list[Any], kind: Kind) -> Column:
+    """A cell for each value, dropping blanks and merging levels that print alike."""
+    raw = Column(np.arange(len(distinct), dtype=float), kind, tuple(map(_native, distinct)))
     return with_levels(raw, [level for level in raw.levels if not is_blank(level)], kind)
 
 
@@ -196,42 +225,7 @@ def _native(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def stack(top: Column, bottom: Column, name: str) -> Column:
-    """Join a column of the data to the same column of the unlabeled rows."""
-    if bottom.missing.all() or (top.is_numeric and bottom.is_numeric and not top.missing.all()):
-        is_mixed = (
-            top.kind == "logical" and not np.isin(bottom.values[~bottom.missing], (0, 1)).all()
-        )
-        values = np.concatenate([top.values, bottom.values])
-        return Column(values) if is_mixed else replace(top, values=values)
-    if top.kind == "number" and top.missing.all():
-        return replace(bottom, values=np.concatenate([top.values, bottom.values]))
-    if top.is_numeric or (top.kind == "text" and bottom.is_numeric):
-        raise ValueError(
-            f"Column {quoted(name)} holds {_contents(top)} in the data but {_contents(bottom)} "
-            "in unlabeled; give it one type in both."
-        )
-    levels = _joint_levels(top, bottom.as_factor(), name)
-    parts = [with_levels(part, levels, top.kind) for part in (top, bottom)]
-    return replace(parts[0], values=np.concatenate([part.values for part in parts]))
-
-
-def _contents(column: Column) -> str:
+def contents(column: Column) -> str:
     if column.is_numeric:
         return "numbers" if column.kind == "number" else "truth values"
     return f"levels such as {quoted(column.level_names[-1])}"
-
-
-def _joint_levels(top: Column, bottom: Column, name: str) -> list[Any]:
-    known = set(top.level_names)
-    new = [v for v in bottom.without_unused_levels().levels if level_name(v) not in known]
-    if top.kind == "text":
-        return in_dictionary_order([*top.levels, *new])
-    if top.kind == "factor" or not new:
-        return [*top.levels, *new]
-    if bottom.kind == "ordered" and known <= set(bottom.level_names):
-        return list(bottom.levels)
-    raise ValueError(
-        f"Ordered column {quoted(name)} has the level {quoted(level_name(new[0]))} only in "
-        "unlabeled; add it to the data's categories, so that its place in the order is known."
-    )

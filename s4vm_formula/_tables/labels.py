@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._core.arrays import Flags, Floats
-from .._core.messages import quoted
+from .._core.messages import only_one_class, quoted
 from .columns import LARGEST_EXACT_INTEGER, Column, level_name
-from .misreads import check_classes, check_not_numbers
+from .misreads import check_classes, check_not_measurements, check_not_numbers
 from .response import Form, Response
 
 MAX_INFERRED_CLASSES = 20
@@ -24,8 +24,11 @@ class Labels:
     expression: str | None = None
 
 
-def code_labels(labels: Labels, type: str | None) -> tuple[str, Response, Floats]:
-    """The resolved type, the response, and each row's class code or number."""
+def code_labels(labels: Labels, type: str | None, are_all: bool) -> tuple[str, Response, Floats]:
+    """The resolved type, the response, and each labeled row's class code or number.
+
+    `are_all` says that there is no other row.
+    """
     column, name = labels.column, labels.name or "y"
     if column.values.ndim > 1:
         raise ValueError(f"The response {quoted(name)} must be one column.")
@@ -35,6 +38,11 @@ def code_labels(labels: Labels, type: str | None) -> tuple[str, Response, Floats
         )
     if np.isinf(column.values).any():
         raise ValueError(f"The response {quoted(name)} has an infinite value; make it missing.")
+    if labels.source.unit != "numbers":
+        raise ValueError(
+            f"The response {quoted(name)} must hold classes or numbers, not {labels.source.unit}; "
+            "as.numeric() in a formula gives days for dates, and seconds for the others."
+        )
     note = None
     if type is None:
         type, note = _infer_type(column, name)
@@ -44,9 +52,10 @@ def code_labels(labels: Labels, type: str | None) -> tuple[str, Response, Floats
         _check_numeric(column, name, type)
         return type, Response(labels.name, "number", (), None, labels.expression), column.values
     source = labels.source
-    if not source.is_numeric:
-        is_declared = column.kind != "text"
-        check_classes(source, name, declared=is_declared, most_numbers=MAX_INFERRED_CLASSES)
+    if note:
+        check_not_measurements(column, name, are_all)
+    is_declared = column.kind != "text"
+    check_classes(source.as_factor(), name, declared=is_declared, most_numbers=MAX_INFERRED_CLASSES)
     classes = column.without_unused_levels() if column.kind == "text" else column.as_factor()
     response = Response(labels.name, _form(labels), classes.levels, note, labels.expression)
     return type, response, classes.values
@@ -56,11 +65,7 @@ def check_labeled(response: Response, y: Floats) -> None:
     """Check the labels that are left once the incomplete rows are out."""
     distinct = np.unique(y[~np.isnan(y)])
     if response.levels and len(distinct) == 1:
-        only = response.level_names[int(distinct[0])]
-        raise ValueError(
-            f"The labeled rows hold only one class, {quoted(only)}; label a row of another class, "
-            f"or use type={ONE_CLASS!r}."
-        )
+        raise only_one_class(response.level_names[int(distinct[0])])
 
 
 def are_classes(column: Column) -> bool:

@@ -6,11 +6,12 @@ from collections import defaultdict
 
 import numpy as np
 
-from .._core.messages import Fix, Message, listed, quoted, warn
+from .._core.messages import Fix, Message, count, listed, quoted, warn
 from .columns import Column
 
 MAX_TEXT_LEVELS = 100
 _NEARLY_ALL = 0.8
+_FEWEST_MEASUREMENTS = 5  # fewer distinct numbers are classes, however few rows they have
 
 _MISSING = re.compile(
     r"\?+|-+|[\u2013\u2014]|\.+|_+|\*|#?n[/.]a\.?|na|nan|<na>|null|nil|\\n|\(?missing\)?"
@@ -19,6 +20,7 @@ _MISSING = re.compile(
 )
 # These are often real categories too.
 _PERHAPS_MISSING = re.compile(r"none|unknown|tbd|not available|no label", re.IGNORECASE)
+_TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?:?|sum:?", re.IGNORECASE)
 _NUMBER = re.compile(
     r"[-+\u2212<>]?[$€£]? ?[.,]?\d[\d.,' \xa0]*(e[-+]?\d+)? ?[%$€£]?|[-+]?inf", re.I
 )
@@ -34,17 +36,16 @@ def check_predictor(column: Column, name: str) -> None:
         return
     if _is_nearly_all(_DATE, column):
         raise ValueError(
-            f"Column {quoted(name)} holds dates or times such as {_first(_DATE, column)}; "
-            "turn them into numbers (days since a start, say) or leave the column out."
+            f"Column {quoted(name)} holds dates or times as text ({_first(_DATE, column)}); "
+            "convert it to dates or times, stating its format, or leave the column out."
         )
     check_not_numbers(column, name)
     distinct, filled = len(column.levels), int(column.counts().sum())
     if distinct > MAX_TEXT_LEVELS or distinct >= max(10, _NEARLY_ALL * filled):
         raise ValueError(
             Message(
-                f"Column {quoted(name)} looks like an ID, with {distinct:,} different texts such as "
-                f"{quoted(column.level_names[0])} in {filled:,} rows; leave it "
-                "out, or use ",
+                f"Column {quoted(name)} looks like an ID, with {distinct:,} different texts such "
+                f"as {quoted(column.level_names[0])} in {filled:,} rows; leave it out, or use ",
                 Fix("as_factor"),
                 " if each should have a column.",
             )
@@ -86,7 +87,50 @@ def check_classes(column: Column, name: str, *, declared: bool, most_numbers: in
                     " to confirm it.",
                 )
             )
+    counts = {
+        text.strip(): n for text, n in zip(column.level_names, column.counts(), strict=True) if n
+    }
+    _warn_of_minus_one(counts, name)
+    for text in (text for text, n in counts.items() if n == 1 and _TOTAL.fullmatch(text)):
+        warn(
+            f"The response {quoted(name)} has one row labeled {quoted(text)}, which is taken as a "
+            "class; drop that row if it sums up the others."
+        )
     warn_of_near_twins(column, name)
+
+
+def _warn_of_minus_one(counts: dict[str, int], name: str) -> None:
+    """-1 is scikit-learn's mark for an unlabeled row."""
+    if not (marked := counts.get("-1", 0) + counts.get("-1.0", 0)):
+        return
+    numbers = {float(text) for text in counts if _PLAIN_NUMBER.fullmatch(text)}
+    is_commonest_code = {0, 1} <= numbers and marked >= max(counts.values())
+    if len(numbers) < len(counts) or is_commonest_code:
+        warn(
+            f"The response {quoted(name)} has the label -1 in {count(marked, 'row')}, which is "
+            "taken as a class; make it missing if it means unlabeled, and if not, rename it."
+        )
+
+
+def check_not_measurements(column: Column, name: str, are_all_labeled: bool) -> None:
+    """Check whole numbers that were taken for classes without the caller's saying so."""
+    values, counts = np.unique(column.values[~column.missing], return_counts=True)
+    # Beside unlabeled rows, a label or two for each of the classes 1, 2, 3, ... is as expected.
+    are_few_codes = not are_all_labeled and values[0] in (0, 1) and values[-1] < 1.5 * len(values)
+    if len(values) >= _FEWEST_MEASUREMENTS and (counts <= 2).mean() > 0.5 and not are_few_codes:
+        warn(
+            f"The response {quoted(name)} is taken as {len(values)} classes, most with one or two "
+            'rows; pass type="eps-regression" if it is a quantity, or type="C-classification" if '
+            "these are classes."
+        )
+
+
+def warn_of_unlabeled_in_one_class(n_unlabeled: int) -> None:
+    if n_unlabeled:
+        warn(
+            f"One-classification counts the {count(n_unlabeled, 'unlabeled row')} as members of "
+            "the class. Leave out those that may not be, or label a few that are not and classify."
+        )
 
 
 def check_not_numbers(column: Column, name: str) -> None:
@@ -109,13 +153,13 @@ def check_not_numbers(column: Column, name: str) -> None:
 def warn_of_near_twins(column: Column, name: str) -> None:
     spellings = defaultdict(list)
     for text in column.without_unused_levels().level_names:
-        as_seen = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+        as_seen = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(". ")
         spellings[as_seen].append(text)
     twins = [text for group in spellings.values() if len(group) > 1 for text in group]
     if twins:
         warn(
-            f"Column {quoted(name)} has labels that differ only by case, spaces or encoding "
-            f"({listed(twins)}); they are kept apart, so respell them if they are the same."
+            f"Column {quoted(name)} has labels that differ only by case, spaces, a full stop or "
+            f"encoding ({listed(twins)}); they are kept apart, so respell them if they are one."
         )
 
 

@@ -1,6 +1,6 @@
 """The short way to a matrix, for predictors that are plain columns of numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,30 +9,52 @@ from scipy import sparse
 
 from .._core.arrays import Flags, Floats, Ints, Matrix
 from .._core.messages import quoted
+from .blocks import row_blocks
 from .columns import has_number_dtype
+from .filling import Fill
 from .predictors import numbers_of
 from .table import Table
 
-# Frames are converted a piece at a time, so that the result is the only full copy.
-_CELLS_AT_A_TIME = 1 << 20
+# A larger matrix is not copied if it can be used as it is.
+MOST_CELLS_COPIED = 2**24
 
 
-def gather(parts: Sequence[tuple[Table, Ints]], names: Sequence[str]) -> tuple[Matrix, Flags]:
+def gather(
+    parts: Sequence[tuple[Table, Ints]], names: Sequence[str], fills: Mapping[str, Fill]
+) -> tuple[Matrix, Flags]:
     """Stack the given rows of each table. Returns the complete rows, and which those are."""
+    stand_ins = np.array([fills[name] for name in names], dtype=float) if fills else None
     if any(table.is_sparse for table, _ in parts):
-        return _gather_sparse(parts, names)
+        return _gather_sparse(parts, names, stand_ins)
+    if len(parts) == 1 and (whole := _as_it_is(*parts[0], names)) is not None:
+        return whole, np.ones(len(whole), dtype=bool)
     x = np.empty((sum(len(rows) for _, rows in parts), len(names)))
-    filled, masks = 0, [np.zeros(0, dtype=bool)]
-    step = max(256, _CELLS_AT_A_TIME // len(names))
+    filled, masks = 0, []
     for table, rows in parts:
         frame, positions = _with_number_dtypes(table, names)
-        for start in range(0, len(rows), step):
-            piece = _as_floats(frame.take(rows[start : start + step]).iloc[:, positions])
+        # A piece at a time, so that the result is the only full copy.
+        for some in row_blocks(len(rows), frame.shape[1]):
+            piece = _as_floats(frame.take(rows[some]).iloc[:, positions])
+            if stand_ins is not None:
+                piece = np.where(np.isnan(piece), stand_ins, piece)
             masks.append(complete := np.asarray(~np.isnan(piece).any(axis=1)))
             kept = piece if complete.all() else piece[complete]
             x[filled : filled + len(kept)] = kept
             filled += len(kept)
     return x[:filled], np.concatenate(masks)
+
+
+def _as_it_is(table: Table, rows: Ints, names: Sequence[str]) -> Floats | None:
+    """A read-only view of the caller's own memory, if pandas holds the columns in one array."""
+    if len(rows) * len(names) <= MOST_CELLS_COPIED or not table.are_all(rows):
+        return None
+    first = table.position(names[0])
+    columns = slice(first, first + len(names))
+    if table.names[columns] != tuple(names) or set(table.dtypes[columns]) != {np.dtype(float)}:
+        return None
+    x: Floats = table.cells.iloc[:, columns].to_numpy().view()
+    x.flags.writeable = False  # on this view alone
+    return None if np.isnan(x.min()) else x
 
 
 def _as_floats(frame: pd.DataFrame) -> Floats:
@@ -45,12 +67,19 @@ def _with_number_dtypes(table: Table, names: Sequence[str]) -> tuple[pd.DataFram
     positions = [table.position(name) for name in names]
     if all(has_number_dtype(dtype) for dtype in {table.dtypes[p] for p in positions}):
         return table.cells, positions
-    columns = {i: numbers_of(table.column(name), name) for i, name in enumerate(names)}
+    columns = {
+        i: numbers_of(table.column(name).in_unit("numbers", name), name)
+        for i, name in enumerate(names)
+    }
     return pd.DataFrame(columns, copy=False), list(columns)
 
 
-def _gather_sparse(parts: Sequence[tuple[Table, Ints]], names: Sequence[str]) -> tuple[Any, Flags]:
+def _gather_sparse(
+    parts: Sequence[tuple[Table, Ints]], names: Sequence[str], stand_ins: Floats | None
+) -> tuple[Any, Flags]:
     x = sparse.vstack([_as_sparse(table, rows, names) for table, rows in parts], format="csr")
+    if stand_ins is not None:
+        x.data = np.where(np.isnan(x.data), stand_ins[x.indices], x.data)
     x = for_libsvm(x)
     complete = np.ones(x.shape[0], dtype=bool)
     complete[np.searchsorted(x.indptr, np.flatnonzero(np.isnan(x.data)), side="right") - 1] = False

@@ -1,15 +1,17 @@
 """One variable of a formula, as it was found in the training rows."""
 
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias
+from functools import cache
+from typing import Literal, TypeAlias
 
 import numpy as np
-from formulaic.transforms import poly  # type: ignore[import-untyped]
 
 from .._core.arrays import Flags, Floats
-from .._core.messages import listed, quoted
+from .._core.messages import Fix, Message, listed, quoted
 from .columns import Column
+from .filling import MISSING_LEVEL
 from .formula.expressions import Expression
+from .formula.transforms import orthogonal_polynomials
 from .misreads import check_not_numbers
 
 PredictorKind: TypeAlias = Literal["number", "logical", "factor", "ordered"]
@@ -46,19 +48,30 @@ class Predictor:
         higher = (f"^{degree}" for degree in range(4, len(self.levels)))
         return (".L", ".Q", ".C", *higher)[: len(self.levels) - 1]
 
-    def values(self, column: Column, rows: Flags) -> Floats:
-        """The numbers, or the codes in the training levels, of `rows`, which are complete."""
+    def values(self, column: Column, rows: Flags, unseen: str, imputes: bool) -> Floats:
+        """The numbers, or the codes in the training levels, of `rows`, which are complete.
+
+        A level that no row had gets the code after the last, or NaN if `unseen` is "missing".
+        """
         if self.kind == "number":
             return self._numbers(column)[rows]
-        codes = column.codes_among(self.levels)[rows]
-        if np.isnan(codes).any():
+        is_blank_new = imputes and MISSING_LEVEL not in self.levels
+        codes = column.codes_among(self.levels + (MISSING_LEVEL,) * is_blank_new)[rows]
+        if unseen == "error" and np.isnan(codes).any():
             factor = column.as_factor()
-            unseen = factor.level_names[int(factor.values[rows][np.isnan(codes)][0])]
+            level = factor.level_names[int(factor.values[rows][np.isnan(codes)][0])]
             raise ValueError(
-                f"Column {quoted(self.label)} has the level {quoted(unseen)}, which the training "
-                f"data did not have; its levels are {listed(self.levels)}."
+                Message(
+                    f"Column {quoted(self.label)} has the level {quoted(level)}, which the "
+                    f"training data did not have; its levels are {listed(self.levels)}. To predict "
+                    "all the same, set `unseen` to ",
+                    Fix("value", "ignore"),
+                    ", or to ",
+                    Fix("value", "missing"),
+                    " for no prediction in such rows.",
+                )
             )
-        return codes
+        return np.nan_to_num(codes, nan=len(self.levels)) if unseen == "ignore" else codes
 
     def _numbers(self, column: Column) -> Floats:
         values = numbers_of(column, self.label)
@@ -75,14 +88,21 @@ class Predictor:
             return np.asarray(self._polynomial_contrasts()[values.astype(int)])
         return np.asarray(values[:, None] == np.arange(int(contrasts), len(self.levels)), float)
 
-    def _polynomial_contrasts(self) -> Any:
+    def _polynomial_contrasts(self) -> Floats:
         count = len(self.levels)
         if count > MAX_ORDERED_LEVELS:
             raise ValueError(
                 f"Ordered column {quoted(self.label)} has {count:,} levels, and the limit is "
                 f"{MAX_ORDERED_LEVELS}; use its codes as numbers instead."
             )
-        return np.array(poly(np.arange(count, dtype=float), count - 1, _state={}))
+        return _contrasts(count)
+
+
+@cache
+def _contrasts(count: int) -> Floats:
+    """A row for each level, and one of zeros for a level that no row had."""
+    basis, _ = orthogonal_polynomials(np.arange(count, dtype=float), count - 1)
+    return np.vstack([basis, np.zeros(count - 1)])
 
 
 def numbers_of(column: Column, name: str) -> Floats:

@@ -1,6 +1,7 @@
 """The two ways to give the data, a formula or `x` and `y`, brought to one form."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from .._core.messages import quoted, warn
@@ -9,7 +10,7 @@ from .design import Source
 from .formula.evaluation import evaluate
 from .formula.expressions import Call, Expression, Name, names_in
 from .formula.functions import FACTOR_MAKERS
-from .formula.terms import Terms, read_formula
+from .formula.terms import Terms, columns_read, read_formula
 from .headers import check_header, check_not_row_numbers, without_empty_nameless
 from .labels import Labels
 from .table import Table, as_series, as_table, check_same_order
@@ -25,20 +26,20 @@ class Sources:
     response_columns: tuple[str, ...] = ()
 
 
-def read_sources(x: Any, y: Any, data: Any, *, wants_labels: bool) -> Sources:
+def read_sources(x: Any, y: Any, data: Any) -> Sources:
     if not isinstance(x, str):
         if data is not None:
             raise TypeError("data goes with a formula, as in s4vm('y ~ .', data=df).")
-        return _from_arrays(as_table(x, "x"), y if wants_labels else None)
+        return _from_arrays(as_table(x, "x"), y)
     if (y is None) == (data is None):
         raise TypeError("A formula needs one data frame, as in s4vm('y ~ .', data=df).")
-    table = as_table(y if data is None else data, "data")
+    table = as_table(y if data is None else data, "data", partial(columns_read, x))
     if not table.is_named:
         raise TypeError("data must be a data frame; pass arrays as s4vm(x, y), with no formula.")
-    return _from_formula(x, table, wants_labels)
+    return _from_formula(x, table)
 
 
-def _from_formula(formula: str, table: Table, wants_labels: bool) -> Sources:
+def _from_formula(formula: str, table: Table) -> Sources:
     terms = read_formula(formula, _usable_names(table))
     for name in terms.spelled_out:
         table.position(name)
@@ -48,7 +49,7 @@ def _from_formula(formula: str, table: Table, wants_labels: bool) -> Sources:
     check_not_row_numbers(table.cells, table.names, set(variables) - set(terms.spelled_out))
     if terms.response is None:
         return Sources(table, "formula", variables, terms, None)
-    labels = _labels(terms.response, table) if wants_labels else None
+    labels = _labels(terms.response, table)
     return Sources(table, "formula", variables, terms, labels, tuple(names_in(terms.response)))
 
 
@@ -58,7 +59,8 @@ def _labels(response: Expression, table: Table) -> Labels:
     if isinstance(response, Call) and response.function in FACTOR_MAKERS and response.arguments:
         inner = response.arguments[0]
     if isinstance(inner, Name):
-        return Labels(inner.name, column, table.column(inner.name), str(fitted))
+        source = column if inner is response else table.column(inner.name)
+        return Labels(inner.name, column, source, str(fitted))
     return Labels(str(response), column, column, str(fitted))
 
 

@@ -5,14 +5,17 @@ R's `variables`, its `expression` is the matching entry of `predvars`, and `term
 predictors of each term, as the columns of `factors` do.
 """
 
+import math
 from collections.abc import Collection
 from typing import Any, get_args
 
 from .coding import Coding
+from .filling import MISSING_LEVEL, Fill
 from .formula.expressions import names_in
 from .formula.syntax import parse_expression
 from .formula.terms import Term
 from .predictors import Predictor, PredictorKind
+from .times import Unit
 
 
 def field(stored: Any, key: str, kind: Any, among: Collection[Any] | None = None) -> Any:
@@ -30,6 +33,27 @@ def texts(stored: Any, key: str) -> tuple[str, ...]:
 def require(is_sound: bool, key: str) -> None:
     if not is_sound:
         raise ValueError(f"The saved model is damaged: {key!r} is missing or not valid.")
+
+
+def units_from_json(stored: Any, variables: Collection[str]) -> dict[str, Unit]:
+    units = _by_variable(stored, "units", variables)
+    require(all(unit in get_args(Unit) for unit in units.values()), "units")
+    return {name: unit for name, unit in units.items() if unit != "numbers"}
+
+
+def fills_from_json(stored: Any, variables: Collection[str], has_factors: bool) -> dict[str, Fill]:
+    fills = _by_variable(stored, "fills", variables)
+    for fill in fills.values():
+        is_number = isinstance(fill, float) and math.isfinite(fill)
+        require(is_number or (has_factors and fill == MISSING_LEVEL), "fills")
+    return fills
+
+
+def _by_variable(stored: Any, key: str, variables: Collection[str]) -> dict[str, Any]:
+    """A list with an entry for every variable, or for none."""
+    values = field(stored, key, list)
+    require(len(values) in (0, len(variables)), key)
+    return dict(zip(variables, values, strict=False))
 
 
 def coding_to_json(coding: Coding) -> dict[str, Any]:

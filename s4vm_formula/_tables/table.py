@@ -1,7 +1,7 @@
 """Whatever holds the caller's rows (pandas, polars, arrays, lists), seen in one way."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,7 +12,9 @@ from scipy import sparse
 
 from .._core.arrays import Flags, Ints
 from .._core.messages import quoted, warn
-from .columns import Column, has_number_dtype, in_dictionary_order, is_blank, read_column
+from .blocks import in_blocks
+from .columns import Column, has_number_dtype, is_blank, read_column
+from .containers import Needed, as_named_frame, without_mask
 from .headers import check_header, missing_column
 from .r_objects import from_rpy2
 
@@ -67,8 +69,16 @@ class Table:
     def holds_numbers(self, name: str, *, or_logicals: bool) -> bool:
         if self.is_sparse or has_number_dtype(self.dtypes[self.position(name)]):
             return True
-        kind = self.column(name).kind
-        return kind == "number" or (or_logicals and kind == "logical")
+        column = self.column(name)
+        is_number = column.kind == "number" and column.unit == "numbers"
+        return is_number or (or_logicals and column.kind == "logical")
+
+    def are_all(self, rows: Ints) -> bool:
+        """Whether `rows` are the table's rows in their order."""
+        return len(rows) == len(self) and bool((rows[1:] > rows[:-1]).all())
+
+    def block(self, rows: slice) -> "Table":
+        return replace(self, cells=(self.cells if self.is_sparse else self.cells.iloc)[rows])
 
     def named_by_position(self, names: tuple[str, ...]) -> "Table":
         if len(self.names) != len(names):
@@ -83,29 +93,35 @@ class Table:
         if self.is_sparse or not len(rows):
             return np.zeros(len(rows), dtype=bool)
         kept = [position for position, name in enumerate(self.names) if name not in ignoring]
-        # One column rules out nearly every row, and spares a copy of the others.
-        empty = _all_blank(self.cells.iloc[:, kept[:1]].iloc[rows])
-        if empty.any():
-            empty[empty] = _all_blank(self.cells.iloc[rows[empty]].iloc[:, kept])
-        return empty
+
+        def among(some: slice) -> Flags:
+            # One column rules out nearly every row, and spares a copy of the others.
+            empty = _all_blank(first.iloc[rows[some]])
+            if empty.any():
+                empty[empty] = _all_blank(self.cells.iloc[rows[some][empty]].iloc[:, kept])
+            return empty
+
+        first = self.cells.iloc[:, slice(kept[0], kept[0] + 1) if kept else slice(0)]
+        return np.asarray(in_blocks(among, len(rows)))
 
 
 def _all_blank(frame: pd.DataFrame) -> Flags:
     blank = frame.isna().to_numpy(dtype=bool, copy=True)
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind in "OU":
-            cells = frame.iloc[:, position].to_numpy(dtype=object)
+            cells = frame.iloc[:, position].tolist()
             blank[:, position] |= np.fromiter(map(is_blank, cells), bool, len(cells))
     return np.asarray(blank.all(axis=1))
 
 
-def as_table(rows: Any, role: str) -> Table:
-    rows = from_rpy2(rows)
+def as_table(rows: Any, role: str, needed: Needed = list) -> Table:
+    """Columns that are not `needed` may lose their values."""
+    rows = without_mask(from_rpy2(rows))
     if sparse.issparse(rows):
         if rows.ndim != 2 or rows.dtype.kind not in "iufb":
             raise ValueError(f"Sparse {role} must be a two-dimensional matrix of real numbers.")
         return Table(sparse.csr_array(rows), _made_up_names(rows.shape[1]), False, role)
-    frame = _as_named_frame(rows)
+    frame = as_named_frame(rows, needed)
     if frame is not None:
         return Table(frame, tuple(map(str, frame.columns.tolist())), True, role)
     frame = pd.DataFrame(_as_array(rows, role), copy=False)
@@ -139,47 +155,13 @@ def _made_up_names(count: int) -> tuple[str, ...]:
     return tuple(f"V{number}" for number in range(1, count + 1))
 
 
-def _as_named_frame(rows: Any) -> pd.DataFrame | None:
-    if isinstance(rows, pd.DataFrame):
-        return rows
-    if isinstance(rows, pd.Series):
-        return rows.to_frame()
-    if type(rows).__module__.startswith("polars."):
-        return _from_polars(rows)
-    if isinstance(rows, Mapping):
-        is_one_row = all(pd.api.types.is_scalar(value) for value in rows.values())
-        return pd.DataFrame([rows] if is_one_row else dict(rows))
-    is_records = isinstance(rows, list) and bool(rows) and all(isinstance(r, Mapping) for r in rows)
-    if is_records or (isinstance(rows, np.ndarray) and rows.dtype.names):
-        return pd.DataFrame(rows)
-    if hasattr(rows, "column_names") and hasattr(rows, "to_pandas"):  # an Arrow table
-        return pd.DataFrame(rows.to_pandas())
-    return None
-
-
-def _from_polars(rows: Any) -> pd.DataFrame:
-    """Convert column by column, because polars' own `to_pandas` needs pyarrow."""
-    import polars as pl
-
-    def convert(series: Any) -> Any:
-        if series.dtype == pl.Enum:
-            return pd.Categorical(series.to_list(), categories=series.dtype.categories.to_list())
-        if series.dtype == pl.Categorical:
-            levels = in_dictionary_order(series.drop_nulls().unique().to_list())
-            return pd.Categorical(series.to_list(), categories=levels)
-        return series.to_numpy() if series.dtype.is_numeric() else pd.Series(series.to_list())
-
-    frame = rows.to_frame() if isinstance(rows, pl.Series) else rows.lazy().collect()
-    return pd.DataFrame({series.name: convert(series) for series in frame}, copy=False)
-
-
 def _as_array(rows: Any, role: str) -> Any:
     if not (isinstance(rows, list | tuple | range) or hasattr(rows, "__array__")):
         raise TypeError(
             f"{role} must be a data frame, an array or a list, not {type(rows).__name__}."
         )
     try:
-        array = rows if isinstance(rows, np.ma.MaskedArray) else np.asarray(rows)
+        array = np.asarray(rows)
     except ValueError:
         raise ValueError(f"The rows of {role} must all have the same length.") from None
     if array.dtype.kind == "U" and isinstance(rows, list | tuple):

@@ -1,23 +1,26 @@
 """From the arguments of `s4vm()` to the arrays that it fits."""
 
 from dataclasses import dataclass, replace
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from .._core.arrays import Flags, Floats, Ints, Matrix
-from .._core.messages import listed
+from .._core.messages import count, listed, warn
 from .coding import MAX_CELLS
 from .dataset import Dataset
 from .design import Design
 from .labels import ONE_CLASS, check_labeled, code_labels
+from .misreads import warn_of_unlabeled_in_one_class
 from .model_frame import Parts, learn_design, positions
 from .numeric import check_finite
 from .response import Response
 from .sources import Sources, read_sources
 from .subset import read_subset
 from .table import Table
+
+Values = TypeVar("Values", Floats, Ints, "pd.Index[Any]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +37,8 @@ class Training:
     n_omitted: int  # labeled rows (in one-classification, any rows) with a missing predictor
     formula: str | None
     variables: pd.DataFrame | None  # the predictors' own columns, for the rows of x
+    has_all_rows: bool = True  # False if only the support vectors were saved
+    labeled_x: Floats | None = None  # a copy of the labeled rows, if x is the caller's own memory
 
     def dataset(self) -> Dataset:
         """The rows as the fit takes them."""
@@ -51,13 +56,12 @@ def read_training(
     subset: Any = None,
     na_action: str = "omit",
 ) -> Training:
-    if not isinstance(na_action, str) or na_action not in ("omit", "fail"):
-        raise ValueError(f"na_action must be 'omit' or 'fail', not {na_action!r}.")
-    sources = read_sources(x, y, data, wants_labels=type != ONE_CLASS)
-    rows = read_subset(subset, sources.table)
-    type, response, codes = _read_response(sources, rows, type)
-    parts, codes = _rows_taking_part(sources, rows, codes, unlabeled)
-    design, matrix, complete, variables = learn_design(sources, parts)
+    if not isinstance(na_action, str) or na_action not in ("omit", "impute", "fail"):
+        raise ValueError(f"na_action must be 'omit', 'impute' or 'fail', not {na_action!r}.")
+    sources, imputes = read_sources(x, y, data), na_action == "impute"
+    parts = _rows_taking_part(sources, read_subset(subset, sources.table), unlabeled, imputes)
+    type, response, codes = _read_response(sources, parts, type)
+    design, matrix, complete, variables = learn_design(sources, parts, imputes)
 
     index, is_unlabeled = _index(parts), np.isnan(codes)
     is_fitted = is_unlabeled if type == ONE_CLASS else ~is_unlabeled
@@ -65,49 +69,79 @@ def read_training(
         _refuse_missing("na_action is 'fail'", sources, parts, index, ~complete)
     if not (is_fitted & complete).any():
         _refuse_missing("No complete row is left to fit", sources, parts, index, is_fitted)
-    check_finite(matrix, design.columns, index[complete])
-    check_labeled(response, codes[complete])
+    if (lost := ~is_unlabeled & ~complete).any():
+        cause = f"Left out {count(int(lost.sum()), 'labeled row')}"
+        warn(_missing(cause, sources, parts, index, lost))
+    check_finite(matrix, design.columns, _where(complete, index))
+    codes = _where(complete, codes)
+    check_labeled(response, codes)
+    is_borrowed = isinstance(matrix, np.ndarray) and not matrix.flags.writeable
     return Training(
         x=matrix,
-        y=codes[complete],
+        y=codes,
         type=type,
         design=design,
         response=response,
-        index=index[complete],
-        positions=positions(parts)[complete],
+        index=_where(complete, index),
+        positions=_where(complete, positions(parts)),
         unlabeled_index=index[is_unlabeled],
         unlabeled_complete=complete[is_unlabeled],
         n_omitted=int((is_fitted & ~complete).sum()),
         formula=x if isinstance(x, str) else None,
         variables=variables,
+        labeled_x=matrix[is_fitted] if is_borrowed else None,
     )
 
 
-def _read_response(sources: Sources, rows: Ints, type: str | None) -> tuple[str, Response, Floats]:
-    if not len(rows):
-        raise ValueError(f"There are no rows to fit: {sources.table.role} or subset is empty.")
-    if (labels := sources.labels) is not None:
+def _where(wanted: Flags, values: Values) -> Values:
+    return values if wanted.all() else values[wanted]
+
+
+def _read_response(
+    sources: Sources, parts: Parts, type: str | None
+) -> tuple[str, Response, Floats]:
+    rows, n_rows = parts[0][1], sum(len(own) for _, own in parts)
+    codes, labels = np.full(n_rows, np.nan), sources.labels
+    is_labeled = _is_labeled(sources, rows)
+    if labels is not None and type != ONE_CLASS:
+        rows = rows[is_labeled]
         taken = replace(labels, column=labels.column.take(rows), source=labels.source.take(rows))
-        return code_labels(taken, type)
+        type, response, codes[np.flatnonzero(is_labeled)] = code_labels(
+            taken, type, are_all=len(rows) == n_rows
+        )
+        return type, response, codes
     if type not in (None, ONE_CLASS):
         raise ValueError(f"{type} needs a response: give y, or a formula such as 'y ~ .'.")
-    return ONE_CLASS, Response(None, "inlier"), np.full(len(rows), np.nan)
+    warn_of_unlabeled_in_one_class(n_rows - (int(is_labeled.sum()) or len(rows)))
+    return ONE_CLASS, Response(None, "inlier"), codes
 
 
-def _rows_taking_part(
-    sources: Sources, rows: Ints, codes: Floats, unlabeled: Any
-) -> tuple[Parts, Floats]:
-    """The chosen rows of the data and those of `unlabeled`, less the wholly empty ones."""
-    keep = ~np.isnan(codes)
-    keep[~keep] = ~sources.table.is_empty(rows[~keep])
-    parts, codes = [(sources.table, rows[keep])], codes[keep]
-    if unlabeled is None:
-        return parts, codes
-    table = Design(sources.variables, sources.source).match(unlabeled, "unlabeled")
-    if table.is_sparse and not sources.table.is_sparse:
-        table = _made_dense(table)
-    others = np.flatnonzero(~table.is_empty(np.arange(len(table)), sources.response_columns))
-    return [*parts, (table, others)], np.append(codes, np.full(len(others), np.nan))
+def _is_labeled(sources: Sources, rows: Ints) -> Flags:
+    labels = sources.labels
+    return np.zeros(len(rows), dtype=bool) if labels is None else ~labels.column.missing[rows]
+
+
+def _rows_taking_part(sources: Sources, rows: Ints, unlabeled: Any, imputes: bool) -> Parts:
+    """The chosen rows of the data and those of `unlabeled`, less the spacers among them."""
+    if not len(rows):
+        raise ValueError(f"There are no rows to fit: {sources.table.role} or subset is empty.")
+    parts = [(sources.table, rows)]
+    keep = [_is_labeled(sources, rows) | ~sources.table.is_empty(rows)]
+    if unlabeled is not None:
+        table = Design(sources.variables, sources.source).match(unlabeled, "unlabeled")
+        if table.is_sparse and not sources.table.is_sparse:
+            table = _made_dense(table)
+        parts.append((table, np.arange(len(table))))
+        keep.append(~table.is_empty(parts[1][1], sources.response_columns))
+    kept = [(table, _where(flags, own)) for (table, own), flags in zip(parts, keep, strict=True)]
+    if imputes and not all(map(np.all, keep)):
+        # Where every predictor has blanks, a row with nothing else is a row like the others.
+        return parts if all(_blanks(kept, name).any() for name in sources.variables) else kept
+    return kept
+
+
+def _blanks(parts: Parts, name: str) -> Flags:
+    return np.concatenate([table.column(name).missing[rows] for table, rows in parts])
 
 
 def _made_dense(table: Table) -> Table:
@@ -121,7 +155,7 @@ def _made_dense(table: Table) -> Table:
 
 
 def _index(parts: Parts) -> "pd.Index[Any]":
-    first, *others = (table.index[rows] for table, rows in parts)
+    first, *others = (t.index if t.are_all(rows) else t.index[rows] for t, rows in parts)
     others = [index for index in others if len(index)]
     index: pd.Index[Any] = first.append(others) if others else first
     return index
@@ -130,15 +164,19 @@ def _index(parts: Parts) -> "pd.Index[Any]":
 def _refuse_missing(
     cause: str, sources: Sources, parts: Parts, index: "pd.Index[Any]", rows: Flags
 ) -> NoReturn:
-    """Name the predictors that `rows` lack, the most often missing first."""
     if not rows.any():
         raise ValueError(f"{cause}: every row is empty.")
+    raise ValueError(_missing(cause, sources, parts, index, rows))
+
+
+def _missing(
+    cause: str, sources: Sources, parts: Parts, index: "pd.Index[Any]", rows: Flags
+) -> str:
+    """Name the predictors that `rows` lack, the most often missing first."""
     where = f"row {index[rows][0]}" + (f" and {rows.sum() - 1:,} more" if rows.sum() > 1 else "")
-    counts = {}
-    if not sources.table.is_sparse:
-        for name in sources.variables:
-            missing = np.concatenate([table.column(name).missing[own] for table, own in parts])
-            counts[name] = int(missing[rows].sum())
+    readable = () if sources.table.is_sparse else sources.variables
+    counts = {name: int(_blanks(parts, name)[rows].sum()) for name in readable}
     names = sorted((name for name in counts if counts[name]), key=lambda name: -counts[name])
     culprit = f"a value of {listed(names, 3)}" if names else "a predictor"
-    raise ValueError(f"{cause}: {culprit} is missing in {where}.")
+    advice = ' To fill the blanks, pass na_action="impute".' if names else ""
+    return f"{cause}: {culprit} is missing in {where}.{advice}"

@@ -67,6 +67,7 @@ def shuffled(table):
 
 
 @pytest.mark.filterwarnings("ignore:A regression is fitted to the labeled rows alone")
+@pytest.mark.filterwarnings("ignore:Left out .* labeled rows")
 @pytest.mark.parametrize("case", CASES)
 def test_the_fit_is_e1071s(case, e1071_fits, mlbench):
     (data, formula, arguments), expected = CASES[case], e1071_fits[case]
@@ -113,7 +114,10 @@ def test_the_vignettes_two_analyses(r, mlbench):
     assert confusion.to_numpy().tolist() == expected["confusion"]
     assert class_agreement(confusion) == pytest.approx(expected["agreement"])
 
-    with pytest.warns(UserWarning, match="did not shape the fit"):
+    with (
+        pytest.warns(UserWarning, match="did not shape the fit"),
+        pytest.warns(UserWarning, match="Left out 108 labeled row"),
+    ):
         model = s4vm("V4 ~ .", ozone.drop(index=expected["o"]), cost=1000, gamma=0.0001)
     test = ozone.loc[expected["o"]]
     assert ((model.predict(test) - test["V4"]) ** 2).mean() == pytest.approx(expected["mse"], 1e-3)

@@ -88,7 +88,8 @@ def test_fitted_can_be_turned_off():
 
 def test_one_classification_takes_unlabeled_rows_as_more_rows():
     table = iris().iloc[:, :4]
-    model = s4vm(table[:100], unlabeled=table[100:])
+    with pytest.warns(UserWarning, match="counts the 50 unlabeled rows as members"):
+        model = s4vm(table[:100], unlabeled=table[100:])
     assert model.rho == s4vm(table).rho
     assert model.fitted.dtype == bool
     assert len(model.fitted) == 150
@@ -136,7 +137,8 @@ def test_the_summary_says_why_nothing_changed_and_what_was_left_out():
     table = keep_labels(blobs(), range(6))
     table["kind"] = pd.Categorical(table["kind"], ["A", "B", "Z"])
     table.loc[0, "a"] = np.nan
-    model = s4vm("kind ~ .", table, search_rows=40, **QUICK)
+    with pytest.warns(UserWarning, match="Left out 1 labeled row"):
+        model = s4vm("kind ~ .", table, search_rows=40, **QUICK)
     text = words(model.summary())
     assert "The 94 unlabeled rows changed nothing" in text
     assert model.safety.reason in text

@@ -1,5 +1,6 @@
 """`save` and `load`."""
 
+import datetime as dt
 import json
 import pickle
 import random
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from model_cases import QUICK, blobs, improved_model, iris, keep_labels
 from scipy import sparse
@@ -137,6 +139,15 @@ def test_a_file_in_format_1_still_opens():
         pd.date_range("2020-03-28", periods=4, tz="Europe/Vienna", unit="s"),
         pd.DatetimeIndex(["2020-01-01", None, "2021-01-01", "1900-01-01"]),
         pd.to_timedelta(range(4), "h"),
+        pd.date_range("2020-03-28T00:00+05:30", periods=4),
+        pd.Index([dt.date(2020, 1, day) for day in range(1, 5)]),
+        pd.Index([dt.time(1), pd.Timestamp(1, tz="Asia/Tokyo"), dt.timedelta(-1, 5), dt.date.max]),
+        *(
+            pd.Index(pa.array([1, 2, None, 4], "int32").cast(kind), dtype=pd.ArrowDtype(kind))
+            for kind in (pa.int64(), pa.string(), pa.date32(), pa.time32("s"), pa.float64())
+        ),
+        pd.Index(range(4), dtype=pd.ArrowDtype(pa.timestamp("ms", "Europe/Vienna"))),
+        pd.Index(range(4), dtype=pd.ArrowDtype(pa.duration("s"))),
         pd.CategoricalIndex(["b", "a", None, "b"], ["b", "a"], ordered=True),
         pd.MultiIndex.from_product([["x", "y"], [1, 2]], names=["site", None]),
     ],
@@ -146,6 +157,31 @@ def test_row_labels_come_back(index, path):
     s4vm("kind ~ .", keep_labels(blobs(n_rows=4), [0, 3]).set_axis(index), **QUICK).save(path)
     pd.testing.assert_index_equal(load(path).transduction.index, index[[1, 2]])
     pd.testing.assert_index_equal(load(path).fitted.index, index[[0, 3]])
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_model_without_its_rows_predicts_the_same(name, path):
+    model = MODELS[name]()
+    model.save(path, rows=False)
+    opened, new = load(path), iris_with_a_factor()[::7].assign(a=0.3, b=np.linspace(-1, 1, 22))
+    new = {"sparse": new[["a", "b"]], "one class": new.iloc[:, :4]}.get(name, new)
+    for method in ["predict", "decision_function"] + ["predict_proba"] * (model.probA is not None):
+        assert_same(getattr(opened, method)(new), getattr(model, method)(new))
+    assert "Only the support vectors were saved" in str(opened.summary())
+    for member in "transduction", "baseline":
+        with pytest.raises(ValueError, match="saved with `rows=False`"):
+            getattr(opened, member)
+
+
+def test_a_file_without_rows_has_no_trace_of_the_others(path):
+    table = iris_with_a_factor().rename(index="row-{}".format)
+    table["sw"] += np.random.default_rng(0).random(150) / 100
+    model = s4vm("kind ~ sw + pl + size", table)
+    for rows, expected in (True, range(150)), (False, sorted(model.index)):
+        model.save(path, rows=rows)
+        content = path.read_bytes()
+        found = [i for i, value in enumerate(table["sw"].to_numpy()) if value.tobytes() in content]
+        assert (found, b"row-" in content) == (list(expected), rows)
 
 
 def test_other_row_labels_come_back_as_text(path):

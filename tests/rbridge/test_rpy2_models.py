@@ -37,6 +37,7 @@ def assert_predicts_alike(embedded, model, rows):
     np.testing.assert_allclose(theirs, predicted.astype(float))
 
 
+@pytest.mark.filterwarnings("ignore:Left out . labeled rows")
 @pytest.mark.parametrize(("type", "formula"), TYPES)
 def test_to_r_and_back(embedded, plants, type, formula):
     frame, read = plants
@@ -115,7 +116,7 @@ def test_what_python_cannot_follow_is_refused(embedded):
 def test_r_columns_that_cannot_be_used_are_named(embedded):
     rows = embedded("cbind(iris, day = Sys.Date(), pair = I(cbind(1:150, 2)))")
     assert s4vm("Species ~ . - day - pair", rows).fitted.index[0] == 1
-    with pytest.raises(ValueError, match="'day' holds dates"):
+    with pytest.warns(UserWarning, match=r"Constant columns.*'day'"):
         s4vm("Species ~ . - pair", rows)
     with pytest.raises(TypeError, match="'pair' holds lists"):
         s4vm("Species ~ . - day", rows)

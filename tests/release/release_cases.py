@@ -42,6 +42,14 @@ def few():
     return table.assign(kind=table["kind"].where(np.arange(len(table)) % 4 == 0))
 
 
+def dated(table):
+    """With a zoned time, blanks, and dates for row labels."""
+    when = pd.to_datetime(table["pw"].round(1) * 1e7, unit="s", utc=True)
+    gaps = {name: table[name].where(table.index % 20 != 0) for name in ("sw", "wide")}
+    days = pd.date_range("2020-01-01", periods=len(table)).date
+    return table.assign(when=when, **gaps).set_axis(days)
+
+
 def thin(table):
     return sparse.csr_array(table[["sl", "sw", "pl", "pw"]].to_numpy())
 
@@ -58,6 +66,8 @@ MODELS = {
     "cross": lambda: s4vm(PLAIN, few(), cross=3, probability=True, **BOLD),
     "annealing": lambda: s4vm(PLAIN, few(), search="annealing", **BOLD),
     "sampled": lambda: s4vm(PLAIN, few(), search_rows=15, class_weights={"setosa": 2}, **BOLD),
+    "imputed": lambda: s4vm("kind ~ sw + wide + when", dated(few()), na_action="impute", **BOLD),
+    "without_rows": lambda: s4vm(PLAIN, few(), probability=True, **BOLD),
 }
 
 
@@ -65,7 +75,8 @@ def plain(value):
     if isinstance(value, pd.Series | pd.DataFrame):
         table = pd.DataFrame(value)
         cells = table.astype(object).where(table.notna(), None).to_numpy().tolist()
-        return {"rows": list(table.index), "columns": list(map(str, table)), "cells": cells}
+        rows = [label if isinstance(label, int | str) else repr(label) for label in table.index]
+        return {"rows": rows, "columns": list(map(str, table)), "cells": cells}
     if sparse.issparse(value):
         value = value.toarray()
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
@@ -73,10 +84,13 @@ def plain(value):
 
 def answers(name, model):
     """Everything that a program can read from a model, flattened to JSON's types."""
-    new = thin(flowers()[::5]) if name == "sparse" else flowers()[::5]
-    found = {}
-    for side, own in {"model": model, "baseline": model.baseline}.items():
-        found |= {f"{side}.{member}": getattr(own, member) for member in MEMBERS}
+    new = {"sparse": thin, "imputed": dated}.get(name, pd.DataFrame)(flowers()[::5])
+    found, has_rows = {}, name != "without_rows"
+    members = [member for member in MEMBERS if has_rows or member != "transduction"]
+    for side, own in (
+        {"model": model} | ({"baseline": model.baseline} if has_rows else {})
+    ).items():
+        found |= {f"{side}.{member}": getattr(own, member) for member in members}
         found[f"{side}.predict"] = own.predict(new)
         found[f"{side}.decision_function"] = own.decision_function(new)
         if own.probA is not None:
@@ -158,9 +172,9 @@ def write_fixtures(folder):
     folder.mkdir(exist_ok=True)
     expected = {}
     for name, fit in MODELS.items():
-        model = fit()
-        model.save(folder / f"{name}.s4vm")
-        expected[name] = answers(name, model)
+        model, path = fit(), folder / f"{name}.s4vm"
+        model.save(path, rows=name != "without_rows")
+        expected[name] = answers(name, s4vm_formula.load(path) if name == "without_rows" else model)
     write_lines(folder / "answers.json", expected)
     write_lines(folder / "surface.json", surface())
     (folder / "keys.txt").write_text("\n".join(saved_keys(folder.glob("*.s4vm"))) + "\n")

@@ -73,7 +73,7 @@ def test_a_released_model_opens_whole_and_can_be_saved_again(path, tmp_path):
 
 def test_the_saved_keys_change_only_with_the_version(tmp_path):
     for name, fit in MODELS.items():
-        fit().save(tmp_path / name)
+        fit().save(tmp_path / name, rows=name != "without_rows")
     version = json.loads(zipfile.Path(tmp_path / "cross", "s4vm.json").read_text())["version"]
     released = (FIXTURES / f"format{version}" / "keys.txt").read_text().split("\n")[:-1]
     assert saved_keys(tmp_path.iterdir()) == released

@@ -8,6 +8,8 @@ import pytest
 
 from s4vm_formula._tables.training import read_training
 
+pytestmark = pytest.mark.filterwarnings("ignore:Left out . labeled row")
+
 DF = pd.DataFrame(
     {"y": [1, 2, 1, 2, 1, 2], "a": [1.5, 2, 3, 4, 5, np.nan], "b": range(6), "f": list("uvwuvw")}
 )
@@ -25,7 +27,7 @@ def test_a_missing_value_stays_missing(call):
 def test_the_response_is_never_a_predictor():
     assert read_training("factor(y) ~ .", DF).design.variables == ("a", "b", "f")
     with pytest.warns(UserWarning, match="'y' is also on the right") as caught:
-        assert read_training("y ~ y + a + y:b", DF).design.columns == ("a",)
+        assert read_training("y ~ y + a + y:b", DF[:5]).design.columns == ("a",)
     assert caught[0].filename == __file__
 
 
@@ -49,6 +51,18 @@ def test_the_response_is_never_a_predictor():
 def test_bad_formulas_are_refused(formula, message):
     with pytest.raises(ValueError, match=message):
         read_training(formula, DF)
+
+
+@pytest.mark.parametrize("name", ["उम्र", "อายุที่", "a\u0308ge", "1st", "x.1"])
+def test_names_of_any_script_need_no_backticks(name):
+    table = DF.rename(columns={"b": name, "y": f"{name}2"})
+    training = read_training(f"{name}2 ~ {name} + sqrt({name})", table)
+    np.testing.assert_array_equal(training.x, np.c_[DF["b"], np.sqrt(DF["b"])])
+
+
+def test_a_long_sum_is_not_taken_for_deep_nesting():
+    wide = pd.DataFrame(np.eye(2, 5000)).add_prefix("v")
+    assert read_training("v0 ~ " + " + ".join(wide.columns[1:]), wide).x.shape == (2, 4999)
 
 
 def test_wide_data_is_read_but_explosions_are_refused():

@@ -13,6 +13,8 @@ from s4vm_formula._tables.response import Response
 from s4vm_formula._tables.training import read_training
 from s4vm_formula.datasets import hide_labels, load_glass
 
+pytestmark = pytest.mark.filterwarnings("ignore:Left out . labeled row")
+
 GLASS = hide_labels(load_glass(), "Type", 24, random_state=0)
 CSV = GLASS.to_csv(index=False)
 DF = pd.DataFrame(
@@ -72,7 +74,7 @@ def test_dtypes_and_empty_rows_change_nothing(convert, formula):
         (["b", "NA", " ", "a"], "C-classification", ("a", "b")),
         ([True, None, pd.NA, False], "C-classification", ("FALSE", "TRUE")),
         (pd.Categorical(["a", "b", None, "a"], list("bza")), "C-classification", tuple("bza")),
-        (list(range(20)), "C-classification", tuple(map(str, range(20)))),
+        (list(range(20)) * 3, "C-classification", tuple(map(str, range(20)))),
         (list(range(21)), "eps-regression", ()),
         ([0.5, 1, None, 2], "eps-regression", ()),
     ],
@@ -121,14 +123,14 @@ def test_sparse_input_stays_sparse():
     ("df", "options", "message"),
     [
         (GLASS.assign(K=[f"s{i}" for i in range(214)]), {}, "'K' looks like an ID"),
-        (GLASS.assign(K=pd.Timestamp("2020-01-02")), {}, "'K' holds dates"),
+        (GLASS.assign(Type=pd.Timestamp("2020-01-02")), {}, "classes or numbers, not times"),
         (GLASS.assign(K="2020-01-02"), {}, "'K' holds dates"),
         (GLASS.assign(K="1,5"), {}, "'1,5'.*decimal"),
         (GLASS.assign(K=[*GLASS.K[1:], "?"]), {}, r"'K'.*'\?'.*na_values"),
         (GLASS.assign(K=np.inf), {}, "'K' is infinite"),
         (GLASS.assign(K=np.nan), {}, "No complete row.*'K'"),
         (GLASS.rename(columns={"K": "Na"}), {}, "duplicate: 'Na'"),
-        (GLASS.assign(Type=1), {}, "only one class"),
+        (GLASS.assign(Type=1), {}, "only one class, '1'; label a few rows that are not"),
         (GLASS.assign(Type=None), {}, "no labeled row"),
         (GLASS.assign(K=GLASS.K.shift()), {"na_action": "fail"}, "'K' is missing in row 0"),
         (GLASS, {"na_action": "drop"}, "na_action must"),
@@ -140,7 +142,7 @@ def test_errors_name_the_cause(df, options, message):
         read_training("Type ~ .", df, **options)
 
 
-@pytest.mark.parametrize("twin", ["Ä b ", "ä  b", "ä\xa0b", "ä\tb", "a\u0308 b"])
+@pytest.mark.parametrize("twin", ["Ä b ", "ä b.", "ä  b", "ä\xa0b", "ä\tb", "a\u0308 b"])
 def test_labels_that_nearly_agree_are_named(twin):
     with pytest.warns(UserWarning, match="differ only by .*'ä b'"):
         read_training([1, 2, 3], ["ä b", twin, "c"])

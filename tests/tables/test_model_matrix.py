@@ -74,6 +74,7 @@ def test_real_data_is_coded_as_by_svm(r, mlbench, name, response):
     df, formula = mlbench(name), f"{response} ~ ."
     code = "m <- svm(as.formula(f), df); list(m$scaled, colnames(m$SV), length(m$fitted))"
     scaled, names, n_rows = r(code, df=df, f=formula)
-    training = read_training(formula, df)
+    with pytest.warns(UserWarning, match=f"Left out {df[response].count() - n_rows} labeled"):
+        training = read_training(formula, df)
     assert training.design.scalable.tolist() == scaled
     assert (len(training.design.columns), (~np.isnan(training.y)).sum()) == (len(names), n_rows)

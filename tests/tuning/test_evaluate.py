@@ -65,7 +65,8 @@ def test_default_sizes_leave_a_third_to_score():
 def test_labels_lost_to_missing_predictors_are_counted():
     glass = load_glass()
     glass.loc[:6, "Na"] = np.nan
-    result = evaluate("Type ~ .", glass, n_labeled=12, repeats=2, **QUICK)
+    with pytest.warns(UserWarning, match="Left out 7 labeled row"):
+        result = evaluate("Type ~ .", glass, n_labeled=12, repeats=2, **QUICK)
     assert "left out for a missing predictor: 7." in str(result)
 
 

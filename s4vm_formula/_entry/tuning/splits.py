@@ -24,7 +24,8 @@ def read_validation(training: Training, x: Any, y: Any) -> Validation | None:
         return None
     if x is None or (y is None and training.formula is None):
         raise TypeError("Give `validation_x`, and without a formula `validation_y` too.")
-    rows, true = training.design.encode(x), training.response.read(x if y is None else y)
+    rows = training.design.encode(x, times_as_numbers=False)
+    true = training.response.read(x if y is None else y)
     if len(true) != len(rows.index):
         raise ValueError("`validation_x` and `validation_y` must have the same length.")
     if isinstance(x, pd.DataFrame):

@@ -8,6 +8,8 @@ Document = dict[str, Any]
 
 def _from_1(document: Document) -> None:
     """Format 2 only adds keys."""
+    document["training"]["has_all_rows"] = True
+    document["training"]["design"] |= {"units": [], "fills": []}
 
 
 # The step from each version to the next, which changes the document in place.

@@ -1,5 +1,9 @@
 """The row labels of a saved model. Kinds that the format does not know are kept as text."""
 
+import datetime as dt
+import re
+from decimal import Decimal
+from importlib.util import find_spec
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -8,7 +12,23 @@ import pandas as pd
 
 from .checks import one, positions, require
 
-_NAMED_DTYPES = ("object", "string", "boolean", "Int32", "Int64", "Float64")
+_NAMED_DTYPES = (
+    *("object", "string", "boolean", "Float32", "Float64"),
+    *(f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)),
+)
+_ARROW_TYPE = re.compile(
+    r"timestamp\[(\w+), tz=(\w[\w/+-]*|[-+][\d:]+)\]|(?:date|time|duration)\w*\[\w+\]"
+    r"|u?int\d+|bool|float|double|(?:large_)?string"
+)
+# Labels that JSON lacks are kept as text, beside their kind. A datetime is also a date.
+_KINDS: dict[str, tuple[type, Any]] = {
+    "timestamp": (pd.Timestamp, pd.Timestamp),
+    "datetime": (dt.datetime, dt.datetime.fromisoformat),
+    "date": (dt.date, dt.date.fromisoformat),
+    "time": (dt.time, dt.time.fromisoformat),
+    "duration": (dt.timedelta, pd.Timedelta),
+    "decimal": (Decimal, Decimal),
+}
 
 
 def write_index(index: "pd.Index[Any]") -> dict[str, Any]:
@@ -41,13 +61,21 @@ def _write_one(label: Any) -> Any:
         return [_write_one(part) for part in label]
     if isinstance(label, np.number | np.bool_):
         label = label.item()
-    if label is None or label is pd.NA:
+    if label is None or label is pd.NA or label is pd.NaT:
         return None
+    for kind, (of_kind, _) in _KINDS.items():
+        if isinstance(label, of_kind):
+            text = str(pd.Timedelta(label) if isinstance(label, dt.timedelta) else label)
+            return {"kind": kind, "text": text, "zone": _zone_name(getattr(label, "tzinfo", None))}
     return label if isinstance(label, bool | int | float | str) else str(label)
 
 
 def _read_one(saved: Any) -> Any:
-    require(not isinstance(saved, dict | np.ndarray), "a label")
+    require(not isinstance(saved, np.ndarray), "a label")
+    if isinstance(saved, dict):
+        label = _KINDS[saved["kind"]][1](one(str, saved["text"]))
+        is_zoned = isinstance(label, dt.datetime) and saved["zone"] is not None
+        return label.astimezone(_zone(saved["zone"])) if is_zoned else label
     return tuple(map(_read_one, saved)) if isinstance(saved, list) else saved
 
 
@@ -57,11 +85,17 @@ def _write_labels(index: Any) -> dict[str, Any]:
     if isinstance(index, pd.DatetimeIndex | pd.TimedeltaIndex):
         kind = "dates" if isinstance(index, pd.DatetimeIndex) else "durations"
         ticks = index.to_numpy(_time_dtype(kind, index.unit)).view(np.int64)
-        return {"kind": kind, "values": ticks, "unit": index.unit, "zone": _zone_name(index)}
+        zone = _zone_name(getattr(index, "tz", None))
+        return {"kind": kind, "values": ticks, "unit": index.unit, "zone": zone}
     if isinstance(index.dtype, np.dtype) and index.dtype.kind in "biuf":
         return {"kind": "numbers", "values": index.to_numpy()}
+    labels, arrow_type = list(map(_write_one, index.tolist())), None
+    if isinstance(index.dtype, pd.ArrowDtype):
+        arrow_type = str(index.dtype.pyarrow_dtype)
+    if arrow_type and _ARROW_TYPE.fullmatch(arrow_type):
+        return {"kind": "arrow", "values": labels, "dtype": arrow_type}
     dtype = index.dtype.name if index.dtype.name in _NAMED_DTYPES else None
-    return {"kind": "labels", "values": list(map(_write_one, index.tolist())), "dtype": dtype}
+    return {"kind": "labels", "values": labels, "dtype": dtype}
 
 
 def _time_dtype(kind: str, unit: str) -> str:
@@ -69,9 +103,20 @@ def _time_dtype(kind: str, unit: str) -> str:
     return f"{'datetime64' if kind == 'dates' else 'timedelta64'}[{unit}]"
 
 
-def _zone_name(index: Any) -> str | None:
-    zone = getattr(index, "tz", None)
-    return zone and (getattr(zone, "key", None) or getattr(zone, "zone", None) or "UTC")
+def _zone_name(zone: Any) -> str | float | None:
+    """Its name in the time zone database, or its fixed offset in seconds."""
+    if zone is None:
+        return None
+    of_dateutil = getattr(zone, "_filename", "").partition("zoneinfo/")[2]
+    name = getattr(zone, "key", None) or getattr(zone, "zone", None) or of_dateutil
+    return name or (zone.utcoffset(None) or dt.timedelta()).total_seconds() or "UTC"
+
+
+def _zone(saved: Any) -> dt.tzinfo:
+    if isinstance(saved, float):
+        return dt.timezone(dt.timedelta(seconds=saved))
+    # ZoneInfo vets the name, which pandas might otherwise take for the path of a file.
+    return dt.UTC if saved == "UTC" else ZoneInfo(saved)
 
 
 def _read_index(saved: Any) -> Any:
@@ -87,15 +132,28 @@ def _read_labels(saved: Any) -> Any:
         case "dates" | "durations":
             dtype = _time_dtype(saved["kind"], saved["unit"])
             times: Any = pd.Index(one(np.ndarray, saved["values"]).view(dtype))
-            return _in_zone(times, saved["zone"]) if saved["zone"] else times
+            return (
+                times.tz_localize("UTC").tz_convert(_zone(saved["zone"]))
+                if saved["zone"]
+                else times
+            )
         case "numbers":
             return pd.Index(one(np.ndarray, saved["values"]))
+        case "arrow":
+            return _in_arrow(list(map(_read_one, one(list, saved["values"]))), saved["dtype"])
     require(saved["kind"] == "labels" and saved["dtype"] in (None, *_NAMED_DTYPES), "a known kind")
     labels = list(map(_read_one, one(list, saved["values"])))
     return pd.Index(labels, dtype=saved["dtype"], tupleize_cols=False)
 
 
-def _in_zone(times: pd.DatetimeIndex, name: str) -> pd.DatetimeIndex:
-    times = times.tz_localize("UTC")
-    # ZoneInfo vets the name, which pandas might otherwise take for the path of a file.
-    return times if name == "UTC" else times.tz_convert(ZoneInfo(name).key)
+def _in_arrow(labels: list[Any], name: str) -> Any:
+    if not find_spec("pyarrow"):  # the model must open wherever this package is
+        return pd.Index(labels)
+    import pyarrow as pa
+
+    parts: Any = _ARROW_TYPE.fullmatch(name)
+    require(parts, "a known type")
+    if parts[2] and parts[2][0] not in "+-":
+        _zone(parts[2])
+    kind = pa.timestamp(parts[1], parts[2]) if parts[2] else pa.type_for_alias(name)
+    return pd.Index(labels, dtype=pd.ArrowDtype(kind))

@@ -42,6 +42,7 @@ def _write_training(training: Training) -> dict[str, Any]:
         "unlabeled_index": write_index(training.unlabeled_index),
         "unlabeled_complete": training.unlabeled_complete,
         "n_omitted": training.n_omitted,
+        "has_all_rows": training.has_all_rows,
         "variables": _write_variables(training),
     }
 
@@ -49,6 +50,7 @@ def _write_training(training: Training) -> dict[str, Any]:
 def _read_training(saved: dict[str, Any]) -> Training:
     design, response = Design.from_json(saved["design"]), Response.from_json(saved["response"])
     y = _read_response(saved["y"], response)
+    require(len(y) or not saved["has_all_rows"], "a row")
     x = read_matrix(saved["x"], len(y), len(design.columns))
     complete = flags(saved["unlabeled_complete"], None)
     require(complete.sum() == np.isnan(y).sum(), "a flag for each unlabeled row")
@@ -64,13 +66,13 @@ def _read_training(saved: dict[str, Any]) -> Training:
         unlabeled_index=read_index(saved["unlabeled_index"], len(complete)),
         unlabeled_complete=complete,
         n_omitted=one(int, saved["n_omitted"]),
+        has_all_rows=one(bool, saved["has_all_rows"]),
         variables=_read_variables(saved["variables"], design, x),
     )
 
 
 def _read_response(saved: Any, response: Response) -> Floats:
     y = floats(saved, None, finite=False)
-    require(len(y), "a row")
     if response.levels:
         require(np.isin(y[~np.isnan(y)], np.arange(len(response.levels))).all(), "class codes")
     return y

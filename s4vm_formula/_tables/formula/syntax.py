@@ -1,7 +1,8 @@
-"""A parser for the R expressions inside terms, which formulaic would hand to Python."""
+"""A parser for R's expressions: the arithmetic inside calls, and the terms around them."""
 
 import math
 import re
+from typing import NamedTuple
 
 from ..._core.messages import quoted
 from .expressions import Call, Constant, Expression, Name, children
@@ -11,26 +12,37 @@ MAX_DEPTH = 100
 QUOTED = r"""`(?:[^`\\]|\\.)*`|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?L?")
-_WORD = re.compile(r"[\w.]+")
+_LETTER = r"(?:[\w.]|[^\s\x00-\x7f])"  # \w lacks the combining marks of many scripts
+_WORD = re.compile(f"{_LETTER}+")
 _TOKEN = re.compile(
-    rf"{QUOTED}|{_NUMBER.pattern}|{_WORD.pattern}|%in%|%/%|%%|\*\*|[<>=!]=|\S", re.DOTALL
+    rf"{QUOTED}|{_NUMBER.pattern}(?!{_LETTER})|{_WORD.pattern}|%in%|%/%|%%|\*\*|[<>=!]=|\S",
+    re.DOTALL,
 )
-_CONSTANTS = {"TRUE": True, "FALSE": False, "NA": math.nan, "Inf": math.inf}
 
-# How tightly each operator binds, as in R's ?Syntax.
-_PREFIX = {"!": 3, "-": 8, "+": 8}
-_INFIX = {
-    "|": 1, "&": 2, "==": 4, "!=": 4, "<": 4, ">": 4, "<=": 4, ">=": 4,
-    "+": 5, "-": 5, "*": 6, "/": 6, "%%": 7, "%/%": 7, "%in%": 7, "^": 9,
-}  # fmt: skip
+
+class Grammar(NamedTuple):
+    """How tightly each operator binds, as in R's ?Syntax, and the words that are not names."""
+
+    prefix: dict[str, int]
+    infix: dict[str, int]
+    words: dict[str, Expression]
+    rightward: tuple[str, ...]
+
+
+_CONSTANTS = {"TRUE": True, "FALSE": False, "NA": math.nan, "Inf": math.inf}
+_ARITHMETIC = Grammar(
+    prefix={"!": 3, "-": 8, "+": 8},
+    infix={
+        "|": 1, "&": 2, "==": 4, "!=": 4, "<": 4, ">": 4, "<=": 4, ">=": 4,
+        "+": 5, "-": 5, "*": 6, "/": 6, "%%": 7, "%/%": 7, "%in%": 7, "^": 9,
+    },
+    words={word: Constant(value) for word, value in _CONSTANTS.items()},
+    rightward=("^",),
+)  # fmt: skip
 
 
 def parse_expression(text: str) -> Expression:
-    parser = _Parser(text)
-    expression = parser.expression(binding=0, depth=0)
-    parser.expect("")
-    _check_height(expression)
-    return expression
+    return checked_height(Parser(text).whole(_ARITHMETIC))
 
 
 def check_depth(depth: int) -> None:
@@ -42,15 +54,16 @@ def unescaped(text: str) -> str:
     return re.sub(r"\\(.)", r"\1", text, flags=re.DOTALL)
 
 
-def _check_height(expression: Expression) -> None:
+def checked_height(expression: Expression) -> Expression:
     """A long chain such as `a + b + ...` makes a tall tree without any recursion in parsing."""
     level, height = [expression], 0
     while level := [child for node in level for child in children(node)]:
         height += 1
         check_depth(height)
+    return expression
 
 
-class _Parser:
+class Parser:
     """Precedence climbing over a stack of tokens, with "" for the end."""
 
     def __init__(self, text: str) -> None:
@@ -58,22 +71,31 @@ class _Parser:
         tokens = ["^" if token == "**" else token for token in _TOKEN.findall(text)]
         self.tokens: list[str] = ["", "", *reversed(tokens)]
 
-    def expression(self, binding: int, depth: int) -> Expression:
+    def whole(self, grammar: Grammar) -> Expression:
+        expression = self.expression(grammar, binding=0, depth=0)
+        self.expect("")
+        return expression
+
+    def expression(self, grammar: Grammar, binding: int, depth: int) -> Expression:
         check_depth(depth)
-        left = self.operand(depth + 1)
-        while _INFIX.get(self.tokens[-1], 0) > binding:
+        left = self.operand(grammar, depth + 1)
+        while grammar.infix.get(self.tokens[-1], 0) > binding:
             operator = self.tokens.pop()
-            groups_rightward = operator == "^"
-            right = self.expression(_INFIX[operator] - groups_rightward, depth + 1)
-            left = Call(operator, (left, right))
+            tightness = grammar.infix[operator] - (operator in grammar.rightward)
+            left = Call(operator, (left, self.expression(grammar, tightness, depth + 1)))
+        if (operator := self.tokens[-1]) in _ARITHMETIC.infix and operator not in grammar.infix:
+            raise ValueError(
+                f"{quoted(operator)} is not an operator between terms; put arithmetic inside I(), "
+                "and `backticks` around unusual column names."
+            )
         return left
 
-    def operand(self, depth: int) -> Expression:
+    def operand(self, grammar: Grammar, depth: int) -> Expression:
         token = self.tokens.pop()
-        if token in _PREFIX:
-            return Call(token, (self.expression(_PREFIX[token], depth),))
+        if token in grammar.prefix:
+            return Call(token, (self.expression(grammar, grammar.prefix[token], depth),))
         if token == "(":
-            inner = self.expression(0, depth)
+            inner = self.expression(grammar, 0, depth)
             self.expect(")")
             return Call("(", (inner,))
         if len(token) > 1 and token[0] in "`\"'":
@@ -84,7 +106,7 @@ class _Parser:
             raise self.unexpected(token)
         if self.tokens[-1] == "(":
             return self.call(token, depth)
-        return Constant(_CONSTANTS[token]) if token in _CONSTANTS else Name(token)
+        return grammar.words.get(token, Name(token))
 
     def call(self, function: str, depth: int) -> Call:
         check_allowed(function)
@@ -96,9 +118,9 @@ class _Parser:
                 self.expect(",")
             if self.tokens[-2] == "=" and _WORD.fullmatch(self.tokens[-1]):
                 keyword, _ = self.tokens.pop(), self.tokens.pop()
-                keywords.append((keyword, self.expression(0, depth)))
+                keywords.append((keyword, self.expression(_ARITHMETIC, 0, depth)))
             else:
-                arguments.append(self.expression(0, depth))
+                arguments.append(self.expression(_ARITHMETIC, 0, depth))
         self.expect(")")
         return Call(function, tuple(arguments), tuple(keywords))
 
@@ -107,6 +129,8 @@ class _Parser:
             raise self.unexpected(token)
 
     def unexpected(self, token: str) -> ValueError:
+        if token == "[":
+            return ValueError("A formula cannot index with [ ]; name the columns instead.")
         problem = f"{quoted(token)} is out of place" if token else "it ends too soon"
         return ValueError(
             f"Cannot read {quoted(self.text.strip())} in the formula: {problem} "

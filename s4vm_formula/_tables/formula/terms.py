@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
-
-from formulaic.parser.types import ASTNode, Token  # type: ignore[import-untyped]
+from typing import TypeAlias
 
 from ..._core.messages import quoted, warn
-from .expressions import Call, Expression, Name, names_in
-from .parser import parse_right_side, split_sides
-from .syntax import parse_expression, unescaped
+from .expressions import Call, Constant, Expression, Name, names_in
+from .parser import DOT, parse_right_side, split_sides
+from .syntax import checked_height, parse_expression
 
 MAX_TERMS = 200_000
 
@@ -39,7 +37,12 @@ class Terms:
         return is_sum and all(isinstance(predictor, Name) for predictor in self.predictors)
 
 
-def read_formula(formula: str, columns: Sequence[str]) -> Terms:
+def columns_read(formula: str, columns: Sequence[str]) -> tuple[str, ...]:
+    terms = read_formula(formula, columns, drop_response=False)
+    return (*terms.variables, *(names_in(terms.response) if terms.response else ()))
+
+
+def read_formula(formula: str, columns: Sequence[str], *, drop_response: bool = True) -> Terms:
     left, right = split_sides(formula)
     response = parse_expression(left) if left.strip() else None
     in_response = list(dict.fromkeys(names_in(response))) if response else []
@@ -51,7 +54,7 @@ def read_formula(formula: str, columns: Sequence[str]) -> Terms:
     algebra = _Algebra([name for name in columns if name not in in_response])
     terms = sorted(algebra.expand(parse_right_side(right)), key=len)
     predictors = list(algebra.positions)
-    if len(in_response) == 1 and in_response[0] in algebra.spelled_out:
+    if drop_response and len(in_response) == 1 and in_response[0] in algebra.spelled_out:
         terms = _without_response(terms, predictors, in_response[0])
     used = sorted({position for term in terms for position in term})
     renumbered = {old: new for new, old in enumerate(used)}
@@ -74,7 +77,7 @@ def _without_response(terms: list[Term], predictors: list[Expression], name: str
 
 
 class _Algebra:
-    """Expands the operators. formulaic's own expansion has another order and no size limit."""
+    """Expands the operators between terms."""
 
     def __init__(self, dot: Sequence[str]) -> None:
         self.dot = dot
@@ -82,11 +85,11 @@ class _Algebra:
         self.spelled_out: dict[str, None] = {}
         self.allowance = MAX_TERMS + len(dot)
 
-    def expand(self, tree: Token | ASTNode[Any]) -> _TermSet:
+    def expand(self, tree: Expression) -> _TermSet:
         # A long sum leans left, so walk that side in a loop and recurse only to the right.
         steps = []
-        while isinstance(tree, ASTNode) and tree.operator.arity == 2:
-            symbol, (tree, right) = tree.operator.symbol, tree.args
+        while isinstance(tree, Call) and tree.is_operator and len(tree.arguments) == 2:
+            symbol, (tree, right) = tree.function, tree.arguments
             steps.append((symbol, right))
         terms = self.operand(tree)
         for symbol, right in reversed(steps):
@@ -96,19 +99,22 @@ class _Algebra:
                 terms = self.combine(symbol, terms, self.expand(right))
         return terms
 
-    def operand(self, tree: Token | ASTNode[Any]) -> _TermSet:
-        if isinstance(tree, ASTNode):
-            (argument,) = tree.args
-            terms = self.expand(argument)
-            return terms if tree.operator.symbol == "unary +" else {}
-        if tree.kind is Token.Kind.VALUE and tree.token in ("0", "1"):
-            return {}  # the intercept, which an SVM's matrix never has
-        if tree.kind is Token.Kind.VALUE and tree.token == ".":
+    def operand(self, tree: Expression) -> _TermSet:
+        if isinstance(tree, Call) and tree.is_operator:
+            terms = self.expand(tree.arguments[0])
+            return {} if tree.function == "-" else terms
+        if tree is DOT:
             self.spend(len(self.dot))
             return self.main_effects(map(Name, self.dot))
-        predictor = _predictor(tree)
-        self.spelled_out.update(dict.fromkeys(names_in(predictor)))
-        return self.main_effects([predictor])
+        if isinstance(tree, Constant):
+            if tree.value in (0, 1):
+                return {}  # the intercept, which an SVM's matrix never has
+            raise ValueError(
+                f"{quoted(str(tree))} is not a term; put arithmetic inside I(), and `backticks` "
+                "around unusual column names."
+            )
+        self.spelled_out.update(dict.fromkeys(names_in(checked_height(tree))))
+        return self.main_effects([tree])
 
     def main_effects(self, predictors: Iterable[Expression]) -> _TermSet:
         return {(self.positions.setdefault(p, len(self.positions)),): None for p in predictors}
@@ -154,21 +160,10 @@ def _whole(terms: _TermSet) -> _TermSet:
     return {tuple(sorted({position for term in terms for position in term})): None}
 
 
-def _predictor(token: Token) -> Expression:
-    if token.kind is Token.Kind.NAME:
-        return Name(unescaped(token.token))
-    if token.kind is Token.Kind.PYTHON:
-        call = parse_expression(token.token)
-        if isinstance(call, Call) and not call.is_operator:
-            return call
-    raise ValueError(
-        f"{quoted(token.token)} is not a term; put arithmetic inside I(), and `backticks` around "
-        "unusual column names."
-    )
-
-
-def _exponent(tree: Token | ASTNode[Any]) -> int:
-    text = tree.token if isinstance(tree, Token) and tree.kind is Token.Kind.VALUE else ""
-    if not (text.isdecimal() and len(text) < 10 and int(text) > 0):
+def _exponent(tree: Expression) -> int:
+    while isinstance(tree, Call) and tree.function == "(":
+        tree = tree.arguments[0]
+    power = tree.value if isinstance(tree, Constant) else None
+    if not (isinstance(power, float) and power.is_integer() and 0 < power < 1e9):
         raise ValueError("The power after '^' must be a positive whole number, as in (a + b)^2.")
-    return int(text)
+    return int(power)

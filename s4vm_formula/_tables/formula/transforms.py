@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from formulaic.transforms import poly as orthogonal_polynomials  # type: ignore[import-untyped]
 
+from ..._core.arrays import Floats
 from ..columns import Column, logical
 from .arguments import flag, numbers, single_number, whole_number
 from .expressions import Call, Constant, Expression
@@ -53,21 +53,35 @@ def poly(
         return Column(values[:, None] ** np.arange(1, order + 1))
     if coefs is None and len(np.unique(values[~np.isnan(values)])) <= order:
         raise ValueError("degree must be less than the number of distinct values")
-    state = {} if coefs is None else _recurrence(coefs, order)
-    basis = Column(np.array(orthogonal_polynomials(values, order, _state=state)))
     if coefs is not None:
-        return basis
-    alpha = _vector(state["alpha"][k] for k in range(order))
-    norm2 = _vector([1.0, *(state["norms2"][k] for k in range(order + 1))])
-    learned = Call("list", (), (("alpha", alpha), ("norm2", norm2)))
-    return Learned(basis, {"degree": Constant(float(order)), "coefs": learned})
+        _check_recurrence(coefs, order)
+        return Column(orthogonal_polynomials(values, order, coefs)[0])
+    basis, found = orthogonal_polynomials(values, order)
+    learned = Call("list", (), (("alpha", _vector(found.alpha)), ("norm2", _vector(found.norm2))))
+    return Learned(Column(basis), {"degree": Constant(float(order)), "coefs": learned})
 
 
-def _recurrence(coefs: Coefficients, degree: int) -> dict[str, Any]:
+def orthogonal_polynomials(
+    x: Floats, degree: int, coefs: Coefficients | None = None
+) -> tuple[Floats, Coefficients]:
+    """A column for each degree from 1, orthonormal over `x` unless `coefs` are given."""
+    known = ~np.isnan(x)
+    recurrence = coefs or Coefficients([], [1.0, float(known.sum())])
+    alpha, norm2 = recurrence.alpha, recurrence.norm2
+    basis = [np.zeros(len(x)), np.ones(len(x))]
+    for k in range(degree):
+        if coefs is None:
+            alpha.append((x * basis[-1] ** 2)[known].sum() / norm2[-1])
+        basis.append((x - alpha[k]) * basis[-1] - norm2[k + 1] / norm2[k] * basis[-2])
+        if coefs is None:
+            norm2.append((basis[-1][known] ** 2).sum())
+    return np.column_stack(basis[2:]) / np.sqrt(norm2[2:]), recurrence
+
+
+def _check_recurrence(coefs: Coefficients, degree: int) -> None:
     fits = isinstance(coefs, Coefficients) and len(coefs.alpha) == len(coefs.norm2) - 2 == degree
     if not fits or min(coefs.norm2) <= 0:
         raise ValueError("coefs does not fit the degree")
-    return {"alpha": dict(enumerate(coefs.alpha)), "norms2": dict(enumerate(coefs.norm2[1:]))}
 
 
 def scale(x: Column, center: Column = _TRUE, scale: Column = _TRUE) -> Learned:

@@ -1,0 +1,40 @@
+"""A model cut down to what its predictions need."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..._core.outcome import Outcome
+from ..._fitting.fit import Fit
+from ..._tables.training import Training
+
+_REASON = "This model was saved with `rows=False`, which keeps only its support vectors."
+
+
+def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
+    """The support vectors are the only rows left, and they lose their row labels."""
+    rows, svm = fit.outcome.svm.index, fit.outcome.svm
+    y = training.y[rows]
+    if fit.options.classifies:
+        y = np.repeat(svm.labels, svm.n_per_class).astype(float)
+    index, variables = pd.RangeIndex(len(rows)), training.variables
+    kept = replace(
+        training,
+        x=training.x[rows],
+        y=y,
+        index=index,
+        positions=training.positions[rows],
+        unlabeled_index=index[np.isnan(y)],
+        unlabeled_complete=np.ones(np.isnan(y).sum(), dtype=bool),
+        variables=None if variables is None else variables.iloc[rows].set_axis(index),
+        has_all_rows=False,
+    )
+    svm, none = replace(svm, index=np.arange(len(rows))), np.empty(0, dtype=np.int16)
+    return kept, replace(
+        fit,
+        options=replace(fit.options, fitted=False),
+        outcome=Outcome(svm, svm, none, none, None, replace(fit.outcome.safety, reason=_REASON)),
+        baseline_cross=fit.cross,
+        baseline_calibration=fit.calibration,
+    )
