@@ -16,8 +16,9 @@ test-r: .venv/has-package
 	sh .ci/test-r "$$(sh .ci/find-r)"
 
 # The R package's tests alone, on any R: make testthat RSCRIPT=/path/to/Rscript
+# EXCEPT='tidymodels|mlr3' leaves out the test files whose names match.
 testthat: .venv/has-package
-	sh .ci/testthat "$(RSCRIPT)"
+	sh .ci/testthat "$(RSCRIPT)" "$(EXCEPT)"
 
 lint: .venv/has-lint
 	"$(BIN)/ruff" check .

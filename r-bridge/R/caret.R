@@ -1,10 +1,10 @@
 #' Train with caret
 #'
 #' A model list for the `method` argument of `caret::train()`. It tunes `cost` and `gamma`. Give
-#' `train()` the labeled rows as `x` and `y`, and the others as `unlabeled`; that and any other
-#' argument of [s4vm()] is passed on to each fit.
+#' `train()` the labeled rows, and the others as `unlabeled`; that and any other argument of
+#' [s4vm()] is passed on to each fit.
 #'
-#' Leave caret's `preProcess` out: it would not reach the unlabeled rows, and [s4vm()] scales.
+#' The unlabeled rows go through the same formula, `preProcess` or recipe as the labeled ones.
 #'
 #' @return A list in caret's format for custom models.
 #' @examplesIf requireNamespace("caret", quietly = TRUE)
@@ -17,6 +17,7 @@
 #' )
 #' @export
 caret_s4vm <- function() {
+  coding <- NULL
   list(
     label = "Safe Semi-Supervised Support Vector Machine",
     library = "s4vm",
@@ -25,7 +26,21 @@ caret_s4vm <- function() {
       parameter = c("cost", "gamma"), class = "numeric", label = c("Cost", "Gamma")
     ),
     grid = caret_grid,
-    fit = caret_fit,
+    # train() calls this first. The fits may run in other processes, out of its formula's sight.
+    check = function(...) {
+      coding <<- caret_coding()
+      TRUE
+    },
+    # nolint start: object_name_linter. caret names these arguments.
+    fit = function(x, y, wts, param, lev, last, classProbs, ..., unlabeled = NULL) {
+      # nolint end
+      if (!is.null(wts)) fail("s4vm has no case weights; use `class.weights`.")
+      if (!is.null(unlabeled)) unlabeled <- as_caret_rows(unlabeled, coding, parent.frame())
+      s4vm(
+        x, y, cost = param$cost, gamma = param$gamma, probability = classProbs, ...,
+        unlabeled = unlabeled
+      )
+    },
     predict = caret_predict,
     prob = caret_probabilities,
     levels = function(x) x$levels,
@@ -41,18 +56,34 @@ caret_grid <- function(x, y, len = 3, search = "grid") {
   data.frame(cost = 2^stats::runif(len, -2, 8), gamma = 2^stats::runif(len, -4, 3) / ncol(x))
 }
 
-# nolint start: object_name_linter. caret names these arguments.
-caret_fit <- function(x, y, wts, param, lev, last, classProbs, ...) {
-  if (!is.null(wts)) fail("s4vm has no case weights; use `class.weights`.")
-  s4vm(x, y, cost = param$cost, gamma = param$gamma, probability = classProbs, ...)
+# The blueprint by which train() has turned its formula into a matrix, if it was given one.
+caret_coding <- function() {
+  training <- frame_of_caller(utils::getS3method("train", "formula", envir = asNamespace("caret")))
+  if (is.null(training)) return(NULL)
+  terms <- stats::delete.response(training$Terms)
+  data <- as_table(training$data)
+  list(
+    terms = terms, xlevels = stats::.getXlevels(terms, training$m), contrasts = training$cons,
+    prototype = data[0, intersect(all.vars(terms), names(data)), drop = FALSE]
+  )
 }
 
+# caret does not tell a model what it did to the labeled rows, but its caller holds the steps.
+as_caret_rows <- function(rows, coding, caller) {
+  if (!is.null(caller$trained_rec)) return(recipes::bake(caller$trained_rec, as_table(rows)))
+  if (!"ppObj" %in% names(caller)) {
+    fail("This version of caret hides how it transforms rows, so `unlabeled` cannot be used.")
+  }
+  if (!is.null(coding)) {
+    rows <- formula_matrix(coding, conform_table(rows, coding$prototype, "unlabeled"))
+  }
+  if (is.null(caller$ppObj)) rows else predict(caller$ppObj, rows)
+}
+
+# nolint start: object_name_linter. caret names these arguments.
 caret_predict <- function(modelFit, newdata, submodels = NULL) predict(modelFit, newdata)
 
 caret_probabilities <- function(modelFit, newdata, submodels = NULL) {
-  known <- attr(predict(modelFit, newdata, probability = TRUE), "probabilities")
-  shares <- matrix(0, nrow(known), length(modelFit$levels), dimnames = list(NULL, modelFit$levels))
-  shares[, colnames(known)] <- known
-  as.data.frame(shares)
+  as.data.frame(shares_by_level(predict(modelFit, newdata, probability = TRUE), modelFit$levels))
 }
 # nolint end

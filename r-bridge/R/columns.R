@@ -1,9 +1,42 @@
-# Columns as people have them: with blanks, and with other types or levels than the model saw.
+# One column as people have it: with blanks, a class of its own, or another type or unit than the
+# model saw.
 
-as_table <- function(data, argument = "data") {
-  if (is.function(data)) fail("`", argument, "` must be a data frame, not a function.")
-  if (is.data.frame(data)) as.data.frame(data) else as.data.frame(data, optional = is.list(data))
+# Without these packages' methods, their columns would be read by their storage.
+method_homes <- c(haven_labelled = "haven", integer64 = "bit64")
+
+# Afterwards the storage says what the methods say, and a blank is NA.
+read_column <- function(column, name) {
+  if (inherits(column, "POSIXlt")) column <- as.POSIXct(column)
+  if (!is.object(column) || is.factor(column) || !is.atomic(column)) return(without_blanks(column))
+  values <- values_of(column, name)
+  cells <- unclass(column)
+  if (isS4(column) || inherits(column, "integer64") || any(values != cells, na.rm = TRUE)) {
+    return(structure(values, dim = dim(column), dimnames = dimnames(column)))
+  }
+  # The class stays, for the functions of a formula.
+  with_cells(column, without_blanks(replace(cells, is.na(values), NA)))
 }
+
+values_of <- function(column, name) {
+  refuse <- function(...) fail("Column ", quoted(name), " has the class ", ...)
+  for (class in intersect(names(method_homes), class(column))) {
+    if (!requireNamespace(method_homes[[class]], quietly = TRUE)) {
+      refuse(quoted(class), "; run install.packages(\"", method_homes[[class]], "\") to read it.")
+    }
+  }
+  values <- tryCatch(
+    if (is.character(column)) as.character(column) else as.double(column),
+    error = function(error) {
+      refuse(quoted(class(column)[1]), ", which as.numeric() cannot read; convert it first.")
+    }
+  )
+  replace(values, as.vector(is.na(column)), NA)
+}
+
+with_cells <- function(column, cells) `attributes<-`(cells, attributes(column))
+
+# `cells`, of any length, with the class and the unit of `like`.
+shaped_like <- function(like, cells) with_cells(like[rep(NA_integer_, length(cells))], cells)
 
 is_blank <- function(text) grepl("^\\s*(NA)?\\s*$", text, useBytes = TRUE)
 
@@ -14,44 +47,63 @@ with_levels <- function(column, levels, ordered = is.ordered(column)) {
 
 without_blanks <- function(column) {
   if (is.character(column)) column[is_blank(column)] <- NA
+  if (!is.factor(column)) return(column)
   blank <- is_blank(levels(column))
   if (!any(blank)) return(column)
   with_levels(without_blanks(as.character(column)), levels(column)[!blank], is.ordered(column))
 }
 
-# Some columns of `table`, in the types of the columns in `prototype`.
-conform_table <- function(table, prototype, argument) {
-  absent <- setdiff(names(prototype), names(table))
-  if (length(absent)) fail("`", argument, "` lacks the column ", quoted(absent), ".")
-  refuse_duplicate_names(names(table), names(prototype))
-  table <- table[names(prototype)]
-  table[] <- Map(conform_column, table, prototype, names(prototype), argument)
-  table
-}
-
-refuse_duplicate_names <- function(names, used = names) {
-  twice <- intersect(names[duplicated(names)], used)
-  if (length(twice)) fail("More than one column is named ", quoted(twice), ".")
-}
-
 conform_column <- function(column, like, name, argument) {
-  column <- without_blanks(column)
+  column <- read_column(column, name)
+  if (is.matrix(like) && !is.character(like)) {
+    return(align_columns(column, like, paste0(argument, "$", name)))
+  }
   if (is.factor(like)) {
-    levels <- union(levels(like), levels(factor(column)))
-    return(with_levels(column, levels, is.ordered(like)))
+    return(with_levels(column, union(levels(like), levels(factor(column))), is.ordered(like)))
   }
   if (is.character(like)) return(as.character(column))
   if (is.null(dim(like)) && all(is.na(column))) return(like[rep(NA_integer_, length(column))])
+  conform_numbers(column, like, name, argument)
+}
+
+conform_numbers <- function(column, like, name, argument) {
   if (is.numeric(like) && is.logical(column)) return(column + 0)
   if (is.logical(like) && is.numeric(column) && all(column %in% c(0, 1, NA))) return(column == 1)
+  if (is_instant(like) && is_instant(column)) return(as_instant_like(column, like))
+  if (is_duration(like) && is_duration(column)) {
+    return(shaped_like(like, in_units(column, units(like))))
+  }
   if (kind_of(column) != kind_of(like)) {
     fail(
       "Column ", quoted(name), " must hold ", kind_of(like), ", but in `", argument, "` it holds ",
       kind_of(column), " such as ", quoted(telling_cell(column)), "."
     )
   }
+  units <- Filter(length, list(attr(like, "units"), attr(column, "units")))
+  if (length(unique(units)) > 1) {
+    fail("Column ", quoted(name), " has other units in `", argument, "`; convert it first.")
+  }
   column
 }
+
+is_instant <- function(column) inherits(column, c("Date", "POSIXct"))
+
+is_duration <- function(column) inherits(column, "difftime")
+
+is_time <- function(column) is_instant(column) || is_duration(column)
+
+# A date is its midnight in UTC, as in as.POSIXct().
+as_instant_like <- function(column, like) {
+  seconds_in <- function(times) if (inherits(times, "Date")) 86400 else 1
+  shaped_like(like, as.numeric(column) * seconds_in(column) / seconds_in(like))
+}
+
+# As a plain difftime, because hms refuses to change its units.
+in_units <- function(duration, units) {
+  as.numeric(.difftime(as.numeric(duration), units(duration)), units = units)
+}
+
+is_categorical <- function(column) is.factor(column) || is.character(column) || is.logical(column)
 
 kind_of <- function(column) {
   if (is.numeric(column)) return("numbers")
@@ -62,36 +114,4 @@ kind_of <- function(column) {
 telling_cell <- function(column) {
   cells <- as.character(column[!is.na(column)])
   c(cells[is.na(suppressWarnings(as.numeric(cells)))], cells)[1]
-}
-
-stack_tables <- function(top, bottom) {
-  bottom <- conform_table(bottom, top, "unlabeled")
-  for (name in names(Filter(is.ordered, top))) {
-    new <- setdiff(levels(bottom[[name]]), levels(top[[name]]))
-    if (length(new)) {
-      fail(
-        "Ordered column ", quoted(name), " has the level ", quoted(new), " only in `unlabeled`; ",
-        "add it to the levels in `data`, so that its place in the order is known."
-      )
-    }
-  }
-  stacked <- rbind(top, bottom, make.row.names = FALSE)
-  stacked[] <- Map(with_contrasts_of, stacked, top)
-  stacked
-}
-
-with_contrasts_of <- function(column, original) {
-  if (nlevels(column) != nlevels(original)) return(column)
-  `attr<-`(column, "contrasts", attr(original, "contrasts"))
-}
-
-with_known_levels <- function(column, levels, name) {
-  unseen <- setdiff(as.character(column[!is.na(column)]), levels)
-  if (length(unseen)) {
-    fail(
-      "Column ", quoted(name), " has the level ", quoted(unseen), ", which the model has not ",
-      "seen; it knows ", quoted(levels), "."
-    )
-  }
-  with_levels(column, levels)
 }

@@ -14,49 +14,15 @@ region_colours <- function(colours, given) {
 
 call_with <- function(f, given, defaults) do.call(f, utils::modifyList(defaults, given))
 
-# A grid over two columns: its `axes`, and its `rows` with the other columns held.
-new_plane <- function(table, names, slice, size, given) {
-  unknown <- setdiff(names(slice), names(table))
-  if (length(unknown)) fail("`slice` names ", quoted(unknown), ", which is not a predictor.")
-  axes <- Map(new_axis, table[names], given[c("xlim", "ylim")], size)
-  rows <- list2DF(lapply(utils::modifyList(lapply(table, typical), as.list(slice)), rep, size^2))
-  rows[names] <- expand.grid(lapply(axes, `[[`, "values"), stringsAsFactors = FALSE)
-  list(axes = axes, rows = rows)
-}
-
-# The `steps` along an axis, and the column's `values` there. `categories` stand at 1, 2, ...
-new_axis <- function(column, limits, size) {
-  if (is.factor(column) || is.character(column) || is.logical(column)) {
-    categories <- sort(unique(column))
-    steps <- 0.5 + (seq_len(size) - 0.5) * length(categories) / size
-    return(list(steps = steps, values = categories[round(steps)], categories = categories))
-  }
-  if (is.null(limits)) limits <- grDevices::extendrange(column)
-  steps <- seq(min(limits), max(limits), length.out = size)
-  list(steps = as.numeric(steps), values = steps)
-}
-
-# Rows of one category are spread evenly within it, without using R's random numbers.
-positions_of <- function(column, axis, side) {
-  if (is.null(axis$categories)) return(as.numeric(column))
-  spread <- (seq_along(column) * c(0.7548777, 0.5698403)[side]) %% 1
-  match(column, axis$categories) + 0.8 * (spread - 0.5)
-}
-
 draw_axis <- function(axis, side) {
   if (is.null(axis$categories)) return(graphics::Axis(axis$values, side = side, las = 1))
   graphics::axis(side, seq_along(axis$categories), short(paste(axis$categories)))
 }
 
-typical <- function(column) {
-  known <- column[!is.na(column)]
-  if (is.numeric(known)) stats::median(known) else known[which.max(tabulate(match(known, known)))]
-}
-
 draw_regions <- function(model, plane, colours, given) {
   x <- plane$axes[[1]]$steps
   y <- plane$axes[[2]]$steps
-  classes_of <- function(svm) matrix(as.integer(predict(svm, plane$rows)), length(x))
+  classes_of <- function(svm) matrix(as.integer(predict_matrix(svm, plane$grid)), length(x))
   call_with(graphics::image, given[!names(given) %in% c("col", "color.palette")], list(
     x = x, y = y, z = classes_of(model), breaks = seq(0, length(model$levels)) + 0.5,
     col = if (is.null(colours)) rep(NA, length(model$levels)) else colours,
@@ -86,8 +52,8 @@ draw_rows <- function(points, marks, colours, support_symbol, data_symbol) {
   draw <- function(rows, col = colours[marks$class[rows]], ...) {
     graphics::points(points[[1]][rows], points[[2]][rows], col = col, ...)
   }
-  draw(!marks$labeled, pch = 16, cex = 0.6)
-  draw(marks$changed, col = "black", pch = 1, cex = 1.1)
+  draw(!marks$labeled & !marks$changed, pch = 16, cex = 0.6)
+  draw(marks$changed, pch = 17, cex = 1.1)
   draw(marks$labeled & !marks$supports, pch = data_symbol, cex = 1.3)
   draw(marks$supports, pch = support_symbol, cex = 1.3, lwd = 3)
 }
@@ -104,7 +70,7 @@ draw_legend <- function(model, marks, colours, support_symbol, data_symbol) {
   classes <- data.frame(text = short(model$levels), pch = 15, size = 1.5, col = colours, lty = 0)
   kinds <- data.frame(
     text = c("labeled", "support vector", "unlabeled", "changed", "plain SVM"),
-    pch = c(as_code(data_symbol), as_code(support_symbol), 16, 1, NA),
+    pch = c(as_code(data_symbol), as_code(support_symbol), 16, 17, NA),
     size = c(1.3, 1.3, 0.6, 1.1, 1), col = "grey20", lty = c(0, 0, 0, 0, 2)
   )
   shown <- c(

@@ -12,8 +12,9 @@
 #'   each class, as far as the data allow.
 #' @param repeats The number of draws.
 #' @param ... Arguments of [s4vm()]. For `plot()`, graphical parameters.
-#' @param unlabeled As in [s4vm()].
-#' @return A list of class `s4vm_evaluation`, which prints as a table and plots as a learning curve:
+#' @param unlabeled,na.action As in [s4vm()].
+#' @return A list of class `s4vm_evaluation`, which prints as a table and plots as the gain
+#'   against zero. `as.data.frame()` gives its `table`.
 #' \item{table}{For each `n.labeled`, the mean accuracy in percent of the `svm` and the `s4vm`, the
 #'   `gain`, its 95% interval from `low` to `high`, and its `p.value`.}
 #' \item{draws}{The two accuracies in each draw.}
@@ -25,9 +26,10 @@
 #' plot(result)
 #' @export
 evaluate <- function(x, y = NULL, data = NULL, n.labeled = NULL, repeats = 30, ...,
-                     unlabeled = NULL) {
+                     unlabeled = NULL, na.action = na.omit) {
   options <- read_options(...)
-  problem <- read_problem(x, y, data, unlabeled)
+  problem <- apply_na_action(read_problem(x, y, data, unlabeled, na.action), na.action)
+  caution_if_labels_are_lost(problem)
   options$type <- choose_type(options[["type"]], problem$y)
   result <- ask_python(
     "evaluate",
@@ -67,26 +69,29 @@ print.s4vm_evaluation <- function(x, ...) {
 #' @export
 summary.s4vm_evaluation <- function(object, ...) object
 
+#' @export
+as.data.frame.s4vm_evaluation <- function(x, ...) as.data.frame(x$table, ...)
+
 #' @rdname evaluate
 #' @export
 plot.s4vm_evaluation <- function(x, ...) {
-  sizes <- x$table$n.labeled
-  # The draws are paired, so the bars show the gain's interval, not each accuracy's own.
-  low <- x$table$svm + x$table$low
-  high <- x$table$svm + x$table$high
-  colours <- c(class_colours(1), "grey35")
-  call_with(graphics::matplot, list(...), list(
-    x = sizes, y = x$table[c("s4vm", "svm")], type = "o", pch = c(16, 0), lty = 1:2, col = colours,
-    ylim = grDevices::extendrange(c(low, high, x$table$svm), f = 0.15), xaxt = "n",
-    xlim = grDevices::extendrange(sizes), las = 1,
-    xlab = "labeled rows", ylab = "accuracy on the hidden labels (%)"
+  table <- x$table
+  sizes <- table$n.labeled
+  colour <- class_colours(1)
+  # A point either way is always in view, so that noise looks as small as it is.
+  span <- range(-1, 1, table$gain, table$low, table$high, finite = TRUE)
+  call_with(graphics::plot, list(...), list(
+    x = sizes, y = table$gain, pch = 16, cex = 1.3, col = colour, xaxt = "n", las = 1,
+    xlim = range(sizes) + c(-1, 1) * max(1, 0.15 * diff(range(sizes))),
+    ylim = grDevices::extendrange(span, f = c(0.05, 0.2)), xlab = "labeled rows",
+    ylab = "gain in points, with its 95% interval"
   ))
   graphics::axis(1, sizes)
-  graphics::segments(sizes, low, sizes, high, col = colours[1])
-  graphics::text(sizes, high, sprintf("%+.1f", x$table$gain), pos = 3, col = colours[1])
-  graphics::legend(
-    "bottomright", c("S4VM, with the 95% interval of its gain", "SVM, labeled rows only"),
-    pch = c(16, 0), lty = 1:2, col = colours, bty = "n"
+  graphics::abline(h = 0, lty = 2, col = "grey35")
+  graphics::segments(sizes, table$low, sizes, table$high, col = colour, lwd = 2)
+  graphics::text(
+    sizes, pmax(table$gain, table$high, na.rm = TRUE), pos = 3, cex = 0.85,
+    sprintf("S4VM %.1f%%\nSVM %.1f%%", table$s4vm, table$svm)
   )
   invisible(x)
 }

@@ -1,11 +1,20 @@
 # Whole models, to and from Python's rbridge. Both directions use the raw vectors of wire.R.
 
 # For to_r(). Python sends a fit as it answers one, with its labeled rows and its design.
-model_from_python <- function(message) {
+model_from_python <- function(message, variables) {
   sent <- decode(message)
-  blueprint <- if (!is.null(sent$formula)) blueprint_from_python(sent$formula)
+  variables <- decode(variables)
+  # Too many plain numbers for terms() are found by name, as the columns of a matrix are.
+  is_wide <- length(sent$formula$labels) > most_unbundled &&
+    identical(sent$formula$labels, sent$about$columns) && all(sent$formula$kinds == "number") &&
+    identical(sent$about$columns, names(sent$formula$columns)) && !length(variables$units)
+  blueprint <- if (!is.null(sent$formula) && !is_wide) {
+    blueprint_from_python(sent$formula, filled = length(variables$fills) > 0)
+  }
   call <- as.call(c(quote(s4vm), if (!is.null(blueprint)) stats::formula(blueprint$terms)))
-  about <- c(blueprint, list(call = call), sent$about)
+  class <- if (is.null(sent$about$levels)) "numeric" else "factor"
+  if (!is.null(blueprint)) blueprint$terms <- with_response_class(blueprint$terms, class)
+  about <- c(with_variables_from_python(blueprint, variables), list(call = call), sent$about)
   about$unlabeled <- setNames(about$unlabeled$complete, about$unlabeled$names)
   model <- new_s4vm(sent$fit, about)
   if (is.null(sent$labeled)) return(model)
@@ -14,7 +23,7 @@ model_from_python <- function(message) {
 }
 
 # The texts were printed from Python's parse trees, which hold only known functions.
-blueprint_from_python <- function(sent) {
+blueprint_from_python <- function(sent, filled) {
   parsed <- function(texts) lapply(texts, str2lang)
   joined <- function(parts, operator) Reduce(function(a, b) call(operator, a, b), parts)
   response <- parsed(sent$response)
@@ -30,7 +39,7 @@ blueprint_from_python <- function(sent) {
   kinds <- setNames(sent$kinds, names)
   levels <- setNames(sent$levels, names)
   widths <- ifelse(lengths(levels) > 1, paste0("nmatrix.", lengths(levels)), "numeric")
-  is_factor <- kinds %in% c("factor", "ordered")
+  is_factor <- kinds %in% c("factor", "ordered", if (filled) "logical")
   list(
     terms = structure(
       terms,
@@ -70,8 +79,17 @@ describe_model <- function(model) {
     SV = if (model$sparse) as_cells(from_csr(model$SV)) else as.matrix(model$SV),
     levels = if (model$type < 2) as.character(model$levels),
     columns = if (inherits(model, "s4vm")) model$columns else colnames(model$SV),
-    formula = if (!is.null(model$terms)) formula_for_python(model)
+    formula = if (needs_formula(model)) formula_for_python(model)
   ))
+}
+
+# Bundles exist only in R, but plain numbers need no formula.
+needs_formula <- function(model) {
+  if (is.null(model$bundles)) return(!is.null(model$terms))
+  if (!setequal(model$columns, names(model$prototype))) {
+    fail("A formula over more than ", most_unbundled, " columns must read only plain numbers.")
+  }
+  FALSE
 }
 
 formula_for_python <- function(model) {
@@ -94,7 +112,9 @@ formula_for_python <- function(model) {
 
 describe_predictor <- function(model, name) {
   class <- attr(model$terms, "dataClasses")[[name]]
-  if (class == "logical") return(list(kind = class, levels = c("FALSE", "TRUE")))
+  if (class == "logical") {
+    return(list(kind = class, levels = union(c("FALSE", "TRUE"), model$xlevels[[name]])))
+  }
   if (!class %in% c("factor", "ordered", "character")) {
     width <- if (startsWith(class, "nmatrix.")) as.integer(sub("nmatrix.", "", class)) else 1
     return(list(kind = "number", levels = if (width > 1) as.character(seq_len(width)) else ""))

@@ -1,9 +1,13 @@
 fit_problem <- function(problem, options, na.action, call) {
   if (is.null(options[["type"]]) && is.numeric(problem$y)) caution_if_numbered_classes(problem$y)
   options$type <- choose_type(options[["type"]], problem$y)
+  if (identical(options$type, "one-classification")) caution_if_inliers_are_assumed(problem)
+  are_numbers <- is.numeric(problem$y)
   problem$y <- typed_response(problem$y, options$type)
-  problem <- apply_na_action(problem, match.fun(na.action))
+  if (are_numbers && is.factor(problem$y)) check_classes(problem$y, response_name(problem))
+  problem <- apply_na_action(problem, na.action)
   dataset <- as_dataset(problem, options$type)
+  caution_if_labels_are_lost(problem)
   if (draws_at_random(dataset, options)) options <- with_seed(options)
   fit <- ask_python("fit", dataset = dataset, options = options)
 
@@ -15,7 +19,7 @@ fit_problem <- function(problem, options, na.action, call) {
     rows = names(complete)[complete],
     unlabeled = complete[is.na(problem$y)],
     n.incomplete = sum(!complete) - sum(!complete[is.na(problem$y)]),
-    na.action = omitted_rows(problem, match.fun(na.action))
+    na.action = omitted_rows(problem, na.action)
   )))
   if (isFALSE(options[["fitted"]])) return(model)
   with_fitted(model, take_rows(problem, is_fitted(problem)))
@@ -26,30 +30,17 @@ draws_at_random <- function(dataset, options) {
   anyNA(dataset$y) || isTRUE(options[["cross"]] > 0) || isTRUE(options[["probability"]])
 }
 
-# `na.action` may refuse missing predictors or fill them in. Rows that still lack one are left out.
-apply_na_action <- function(problem, na.action) {
-  gaps <- which(column_sums(is.na(problem$x)) > 0)
-  if (!length(gaps)) return(problem)
-  cells <- as.matrix(problem$x[, gaps, drop = FALSE])
-  acted <- tryCatch(na.action(cells), error = function(error) {
-    fail(
-      "Column ", quoted(column_names(problem$x)[gaps]), " has missing values, which `na.action` ",
-      "refused: ", conditionMessage(error), "."
-    )
-  })
-  if (identical(dim(acted), dim(cells))) problem$x[, gaps] <- acted
-  problem
-}
+# One-classification has no response, so it counts every row as labeled.
+is_labeled <- function(problem) if (is.null(problem$y)) TRUE else !is.na(problem$y)
 
-is_fitted <- function(problem) {
-  is_complete(problem$x) & (if (is.null(problem$y)) TRUE else !is.na(problem$y))
-}
+is_fitted <- function(problem) is_complete(problem$x) & is_labeled(problem)
 
-# The rows of the data that have no fitted value, as na.omit() and na.exclude() record them.
-omitted_rows <- function(problem, na.action) {
-  omitted <- which(setNames(problem$in_data & !is_fitted(problem), rownames(problem$x)))
-  how <- if (identical(na.action, stats::na.exclude)) "exclude" else "omit"
-  if (length(omitted)) structure(omitted, class = how)
+caution_if_inliers_are_assumed <- function(problem) {
+  if (all(problem$in_data) && !anyNA(problem$y)) return()
+  caution(
+    "One-classification takes every row for an inlier, the unlabeled ones too. If only positives ",
+    "are labeled, label a few negatives and use type = \"C-classification\"."
+  )
 }
 
 with_fitted <- function(model, labeled) {

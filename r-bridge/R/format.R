@@ -4,7 +4,12 @@
 
 # The step at position n turns format n into format n + 1.
 upgrades <- list(
-  function(model) model
+  function(model) {
+    if (is.null(model$terms)) return(model)
+    class <- if (is.null(model$levels)) "numeric" else "factor"
+    model$terms <- with_response_class(model$terms, class)
+    model
+  }
 )
 
 format_version <- length(upgrades) + 1L

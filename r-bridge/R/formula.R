@@ -1,108 +1,172 @@
 # From a formula to the matrix that svm() builds: model.matrix() without the intercept.
 #
-# A blueprint is what that takes for new rows: `terms`, `xlevels`, `contrasts`, and a `prototype`
-# of the columns that the formula reads. A model holds these fields itself.
+# A blueprint is what that takes for new rows: `terms`, `xlevels`, `contrasts`, a `prototype` of
+# the columns that the formula reads, and where they apply the `units` of durations, `bundles` and
+# `fills`. A model holds these fields itself.
 
-formula_problem <- function(formula, data, unlabeled) {
+# `y` is the response, if the formula has none.
+formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, y = NULL) {
   if (!is.null(data)) data <- as_table(data)
-  refuse_unknown_variables(formula, data)
-  terms <- used_terms(stats::terms(formula, data = data))
+  bundles <- bundle_columns(formula, data)
+  terms <- read_terms(formula, data, bundles)
   response <- if (attr(terms, "response")) terms[[2]]
-  y <- read_response(eval(response, data, environment(terms)), deparse1(response))
-  table <- predictor_table(terms, data)
+  given <- eval(response, data, environment(terms))
+  if (!is.null(response)) y <- read_response(given, deparse1(response))
+  variables <- read_variables(terms, data, bundles, length(y))
+  table <- variables$table
   row_names <- rownames(table)
   n_data <- nrow(table)
   if (!is.null(unlabeled)) {
-    unlabeled <- as_table(unlabeled, "unlabeled")
+    unlabeled <- conform_table(unlabeled, table[0, , drop = FALSE], "unlabeled")
     table <- stack_tables(table, unlabeled)
+    row_names <- c(row_names, rownames(unlabeled))
   }
-  blueprint <- learn_blueprint(terms, table)
+  rows <- chosen_rows(subset, row_names, n_data)
+  fills <- if (imputes(na.action)) learn_fills(table[rows, , drop = FALSE], variables$calls)
+  has_gaps <- vapply(table[rows, names(fills), drop = FALSE], is_partly_missing, TRUE)
+  table <- fill_table(table, fills[has_gaps])
+  blueprint <- learn_blueprint(terms, variables$calls, table, bundles, fills)
+  blueprint$terms <- with_response_class(blueprint$terms, stats::.MFclass(given))
   x <- formula_matrix(blueprint, table)
   blueprint$contrasts <- attr(x, "contrasts")
-  rownames(x) <- c(row_names, rownames(unlabeled))
-  new_problem(x, y, n_data, !is_dummy(x, blueprint$terms), blueprint)
+  rownames(x) <- row_names
+  take_rows(new_problem(x, y, n_data, attr(x, "scalable"), attr(x, "sources"), blueprint), rows)
 }
 
-refuse_unknown_variables <- function(formula, data) {
-  named <- all.vars(formula)
-  refuse_duplicate_names(names(data), if ("." %in% named) names(data) else named)
-  # In `d$a` and in `function(a)`, `a` is not a variable.
-  if (any(c("$", "@", "function", "with") %in% all.names(formula))) return()
-  unknown <- Filter(
-    function(name) !exists(name, environment(formula)), setdiff(named, c(".", names(data)))
-  )
-  if (length(unknown)) fail("The formula names ", quoted(unknown), ", which is not in the data.")
+is_partly_missing <- function(column) anyNA(column) && !all(is.na(column))
+
+with_response_class <- function(terms, class) {
+  if (!attr(terms, "response")) return(terms)
+  classes <- c(setNames(class, deparse1(terms[[2]])), attr(terms, "dataClasses"))
+  structure(terms, dataClasses = classes)
 }
 
-# Forgets the variables of removed terms, so that `y ~ . - id` never reads `id`.
-used_terms <- function(terms) {
-  factors <- attr(terms, "factors")
-  has_response <- attr(terms, "response") == 1
-  if (length(factors) && has_response && any(factors[1, ] > 0)) {
-    caution("The response is also on the right of the formula; it is dropped there.")
-    factors <- factors[, factors[1, ] == 0, drop = FALSE]
+learn_blueprint <- function(terms, calls, table, bundles, fills) {
+  refuse_lists(table[intersect(names(table), as.character(Filter(is.name, as.list(calls))))])
+  response <- if (attr(terms, "response")) terms[[2]]
+  reading <- function(calls) {
+    structure(terms, predvars = as.call(append(as.list(calls), response, after = 1)))
   }
-  if (!length(factors)) fail("The formula has no predictors.")
-  used <- rowSums(factors) > 0 | seq_len(nrow(factors)) == has_response
-  attr(terms, "order") <- attr(terms, "order")[attr(terms, "term.labels") %in% colnames(factors)]
-  attr(terms, "term.labels") <- colnames(factors)
-  attr(terms, "variables") <- attr(terms, "variables")[c(TRUE, used)]
-  attr(terms, "factors") <- factors[used, , drop = FALSE]
-  attr(terms, "offset") <- NULL
-  attr(terms, "intercept") <- 0
-  terms
-}
-
-# The columns that the predictors read: those of `data`, and vectors as long from the environment.
-predictor_table <- function(terms, data) {
-  named <- all.vars(attr(stats::delete.response(terms), "variables"))
-  outside <- lapply(setNames(nm = setdiff(named, names(data))), get0, environment(terms))
-  if (is.null(data)) data <- data.frame(row.names = seq_len(max(vapply(outside, NROW, 1))))
-  table <- data[intersect(named, names(data))]
-  for (name in names(outside)) {
-    if (NROW(outside[[name]]) == nrow(table)) table[[name]] <- outside[[name]]
-  }
-  if (!nrow(table)) fail("The data have no rows.")
-  table[] <- lapply(table, without_blanks)
-  table
-}
-
-learn_blueprint <- function(terms, table) {
-  lists <- Filter(function(column) identical(class(column), "list"), table)
-  check_predictors(lists[intersect(names(lists), attr(terms, "term.labels"))])
-  frame_of <- function(rows) {
-    stats::model.frame(stats::delete.response(terms), rows, na.action = na.pass)
-  }
+  frame_of <- function(rows) model_frame(reading(calls), rows, bundles)
   # Some functions, poly() among them, take missing values only once they have been fitted.
   frame <- tryCatch(frame_of(table), error = function(error) frame_of(na.omit(table)))
-  check_predictors(frame)
-  response <- if (attr(terms, "response")) terms[[2]]
-  learned <- as.list(attr(attr(frame, "terms"), "predvars"))
-  predvars <- as.call(append(learned, response, after = 1))
-  classes <- vapply(frame, stats::.MFclass, "")
-  list(
-    terms = structure(terms, predvars = predvars, dataClasses = classes),
-    xlevels = stats::.getXlevels(attr(frame, "terms"), frame),
-    contrasts = Filter(length, lapply(frame, attr, "contrasts")),
+  learned <- c(calls[[1]], unname(Map(stats::makepredictcall, frame, as.list(calls)[-1])))
+  variables <- variables_of(frame, table, bundles, fills)
+  check_predictors(variables, filled = !is.null(fills))
+  blueprint <- list(
+    terms = structure(reading(learned), dataClasses = vapply(frame, stats::.MFclass, "")),
+    xlevels = learn_levels(variables, filled = !is.null(fills)),
+    contrasts = Filter(length, lapply(variables, attr, "contrasts")),
     prototype = table[0, , drop = FALSE]
   )
+  durations <- lapply(Filter(is_duration, variables), units)
+  c(blueprint, Filter(Negate(is.null), list(
+    units = if (length(durations)) durations, bundles = bundles, fills = fills
+  )))
 }
 
-formula_matrix <- function(blueprint, table) {
-  terms <- stats::delete.response(blueprint$terms)
-  frame <- stats::model.frame(terms, table, na.action = na.pass)
-  for (name in names(blueprint$xlevels)) {
-    column <- with_known_levels(frame[[name]], blueprint$xlevels[[name]], name)
-    # One level has no contrasts: it is a constant column.
-    frame[[name]] <- if (nlevels(column) == 1) as.numeric(column) else column
+learn_levels <- function(variables, filled) {
+  has_levels <- function(column) is.factor(column) || is.character(column)
+  lapply(Filter(has_levels, variables), function(column) {
+    levels <- levels(as.factor(column))
+    if (filled) levels[order(levels %in% missing_level)] else levels
+  })
+}
+
+# Each bundle has a placeholder.
+model_frame <- function(terms, table, bundles) {
+  columns <- c(table[!names(table) %in% unlist(bundles)], lapply(bundles, function(bundle) {
+    numeric(nrow(table))
+  }))
+  frame <- stats::model.frame(
+    stats::delete.response(terms), new_table(columns, attr(table, "row.names")), na.action = na.pass
+  )
+  if (nrow(frame) != nrow(table)) {
+    fail("The formula gives ", nrow(frame), " values for ", nrow(table), " rows.")
   }
-  contrasts <- if (length(blueprint$contrasts)) blueprint$contrasts
-  stats::model.matrix(terms, frame, contrasts.arg = contrasts)
+  frame
 }
 
-# The columns of a factor's main effect, which are not scaled.
-is_dummy <- function(x, terms) {
-  labels <- attr(terms, "term.labels")[attr(x, "assign")]
-  factors <- names(attr(x, "contrasts"))
-  labels %in% c(factors, paste0("`", factors, "`"))
+# The predictors before they are coded: those of the frame, and the columns in its bundles.
+variables_of <- function(frame, table, bundles, fills) {
+  variables <- c(Map(read_variable, frame, names(frame)), table[unlist(bundles)])
+  if (is.null(fills)) return(variables)
+  lapply(variables, function(variable) {
+    if (!is.logical(variable) || !is.null(dim(variable))) return(variable)
+    fill_column(factor(variable, c(FALSE, TRUE)), missing_level)
+  })
+}
+
+# What the formula's functions return may have a class too.
+read_variable <- function(variable, name) {
+  if (is.object(variable) && !is.factor(variable)) read_column(variable, name) else variable
+}
+
+formula_matrix <- function(blueprint, table, unseen = "error") {
+  frame <- model_frame(blueprint$terms, table, blueprint$bundles)
+  variables <- variables_of(frame, table, blueprint$bundles, blueprint$fills)
+  leveled <- names(blueprint$xlevels)
+  variables[leveled] <- Map(
+    with_known_levels, variables[leveled], blueprint$xlevels, leveled, unseen,
+    filled = !is.null(blueprint$fills)
+  )
+  timed <- names(blueprint$units)
+  variables[timed] <- Map(in_units, variables[timed], blueprint$units)
+  contrasts <- contrasts_of(variables, blueprint$contrasts)
+  for (name in names(blueprint$bundles)) {
+    variables[[name]] <- code_bundle(variables[blueprint$bundles[[name]]], contrasts)
+  }
+  frame <- `attributes<-`(variables[seq_along(frame)], attributes(frame))
+  structure(code_frame(frame, contrasts), contrasts = if (length(contrasts)) contrasts)
+}
+
+# The attribute `ignored` has the rows whose indicators are all to be 0.
+with_known_levels <- function(column, levels, name, unseen, filled) {
+  cells <- as.character(column)
+  codes <- match(cells, levels)
+  is_new <- is.na(codes) & !is.na(column)
+  ignored <- which(is_new & (unseen == "ignore" | (filled & cells %in% missing_level)))
+  codes[ignored] <- 1L
+  if (unseen == "error" && anyNA(codes[is_new])) {
+    fail(
+      "Column ", quoted(name), " has the level ", quoted(unique(cells[is_new & is.na(codes)])),
+      ", which the model has not seen; it knows ", quoted(levels), ". In predict(), pass ",
+      "unseen = \"missing\" for NA in such rows, or unseen = \"ignore\" to do without the level."
+    )
+  }
+  # One level has no contrasts: it is a constant column.
+  if (length(levels) == 1) return(structure(as.numeric(codes), ignored = ignored))
+  structure(codes, levels = levels, class = c(if (is.ordered(column)) "ordered", "factor"),
+            ignored = ignored)
+}
+
+contrasts_of <- function(variables, given) {
+  coded <- Filter(function(variable) is.factor(variable) || is.logical(variable), variables)
+  Map(function(variable, contrasts) {
+    if (is.null(contrasts)) getOption("contrasts")[[1 + is.ordered(variable)]] else contrasts
+  }, coded, as.list(given)[names(coded)])
+}
+
+# The attribute `scalable` is false for the columns of a factor's main effect, and `sources` has
+# each column's term.
+code_frame <- function(frame, contrasts) {
+  terms <- attr(frame, "terms")
+  contrasts <- contrasts[intersect(names(frame), names(contrasts))]
+  x <- stats::model.matrix(terms, frame, contrasts.arg = if (length(contrasts)) contrasts)
+  term <- attr(x, "assign")
+  scalable <- rep(TRUE, ncol(x))
+  sources <- attr(terms, "term.labels")[term]
+  for (i in seq_along(frame)) {
+    columns <- attr(terms, "factors")[i, term] > 0
+    ignored <- attr(frame[[i]], "ignored")
+    if (length(ignored)) x[ignored, columns] <- x[ignored, columns] * 0
+    if (names(frame)[i] %in% names(contrasts)) {
+      scalable[columns & attr(terms, "order")[term] == 1] <- FALSE
+    }
+    if (!is.null(attr(frame[[i]], "scalable"))) {
+      scalable[columns] <- attr(frame[[i]], "scalable")
+      colnames(x)[columns] <- sources[columns] <- colnames(frame[[i]])
+    }
+  }
+  structure(x, scalable = scalable, sources = sources)
 }

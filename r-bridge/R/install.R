@@ -3,7 +3,8 @@
 #' Fitting is done by the Python package `s4vm_formula`. This installs it, once, in a virtual
 #' environment under `tools::R_user_dir("s4vm")`, which [s4vm()] then finds by itself. Run it again
 #' to upgrade. If the environment variable `RETICULATE_PYTHON` is set, the package is installed in
-#' that Python instead, since that is the one R will use.
+#' that Python instead, since that is the one R will use. If it is `"managed"`, the package is
+#' declared to reticulate, which lasts for the session.
 #'
 #' @param source The folder of a clone of the project, a wheel built from it, or its git URL. The
 #'   project is not on PyPI, so nothing is ever installed by name.
@@ -17,7 +18,8 @@
 #' @export
 install_s4vm <- function(source = ".", python = NULL) {
   requirement <- as_requirement(source)
-  target <- Sys.getenv("RETICULATE_PYTHON")
+  target <- chosen_python()
+  if (target == "managed") return(require_in_managed(requirement))
   if (!nzchar(target)) target <- make_environment(python)
   message("Installing s4vm_formula for ", target, ". This takes a minute or two.")
   # pip takes an equal version for the same code, so the package itself is always replaced.
@@ -26,6 +28,20 @@ install_s4vm <- function(source = ".", python = NULL) {
   }
   message("Done.", if (reticulate::py_available()) " Restart R to use it.")
   invisible(target)
+}
+
+# reticulate makes a managed environment anew for each session, from what was declared in it.
+require_in_managed <- function(requirement) {
+  if (!"py_require" %in% getNamespaceExports("reticulate")) {
+    fail("This reticulate is too old for RETICULATE_PYTHON=managed; upgrade it, or unset that.")
+  }
+  if (file.exists(requirement)) {
+    path <- utils::URLencode(normalizePath(requirement, "/"), repeated = TRUE)
+    requirement <- paste0("file:///", sub("^/", "", path))
+  }
+  reticulate::py_require(paste("s4vm_formula @", requirement))
+  message("reticulate will install s4vm_formula at the first fit. Run this in each session.")
+  invisible("managed")
 }
 
 own_environment <- function() file.path(tools::R_user_dir("s4vm"), "python")

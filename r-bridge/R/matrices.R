@@ -1,23 +1,30 @@
 # The matrix interface, dense and sparse.
 
-matrix_problem <- function(x, y, unlabeled) {
+matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL) {
   y <- read_response(y, "y")
-  if (is_table_with_text(x)) return(with_response(table_problem(x, unlabeled), y))
+  if (needs_coding(x)) {
+    return(formula_problem(stats::as.formula("~ .", baseenv()), x, unlabeled, na.action, subset, y))
+  }
   x <- as_numbers(x, "x")
   if (!nrow(x) || !ncol(x)) fail("`x` has no rows or no columns.")
   n_data <- nrow(x)
   if (!is.null(unlabeled)) x <- rbind(x, align_columns(unlabeled, x, "unlabeled"))
-  new_problem(x, y, n_data, rep(TRUE, ncol(x)), list())
+  problem <- new_problem(x, y, n_data, rep(TRUE, ncol(x)), column_names(x), list())
+  problem <- take_rows(problem, chosen_rows(subset, rownames(x), n_data))
+  if (!imputes(na.action)) return(problem)
+  refuse_empty(column_names(x)[column_sums(is.na(problem$x)) == nrow(problem$x)])
+  problem$blueprint$fills <- column_medians(problem$x)
+  problem$x <- fill_matrix(problem$x, problem$blueprint$fills)
+  problem
 }
 
-is_table_with_text <- function(x) {
-  is_number <- function(column) is.numeric(column) || is.logical(column)
-  if (is.data.frame(x)) !all(vapply(x, is_number, TRUE)) else is.character(x) || is.factor(x)
+# Text has levels and times have units, which a blueprint keeps.
+needs_coding <- function(x) {
+  if (!is.data.frame(x)) return(is.character(x) || is.factor(x) || is_time(x))
+  !all(vapply(x, holds_numbers, TRUE))
 }
 
-table_problem <- function(x, unlabeled) {
-  formula_problem(stats::as.formula("~ .", baseenv()), x, unlabeled)
-}
+holds_numbers <- function(column) is.numeric(column) || is.logical(column)
 
 is_sparse <- function(x) inherits(x, "sparseMatrix")
 
@@ -37,10 +44,14 @@ as_numbers <- function(x, argument) {
 }
 
 as_dense_numbers <- function(x, argument) {
-  if (is.data.frame(x) && is_table_with_text(x)) {
-    x[] <- Map(conform_column, x, list(numeric()), names(x), argument)
-  }
   if (is.null(x) || is.function(x)) fail("`", argument, "` must be a matrix or a data frame.")
+  as_plain <- function(column) if (is.atomic(column)) unclass(column) else column
+  if (is.data.frame(x)) {
+    x <- map_columns(as_table(x), conform_column, list(numeric()), names(x), argument)
+    x <- new_table(lapply(x, as_plain), .row_names_info(x, 0L))
+  } else if (!is.factor(x)) {
+    x <- as_plain(read_column(x, argument))
+  }
   x <- as.matrix(x)
   if (!is.numeric(x) && !is.logical(x)) fail("`", argument, "` must hold numbers.")
   storage.mode(x) <- "double"
@@ -51,6 +62,10 @@ as_dense_numbers <- function(x, argument) {
 align_columns <- function(rows, like, argument) {
   wanted <- colnames(like)
   if (is.vector(rows, "numeric") && ncol(like) > 1) rows <- t(rows)
+  # The columns of a matrix column have their names only once it is spread out.
+  if (is.data.frame(rows) && any(vapply(rows, is.matrix, TRUE))) {
+    rows <- as_numbers(Filter(holds_numbers, as_table(rows)), argument)
+  }
   by_name <- all(nzchar(wanted)) && any(wanted %in% colnames(rows))
   if (by_name && !identical(wanted, colnames(rows))) {
     absent <- setdiff(wanted, colnames(rows))

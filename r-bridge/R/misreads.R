@@ -2,14 +2,23 @@
 
 most_quiet_levels <- 100
 
-check_predictors <- function(frame) {
-  lists <- names(Filter(is.list, frame))
-  if (length(lists)) fail("Column ", quoted(lists), " holds lists; give one value per cell.")
-  empty <- names(Filter(function(column) all(is.na(column)), frame))
-  if (length(empty)) fail("Column ", quoted(empty), " has no values; leave it out.")
-  texts <- lapply(Filter(is.character, frame), as_codes)
+check_predictors <- function(variables, filled) {
+  refuse_lists(variables)
+  refuse_empty(names(Filter(function(column) all(is.na(column)), variables)))
+  texts <- lapply(Filter(is.character, variables), function(text) {
+    as_codes(replace(as.character(text), filled & text %in% missing_level, NA))
+  })
   if (length(texts)) ask_python("check", predictors = texts, response = list())
-  for (name in names(frame)) check_levels(frame[[name]], name)
+  Map(check_levels, variables, names(variables))
+}
+
+refuse_lists <- function(variables) {
+  lists <- names(Filter(is.list, variables))
+  if (length(lists)) fail("Column ", quoted(lists), " holds lists; give one value per cell.")
+}
+
+refuse_empty <- function(names) {
+  if (length(names)) fail("Column ", quoted(names), " has no values; leave it out.")
 }
 
 check_levels <- function(column, name) {
@@ -26,18 +35,23 @@ check_levels <- function(column, name) {
 read_response <- function(y, name) {
   if (is.null(y)) return(NULL)
   if (NCOL(y) != 1) fail("The response ", quoted(name), " must be one column, not ", NCOL(y), ".")
-  y <- without_blanks(if (is.data.frame(y)) y[[1]] else drop(y))
+  y <- drop(read_column(if (is.data.frame(y)) y[[1]] else y, name))
+  if (is.atomic(y) && !is.factor(y)) y <- as.vector(unclass(y))
   if (anyNA(levels(y))) y <- factor(y, na.omit(levels(y)))
   if (all(is.na(y))) fail("No row is labeled: the response ", quoted(name), " is always missing.")
   if (is.numeric(y)) {
     if (any(is.infinite(y))) fail("The response ", quoted(name), " has an infinite value.")
-    return(as.vector(y))
+    return(y)
   }
   if (!is.factor(y) && !is.character(y) && !is.logical(y)) {
     fail("The response ", quoted(name), " must hold classes or numbers, not ", kind_of(y), ".")
   }
-  ask_python("check", predictors = list(), response = setNames(list(as_codes(y)), name))
+  check_classes(y, name)
   unname(as.factor(y))
+}
+
+check_classes <- function(y, name) {
+  ask_python("check", predictors = list(), response = setNames(list(as_codes(y)), name))
 }
 
 as_codes <- function(column) {
@@ -49,10 +63,13 @@ as_codes <- function(column) {
 # svm() takes numbers for a regression, which is rarely meant when classes are numbered.
 caution_if_numbered_classes <- function(y) {
   values <- unique(y[!is.na(y)])
-  if (anyNA(y) && length(values) <= 20 && all(values %% 1 == 0)) {
+  # -1 is scikit-learn's mark for an unlabeled row.
+  is_marked <- all(-1:1 %in% values) && max(tabulate(match(y, values))) == sum(y %in% -1)
+  if ((anyNA(y) || is_marked) && length(values) <= 20 && all(values %% 1 == 0)) {
     caution(
       "The response is numeric, so this is a regression. If its values are classes, wrap it in ",
-      "factor() or pass type = \"C-classification\"."
+      "factor() or pass type = \"C-classification\"",
+      if (is_marked) ", and if -1 means unlabeled, make it NA", "."
     )
   }
 }

@@ -39,13 +39,24 @@ new_svm <- function(svm, about) {
   model$index <- as.integer(svm$index) + 1L
   model$tot.nSV <- length(svm$index)  # nolint: object_name_linter.
   model$sparse <- is.list(svm$SV)
+  columns <- about$columns
+  if (!model$sparse) columns <- svm_column_names(columns, length(svm$scaled), svm$type)
   model$SV <- if (model$sparse) {
     as_csr(from_cells(svm$SV))
   } else {
-    `dimnames<-`(svm$SV, list(about$rows[model$index], about$columns))
+    `dimnames<-`(svm$SV, list(about$rows[model$index], columns))
   }
-  if (any(svm$scaled)) model$x.scale <- lapply(svm$x.scale, setNames, about$columns[svm$scaled])
+  if (any(svm$scaled)) model$x.scale <- lapply(svm$x.scale, setNames, columns[svm$scaled])
   structure(model, class = c("s4vm", if (!is.null(about$terms)) "svm.formula", "svm"))
+}
+
+# svm() passes rows that have a response through data.frame(), which respells the names: in its
+# older versions, with make.names().
+svm_column_names <- function(columns, n_columns, type) {
+  if (svm_types[type + 1] == "one-classification") return(columns)
+  is_older <- package_version(getNamespaceVersion("e1071")) < "1.7-17"
+  x <- matrix(0, 0, n_columns, dimnames = list(NULL, columns))
+  make.unique(names(data.frame(y = numeric(), x, check.names = is_older))[-1])
 }
 
 # libsvm counts two classes where there are none.
@@ -62,3 +73,5 @@ calibration_fields <- function(svm) {
 }
 
 type_of <- function(model) svm_types[model$type + 1]
+
+support_vectors <- function(model) if (model$sparse) from_csr(model$SV) else model$SV

@@ -9,6 +9,16 @@ e1071_options <- function() {
   arguments[seq(match("scale", arguments), match("...", arguments) - 1)]
 }
 
+# Those that come through the dots.
+own_options <- c(
+  "cost.unlabeled", "balance", "class.prior", "risk.aversion", "search", "search.kernel", "metric",
+  "n.starts", "n.separators", "search.rows", "groups", "weights", "random.state", "n.jobs",
+  "progress"
+)
+
+# What other packages call our arguments.
+synonyms <- c(c = "cost", seed = "random.state", cv = "cross")
+
 read_options <- function(...) {
   options <- list(...)
   if (sum(nzchar(names(options))) < length(options)) {
@@ -19,7 +29,21 @@ read_options <- function(...) {
   names(options) <- ifelse(is.na(full), names(options), full)
   twice <- names(options)[duplicated(names(options))]
   if (length(twice)) fail("`", twice[1], "` is given twice.")
-  Map(read_option, options, names(options))
+  is_known <- names(options) %in% c(e1071_options(), own_options)
+  for (name in names(options)[!is_known]) ignore_option(name)
+  Map(read_option, options[is_known], names(options)[is_known])
+}
+
+# svm() ignores what it does not know, and published scripts rely on that.
+ignore_option <- function(name) {
+  known <- c(e1071_options(), own_options, "formula", "data", "unlabeled", "subset", "na.action")
+  spelled <- chartr("_", ".", tolower(name))
+  distances <- drop(utils::adist(spelled, known))
+  is_near <- distances <= ceiling(nchar(name) / 3) | startsWith(known, spelled)
+  guess <- c(synonyms[names(synonyms) == spelled], known[is_near][order(distances[is_near])])
+  if (identical(unname(guess[1]), name)) fail("`", name, "` cannot be given here.")
+  if (length(guess)) fail("There is no argument `", name, "`. Did you mean `", guess[1], "`?")
+  caution("There is no argument `", name, "`, so it is ignored, as svm() ignores it.")
 }
 
 read_option <- function(value, name) {

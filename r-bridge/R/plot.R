@@ -2,20 +2,21 @@
 
 #' Plot a classifier
 #'
-#' Draws the predicted classes over two predictors, with the rows of `data` on top. Labeled
-#' rows are large, and those that are support vectors are crosses. Unlabeled rows are small dots in
-#' the colour of their predicted class, ringed where the plain SVM predicts another. The dashed
+#' Draws the predicted classes over a plane, with the rows of `data` on top. Labeled rows are
+#' large, and those that are support vectors are crosses. Unlabeled rows are small dots in the
+#' colour of their predicted class, or triangles where the plain SVM predicts another. The dashed
 #' lines are the plain SVM's boundaries.
 #'
 #' The regions are one slice through the model, so a row may lie in a region of another colour.
 #'
 #' @param x A classifier from [s4vm()].
-#' @param data The rows to draw, as a data frame.
-#' @param formula `vertical ~ horizontal`. It may be left out if the model has two predictors.
+#' @param data The rows to draw. By default, the support vectors.
+#' @param formula `vertical ~ horizontal`. By default the axes are the two predictors or, if there
+#'   are more, the first two principal components of the rows, scaled as in the model.
 #' @param fill Whether to colour the regions.
 #' @param grid The number of steps along each axis.
-#' @param slice Values for the other predictors, as a named list. By default each is held at its
-#'   median or its commonest value in `data`.
+#' @param slice Values for the predictors that `formula` leaves out, as a named list. By default
+#'   each is held at its median or its commonest value in `data`.
 #' @param symbolPalette A colour for each class.
 #' @param svSymbol,dataSymbol The symbols of labeled rows that are and are not support vectors.
 #' @param ... Graphical parameters such as `main` and `xlim`. `col` or `color.palette` colours the
@@ -25,6 +26,8 @@
 #' few <- iris
 #' few$Species[-c(1:3, 51:53, 101:103)] <- NA
 #' model <- s4vm(Species ~ ., data = few)
+#' plot(model)
+#' plot(model, few)
 #' plot(model, few, Petal.Width ~ Petal.Length)
 #' @export
 plot.s4vm <- function(x, data, formula = NULL, fill = TRUE, grid = 150, slice = list(),
@@ -32,51 +35,75 @@ plot.s4vm <- function(x, data, formula = NULL, fill = TRUE, grid = 150, slice = 
   # nolint end
   x <- upgraded(x)
   if (is.null(x$levels)) fail("Only a classifier can be plotted, not ", type_of(x), ".")
-  if (missing(data)) fail("Give the rows to draw: plot(model, data, vertical ~ horizontal).")
-  data <- as_table(data)
-  table <- predictors_of(x, data)
-  axes <- choose_axes(formula, table)
+  if (!missing(data) && inherits(data, "formula")) {
+    formula <- data
+    data <- NULL
+  }
+  rows <- if (missing(data) || is.null(data)) support_rows(x) else given_rows(x, data)
+  plane <- choose_plane(rows, formula, slice, affordable_size(grid, x), list(...))
   colours <- if (is.null(symbolPalette)) class_colours(length(x$levels)) else symbolPalette
   colours <- rep_len(colours, length(x$levels))
 
   margins <- graphics::par(mai = graphics::par("mai") + c(0, 0, 0, legend_width(x$levels)))
   on.exit(graphics::par(margins))
-  plane <- new_plane(table, axes, slice, grid, list(...))
   draw_regions(x, plane, if (fill) region_colours(colours, list(...)), list(...))
-  marks <- mark_rows(x, table, labels_of(x, data))
-  draw_rows(Map(positions_of, table[axes], plane$axes, 1:2), marks, colours, svSymbol, dataSymbol)
-  draw_legend(x, marks, colours, svSymbol, dataSymbol)
+  draw_rows(plane$points, rows$marks, colours, svSymbol, dataSymbol)
+  draw_legend(x, rows$marks, colours, svSymbol, dataSymbol)
   invisible(x)
 }
 
-predictors_of <- function(model, data) {
-  if (!is.null(model$terms)) return(conform_table(data, model$prototype, "data"))
-  x <- as.matrix(new_matrix(model, data, "data"))
-  setNames(as.data.frame(x), column_names(x))
+# The rows to draw: a `table`, the `model` that reads it, its design matrix `x`, and their `marks`.
+given_rows <- function(model, data) {
+  x <- new_matrix(model, data, "data")
+  table <- if (is.null(model$terms)) {
+    as_columns(x)
+  } else {
+    fill_table(conform_table(data, model$prototype, "data"), model$fills)
+  }
+  marks <- mark_rows(model, x, labels_of(model, data, nrow(x)))
+  list(model = model, table = table, x = x, marks = marks)
 }
+
+# A model keeps them only as they were coded, so their columns are those of the design matrix.
+support_rows <- function(model) {
+  model[c("terms", "fills")] <- NULL
+  x <- unscale_rows(model, support_vectors(model))
+  marks <- data.frame(
+    class = rep(model$labels, model$nSV), labeled = TRUE, supports = TRUE, changed = FALSE
+  )
+  list(model = model, table = as_columns(x), x = x, marks = marks)
+}
+
+as_columns <- function(x) setNames(as.data.frame(unname(as.matrix(x))), column_names(x))
 
 # NA for every row if `data` does not have the response.
-labels_of <- function(model, data) {
+labels_of <- function(model, data, n_rows) {
   response <- if (length(model$terms) == 3) model$terms[[2]]
   has_response <- !is.null(response) && all(all.vars(response) %in% names(data))
-  labels <- if (has_response) eval(response, data, environment(model$terms))
-  factor(if (has_response) labels else rep(NA, nrow(data)), model$levels)
+  labels <- if (has_response) eval(response, data, environment(model$terms)) else rep(NA, n_rows)
+  factor(as.character(read_column(labels, deparse1(response))), model$levels)
 }
 
-# The names of the horizontal and the vertical column.
-choose_axes <- function(formula, table) {
+choose_plane <- function(rows, formula, slice, size, given) {
+  table <- rows$table
+  if (is.null(formula) && !length(slice) && sum(vapply(table, NCOL, 1)) > 2) {
+    return(component_plane(rows$model, rows$x, size, given))
+  }
+  if (is.null(formula) && length(table) == 1 && ncol(rows$x) == 2 && is.matrix(table[[1]])) {
+    rows$model$terms <- rows$model$fills <- NULL
+    table <- as_columns(rows$x)
+  }
   axes <- rev(if (is.null(formula)) names(table) else all.vars(formula))
-  if (length(axes) != 2 || !all(axes %in% names(table))) {
+  if (length(axes) != 2 || !all(axes %in% names(Filter(Negate(is.matrix), table)))) {
     fail(
-      "Name two predictors, as in plot(model, data, vertical ~ horizontal). The model has ",
+      "Name two predictors, as in plot(model, data, vertical ~ horizontal). The rows have ",
       quoted(names(table)), "."
     )
   }
-  axes
+  column_plane(rows$model, table, axes, slice, size, given)
 }
 
-mark_rows <- function(model, table, labels) {
-  x <- new_matrix(model, table, "data")
+mark_rows <- function(model, x, labels) {
   predicted <- predict_matrix(model, x)
   plain <- if (is.null(model$baseline)) predicted else predict_matrix(model$baseline, x)
   labeled <- !is.na(labels)
@@ -92,5 +119,5 @@ mark_rows <- function(model, table, labels) {
 # By value, since `data` need not be the rows of the fit, nor in their order.
 is_support_vector <- function(model, x) {
   as_keys <- function(rows) apply(round(as.matrix(rows), 8), 1, toString)
-  as_keys(scale_rows(model, x)) %in% as_keys(if (model$sparse) from_csr(model$SV) else model$SV)
+  as_keys(scale_rows(model, x)) %in% as_keys(support_vectors(model))
 }

@@ -11,7 +11,10 @@
 #' @param probability Whether to attach class probabilities. The model must have been fitted with
 #'   `probability = TRUE`.
 #' @param ... Ignored.
-#' @param na.action `na.omit` drops the rows that lack a predictor, and `na.fail` refuses them.
+#' @param na.action `na.omit` drops the rows that lack a predictor, and `na.fail` refuses them. A
+#'   model that was fitted with `na.action = "impute"` fills the gaps instead.
+#' @param unseen What to do about a level that the model has not seen: `"error"`, `"missing"` for
+#'   `NA` in that row, or `"ignore"` to predict with all of the factor's columns at 0.
 #' @return A factor, numbers, or for one-classification logicals, named by row, with the attributes
 #'   `"decision.values"` and `"probabilities"` if they were asked for.
 #' @examples
@@ -21,16 +24,23 @@
 #' predict(model, iris[c(10, 60, 110), ], decision.values = TRUE)
 #' @export
 predict.s4vm <- function(object, newdata, decision.values = FALSE, probability = FALSE, ...,
-                         na.action = na.pass) {
+                         na.action = na.pass, unseen = "error") {
   object <- upgraded(object)
   if (missing(newdata)) return(fitted(object))
   if (probability && !object$compprob) {
     caution("The model has no probabilities: fit it with `probability = TRUE`.")
     probability <- FALSE
   }
-  x <- new_matrix(object, newdata)
+  if (!isTRUE(unseen %in% c("error", "missing", "ignore"))) {
+    fail("`unseen` must be \"error\", \"missing\" or \"ignore\".")
+  }
+  if (imputes(na.action) && is.null(object$fills)) {
+    fail("The model has no values to fill gaps with: fit it with na.action = \"impute\".")
+  }
+  x <- new_matrix(object, newdata, unseen = unseen)
   refuse_infinite(x)
-  acted <- match.fun(na.action)(ifelse(is_complete(x), 0, NA))
+  if (is.null(na.action) || imputes(na.action)) na.action <- na.pass
+  acted <- as_na_function(na.action)(ifelse(is_complete(x), 0, NA))
   dropped <- attr(acted, "na.action")
   if (inherits(dropped, "omit")) x <- x[-dropped, , drop = FALSE]
   predict_matrix(object, x, decision.values, probability)
@@ -39,10 +49,12 @@ predict.s4vm <- function(object, newdata, decision.values = FALSE, probability =
 #' @export
 fitted.s4vm <- function(object, ...) upgraded(object)[["fitted"]]
 
-new_matrix <- function(model, newdata, argument = "newdata") {
-  if (is.null(model$terms)) return(align_columns(newdata, no_rows(model), argument))
-  table <- conform_table(as_table(newdata, argument), model$prototype, argument)
-  if (nrow(table)) formula_matrix(model, table) else no_rows(model)
+new_matrix <- function(model, newdata, argument = "newdata", unseen = "error") {
+  if (is.null(model$terms)) {
+    return(fill_matrix(align_columns(newdata, no_rows(model), argument), model$fills))
+  }
+  table <- fill_table(conform_table(newdata, model$prototype, argument), model$fills)
+  if (nrow(table)) formula_matrix(model, table, unseen) else no_rows(model)
 }
 
 no_rows <- function(model) {
@@ -69,12 +81,35 @@ predict_matrix <- function(model, x, decision.values = FALSE, probability = FALS
   result
 }
 
+# A column for each level, in their order. A class that had no labeled row gets 0.
+shares_by_level <- function(predicted, levels) {
+  known <- attr(predicted, "probabilities")
+  if (is.null(known)) fail("The model has no probabilities: fit it with `probability = TRUE`.")
+  shares <- matrix(0 * known[, 1], nrow(known), length(levels), dimnames = list(NULL, levels))
+  shares[, colnames(known)] <- known
+  shares
+}
+
+scaling_of <- function(model) {
+  zeros <- numeric(length(model$scaled))
+  list(
+    center = replace(zeros, model$scaled, model$x.scale[["scaled:center"]]),
+    spread = replace(zeros + 1, model$scaled, model$x.scale[["scaled:scale"]])
+  )
+}
+
 scale_rows <- function(model, x) {
   if (!any(model$scaled)) return(x)
-  center <- replace(numeric(ncol(x)), model$scaled, model$x.scale[["scaled:center"]])
-  spread <- replace(rep(1, ncol(x)), model$scaled, model$x.scale[["scaled:scale"]])
+  scaling <- scaling_of(model)
   # A sparse matrix is never centered.
-  if (is_sparse(x)) x %*% Matrix::Diagonal(x = 1 / spread) else t((t(x) - center) / spread)
+  if (is_sparse(x)) return(x %*% Matrix::Diagonal(x = 1 / scaling$spread))
+  t((t(x) - scaling$center) / scaling$spread)
+}
+
+unscale_rows <- function(model, x) {
+  scaling <- scaling_of(model)
+  x <- t(t(as.matrix(x)) * scaling$spread + scaling$center)
+  align_columns(unname(x), no_rows(model), "data")
 }
 
 # The model as one of e1071's own, for a matrix that is already scaled and a response left so.

@@ -47,8 +47,7 @@ coef.s4vm <- function(object, ...) {
   if (object$kernel != 0 || object$nclasses != 2) {
     fail("Coefficients exist only for a linear kernel, with two classes or a regression.")
   }
-  vectors <- if (object$sparse) from_csr(object$SV) else object$SV
-  weights <- column_sums(vectors * drop(object$coefs))
+  weights <- column_sums(support_vectors(object) * drop(object$coefs))
   c("(Intercept)" = -object$rho, setNames(weights, column_names(no_rows(object))))
 }
 
@@ -57,7 +56,7 @@ print_left_out <- function(model) {
   if (any(counts > 0)) {
     cat("Rows left out for a missing predictor: ", sep = "",
         paste(paste(counts, names(counts))[counts > 0], collapse = " and "),
-        "\n (fill the gaps, or make them a level of their factor with addNA())\n\n")
+        "\n", paste0(advice_on_gaps(model), "\n", recycle0 = TRUE), "\n")
   }
 }
 

@@ -1,25 +1,23 @@
 # A problem is the data of a fit, however they were given: the rows `x`, the response `y` (NULL,
 # numbers or a factor, and NA where unlabeled), which rows are `in_data` rather than from
-# `unlabeled`, which columns are `scalable`, and the `blueprint` of a formula.
+# `unlabeled`, which columns are `scalable`, the `sources` by which the user knows them, and the
+# `blueprint` for new rows.
 
-new_problem <- function(x, y, n_data, scalable, blueprint) {
-  in_data <- seq_len(nrow(x)) <= n_data
-  with_response(list(x = x, in_data = in_data, scalable = scalable, blueprint = blueprint), y)
-}
-
-with_response <- function(problem, y) {
-  n_data <- sum(problem$in_data)
+new_problem <- function(x, y, n_data, scalable, sources, blueprint) {
   if (!is.null(y) && length(y) != n_data) {
     fail("The response has ", length(y), " values, but there are ", n_data, " rows.")
   }
-  problem$y <- y[seq_along(problem$in_data)]
-  problem
+  rows <- seq_len(nrow(x))
+  list(
+    x = x, y = y[rows], in_data = rows <= n_data, scalable = scalable, sources = sources,
+    blueprint = blueprint
+  )
 }
 
 # For the functions that take `(formula, data)` and `(x, y)` alike.
-read_problem <- function(x, y, data, unlabeled) {
-  if (!inherits(x, "formula")) return(matrix_problem(x, y, unlabeled))
-  formula_problem(x, if (is.null(data)) y else data, unlabeled)
+read_problem <- function(x, y, data, unlabeled, na.action) {
+  if (!inherits(x, "formula")) return(matrix_problem(x, y, unlabeled, na.action))
+  formula_problem(x, if (is.null(data)) y else data, unlabeled, na.action)
 }
 
 take_rows <- function(problem, rows) {
@@ -29,13 +27,19 @@ take_rows <- function(problem, rows) {
   problem
 }
 
-subset_problem <- function(problem, subset) {
-  if (is.null(subset)) return(problem)
-  rows <- setNames(seq_along(problem$in_data), rownames(problem$x))
+# The numbers of the rows of the data that are in `subset`, and then of all the others.
+chosen_rows <- function(subset, row_names, n_data) {
+  rows <- setNames(seq_along(row_names), row_names)
+  if (is.null(subset)) return(unname(rows))
   if (is.logical(subset)) subset[is.na(subset)] <- FALSE
-  chosen <- rows[problem$in_data][subset]
+  chosen <- rows[rows <= n_data][subset]
   if (anyNA(chosen)) fail("`subset` asks for rows that the data do not have.")
-  take_rows(problem, c(chosen, rows[!problem$in_data]))
+  unname(c(chosen, rows[rows > n_data]))
+}
+
+response_name <- function(problem) {
+  terms <- problem$blueprint$terms
+  if (length(terms) == 3) deparse1(terms[[2]]) else "y"
 }
 
 # The response as `type` reads it.
@@ -53,7 +57,10 @@ as_dataset <- function(problem, type) {
   complete <- take_rows(problem, is_complete(problem$x))
   y <- typed_response(problem$y, type)[is_complete(problem$x)]
   if (!nrow(complete$x) || (!is.null(y) && all(is.na(y)))) {
-    fail("No labeled row is left: each lacks a predictor, or is not in `subset`.")
+    fail(
+      "No labeled row is left: each lacks a predictor, or is not in `subset`.",
+      advice_on_gaps(problem$blueprint)
+    )
   }
   refuse_infinite(complete$x)
   list(

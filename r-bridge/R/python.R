@@ -29,7 +29,10 @@ connect <- function(serve, their_protocol) {
 }
 
 connect_reticulate <- function() {
-  if (!reticulate::py_available()) choose_python()
+  if (!reticulate::py_available()) {
+    choose_python()
+    load_own_openssl()
+  }
   server <- tryCatch(
     withCallingHandlers(reticulate::import("s4vm_formula._r.server"), warning = hush_poetry),
     error = function(error) fail_without_python(conditionMessage(error))
@@ -42,8 +45,20 @@ hush_poetry <- function(warning) {
   if (grepl("Poetry", conditionMessage(warning))) invokeRestart("muffleWarning")
 }
 
+# A process keeps the first OpenSSL that it loads. conda's R needs its own, newer one for sockets
+# and downloads, and loads it only when they are first used. Python works with either.
+load_own_openssl <- function() {
+  if (dir.exists(file.path(R.home(), "..", "..", "conda-meta"))) libcurlVersion()
+}
+
+# RETICULATE_PYTHON as reticulate reads it: "", "managed", or the path of a program.
+chosen_python <- function() {
+  chosen <- path.expand(Sys.getenv("RETICULATE_PYTHON"))
+  if (chosen != "managed" && dir.exists(chosen)) file.path(chosen, "python") else chosen
+}
+
 choose_python <- function() {
-  if (nzchar(Sys.getenv("RETICULATE_PYTHON"))) return()
+  if (nzchar(chosen_python())) return()
   if (file.exists(own_python())) return(reticulate::use_python(own_python(), required = TRUE))
   # R cannot leave a Python once it has started it, so look first, and download nothing.
   found <- with_variables(
@@ -55,12 +70,13 @@ choose_python <- function() {
 }
 
 fail_without_python <- function(cause = NULL) {
-  chosen <- Sys.getenv("RETICULATE_PYTHON")
+  chosen <- chosen_python()
+  when <- if (chosen == "managed") " in each session, before the first fit" else ", then restart R"
   fail(
     "Fitting needs the Python package s4vm_formula, which could not be loaded",
     if (nzchar(chosen)) c(" from RETICULATE_PYTHON (", chosen, ")"),
     ". Run s4vm::install_s4vm(\"<path or git URL of the clone>\")",
-    if (!is.null(cause)) c(", then restart R.\nThe cause: ", sub("\n.*", "", cause)) else "."
+    if (!is.null(cause)) c(when, ".\nThe cause: ", sub("\n.*", "", cause)) else "."
   )
 }
 

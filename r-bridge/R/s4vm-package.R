@@ -15,3 +15,14 @@
 #' do.call(s4vm, c(list(Species ~ ., data = few), PAPER))
 #' @export
 PAPER <- list(cost = 100, cost.unlabeled = 0.1, balance = 0.1, scale = "range", gamma = "distance")
+
+# Neither framework is loaded for this, and either may be loaded before or after.
+.onLoad <- function(libname, pkgname) {
+  when_loaded("parsnip", register_parsnip)
+  when_loaded("mlr3", register_mlr3)
+}
+
+when_loaded <- function(package, register) {
+  setHook(packageEvent(package, "onLoad"), function(...) register())
+  if (isNamespaceLoaded(package)) register()
+}

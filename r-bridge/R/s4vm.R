@@ -27,10 +27,14 @@
 #' @param cross The number of folds in which to cross-validate the labeled rows, or 0.
 #' @param probability Whether [predict.s4vm()] should be able to give probabilities.
 #' @param ... For a formula, the arguments of the default method. For both, those under
-#'   *Learning from unlabeled rows*.
+#'   *Learning from unlabeled rows*. Any other is ignored with a warning, unless it looks like a
+#'   misspelling.
 #' @param subset The rows of `data` or `x` to use.
-#' @param na.action What to do with rows that lack a predictor. By default they are left out, and
-#'   an unlabeled one gets `NA` in `transduction`.
+#' @param na.action What to do with rows that lack a predictor. By default they are left out,
+#'   with a warning if one is labeled; an unlabeled one gets `NA` in `transduction`. `"impute"`
+#'   keeps them: a missing number or time becomes the median of all rows, and a missing category
+#'   the level `"(missing)"`. That comes before the formula's functions, and the model fills new
+#'   rows alike.
 #'
 #' @section Learning from unlabeled rows:
 #' \describe{
@@ -77,13 +81,15 @@ s4vm <- function(x, ...) UseMethod("s4vm")
 s4vm.formula <- function(formula, data = NULL, ..., unlabeled = NULL, subset,
                          na.action = na.omit) {
   options <- read_options(...)
-  problem <- formula_problem(formula, data, unlabeled)
-  if (!missing(subset)) {
+  if (!is.null(data)) data <- as_table(data)
+  if (missing(subset)) {
+    subset <- NULL
+  } else if (any(all.vars(substitute(subset)) %in% names(data))) {
     # A subset that names no column is an ordinary argument, found where it was written.
-    names_column <- any(all.vars(substitute(subset)) %in% colnames(data))
-    if (names_column) subset <- eval(substitute(subset), as_table(data), environment(formula))
-    problem <- subset_problem(problem, subset)
+    subset <- eval(substitute(subset), data, environment(formula))
   }
+  refuse_gaps_under_tune(formula, data)
+  problem <- formula_problem(formula, data, unlabeled, na.action, subset)
   fit_problem(problem, options, na.action, as_call_to("s4vm", match.call()))
 }
 
@@ -98,8 +104,7 @@ s4vm.default <- function(x, y = NULL, scale = TRUE, type = NULL, kernel = "radia
     fail("A formula must come first, and not in quotes: s4vm(y ~ ., data = ...).")
   }
   options <- do.call(read_options, c(mget(e1071_options()), list(...)))
-  problem <- matrix_problem(x, y, unlabeled)
-  if (!missing(subset)) problem <- subset_problem(problem, subset)
+  problem <- matrix_problem(x, y, unlabeled, na.action, if (!missing(subset)) subset)
   fit_problem(problem, options, na.action, as_call_to("s4vm", match.call()))
 }
 

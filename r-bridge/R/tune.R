@@ -34,21 +34,24 @@ tune.s4vm <- function(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coe
                       ranges = NULL, unlabeled = NULL, na.action = na.omit, validation.x = NULL,
                       validation.y = NULL, tunecontrol = tune.control()) {
   grid <- mget(c("degree", "gamma", "coef0", "cost", "nu", "class.weights", "epsilon"))
-  if (!is.list(class.weights) && length(class.weights)) grid$class.weights <- list(class.weights)
   grid <- c(Filter(length, grid), ranges)
-  problem <- read_problem(x, y, data, unlabeled)
+  by_class <- intersect(names(grid), c("class.weights", "class.prior"))
+  grid[by_class] <- lapply(grid[by_class], as_candidates)
+  fixed <- read_options(...)
+  problem <- read_problem(x, y, data, unlabeled, na.action)
   if (is.null(problem$y)) fail("Tuning needs a response to score.")
   if (inherits(x, "formula") && !is.null(validation.x)) {
     validation.y <- eval(x[[2]], as_table(validation.x, "validation.x"), environment(x))
   }
-  type <- choose_type(read_options(...)[["type"]], problem$y)
+  validation.y <- read_column(validation.y, "validation.y")
+  type <- choose_type(fixed[["type"]], problem$y)
   if (is_classification(type)) problem$y <- typed_response(problem$y, type)
   if (is.factor(problem$y) && length(validation.y)) {
     validation.y <- factor(validation.y, levels(problem$y))
   }
-  problem <- apply_na_action(problem, match.fun(na.action))
+  problem <- apply_na_action(problem, na.action)
   call <- as_call_to("best.s4vm", match.call())
-  trainer <- new_trainer(problem, list(...), na.action, call)
+  trainer <- new_trainer(problem, fixed, na.action, call)
   refuse_too_many_folds(tunecontrol, length(trainer$rows))
   result <- e1071::tune(
     trainer$fit, cbind(.row = trainer$rows), problem$y[trainer$rows],
@@ -69,16 +72,46 @@ best.s4vm <- function(x, tunecontrol = tune.control(), ...) {
   model
 }
 
+# Values by class are one candidate. The names of a list of them would be pasted to the classes.
+as_candidates <- function(values) {
+  is_number <- function(value) is.numeric(value) && length(value) == 1 && is.null(names(value))
+  if (is.character(values)) return(values)
+  if (!is.null(names(values)) && all(vapply(values, is_number, TRUE))) return(list(unlist(values)))
+  if (is.list(values)) unname(values) else list(values)
+}
+
+# e1071::tune() drops the responses of incomplete rows, and so cannot pair them with predictions.
+refuse_gaps_under_tune <- function(formula, data) {
+  tuning <- frame_of_caller(e1071::tune)
+  if (is.null(tuning) || !identical(tuning$train.x, formula) || !is.null(tuning$validation.x)) {
+    return()
+  }
+  if (anyNA(stats::model.frame(formula, data, na.action = na.pass))) {
+    fail(
+      "e1071::tune() cannot score data with a missing response or predictor. Use tune.s4vm(), ",
+      "which takes the same formula, `data`, `ranges` and `tunecontrol`."
+    )
+  }
+}
+
+# The variables of the latest call to `f` that is still running, or NULL.
+frame_of_caller <- function(f) {
+  number <- Position(function(i) identical(sys.function(i), f), seq_len(sys.nframe()), right = TRUE)
+  if (!is.na(number)) sys.frame(number)
+}
+
 # e1071::tune() cannot pass over unlabeled or incomplete rows. So it resamples the numbers of the
 # rows that can be scored, and these functions turn the numbers back into rows.
 new_trainer <- function(problem, fixed, na.action, call) {
   rows <- which(is_fitted(problem))
   fit <- function(x, y, ...) {
-    options <- do.call(read_options, c(list(...), fixed))
-    if (identical(c(x), rows)) return(fit_problem(problem, options, na.action, call))
+    options <- function() do.call(read_options, c(list(...), fixed))
+    if (identical(c(x), rows)) return(fit_problem(problem, options(), na.action, call))
     fold <- take_rows(problem, c(x, which(is.na(problem$y))))
-    options$fitted <- FALSE
-    suppressWarnings(fit_problem(fold, options, na.omit, call), classes = "s4vm_warning")
+    suppressWarnings(
+      fit_problem(fold, replace(options(), "fitted", FALSE), na.omit, call),
+      classes = "s4vm_warning"
+    )
   }
   predict_rows <- function(model, x) {
     if (!identical(colnames(x), ".row")) return(predict(model, x))

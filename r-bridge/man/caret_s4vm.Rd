@@ -11,11 +11,11 @@ A list in caret's format for custom models.
 }
 \description{
 A model list for the \code{method} argument of \code{caret::train()}. It tunes \code{cost} and \code{gamma}. Give
-\code{train()} the labeled rows as \code{x} and \code{y}, and the others as \code{unlabeled}; that and any other
-argument of \code{\link[=s4vm]{s4vm()}} is passed on to each fit.
+\code{train()} the labeled rows, and the others as \code{unlabeled}; that and any other argument of
+\code{\link[=s4vm]{s4vm()}} is passed on to each fit.
 }
 \details{
-Leave caret's \code{preProcess} out: it would not reach the unlabeled rows, and \code{\link[=s4vm]{s4vm()}} scales.
+The unlabeled rows go through the same formula, \code{preProcess} or recipe as the labeled ones.
 }
 \examples{
 \dontshow{if (requireNamespace("caret", quietly = TRUE)) withAutoprint(\{ # examplesIf}

@@ -13,7 +13,8 @@ evaluate(
   n.labeled = NULL,
   repeats = 30,
   ...,
-  unlabeled = NULL
+  unlabeled = NULL,
+  na.action = na.omit
 )
 
 \method{print}{s4vm_evaluation}(x, ...)
@@ -34,10 +35,11 @@ each class, as far as the data allow.}
 
 \item{...}{Arguments of \code{\link[=s4vm]{s4vm()}}. For \code{plot()}, graphical parameters.}
 
-\item{unlabeled}{As in \code{\link[=s4vm]{s4vm()}}.}
+\item{unlabeled, na.action}{As in \code{\link[=s4vm]{s4vm()}}.}
 }
 \value{
-A list of class \code{s4vm_evaluation}, which prints as a table and plots as a learning curve:
+A list of class \code{s4vm_evaluation}, which prints as a table and plots as the gain
+against zero. \code{as.data.frame()} gives its \code{table}.
 \item{table}{For each \code{n.labeled}, the mean accuracy in percent of the \code{svm} and the \code{s4vm}, the
 \code{gain}, its 95\% interval from \code{low} to \code{high}, and its \code{p.value}.}
 \item{draws}{The two accuracies in each draw.}

@@ -20,16 +20,17 @@
 \arguments{
 \item{x}{A classifier from \code{\link[=s4vm]{s4vm()}}.}
 
-\item{data}{The rows to draw, as a data frame.}
+\item{data}{The rows to draw. By default, the support vectors.}
 
-\item{formula}{\code{vertical ~ horizontal}. It may be left out if the model has two predictors.}
+\item{formula}{\code{vertical ~ horizontal}. By default the axes are the two predictors or, if there
+are more, the first two principal components of the rows, scaled as in the model.}
 
 \item{fill}{Whether to colour the regions.}
 
 \item{grid}{The number of steps along each axis.}
 
-\item{slice}{Values for the other predictors, as a named list. By default each is held at its
-median or its commonest value in \code{data}.}
+\item{slice}{Values for the predictors that \code{formula} leaves out, as a named list. By default
+each is held at its median or its commonest value in \code{data}.}
 
 \item{symbolPalette}{A colour for each class.}
 
@@ -42,9 +43,9 @@ regions.}
 The model, invisibly.
 }
 \description{
-Draws the predicted classes over two predictors, with the rows of \code{data} on top. Labeled
-rows are large, and those that are support vectors are crosses. Unlabeled rows are small dots in
-the colour of their predicted class, ringed where the plain SVM predicts another. The dashed
+Draws the predicted classes over a plane, with the rows of \code{data} on top. Labeled rows are
+large, and those that are support vectors are crosses. Unlabeled rows are small dots in the
+colour of their predicted class, or triangles where the plain SVM predicts another. The dashed
 lines are the plain SVM's boundaries.
 }
 \details{
@@ -54,5 +55,7 @@ The regions are one slice through the model, so a row may lie in a region of ano
 few <- iris
 few$Species[-c(1:3, 51:53, 101:103)] <- NA
 model <- s4vm(Species ~ ., data = few)
+plot(model)
+plot(model, few)
 plot(model, few, Petal.Width ~ Petal.Length)
 }

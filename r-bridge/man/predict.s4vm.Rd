@@ -10,7 +10,8 @@
   decision.values = FALSE,
   probability = FALSE,
   ...,
-  na.action = na.pass
+  na.action = na.pass,
+  unseen = "error"
 )
 }
 \arguments{
@@ -26,7 +27,11 @@ returned.}
 
 \item{...}{Ignored.}
 
-\item{na.action}{\code{na.omit} drops the rows that lack a predictor, and \code{na.fail} refuses them.}
+\item{na.action}{\code{na.omit} drops the rows that lack a predictor, and \code{na.fail} refuses them. A
+model that was fitted with \code{na.action = "impute"} fills the gaps instead.}
+
+\item{unseen}{What to do about a level that the model has not seen: \code{"error"}, \code{"missing"} for
+\code{NA} in that row, or \code{"ignore"} to predict with all of the factor's columns at 0.}
 }
 \value{
 A factor, numbers, or for one-classification logicals, named by row, with the attributes

@@ -40,7 +40,8 @@ s4vm(x, ...)
 \pkg{SparseM}.}
 
 \item{...}{For a formula, the arguments of the default method. For both, those under
-\emph{Learning from unlabeled rows}.}
+\emph{Learning from unlabeled rows}. Any other is ignored with a warning, unless it looks like a
+misspelling.}
 
 \item{formula}{A model formula, which may call any R function.}
 
@@ -51,8 +52,11 @@ formula's environment.}
 
 \item{subset}{The rows of \code{data} or \code{x} to use.}
 
-\item{na.action}{What to do with rows that lack a predictor. By default they are left out, and
-an unlabeled one gets \code{NA} in \code{transduction}.}
+\item{na.action}{What to do with rows that lack a predictor. By default they are left out,
+with a warning if one is labeled; an unlabeled one gets \code{NA} in \code{transduction}. \code{"impute"}
+keeps them: a missing number or time becomes the median of all rows, and a missing category
+the level \code{"(missing)"}. That comes before the formula's functions, and the model fills new
+rows alike.}
 
 \item{y}{The response, with one value for each row of \code{x}.}
 

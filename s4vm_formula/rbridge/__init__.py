@@ -9,6 +9,7 @@ from .._r.exporting import export_model
 from .._r.importing import import_model
 from .._results.model import S4VM
 from . import _embedded
+from ._variables import export_variables, with_variables
 
 __all__ = ["from_r", "register", "to_r"]
 
@@ -23,7 +24,8 @@ def to_r(model: S4VM) -> Any:
     """
     if not isinstance(model, S4VM):
         raise TypeError(f"to_r() takes a model from s4vm(), not {type(model).__name__}.")
-    return _embedded.wrapped(_call("model_from_python", _embedded.as_raw(export_model(model))))
+    messages = map(_embedded.as_raw, (export_model(model), export_variables(model)))
+    return _embedded.wrapped(_call("model_from_python", *messages))
 
 
 def from_r(obj: Any) -> S4VM:
@@ -42,7 +44,8 @@ def from_r(obj: Any) -> S4VM:
             f"from_r() takes an rpy2 list from s4vm() or svm(), not {type(obj).__name__}. If "
             "rpy2 converted it, fetch it under rpy2.robjects.default_converter."
         )
-    return import_model(_embedded.as_bytes(_call("model_for_python", obj)))
+    model = import_model(_embedded.as_bytes(_call("model_for_python", obj)))
+    return with_variables(model, _embedded.as_bytes(_call("variables_for_python", obj)))
 
 
 def register() -> None:
@@ -58,5 +61,5 @@ def register() -> None:
     _embedded.attach()
 
 
-def _call(function: str, argument: Any) -> Any:
-    return _embedded.package()[function](argument)
+def _call(function: str, *arguments: Any) -> Any:
+    return _embedded.package()[function](*arguments)

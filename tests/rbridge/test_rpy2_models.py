@@ -64,6 +64,45 @@ def test_from_r(embedded, plants, fit, type, formula):
     assert_predicts_alike(embedded, model, frame.drop(columns="band").dropna())
 
 
+@pytest.mark.parametrize(
+    "formula",
+    ["soil ~ along + leaves", "soil ~ . - band", "soil ~ log(leaves + 1) + I(!wet) + site"],
+)
+def test_both_languages_impute_alike_and_the_fills_cross(embedded, plants, formula):
+    frame, read = plants
+    frame = frame.dropna(subset="soil")
+    model = s4vm(formula, frame, na_action="impute", tolerance=1e-7)
+    assert model.predict(frame).notna().all()
+    embedded(f"{read}\nrows <- plants[!is.na(plants$soil), ]", model=to_r(model))
+    assert_predicts_alike(embedded, model, frame)
+    fitted = embedded(f'model <- s4vm({formula}, rows, na.action = "impute", tolerance = 1e-7)')
+    from_r(fitted).save("model.s4vm")
+    assert_predicts_alike(embedded, load("model.s4vm"), frame)
+    np.testing.assert_allclose(
+        from_r(fitted).decision_function(frame), model.decision_function(frame), atol=1e-4
+    )
+
+
+def test_a_matrix_model_keeps_its_fills(embedded):
+    rows = embedded("rows <- replace(unname(as.matrix(iris[1:4])), c(1, 200), NA)")
+    model = s4vm(rows, embedded("iris$Species"), na_action="impute")
+    embedded("model", model=to_r(model))
+    assert_predicts_alike(embedded, model, rows)
+    assert_predicts_alike(embedded, from_r(embedded("model")), rows)
+
+
+def test_times_cross_with_their_units(embedded):
+    rows = embedded("""rows <- data.frame(
+        y = gl(2, 15), day = .Date(1:30), time = .POSIXct(sin(1:30) * 1e5),
+        span = as.difftime(1:30 %% 7, units = "secs")
+    )""")
+    embedded("units(rows$span) <- 'mins'", model=to_r(model := s4vm("y ~ .", rows)))
+    assert_predicts_alike(embedded, model, rows)
+    fitted = embedded("units(rows$span) <- 'secs'; model <- s4vm(y ~ ., rows)")
+    from_r(fitted).save("model.s4vm")
+    assert_predicts_alike(embedded, load("model.s4vm"), rows)
+
+
 def test_to_r_keeps_the_record_and_the_probabilities(embedded, plants):
     frame, read = plants
     frame.loc[[5, 6, 72, 73], "band"] = ["low", "low", "high", "high"]

@@ -14,8 +14,7 @@ expect_like_svm <- function(..., newdata) {
     "fitted", "decision.values", "na.action"
   )
   for (field in fields) {
-    expect_equal(ours[[field]], theirs[[field]], tolerance = 1e-3, label = field,
-                 ignore_attr = packageVersion("e1071") < "1.7-17")  # which mangled column names
+    expect_equal(ours[[field]], theirs[[field]], tolerance = 1e-3, label = field)
   }
 }
 
@@ -55,8 +54,8 @@ test_that("a factor keeps the contrasts that it was given", {
 test_that("scaling, class weights and missing predictors work as in svm()", {
   gappy <- mixed()
   gappy$Sepal.Width[c(2, 40)] <- NA
-  expect_like_svm(Species ~ ., data = gappy, newdata = mixed())
-  padded <- fitted(s4vm(Species ~ ., data = gappy, na.action = na.exclude))
+  expect_warning(expect_like_svm(Species ~ ., data = gappy, newdata = mixed()), "left out")
+  expect_warning(padded <- fitted(s4vm(Species ~ ., gappy, na.action = na.exclude)), "left out")
   expect_equal(unname(which(is.na(padded))), c(2, 40))
   expect_like_svm(Species ~ ., data = iris, scale = c(TRUE, FALSE, TRUE, FALSE), newdata = iris)
   expect_like_svm(Species ~ ., data = iris, class.weights = c(virginica = 5), newdata = iris)

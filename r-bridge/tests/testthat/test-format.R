@@ -4,6 +4,8 @@ test_that("a model carries its format, and one without is upgraded from the firs
   first <- readRDS(test_path("format-1", "formula.rds"))
   expect_null(first$format.version)
   expect_identical(upgraded(first)$baseline$format.version, 2L)
+  classes <- attr(upgraded(first)$terms, "dataClasses")
+  expect_identical(classes, c(Species = "factor", attr(first$terms, "dataClasses")))
   expect_identical(upgraded(upgraded(first)), upgraded(first))
 })
 

@@ -27,7 +27,8 @@ test_that("misread text is refused with its column, a cell and a fix in R's word
 
 test_that("addNA() keeps the rows that have gaps", {
   gappy <- transform(few_labels(), site = replace(site, c(2, 30), c("", NA)))
-  expect_output(print(quick_s4vm(Species ~ ., gappy)), "1 labeled and 1 unlabeled.*addNA")
+  expect_warning(model <- quick_s4vm(Species ~ ., gappy), "1 labeled row is left out")
+  expect_output(print(model), "1 labeled and 1 unlabeled.*impute")
   filled <- transform(gappy, site = replace(site, c(2, 30), "unsaid"))
   expected <- decisions(quick_s4vm(Species ~ ., filled), filled)
   kept <- transform(gappy, site = addNA(site), Species = addNA(Species))
@@ -50,6 +51,9 @@ test_that("dates are numbers, as in svm(), and must stay dates", {
 test_that("doubtful data get a warning that names them", {
   twins <- replace(as.character(few_labels()$Species), 2, "Setosa")
   expect_warning(fit_with(Species = twins), "differ only by case.*'Setosa'", class = "s4vm_warning")
+  labels <- as.character(few_labels()$Species)
+  expect_warning(fit_with(Species = replace(labels, 90, "Total")), "one row labeled 'Total'")
+  expect_warning(fit_with(Species = replace(labels, 13:20, -1)), "has the label -1 in 8 rows")
   expect_warning(model <- fit_with(depth = 3, site = "north"), "Constant.*'site', 'depth'")
   expect_true(model$scaled[1])
   expect_warning(fit_with(formula = Species ~ Species + wet), "also on the right")

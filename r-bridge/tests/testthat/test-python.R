@@ -66,3 +66,55 @@ test_that("the Python package is installed from a path or a git URL, never by na
   expect_equal(as_requirement("git@example.org:me/a.git"), "git+ssh://git@example.org/me/a.git")
   expect_error(find_python("no-such-python"), "Found no Python 3.11")
 })
+
+test_that("RETICULATE_PYTHON may begin with a tilde, or be a folder", {
+  python <- reticulate::py_exe()
+  for (chosen in c(file.path("~", basename(python)), "~")) {
+    withr::local_envvar(HOME = dirname(python), RETICULATE_PYTHON = chosen)
+    ran <- new.env()
+    installer <- install_s4vm
+    environment(installer) <- list2env(parent = environment(install_s4vm), list(
+      run_python = function(python, arguments) ran$works <- python_runs(python, "import pip")
+    ))
+    expect_equal(dirname(suppressMessages(installer("git+file:///clone"))), dirname(python))
+    expect_true(ran$works)
+  }
+})
+
+test_that("under a managed Python, the package is declared by its path", {
+  wheel <- file.path(withr::local_tempdir(), "a b.whl")
+  file.create(wheel)
+  output <- output_of(RETICULATE_PYTHON = "managed", bquote({
+    install_s4vm(.(wheel))
+    cat(reticulate::py_require()$packages)
+  }))
+  is_new <- packageVersion("reticulate") >= "1.41"
+  expect_match(output, if (is_new) "s4vm_formula @ file:///.*/a%20b.whl" else "too old")
+})
+
+test_that("R's sockets and Python's OpenSSL both work after a fit", {
+  expect_match(output_of(quote({
+    s4vm(Species ~ ., iris)
+    close(serverSocket(0))
+    cat("curl:", nzchar(libcurlVersion()), "ssl:", reticulate::import("ssl")$OPENSSL_VERSION)
+  })), "curl: TRUE ssl: OpenSSL")
+})
+
+test_that("after a fit, forked processes can fit too", {
+  skip_on_os("windows")
+  rounds <- as.integer(Sys.getenv("S4VM_FORK_ROUNDS", "4"))
+  r <- start_r(bquote({
+    few <- iris
+    few$Species[-c(1:3, 51:53, 101:103)] <- NA
+    n_same <- 0
+    for (round in seq_len(.(rounds))) for (balance in list("auto", 0.1)) {
+      fit <- function(...) {
+        s4vm(Species ~ ., few, balance = balance, n.starts = 5, n.jobs = 2, random.state = 1)$rho
+      }
+      n_same <- n_same + identical(list(fit())[c(1, 1)], parallel::mclapply(1:2, fit, mc.cores = 2))
+    }
+    cat("same:", n_same, "done\n")
+  }))
+  withr::defer(r$kill_tree())
+  expect_match(read_until(r, "done"), paste("same:", 2 * rounds, "done"))
+})

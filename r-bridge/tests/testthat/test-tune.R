@@ -17,10 +17,10 @@ test_that("with no unlabeled rows, tune.s4vm() is tune.svm()", {
 test_that("only complete labeled rows are scored, and the best model has all the rows", {
   rows <- few_labels(keep = 1:13)
   rows$wet[13] <- NA
-  tuned <- tune.s4vm(
+  expect_warning(regexp = "1 labeled row is left out", tuned <- tune.s4vm(
     Species ~ ., data = rows, ranges = list(kernel = c("linear", "radial")), n.starts = 5,
     class.weights = c(setosa = 2, virginica = 1), tunecontrol = three_folds
-  )
+  ))
   expect_equal(unname(lengths(tuned$train.ind)), c(8, 8, 8), ignore_attr = TRUE)
   expect_equal(nrow(tuned$performances), 2)
   expect_length(tuned$best.model$transduction, 77)
@@ -52,19 +52,26 @@ test_that("e1071::tune() takes s4vm, with ranges of text and with `unlabeled`", 
   expect_length(by_matrix$best.model$transduction, 150)
 })
 
-test_that("caret trains it, with unlabeled rows and class probabilities", {
-  withr::local_envvar(TZ = "UTC")  # or loading caret asks the system, which may complain
-  labeled <- c(1:6, 51:56, 101:106)
-  set.seed(1)
-  trained <- caret::train(
-    iris[labeled, 1:4], iris$Species[labeled], unlabeled = iris[-labeled, 1:4], n.starts = 5,
-    method = caret_s4vm(), tuneLength = 1,
-    trControl = caret::trainControl("cv", number = 2, classProbs = TRUE)
+test_that("e1071::tune() on data with gaps points to tune.s4vm()", {
+  expect_error(
+    tune(s4vm, Species ~ ., data = few_labels(), tunecontrol = three_folds), "Use tune.s4vm()"
   )
-  expect_length(trained$finalModel$transduction, 132)
-  expect_gt(mean(predict(trained, iris) == iris$Species), 0.7)
-  expect_named(predict(trained, iris, type = "prob"), levels(iris$Species))
-  expect_equal(nrow(caret_s4vm()$grid(iris[1:4], len = 3)), 9)
+})
+
+test_that("class weights are tried from a list, whether or not it has names", {
+  weights <- list(even = c(setosa = 1, virginica = 1), skewed = c(setosa = 1, virginica = 0.001))
+  errors <- function(...) {
+    set.seed(1)
+    tuned <- tune.s4vm(Species ~ ., data = iris, ..., tunecontrol = three_folds)
+    expect_output(print(summary(tuned)), "3-fold")
+    tuned$performances$error
+  }
+  expected <- c(errors(class.weights = weights$even), errors(class.weights = weights$skewed))
+  expect_gt(expected[2], expected[1] + 0.2)
+  expect_equal(errors(class.weights = weights), expected)
+  expect_equal(errors(class.weights = unname(weights)), expected)
+  expect_equal(errors(ranges = list(class.weights = weights)), expected)
+  expect_equal(errors(class.weights = as.list(weights$skewed)), expected[2])
 })
 
 test_that("evaluate() reports the gain over draws, fixed by set.seed()", {
@@ -79,7 +86,10 @@ test_that("evaluate() reports the gain over draws, fixed by set.seed()", {
   expect_identical(evaluated(), result)
   expect_output(print(result), "n.labeled.*p.value.*With 6")
   expect_error(evaluate(iris[1:4], iris$Species, n.labeled = 2), "`n.labeled` must be .* from 3")
+  expect_identical(as.data.frame(result), result$table)
   withr::local_pdf(NULL)
+  plot(result)
+  expect_equal(range(par("usr")[3:4], 0, result$table$low, result$table$high), par("usr")[3:4])
   plot(result, xlim = c(0, 100), xaxs = "i")
   expect_equal(par("usr")[1:2], c(0, 100))
 })

@@ -73,7 +73,16 @@ test_that("a numeric response is a regression, with a hint if it looks like clas
   warnings <- capture_warnings(model <- s4vm(band ~ ., numbered))
   expect_match(warnings, "wrap it in factor", all = FALSE)
   expect_equal(model$transduction, predict(model, numbered)[is.na(numbered$band)])
+  marked <- replace(as.integer(bands()$band) - 1, is.na(bands()$band), -1)
+  expect_warning(s4vm(bands()[1:2], marked), "if -1 means unlabeled, make it NA")
+  expect_warning(s4vm(bands()[1:2], marked, type = "C"), "has the label -1 in 76 rows")
   expect_equal(levels(fit_bands(band ~ ., numbered, type = "C")$transduction), c("10", "20"))
+})
+
+test_that("one-classification warns that it takes unlabeled rows for inliers", {
+  expect_warning(s4vm(iris[1:50, 1:4], unlabeled = iris), "label a few negatives")
+  expect_warning(s4vm(band ~ ., bands(), type = "one"), "label a few negatives")
+  expect_silent(s4vm(iris[1:50, 1:4]))
 })
 
 test_that("PAPER and update() work, and a table in the call is not printed", {

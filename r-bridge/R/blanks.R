@@ -1,0 +1,103 @@
+# What `na.action` does about missing predictors.
+#
+# With "impute", a blueprint has `fills`: a median for each column of a matrix, or for a formula
+# a list with the fill of each variable.
+
+missing_level <- "(missing)"
+
+imputes <- function(na.action) identical(na.action, "impute")
+
+# After imputing, a row is left out only if the formula's functions make it missing.
+as_na_function <- function(na.action) {
+  if (is.function(na.action)) return(na.action)
+  if (is.null(na.action) || imputes(na.action)) return(na.omit)
+  is_name <- is.character(na.action) && length(na.action) == 1
+  if (is_name && na.action %in% c("omit", "fail")) na.action <- paste0("na.", na.action)
+  if (!is_name || !exists(na.action, mode = "function")) {
+    fail("`na.action` must be \"impute\", \"omit\", \"fail\" or a function such as na.exclude.")
+  }
+  get(na.action, mode = "function")
+}
+
+# A logical gets its level once the formula's functions are done. If one of them needs it, the
+# commoner value fills it instead.
+learn_fills <- function(table, calls) {
+  needed <- computed_with(calls)
+  fill_of <- function(column, name) {
+    if (!is.atomic(column) || (is.logical(column) && !name %in% needed)) return(NULL)
+    if (is.factor(column) || is.character(column)) return(missing_level)
+    medians <- column_medians(as.matrix(unclass(column)))
+    if (is.logical(column)) medians > 0.5 else medians
+  }
+  Filter(length, Map(fill_of, table, names(table)))
+}
+
+fill_table <- function(table, fills) {
+  if (!length(fills)) return(table)
+  map_columns(table, fill_column, fills[names(table)])
+}
+
+fill_column <- function(column, fill) {
+  if (is.null(fill) || !anyNA(unclass(column))) return(column)
+  if (is.factor(column)) {
+    filled <- with_levels(column, union(levels(column), fill))
+    return(replace(filled, is.na(filled), fill))
+  }
+  with_cells(column, fill_matrix(as.matrix(unclass(column)), fill))
+}
+
+column_medians <- function(x) {
+  # A sparse column's median is 0 unless at least half of its cells are stored.
+  columns <- if (is_sparse(x)) which(diff(x@p) >= nrow(x) / 2) else seq_len(ncol(x))
+  medians <- vapply(columns, function(j) as.double(stats::median(x[, j], na.rm = TRUE)), 1)
+  replace(numeric(ncol(x)), columns, medians)
+}
+
+fill_matrix <- function(x, fills) {
+  if (is.null(fills)) return(x)
+  if (is_sparse(x)) {
+    gaps <- is.na(x@x)
+    x@x[gaps] <- rep(fills, diff(x@p))[gaps]
+    return(x)
+  }
+  gaps <- which(is.na(x))
+  replace(x, gaps, fills[(gaps - 1) %/% nrow(x) + 1])
+}
+
+# A function may refuse missing predictors or fill them in. Rows that still lack one are left out.
+apply_na_action <- function(problem, na.action) {
+  na.action <- as_na_function(na.action)
+  gaps <- which(column_sums(is.na(problem$x)) > 0)
+  if (!length(gaps)) return(problem)
+  cells <- as.matrix(problem$x[, gaps, drop = FALSE])
+  acted <- tryCatch(na.action(cells), error = function(error) {
+    fail(
+      "Column ", quoted(unique(problem$sources[gaps])), " has missing values, which `na.action` ",
+      "refused: ", conditionMessage(error), "."
+    )
+  })
+  if (identical(dim(acted), dim(cells))) problem$x[, gaps] <- acted
+  problem
+}
+
+caution_if_labels_are_lost <- function(problem) {
+  lost <- is_labeled(problem) & !is_complete(problem$x)
+  if (!any(lost)) return()
+  gaps <- column_sums(is.na(problem$x[lost, , drop = FALSE])) > 0
+  caution(
+    sum(lost), if (!is.null(problem$y)) " labeled", ngettext(sum(lost), " row is", " rows are"),
+    " left out for a missing ", quoted(unique(problem$sources[gaps]), 3), ".",
+    advice_on_gaps(problem$blueprint)
+  )
+}
+
+advice_on_gaps <- function(blueprint) {
+  if (is.null(blueprint$fills)) " Pass na.action = \"impute\" to fill the gaps."
+}
+
+# The rows of the data that have no fitted value, as na.omit() and na.exclude() record them.
+omitted_rows <- function(problem, na.action) {
+  omitted <- which(setNames(problem$in_data & !is_fitted(problem), rownames(problem$x)))
+  how <- if (identical(as_na_function(na.action), stats::na.exclude)) "exclude" else "omit"
+  if (length(omitted)) structure(omitted, class = how)
+}

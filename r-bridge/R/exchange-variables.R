@@ -1,0 +1,33 @@
+# The fills and the time units of a model's variables, to and from Python.
+# s4vm_formula/rbridge/_variables.py is the other end.
+#
+# Python counts durations in seconds and R in any unit, so a time stays a plain number if a
+# function of the formula reads it.
+
+empty_times <- list(
+  dates = .Date(numeric()), times = .POSIXct(numeric(), "UTC"),
+  "zoned times" = .POSIXct(numeric(), "UTC"), durations = .difftime(numeric(), "secs")
+)
+
+with_variables_from_python <- function(blueprint, sent) {
+  if (is.null(blueprint)) return(if (length(sent$fills)) list(fills = unname(unlist(sent$fills))))
+  timed <- setdiff(names(sent$units), computed_with(attr(blueprint$terms, "predvars")))
+  blueprint$prototype[timed] <- empty_times[unlist(sent$units[timed])]
+  if (!length(sent$fills)) return(blueprint)
+  is_logical <- vapply(blueprint$prototype[names(sent$fills)], is.logical, TRUE)
+  is_level <- vapply(sent$fills, is.character, TRUE)
+  sent$fills[is_logical & !is_level] <- lapply(sent$fills[is_logical & !is_level], as.logical)
+  c(blueprint, list(fills = sent$fills[!(is_logical & is_level)]))
+}
+
+variables_for_python <- function(model) {
+  unit_of <- function(column) {
+    if (inherits(column, "Date")) return("dates")
+    if (is_instant(column)) return("times")
+    if (is_duration(column) && units(column) == "secs") "durations"
+  }
+  plain <- setdiff(names(model$prototype), computed_with(attr(model$terms, "predvars")))
+  fills <- model$fills
+  if (is.list(fills)) fills <- rapply(fills, as.numeric, "logical", how = "replace")
+  encode(list(fills = fills, units = Filter(length, lapply(model$prototype[plain], unit_of))))
+}

@@ -1,0 +1,105 @@
+#' Use s4vm in mlr3
+#'
+#' Loading this package gives mlr3 the learner `classif.s4vm`. Its parameters are the arguments of
+#' [s4vm()], and `unseen` of [predict.s4vm()]. `na.action` starts as `"impute"`.
+#'
+#' A task cannot hold rows with no target, so they go in the parameter `unlabeled`, as a data frame
+#' with the task's features. They join every fit. A pipeline would not transform them, so a learner
+#' that has them refuses to train in one.
+#'
+#' @name mlr_learners_classif.s4vm
+#' @examplesIf requireNamespace("mlr3", quietly = TRUE)
+#' labeled <- c(1:5, 51:55, 101:105)
+#' task <- mlr3::as_task_classif(iris[labeled, ], target = "Species")
+#' learner <- mlr3::lrn("classif.s4vm", unlabeled = iris[-labeled, ], cost = 10)
+#' learner$train(task)$predict_newdata(iris[-labeled, ])$score()
+NULL
+
+utils::globalVariables(c("self", "super"))
+
+register_mlr3 <- function() {
+  mlr3::mlr_learners$add("classif.s4vm", R6::R6Class(
+    "LearnerClassifS4VM", inherit = mlr3::LearnerClassif, parent_env = topenv(),
+    public = list(initialize = function() {
+      super$initialize(
+        id = "classif.s4vm", label = "Safe Semi-Supervised Support Vector Machine",
+        param_set = mlr3_parameters(), predict_types = c("response", "prob"),
+        feature_types = c(
+          "logical", "integer", "numeric", "character", "factor", "ordered", "POSIXct", "Date"
+        ),
+        properties = c("twoclass", "multiclass", "missings"), packages = "s4vm",
+        man = "s4vm::mlr_learners_classif.s4vm"
+      )
+    }),
+    private = list(
+      .train = function(task) mlr3_train(self, task),
+      .predict = function(task) mlr3_predict(self, task)
+    )
+  ))
+}
+
+mlr3_parameters <- function() {
+  number <- function(...) paradox::p_dbl(..., tags = "train")
+  count <- function(...) paradox::p_int(..., tags = "train")
+  choice <- function(levels) paradox::p_fct(levels, default = levels[1], tags = "train")
+  flag <- function(...) paradox::p_lgl(..., tags = "train")
+  anything <- function(...) paradox::p_uty(..., tags = "train")
+  paradox::ps(
+    unlabeled = anything(),
+    type = choice(svm_types[1:2]),
+    kernel = choice(c("radial", "linear", "polynomial", "sigmoid")),
+    cost = number(0, default = 1),
+    gamma = number(0, special_vals = list("distance")),
+    degree = count(1, default = 3),
+    coef0 = number(default = 0),
+    nu = number(0, 1, default = 0.5),
+    class.weights = anything(),
+    scale = anything(default = TRUE),
+    cachesize = number(0, default = 40),
+    tolerance = number(0, default = 0.001),
+    shrinking = flag(default = TRUE),
+    cost.unlabeled = number(0, special_vals = list("auto"), default = "auto"),
+    balance = number(0, 1, special_vals = list("auto"), default = "auto"),
+    class.prior = anything(),
+    risk.aversion = number(0),
+    search = paradox::p_fct(c("sampling", "annealing"), tags = "train"),
+    n.starts = count(1),
+    n.separators = count(1),
+    search.rows = count(1),
+    random.state = count(0),
+    n.jobs = paradox::p_int(1, init = 1, tags = c("train", "threads")),
+    progress = flag(),
+    na.action = paradox::p_fct(c("impute", "omit", "fail"), init = "impute", tags = "train"),
+    unseen = paradox::p_fct(c("error", "missing", "ignore"), default = "error", tags = "predict")
+  )
+}
+
+mlr3_train <- function(learner, task) {
+  arguments <- learner$param_set$get_values(tags = "train")
+  in_pipeline <- any(vapply(sys.frames(), function(frame) {
+    inherits(parent.env(frame)[["self"]], "PipeOp")
+  }, TRUE))
+  if (in_pipeline && !is.null(arguments$unlabeled)) {
+    fail(
+      "A pipeline would not transform the rows in `unlabeled`. Transform them and the task's rows ",
+      "beforehand, and train the learner on its own; it scales, and fills gaps, by itself."
+    )
+  }
+  # Quoted, or the model's call would hold the tables.
+  x <- task$data(cols = task$feature_names)
+  unlabeled <- arguments$unlabeled
+  arguments$unlabeled <- quote(unlabeled)
+  do.call(s4vm, envir = list2env(list(x = x, y = task$truth(), unlabeled = unlabeled)), c(
+    list(quote(x), quote(y), probability = learner$predict_type == "prob"), arguments
+  ))
+}
+
+mlr3_predict <- function(learner, task) {
+  wants_shares <- learner$predict_type == "prob"
+  predicted <- do.call(predict, c(
+    list(learner$model, task$data(cols = task$feature_names), probability = wants_shares),
+    learner$param_set$get_values(tags = "predict")
+  ))
+  if (wants_shares) return(list(prob = shares_by_level(predicted, learner$model$levels)))
+  list(response = unname(predicted))
+}

@@ -1,0 +1,67 @@
+withr::local_envvar(TZ = "UTC")  # or loading caret asks the system, which may complain
+
+rows <- mixed()[c(1:5, 6)]
+labeled <- rows[1:18, ]
+others <- rows[-(1:18), ]
+
+trained_on <- function(..., method = caret_s4vm()) {
+  caret::train(
+    ..., unlabeled = others, n.starts = 10, random.state = 1, method = method,
+    tuneGrid = data.frame(cost = 1, gamma = 0.25), trControl = caret::trainControl("none")
+  )
+}
+
+expect_fit_to <- function(trained, transform) {
+  expected <- quick_s4vm(
+    transform(labeled), labeled$Species, unlabeled = transform(others), gamma = 0.25
+  )
+  expect_same_fit(trained$finalModel, expected)
+  expect_equal(trained$finalModel$x.scale, expected$x.scale, ignore_attr = TRUE)
+  expect_equal(predict(trained, others), unname(predict(expected, transform(others))))
+}
+
+test_that("caret trains it, with unlabeled rows and class probabilities", {
+  labeled <- c(1:6, 51:56, 101:106)
+  set.seed(1)
+  trained <- caret::train(
+    iris[labeled, 1:4], iris$Species[labeled], unlabeled = iris[-labeled, 1:4], n.starts = 5,
+    method = caret_s4vm(), tuneLength = 1,
+    trControl = caret::trainControl("cv", number = 2, classProbs = TRUE)
+  )
+  expect_length(trained$finalModel$transduction, 132)
+  expect_gt(mean(predict(trained, iris) == iris$Species), 0.7)
+  expect_named(predict(trained, iris, type = "prob"), levels(iris$Species))
+  expect_equal(nrow(caret_s4vm()$grid(iris[1:4], len = 3)), 9)
+})
+
+test_that("the unlabeled rows go through preProcess", {
+  for (steps in list("range", c("center", "scale", "pca"))) {
+    learned <- caret::preProcess(labeled[1:4], steps)
+    trained <- trained_on(labeled[1:4], labeled$Species, preProcess = steps)
+    expect_fit_to(trained, function(rows) predict(learned, rows[1:4]))
+  }
+})
+
+test_that("the unlabeled rows go through the formula, with its factors and functions", {
+  method <- caret_s4vm()
+  coded <- function(rows) model.matrix(~ log(Petal.Length) + soil, rows)[, -1]
+  formula <- Species ~ log(Petal.Length) + soil
+  expect_fit_to(trained_on(formula, labeled, method = method), coded)
+  learned <- caret::preProcess(coded(labeled), "range")
+  expect_fit_to(
+    trained_on(formula, labeled, preProcess = "range"), function(rows) predict(learned, coded(rows))
+  )
+  expect_fit_to(trained_on(labeled[1:4], labeled$Species, method = method), function(rows) rows[1:4])
+})
+
+test_that("the unlabeled rows go through a recipe", {
+  recipe <- recipes::recipe(Species ~ Petal.Length + soil, labeled)
+  trained <- trained_on(recipes::step_log(recipe, Petal.Length), labeled)
+  expect_fit_to(trained, function(rows) data.frame(length = log(rows$Petal.Length), rows["soil"]))
+})
+
+test_that("a caller whose transformations cannot be seen is refused", {
+  expect_error(
+    caret_s4vm()$fit(labeled[1:4], labeled$Species, NULL, unlabeled = others), "cannot be used"
+  )
+})
