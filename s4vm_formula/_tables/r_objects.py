@@ -7,6 +7,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+
+# Without these packages' methods, their columns would be read by their storage.
+_METHOD_HOMES = {"haven_labelled": "haven", "integer64": "bit64"}
 
 
 def from_rpy2(value: Any) -> Any:
@@ -17,6 +21,12 @@ def from_rpy2(value: Any) -> Any:
         return _r("deparse1", value, control=_r("c", "digits17", "niceNames"))[0]
     if "data.frame" in value.rclass:
         return _frame(value)
+    if _is(value, "sparseMatrix"):
+        return _sparse(value)
+    if _r("isS4", value)[0] and _r("length", _r("dim", value))[0] == 2:
+        if not _is(value, "Matrix"):
+            raise TypeError(f"Convert R's {value.rclass[0]} to a matrix, or to a Matrix if sparse.")
+        value = _r("as.matrix", value)
     if "matrix" in value.rclass:
         is_named = _r("length", _r("colnames", value))[0] > 0
         frame = _frame(_r("as.data.frame", value))
@@ -31,13 +41,29 @@ def _r(function: str, *arguments: Any, **keywords: Any) -> Any:
     return rinterface.baseenv[function](*arguments, **keywords)
 
 
+def _is(value: Any, r_class: str) -> bool:
+    return bool(_r("inherits", value, r_class)[0])
+
+
+def _sparse(matrix: Any) -> Any:
+    for r_class in ("dMatrix", "generalMatrix", "TsparseMatrix"):
+        matrix = _r("getExportedValue", "methods", "as")(matrix, r_class)
+    rows, columns, shape = (_numbers(matrix.do_slot(s)).astype(int) for s in ("i", "j", "Dim"))
+    return sparse.csr_array((_numbers(matrix.do_slot("x")), (rows, columns)), tuple(shape))
+
+
 def _frame(frame: Any) -> pd.DataFrame:
     index = pd.Index(list(_r("attr", frame, "row.names")))
     table = pd.DataFrame(dict(enumerate(map(_cells, _r("as.list", frame)))), index)
-    return table.set_axis(list(_r("names", frame)), axis="columns")
+    return table.set_axis(list(_r("as.character", _r("names", frame))), axis="columns")
 
 
 def _cells(vector: Any) -> Any:
+    for r_class in _METHOD_HOMES.keys() & set(vector.rclass):
+        if not _r("requireNamespace", _METHOD_HOMES[r_class], quietly=True)[0]:
+            raise TypeError(f"Install R's package {_METHOD_HOMES[r_class]} to read {r_class}.")
+    if _is(vector, "POSIXlt"):
+        vector = _r("as.POSIXct", vector)
     kind = _r("typeof", vector)[0]
     if kind == "character":
         return [None if na else text for text, na in zip(vector, _r("is.na", vector), strict=True)]
@@ -45,19 +71,33 @@ def _cells(vector: Any) -> Any:
         # Like any column of containers, it is refused by name if a formula reads it.
         return [[] for _ in range(_r("NROW", vector)[0])]
     numbers = _numbers(vector)
-    if "factor" in vector.rclass:
-        return _categorical(numbers, _cells(_r("levels", vector)), "ordered" in vector.rclass)
-    if "Date" in vector.rclass or "POSIXct" in vector.rclass:
-        return pd.to_datetime(numbers, unit="D" if "Date" in vector.rclass else "s")
-    return (
-        numbers
-        if kind == "double"
-        else pd.array(numbers, "boolean" if kind == "logical" else "Int64")
-    )
+    if _is(vector, "factor"):
+        return _categorical(numbers, _cells(_r("levels", vector)), _is(vector, "ordered"))
+    # No time is infinite. As a number, it is refused by name if a formula reads it.
+    if {"Date", "POSIXct", "difftime"} & set(vector.rclass) and not np.isinf(numbers).any():
+        return _times(vector, numbers)
+    if kind == "double":
+        return numbers
+    return pd.array(numbers, "boolean" if kind == "logical" else "Int64")
 
 
-def _numbers(vector: Any) -> Any:
-    return np.array(_r("as.double", vector).memoryview())
+def _numbers(vector: Any, **keywords: str) -> Any:
+    """By the vector's own methods: SPSS's columns, for one, declare some numbers missing."""
+    numbers = _doubles(_r("as.double", vector, **keywords))
+    numbers[_doubles(_r("as.double", _r("is.na", vector))) == 1] = np.nan
+    return numbers
+
+
+def _doubles(vector: Any) -> Any:
+    return np.array(vector.memoryview()) if len(vector) else np.empty(0)
+
+
+def _times(vector: Any, numbers: Any) -> Any:
+    if _is(vector, "difftime"):
+        return np.round(_numbers(vector, units="secs") * 1e6).astype("timedelta64[us]")
+    if _is(vector, "Date") and not (numbers % 1 > 0).any():
+        return numbers.astype("datetime64[D]").astype(object)
+    return np.round(numbers * (86_400e6 if _is(vector, "Date") else 1e6)).astype("datetime64[us]")
 
 
 def _categorical(codes: Any, levels: Any, ordered: bool) -> Any:
