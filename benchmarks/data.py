@@ -26,15 +26,15 @@ BINARY = (
     *("australian", "breastw", "diabetes", "german", "haberman", "heart", "house"),
     *("ionosphere", "liver", "optdigits", "sonar", "vehicle", "wdbc"),
 )
-MULTICLASS = ("glass", "iris", "wine", "vehicle4", "segment")
 
-_BOOK_NUMBERS = BOOK | {"secstr": 8}
+_BOOK_NUMBERS = BOOK | {"coil6": 6, "secstr": 8}
 _KEEL_NAMES = {
     "breastw": "wisconsin",
     "diabetes": "pima",
     "house": "housevotes",
     "liver": "bupa",
     "vehicle4": "vehicle",
+    "optdigits10": "optdigits",
 }
 _TWO_CLASSES = {"optdigits": ["1", "3"], "vehicle": ["bus", "saab"]}
 

@@ -18,7 +18,7 @@ def test_r_words_every_kind_of_fix_itself(r):
         sent=list(encode({"message": message} | {fix.kind: Message(fix) for fix in fixes})),
     )
     assert worded.pop("message") == "`class.prior` 'my_column' c(1.5, 2)TRUE"
-    assert worded["missing_marker"] == 'read.csv(..., na.strings = "n_a")'
+    assert worded["missing_marker"] == "read.csv(..., na.strings = 'n_a')"
     assert all(worded[fix.kind] != str(fix) for fix in fixes)
 
 

@@ -100,7 +100,7 @@ class Options:
     type: str | None = _option(None, _choice(*TYPES))
     kernel: str = _option("radial", _choice(*KERNELS, rbf="radial"))
     degree: int = _option(3, _whole("a whole number from 0 to 1000", lambda v: 0 <= v <= 1000))
-    gamma: float | str | None = _option(None, _NOT_NEGATIVE, "distance")
+    gamma: float | str | None = _option(None, _NOT_NEGATIVE, "distance", "scale")
     coef0: float = _option(0.0, _number("a number", math.isfinite))
     cost: float = _option(1.0, _POSITIVE)
     nu: float = _option(0.5, _number("above 0 and at most 1", lambda v: 0 < v <= 1))
@@ -109,7 +109,7 @@ class Options:
     shrinking: bool = _option(True, _FLAG)
     cachesize: float = _option(40.0, _POSITIVE)
     scale: bool | str | tuple[bool, ...] = _option(True, _FLAGS, "range")
-    class_weights: dict[str, float] | str | None = _option(None, _BY_CLASS, "inverse")
+    class_weights: dict[str, float] | str | None = _option(None, _BY_CLASS, "inverse", "balanced")
     cross: int = _option(0, _whole("0, or a whole number of at least 2", lambda v: 1 != v >= 0))
     probability: bool = _option(False, _FLAG)
     fitted: bool = _option(True, _FLAG)
@@ -122,7 +122,9 @@ class Options:
         3.0, _number("a number from 1 to 1000000", lambda v: 1 <= v <= 1e6)
     )
     search: str = _option("sampling", _choice("sampling", "annealing"))
-    n_starts: int = _option(100, _COUNT)
+    search_kernel: str = _option("auto", _choice("auto", "learned", "same"))
+    metric: str = _option("accuracy", _choice("accuracy", "balanced_accuracy"))
+    n_starts: int | None = _option(None, _COUNT)
     n_separators: int | None = _option(None, _COUNT)
     search_rows: int = _option(2500, _whole("a whole number of at least 10", lambda v: v >= 10))
     random_state: int | None = _option(
@@ -154,6 +156,17 @@ class Options:
     @property
     def regresses(self) -> bool:
         return self.type in TYPES[3:]
+
+    @property
+    def learns_kernel(self) -> bool:
+        """A number for one of the paper's parameters asks for the paper's method."""
+        if self.search_kernel == "auto":
+            return self.balance == self.cost_unlabeled == "auto"
+        return self.search_kernel == "learned"
+
+    @property
+    def is_balanced(self) -> bool:
+        return self.metric == "balanced_accuracy"
 
 
 BY_CLASS = tuple(o.name for o in fields(Options) if o.metadata["rule"] is _BY_CLASS)

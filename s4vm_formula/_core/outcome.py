@@ -1,8 +1,8 @@
 """What the five steps return."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from .arrays import Floats, Ints
+from .arrays import NO_ROWS, Floats, Ints
 from .svm.machine import Svm
 
 
@@ -14,6 +14,7 @@ class Labelings:
     objective: Floats
     weight: Floats
     n_searched: int  # the unlabeled rows that the search saw: a sample, if there are many
+    kernel_weights: dict[str, float] | None = None  # by candidate, if the kernel was learned
 
 
 @dataclass(frozen=True)
@@ -43,3 +44,4 @@ class Outcome:
     baseline_transduction: Ints
     separators: Labelings | None
     safety: Safety
+    wild: Ints = field(default_factory=lambda: NO_ROWS)  # rows that took no part

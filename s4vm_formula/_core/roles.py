@@ -5,10 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Floats, Ints
+from .messages import only_one_class
 from .options import Options
 from .svm.smo import MAX_ROWS
 
 MAX_CLASSES = 100
+MOST_ANCHORS = 2500
 MAX_COST = 1e15  # the search holds costs and their sums in float32
 
 
@@ -16,56 +18,95 @@ MAX_COST = 1e15  # the search holds costs and their sums in float32
 class Roles:
     """`known` has the classes of the `labeled` rows, as positions in `labels`.
 
-    `class_weights` and `class_prior` follow `labels` too. `searched` are positions in `unlabeled`.
+    `weights` follow `labeled`; `class_weights` and `class_prior` follow `labels`. The search sees
+    the `anchors`, which are positions in `labeled`, and the `searched` positions in `unlabeled`.
     """
 
     labeled: Ints
     unlabeled: Ints
+    anchors: Ints
     searched: Ints
     known: Ints
+    weights: Floats
     labels: Ints
     class_weights: Floats
     class_prior: Floats | None
     seed: int
 
     @classmethod
-    def read(cls, y: Floats, level_names: tuple[str, ...], options: Options) -> "Roles":
+    def read(
+        cls,
+        y: Floats,
+        row_weights: Floats | None,
+        wild: Ints,
+        level_names: tuple[str, ...],
+        options: Options,
+    ) -> "Roles":
         labeled, unlabeled = np.flatnonzero(~np.isnan(y)), np.flatnonzero(np.isnan(y))
         codes, firsts, classes = np.unique(y[labeled], return_index=True, return_inverse=True)
-        if len(codes) < 2:
-            raise ValueError(f"The labeled rows must have two classes or more, not {len(codes)}.")
+        if len(codes) == 1:
+            raise only_one_class(level_names[int(codes[0])])
+        if not len(codes):
+            raise ValueError("The labeled rows must have two classes or more, not 0.")
         by_appearance = np.argsort(firsts)
         labels, known = codes[by_appearance].astype(np.intp), np.argsort(by_appearance)[classes]
-        weights = _class_weights(options.class_weights, known, labels, level_names)
-        if len(unlabeled):
-            _refuse_large_costs(options, float(weights.max()))
-            _refuse_large_search(len(labeled), min(len(unlabeled), options.search_rows), labels)
+        weights = np.ones(len(known)) if row_weights is None else row_weights[labeled]
+        class_weights = _class_weights(options, known, weights, labels, level_names)
         random = np.random.default_rng(options.random_state)
-        searched = np.arange(len(unlabeled))
-        if len(unlabeled) > options.search_rows:
-            searched = np.sort(random.choice(searched, options.search_rows, replace=False))
+        searched = _draw_searched(unlabeled, wild, options.search_rows, random)
+        seed = int(random.integers(2**63))
+        # The published method keeps every labeled row as long as its kernel has room.
+        has_room = not options.learns_kernel and len(known) + len(searched) <= MAX_ROWS
+        anchors = _draw_anchors(known, len(known) if has_room else MOST_ANCHORS, random)
+        if len(unlabeled):
+            _refuse_large_costs(options, float(class_weights.max() * weights.max()))
+            _refuse_large_search(len(anchors), len(searched), labels)
+        prior = _class_prior(options.class_prior, labels, level_names)
         return cls(
-            labeled=labeled,
-            unlabeled=unlabeled,
-            searched=searched,
-            known=known,
-            labels=labels,
-            class_weights=weights,
-            class_prior=_class_prior(options.class_prior, labels, level_names),
-            seed=int(random.integers(2**63)),
+            labeled,
+            unlabeled,
+            anchors,
+            searched,
+            known,
+            weights,
+            labels,
+            class_weights,
+            prior,
+            seed,
         )
 
     @property
     def in_search(self) -> Ints:
-        """The labeled rows, then the searched ones."""
-        return np.concatenate([self.labeled, self.unlabeled[self.searched]])
+        """The rows of the anchors, then the searched ones."""
+        return np.concatenate([self.labeled[self.anchors], self.unlabeled[self.searched]])
+
+    @property
+    def anchor_weights(self) -> Floats:
+        """Each anchor's own weight times its class's."""
+        return (self.weights * self.class_weights[self.known])[self.anchors]
 
 
-def _refuse_large_search(n_labeled: int, n_searched: int, labels: Ints) -> None:
-    if n_labeled + n_searched > MAX_ROWS:
+def _draw_searched(unlabeled: Ints, wild: Ints, most: int, random: np.random.Generator) -> Ints:
+    n_rows = len(unlabeled)
+    drawn = (
+        np.sort(random.choice(n_rows, most, replace=False)) if n_rows > most else np.arange(n_rows)
+    )
+    return drawn[~np.isin(unlabeled[drawn], wild)]
+
+
+def _draw_anchors(known: Ints, most: int, random: np.random.Generator) -> Ints:
+    """All, or a sample with every class."""
+    if len(known) <= most:
+        return np.arange(len(known))
+    firsts = np.unique(known, return_index=True)[1]
+    return np.union1d(firsts, random.choice(len(known), most, replace=False))
+
+
+def _refuse_large_search(n_anchors: int, n_searched: int, labels: Ints) -> None:
+    if n_anchors + n_searched > MAX_ROWS:
         raise ValueError(
-            f"The search's kernel is limited to {MAX_ROWS} rows, but there are {n_labeled} labeled "
-            f"and {n_searched} searched ones. Lower `search_rows`, or leave out the unlabeled rows."
+            f"The search's kernel is limited to {MAX_ROWS} rows, but would have {n_anchors} "
+            f"labeled and {n_searched} unlabeled ones. Lower `search_rows`."
         )
     if len(labels) > MAX_CLASSES:
         raise ValueError(
@@ -77,18 +118,22 @@ def _refuse_large_costs(options: Options, weight: float) -> None:
     for name, cost in {"cost": options.cost, "cost_unlabeled": options.cost_unlabeled}.items():
         if not isinstance(cost, str) and max(cost, cost * weight, weight) > MAX_COST:
             raise ValueError(
-                f"With unlabeled rows, `{name}`, each class weight and their product must be at "
+                f"With unlabeled rows, `{name}`, each weight and their product must be at "
                 f"most {MAX_COST:g}."
             )
 
 
 def _class_weights(
-    given: dict[str, float] | str | None, known: Ints, labels: Ints, level_names: tuple[str, ...]
+    options: Options, known: Ints, weights: Floats, labels: Ints, level_names: tuple[str, ...]
 ) -> Floats:
-    if isinstance(given, str):
+    given = options.class_weights or ("balanced" if options.is_balanced else {})
+    if given == "inverse":
         return 1 / np.bincount(known)
-    _refuse_unknown_classes("class_weights", given or {}, level_names)
-    return np.array([(given or {}).get(level_names[code], 1.0) for code in labels])
+    if isinstance(given, str):
+        sizes = np.bincount(known, weights)
+        return np.asarray(sizes.mean() / sizes)
+    _refuse_unknown_classes("class_weights", given, level_names)
+    return np.array([given.get(level_names[code], 1.0) for code in labels])
 
 
 def _class_prior(

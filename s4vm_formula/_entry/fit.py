@@ -45,7 +45,9 @@ def s4vm(
     class_prior: Mapping[Any, float] | None = None,
     risk_aversion: float = 3.0,
     search: str = "sampling",
-    n_starts: int = 100,
+    search_kernel: str = "auto",
+    metric: str = "accuracy",
+    n_starts: int | None = None,
     n_separators: int | None = None,
     search_rows: int = 2500,
     random_state: int | np.random.Generator | np.random.RandomState | None = None,
@@ -71,7 +73,7 @@ def s4vm(
         kernel: "linear", "polynomial", "radial" (or "rbf") or "sigmoid", or a unique prefix.
         degree: The power of the polynomial kernel.
         gamma: The kernel's factor; by default 1 / the number of columns. "distance" is 1 / the
-            mean distance between rows.
+            mean distance between rows, and "scale" is scikit-learn's.
         coef0: The constant in the polynomial and sigmoid kernels.
         cost: The cost of an error on a labeled row: the paper's C1.
         nu: For the nu types and one-classification.
@@ -90,8 +92,12 @@ def s4vm(
         class_prior: The class shares of the unlabeled rows, by class, if they are known.
         risk_aversion: The paper's lambda: how many labels put right outweigh one made wrong.
         search: How separators are found: "sampling" or "annealing".
-        n_starts: The starting points of the sampling search: the paper's N.
-        n_separators: The most separators to keep, the paper's T: 10, or 3 for annealing.
+        search_kernel: The kernel in which they are found: "learned" from all rows, or the "same"
+            as the model's. "auto" is "same" if `balance` or `cost_unlabeled` is a number.
+        metric: What the guarantee is about: "accuracy", or "balanced_accuracy" for rare classes.
+        n_starts: The search's starting points, the paper's N: 100, or 19 in a learned kernel.
+        n_separators: The most separators to keep, the paper's T: 10, or 3 for annealing, and
+            in a learned kernel one more for each plausible candidate kernel.
         search_rows: With more unlabeled rows than this, the search uses a sample of this size.
         random_state: One seed gives one result, at any `n_jobs`.
         n_jobs: The number of threads; by default all cores.

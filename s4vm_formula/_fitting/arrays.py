@@ -63,7 +63,12 @@ def _answer_fold(dataset: Dataset, fold: Fold) -> tuple[Answers, Answers]:
 
 def _fit_classes(dataset: Dataset, options: Options) -> Fit:
     x_scaling, geometry = dataset.scaled(options.scale)
-    return Fit(options, train(geometry, dataset.y, dataset.level_names, options), x_scaling, None)
+    return Fit(
+        options,
+        train(geometry, dataset.y, dataset.level_names, options, dataset.weights),
+        x_scaling,
+        None,
+    )
 
 
 def _fit_regression(dataset: Dataset, options: Options) -> Fit:
@@ -73,6 +78,6 @@ def _fit_regression(dataset: Dataset, options: Options) -> Fit:
     # The response is standardized whenever a predictor is scaled.
     wanted = np.array([x_scaling.scaled.any()])
     y_scaling = learn_scaling(labeled.y[:, None], wanted, to_range=False)
-    outcome = train(geometry, y_scaling.apply(labeled.y), (), options)
+    outcome = train(geometry, y_scaling.apply(labeled.y), (), options, labeled.weights)
     svm = outcome.svm.within(dataset.labeled)
     return Fit(options, replace(outcome, svm=svm, baseline=svm), x_scaling, y_scaling)

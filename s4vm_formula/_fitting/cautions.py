@@ -4,12 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from .._core.arrays import spaced
 from .._core.messages import count, listed
 from .._core.options import BY_CLASS
+from .._core.svm.kernels import squared_distances
 from .._core.svm.libsvm import UnconvergedSvm
+from .._core.train import scale_gamma
 from .._tables.dataset import Dataset
 from .._tables.scaling import columns_to_scale
 from .fit import Fit
+
+_FLAT = 0.01  # gamma times the mean squared distance
 
 
 def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
@@ -24,5 +29,29 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
     for name in BY_CLASS:
         if getattr(fit.options, name) and not fit.options.classifies:
             yield f"`{name}` is ignored, as {fit.options.type} has no classes to weigh."
+    if len(fit.outcome.wild):
+        yield wild_rows_note(fit, dataset)
+    if len(dataset.unlabeled) and fit.options.classifies and fit.options.gamma is None:
+        yield from _flat_kernel(fit, dataset)
     if isinstance(fit.outcome.baseline, UnconvergedSvm):
-        yield "libsvm stopped before it converged: scale the columns, or lower `cost`."
+        yield "libsvm stopped before it converged: scale the columns with `scale`, or lower `cost`."
+
+
+def wild_rows_note(fit: Fit, dataset: Dataset) -> str:
+    wild = fit.outcome.wild
+    names = listed(dataset.names_of(wild[:8])) + (" and more" if len(wild) > 8 else "")
+    return (
+        f"Far from all the others, {count(len(wild), 'unlabeled row')} took no part in the fit and "
+        f"got the plain SVM's label: {names}. Look for a code like 9999, a total or another unit."
+    )
+
+
+def _flat_kernel(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    """On rows of unit length, such as TF-IDF, the default gamma makes all rows look alike."""
+    kernel = fit.outcome.svm.kernel
+    x = fit.x_scaling.apply(dataset.x[spaced(len(dataset.y), 64)])
+    if kernel.name != "linear" and 0 < kernel.gamma * squared_distances(x, x).mean() < _FLAT:
+        yield (
+            f"With `gamma` at 1 / {x.shape[1]:,} columns, the kernel is nearly constant on these "
+            f'rows. Use gamma="scale", which is about {scale_gamma(x):.2g} here.'
+        )

@@ -87,6 +87,8 @@ class Fit:
         """The baseline as a fit in its own right."""
         svm, labels = self.outcome.baseline, self.outcome.baseline_transduction
         reason = "This is the plain SVM on the labeled rows; the others shaped only the scaling."
-        outcome = Outcome(svm, svm, labels, labels, None, Safety(0, 0.0, False, reason))
+        outcome = Outcome(
+            svm, svm, labels, labels, None, Safety(0, 0.0, False, reason), self.outcome.wild
+        )
         cross, calibration = self.baseline_cross, self.baseline_calibration
         return replace(self, outcome=outcome, cross=cross, calibration=calibration)

@@ -6,7 +6,9 @@ from .._core.arrays import Floats, Ints
 
 
 def error(measure: str, true: Floats, predicted: Floats | Ints) -> float:
-    """Lower is better: the mean "squared" error, or 1 less the "accuracy"."""
+    """Lower is better: the mean "squared" error, or 1 less the (balanced) "accuracy"."""
+    if measure == "balanced_accuracy":
+        return float(np.mean([np.mean(predicted[true == own] != own) for own in np.unique(true)]))
     with np.errstate(over="ignore"):
         return float(
             np.mean((true - predicted) ** 2 if measure == "squared" else true != predicted)

@@ -58,9 +58,9 @@ def _describe_record(fit: Fit, dataset: Dataset) -> RList:
         "transduction": (
             fit.model.predict(dataset.x[dataset.unlabeled]) if regresses else outcome.transduction
         ),
-        "separators": outcome.separators and asdict(outcome.separators),
+        "separators": outcome.separators and vars(outcome.separators),
         "safety": _dotted(asdict(outcome.safety)) | {"reason": Message(outcome.safety.reason)},
-        "explanation": explain(fit, dataset.level_names),
+        "explanation": explain(fit, dataset),
     }
 
 

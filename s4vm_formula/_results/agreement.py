@@ -8,6 +8,7 @@ import pandas as pd
 from .._core.arrays import Floats, Ints
 from .._core.messages import warn
 from .._tables.columns import level_name
+from .._tables.containers import without_mask
 
 
 def class_agreement(table: Any, match_names: bool = False) -> dict[str, float]:
@@ -59,7 +60,7 @@ def _refuse_margins(table: pd.DataFrame, counts: Floats) -> None:
 
 def _read_counts(table: Any) -> Floats:
     # Through lists, since NumPy makes objects of pandas' nullable numbers.
-    counts = np.array(np.asarray(table).tolist())
+    counts = np.array(np.asarray(without_mask(table)).tolist())
     is_table = counts.ndim == 2 and counts.dtype.kind in "iuf" and np.isfinite(counts).all()
     if not (is_table and (counts >= 0).all() and counts.any()):
         raise ValueError("`table` must be a two-way table of counts, as pandas.crosstab gives.")

@@ -1,23 +1,30 @@
 """What the unlabeled rows did, in plain words. Python and R print the same text."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from .._core.learning.views import STRUCTURES
 from .._core.messages import Message, count
 from .._core.outcome import Outcome
+from .._fitting.cautions import wild_rows_note
 from .._fitting.fit import Fit
+from .._tables.dataset import Dataset
 
 _MOVES_SHOWN = 5
 
 
-def explain(fit: Fit, level_names: Sequence[str]) -> str:
+def explain(fit: Fit, dataset: Dataset) -> str:
     """One paragraph, not wrapped."""
+    level_names = dataset.level_names
     sentences = [
         *_changes(fit.outcome, level_names),
         fit.outcome.safety.reason,
         *_guarantee(fit),
+        *_structure(fit.outcome),
         *_sample(fit.outcome),
+        *([wild_rows_note(fit, dataset)] if len(fit.outcome.wild) else []),
         *_unseen_levels(fit, level_names),
         *_cross_validation(fit),
     ]
@@ -53,12 +60,26 @@ def _moves(outcome: Outcome, level_names: Sequence[str]) -> str:
 
 def _guarantee(fit: Fit) -> Iterator[str]:
     safety, separators = fit.outcome.safety, fit.outcome.separators
+    rarity = ", where a row counts by the rarity of its class" * fit.options.is_balanced
     if separators is not None and safety.n_changed:
         yield (
             f"The worst-case gain over {count(len(separators.objective), 'separator')} is "
-            f"{safety.worst_case_gain:,.10g} (rows put right, less {fit.options.risk_aversion:g} "
-            "for each row made wrong); if no separator is near the truth, there is no guarantee."
+            f"{safety.worst_case_gain:,.7g} (rows put right, less {fit.options.risk_aversion:g} "
+            f"for each row made wrong{rarity}); if no separator is near the truth, there is no "
+            "guarantee."
         )
+
+
+def _structure(outcome: Outcome) -> Iterator[str]:
+    if outcome.separators and outcome.separators.kernel_weights:
+        kinds: defaultdict[str, float] = defaultdict(float)
+        for name, weight in outcome.separators.kernel_weights.items():
+            kinds[STRUCTURES.get(name, name)] += weight
+        kind = max(kinds, key=kinds.__getitem__)
+        opening = "The classes are best told apart by"
+        if kinds[kind] < 0.5:
+            opening = "No one kind of structure stands out; the likeliest is"
+        yield f"{opening} {kind} ({kinds[kind]:.0%} of the learned kernel)."
 
 
 def _sample(outcome: Outcome) -> Iterator[str]:

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from .._core.arrays import Floats, Ints
 from .._core.messages import require
 from .._core.outcome import Safety
+from .._fitting.advice import labels_to_check, rows_to_label
 from .._fitting.fit import Fit
 from .._tables.blocks import in_blocks
 from .._tables.training import Training
@@ -17,6 +19,7 @@ from .files.atomic import FilePath
 from .files.libsvm_text import write_model, write_scaling
 from .files.saved_model import load_parts, save_parts
 from .files.without_rows import without_rows
+from .importance import Importance, measure_importance
 from .separators import Separators
 from .summary import Summary, outline, summarize
 
@@ -101,12 +104,53 @@ class S4VM(Elements):
             self._training.response.level_names,
             risk_aversion,
             self._for_unlabeled,
+            self._fit.options.is_balanced,
         )
+
+    @property
+    def search_kernel(self) -> "pd.Series[float] | None":
+        """The weight of each candidate in the learned kernel, heaviest first; None if unlearned."""
+        found = self._fit.outcome.separators
+        if found is None or found.kernel_weights is None:
+            return None
+        weights = pd.Series(found.kernel_weights, name="weight")
+        return weights.sort_values(ascending=False, kind="stable")
 
     @property
     def safety(self) -> Safety:
         """What the unlabeled rows changed, and the gain that is certain under the separators."""
         return self._fit.outcome.safety
+
+    def next_labels(self, n: int = 10) -> pd.DataFrame:
+        """The `n` unlabeled rows to label next, as one batch, best first.
+
+        Each has its present `label`, and as its `score` the share of the doubt about the unlabeled
+        rows that its true label would remove.
+        """
+        self._require_rows("next_labels")
+        dataset = self._training.dataset()
+        rows, scores = rows_to_label(dataset, self._fit.options, n)
+        labels = self._fit.outcome.transduction[np.searchsorted(dataset.unlabeled, rows)]
+        return self._advice(rows, scores, label=labels)
+
+    def suspect_labels(self, n: int = 5) -> pd.DataFrame:
+        """The `n` labeled rows to check, most doubtful first.
+
+        Each has its given `label`, the one `suggested` by the other rows, and a `score`, which is
+        positive if they differ and about 1 if the other rows are sure.
+        """
+        self._require_rows("suspect_labels")
+        rows, suggested, scores = labels_to_check(self._training.dataset(), self._fit.options, n)
+        return self._advice(rows, scores, label=self._training.y[rows], suggested=suggested)
+
+    def importance(self, data: Any = None) -> Importance:
+        """How much the model relies on each variable, found by shuffling it. Print it, or plot it.
+
+        Args:
+            data: Rows, best with labels that the fit did not see. Without labels, or by default on
+                the training rows, it is measured against the model's own predictions.
+        """
+        return measure_importance(self._training, self._fit, data)
 
     def coef(self) -> "pd.Series[float] | pd.DataFrame":
         """For a linear kernel, the intercept and the weights of the scaled columns.
@@ -133,14 +177,18 @@ class S4VM(Elements):
         grid: int = 200,
         ax: "Axes | None" = None,
     ) -> "Axes":
-        """The decision regions over two predictors, with the rows and the plain SVM's boundary.
+        """The rows, coloured by class, over the model's predictions.
+
+        With more than two predictors, the default axes are the first two principal components
+        of the scaled columns, shaded by the class predicted for most rows nearby. On named axes
+        the regions are exact for one slice, with the plain SVM's boundary dashed.
 
         Args:
-            formula: The predictors, as "y ~ x", or as (x, y) by name or 0-based position. By
-                default the two that best tell the classes apart.
+            formula: Two predictors, as "y ~ x", or as (x, y) by name or 0-based position.
             slice: Values for the other predictors; by default medians and commonest levels.
-            fill: Whether to colour the regions.
-            grid: The number of points along each axis at which classes are predicted.
+                Without `formula`, the axes are the first two predictors that it leaves free.
+            fill: Whether to colour the background.
+            grid: The background's number of points along each axis.
             ax: Where to draw; by default a new figure.
         """
         from .plots.model import plot_model
@@ -177,6 +225,12 @@ class S4VM(Elements):
 
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
+
+    def _advice(self, rows: Ints, scores: Floats, **codes: Any) -> pd.DataFrame:
+        index, everywhere = self._training.index.take(rows), np.ones(len(rows), dtype=bool)
+        decode = self._training.response.decode
+        labels = {name: decode(own, index, everywhere).array for name, own in codes.items()}
+        return pd.DataFrame({**labels, "score": scores}, index)
 
     def _require_rows(self, member: str) -> None:
         if not self._training.has_all_rows:

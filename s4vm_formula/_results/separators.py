@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from .._core import outcome
 from .._core.arrays import Ints
 from .._core.messages import count
-from .._core.safe.gain import weighted_labels
+from .._core.safe.gain import Gain
+from .._tables.containers import without_mask
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,7 +34,9 @@ class Separators:
         level_names: tuple[str, ...],
         risk_aversion: float,
         as_series: "Callable[[Ints], pd.Series[Any]]",
+        balanced: bool = False,
     ) -> None:
+        self._balanced = balanced
         self._codes, self._baseline = found.labels, baseline
         self._safe, self._level_names = safe, level_names
         self._risk_aversion, self._as_series = risk_aversion, as_series
@@ -69,13 +72,13 @@ class Separators:
         Args:
             prior: For each separator, how likely it is to be the truth.
         """
-        weights = np.asarray(prior, dtype=np.float64)
+        weights = np.asarray(without_mask(prior), dtype=np.float64)
         if weights.shape != (len(self),) or (weights < 0).any() or not 0 < weights.sum() < np.inf:
             raise ValueError(
                 f"`prior` must be {count(len(self), 'weight')}, none negative and not all zero."
             )
-        labels = weighted_labels(self._baseline, self._codes, self._risk_aversion, weights)
-        return self._as_series(labels)
+        gain = Gain(self._baseline, self._codes, self._risk_aversion, self._balanced)
+        return self._as_series(gain.best_on_average(weights))
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
         """A strip of each one's labels, beneath the plain SVM's and the safe labels."""

@@ -134,7 +134,7 @@ def _rows(training: Training) -> Section:
 
 
 def _unlabeled(training: Training, fit: Fit) -> Section:
-    return Section("Unlabeled rows", prose=explain(fit, training.response.level_names))
+    return Section("Unlabeled rows", prose=explain(fit, training.dataset()))
 
 
 def _shown(value: Any) -> str:

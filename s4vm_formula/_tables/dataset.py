@@ -1,12 +1,14 @@
 """A design matrix and a response as arrays: what every entry point hands to the fit."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from .._core.arrays import Flags, Floats, Ints, Matrix
 from .._core.svm.geometry import Geometry
 from .scaling import Scaling, columns_to_scale, learn_scaling
+from .wild import wild_rows
 
 Scale = bool | str | tuple[bool, ...]
 
@@ -23,6 +25,8 @@ class Dataset:
     scalable: Flags
     columns: tuple[str, ...]
     level_names: tuple[str, ...]
+    weights: Floats | None = None  # positive for every labeled row
+    row_names: Any = None  # for messages; by default, positions
     _scaled: dict[Scale, tuple[Scaling, Geometry]] = field(default_factory=dict, init=False)
 
     @property
@@ -34,11 +38,16 @@ class Dataset:
         return np.flatnonzero(np.isnan(self.y))
 
     def take(self, rows: Ints) -> "Dataset":
-        return replace(self, x=self.x[rows], y=self.y[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, x=self.x[rows], y=self.y[rows], weights=weights, row_names=None)
+
+    def names_of(self, rows: Ints) -> list[str]:
+        return [str(row if self.row_names is None else self.row_names[row]) for row in rows]
 
     def scaled(self, scale: Scale) -> tuple[Scaling, Geometry]:
         if scale not in self._scaled:
             wanted = columns_to_scale(self.x, scale, self.scalable)
-            scaling = learn_scaling(self.x, wanted, to_range=scale == "range")
-            self._scaled[scale] = scaling, Geometry(scaling.apply(self.x))
+            wild = wild_rows(self.x, ~np.isnan(self.y))
+            scaling = learn_scaling(self.x, wanted, scale == "range", wild)
+            self._scaled[scale] = scaling, Geometry(self.x, scaling.apply, wild)
         return self._scaled[scale]

@@ -1,11 +1,14 @@
 """Scaling of columns, learned from labeled and unlabeled rows together."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
-from .._core.arrays import Flags, Floats, Matrix
+from .._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix
+
+_PIECE_CELLS = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,27 +46,42 @@ def columns_to_scale(x: Matrix, scale: bool | str | tuple[bool, ...], scalable: 
     return np.asarray(scalable & np.array(scale) & (not sparse.issparse(x)))
 
 
-def learn_scaling(x: Matrix, wanted: Flags, to_range: bool) -> Scaling:
+def learn_scaling(x: Matrix, wanted: Flags, to_range: bool, left_out: Ints = NO_ROWS) -> Scaling:
     """Scale the `wanted` columns that are not constant."""
     if not wanted.any():
         return Scaling(wanted, np.zeros(len(wanted)), np.ones(len(wanted)))
-    low, high = x.min(axis=0), x.max(axis=0)
-    if sparse.issparse(x):
-        low, high = low.toarray().ravel(), high.toarray().ravel()
+
+    def pieces() -> Iterator[Matrix]:
+        """Many rows are never copied whole."""
+        step = x.shape[0] if sparse.issparse(x) else max(_PIECE_CELLS // x.shape[1], 1)
+        for start in range(0, x.shape[0], step):
+            piece = x[start : start + step]
+            if len(left_out):
+                piece = piece[~np.isin(start + np.arange(piece.shape[0]), left_out)]
+            if piece.shape[0]:
+                yield piece
+
+    ends = [end for piece in pieces() for end in (piece.min(axis=0), piece.max(axis=0))]
+    ends = [end.toarray().ravel() if sparse.issparse(end) else end for end in ends]
+    low, high = np.min(ends, axis=0), np.max(ends, axis=0)
     with np.errstate(over="ignore"):
         center, spread = low * (not sparse.issparse(x)), high - low
     if not np.isfinite(spread[wanted]).all():
         raise ValueError("A column's values are too far apart to scale: the limit is 1e308.")
     scaled = wanted & (high > low)
     if not to_range and scaled.any():
-        center, spread = _mean_and_deviation(x, np.maximum(-low, high))
+        center, spread = _mean_and_deviation(
+            pieces, x.shape[0] - len(left_out), np.maximum(-low, high)
+        )
     return Scaling(scaled, np.where(scaled, center, 0.0), np.where(scaled, spread, 1.0))
 
 
-def _mean_and_deviation(x: Floats, magnitude: Floats) -> tuple[Floats, Floats]:
+def _mean_and_deviation(
+    pieces: Callable[[], Iterator[Floats]], n_rows: int, magnitude: Floats
+) -> tuple[Floats, Floats]:
     # Dividing by a power of two is exact, and keeps the squares of huge values finite.
     unit = np.ldexp(0.5, np.frexp(magnitude)[1])
-    x = x / unit
-    mean = x.mean(axis=0)
-    x -= mean
-    return mean * unit, np.sqrt(np.einsum("ij,ij->j", x, x) / (len(x) - 1)) * unit
+    mean = sum((piece / unit).sum(axis=0) for piece in pieces()) / n_rows
+    centered = (piece / unit - mean for piece in pieces())
+    squares = sum(np.einsum("ij,ij->j", piece, piece) for piece in centered)
+    return mean * unit, np.sqrt(squares / (n_rows - 1)) * unit

@@ -42,8 +42,10 @@ class Training:
 
     def dataset(self) -> Dataset:
         """The rows as the fit takes them."""
-        design = self.design
-        return Dataset(self.x, self.y, design.scalable, design.columns, self.response.level_names)
+        design, levels = self.design, self.response.level_names
+        return Dataset(
+            self.x, self.y, design.scalable, design.columns, levels, row_names=self.index
+        )
 
 
 def read_training(

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.svm import SVC
 
 from s4vm_formula._core.options import KERNELS
-from s4vm_formula._core.safe.gain import worst_case_gain
+from s4vm_formula._core.safe.gain import Gain
 
 
 def gain(outcome, truth):
@@ -41,11 +41,11 @@ def test_the_labels_and_the_final_svm_both_pass_the_check(random, kernel, n_clas
     safety, unlabeled = outcome.safety, x[np.isnan(y)] / 2
     assert (baseline == outcome.baseline.classify(unlabeled)).all()
     assert safety.n_changed == (outcome.transduction != baseline).sum()
-    assert safety.worst_case_gain == worst_case_gain(outcome.transduction, baseline, separators, 3)
+    assert safety.worst_case_gain == Gain(baseline, separators, 3).worst_case(outcome.transduction)
     assert (safety.worst_case_gain > 0) == (safety.n_changed > 0)
     assert safety.fell_back == (outcome.svm is outcome.baseline)
     if not safety.fell_back:
-        assert worst_case_gain(outcome.svm.classify(unlabeled), baseline, separators, 3) > 0
+        assert Gain(baseline, separators, 3).worst_case(outcome.svm.classify(unlabeled)) > 0
 
 
 @pytest.mark.parametrize("kernel", ["linear", "radial", "polynomial"])
@@ -99,19 +99,23 @@ def test_a_sample_carries_a_binding_balance_over_to_all_rows():
     np.testing.assert_allclose(labels.mean(axis=0), 0.7, atol=0.04)
 
 
-def test_sparse_rows_give_the_labels_of_dense_ones():
+# Sparse rows have no candidates made of thresholds, which would be dense.
+@pytest.mark.parametrize(("kernel", "alike"), [("same", 0.98), ("learned", 0.95)])
+def test_sparse_rows_give_the_labels_of_dense_ones(kernel, alike):
     x, _, y = blobs(200, spread=1.3)
     x[np.abs(x) < 1] = 0
-    dense, thin = (fit(rows, y, gamma=0.03) for rows in (x, sparse.csr_array(x)))
+    dense, thin = (
+        fit(rows, y, gamma=0.03, search_kernel=kernel) for rows in (x, sparse.csr_array(x))
+    )
     assert dense.safety.n_changed
-    assert (dense.transduction == thin.transduction).mean() > 0.98
+    assert (dense.transduction == thin.transduction).mean() > alike
     assert sparse.issparse(thin.svm.support_vectors)
 
 
 def test_a_search_past_the_kernels_limit_is_refused():
-    y = np.r_[np.arange(16_000) % 2, np.full(1000, np.nan)]
+    y = np.r_[np.arange(1000) % 2, np.full(16_000, np.nan)]
     with pytest.raises(ValueError, match="limited to 16384 rows"):
-        fit(np.zeros((len(y), 1)), y)
+        fit(np.zeros((len(y), 1)), y, search_rows=16_000)
 
 
 def rare_class(gap, seed=1):
@@ -124,15 +128,22 @@ def rare_class(gap, seed=1):
 
 def test_a_one_sided_baseline_stands_when_left_out_labels_do_not_vouch_for_the_separators():
     x, truth, y = rare_class(gap=0.6)
-    outcome = fit(x, y, gamma=0.1)
+    outcome = fit(x, y, gamma=0.1, search_kernel="same")
     assert (outcome.separators.labels == truth[:, None]).mean() < 0.8
     assert outcome.safety.n_changed == 0
     assert "truly rare" in outcome.safety.reason
 
 
-def test_a_one_sided_baseline_is_overruled_when_they_do():
+def test_a_one_sided_baseline_mostly_stands_when_the_labels_are_noise():
+    outcomes = [fit(x, y, gamma=0.1) for x, _, y in (rare_class(0, seed) for seed in range(20))]
+    assert sum(outcome.safety.n_changed == 0 for outcome in outcomes) >= 15
+    assert any("truly rare" in outcome.safety.reason for outcome in outcomes)
+
+
+@pytest.mark.parametrize("kernel", ["same", "learned"])
+def test_a_one_sided_baseline_is_overruled_when_they_do(kernel):
     x, truth, y = rare_class(gap=4)
-    outcome = fit(x, y, gamma=0.1, cost=0.1)
+    outcome = fit(x, y, gamma=0.1, cost=0.1, search_kernel=kernel)
     assert not outcome.baseline_transduction.any()
     assert (outcome.transduction == truth).mean() > 0.97
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import linprog
 
-from s4vm_formula._core.safe.gain import weighted_labels, worst_case_gain
+from s4vm_formula._core.safe.gain import Gain
 from s4vm_formula._core.safe.program import safe_labels
 
 class_counts = st.integers(2, 4)
@@ -37,10 +37,10 @@ def noisy_copies(random, n_rows, n_classes):
 @given(randoms, class_counts, aversions)
 def test_the_worst_case_gain_is_never_negative(random, n_classes, aversion):
     _, baseline, separators = noisy_copies(random, 60, n_classes)
-    labels = safe_labels(baseline, separators, aversion, random.random(60)).labels
+    labels = safe_labels(Gain(baseline, separators, aversion), random.random(60)).labels
     worst = min(j(labels, separator, baseline, aversion) for separator in separators.T)
     assert worst > 0 or (labels == baseline).all()
-    assert worst_case_gain(labels, baseline, separators, aversion) == worst
+    assert Gain(baseline, separators, aversion).worst_case(labels) == worst
 
 
 @pytest.mark.parametrize("n_classes", [2, 3, 6])
@@ -49,7 +49,7 @@ def test_theorem_1_with_the_truth_among_the_separators_accuracy_never_falls(n_cl
     for aversion in [1, 3] * 40:
         truth, baseline, separators = noisy_copies(random, 50, n_classes)
         separators = np.column_stack([separators, truth])
-        labels = safe_labels(baseline, separators, aversion, random.random(50)).labels
+        labels = safe_labels(Gain(baseline, separators, aversion), random.random(50)).labels
         gains.append((labels == truth).sum() - (baseline == truth).sum())
     assert min(gains) >= 0
     assert np.mean(gains) > 5
@@ -63,8 +63,8 @@ def test_the_linear_program_bounds_the_brute_force_optimum(random, n_classes, av
         min(j(labels, separator, baseline, aversion) for separator in separators.T)
         for labels in product(range(n_classes), repeat=6)
     )
-    safe = safe_labels(baseline, separators, aversion, np.zeros(6))
-    assert worst_case_gain(safe.labels, baseline, separators, aversion) <= best <= safe.bound + 1e-6
+    safe = safe_labels(Gain(baseline, separators, aversion), np.zeros(6))
+    assert Gain(baseline, separators, aversion).worst_case(safe.labels) <= best <= safe.bound + 1e-6
 
 
 @seeded
@@ -80,10 +80,10 @@ def test_patterns_give_the_optimum_of_the_papers_program_with_a_variable_per_row
         d,
         bounds=[(-1, 1)] * 80 + [(None, None)],
     )
-    safe = safe_labels(baseline, separators, aversion, np.zeros(80))
+    safe = safe_labels(Gain(baseline, separators, aversion), np.zeros(80))
     assert safe.bound == pytest.approx(-paper.fun, abs=1e-6)
     # By duality, the best answer to the duals (Eq. 7) gains exactly the optimum.
-    answer = weighted_labels(baseline, separators, aversion, safe.weights)
+    answer = Gain(baseline, separators, aversion).best_on_average(safe.weights)
     gains = [j(answer, separator, baseline, aversion) for separator in separators.T]
     assert safe.weights @ gains == pytest.approx(safe.bound, abs=1e-6)
 
@@ -98,14 +98,75 @@ def test_prior_weights_give_the_brute_force_optimum_of_eq_7(random, aversion):
         return weights @ [j(labels, separator, baseline, aversion) for separator in separators.T]
 
     best = max(map(expected, product(range(3), repeat=5)))
-    assert expected(weighted_labels(baseline, separators, aversion, weights)) == pytest.approx(best)
+    assert expected(Gain(baseline, separators, aversion).best_on_average(weights)) == pytest.approx(
+        best
+    )
+
+
+def balanced_accuracy(labels, truth):
+    return np.mean([(np.array(labels)[truth == c] == c).mean() for c in set(truth)])
+
+
+def balanced_j(labels, separator, baseline, aversion):
+    """From the definition: recall won on the rows the baseline missed, less that lost on others."""
+    right = baseline == separator
+    either = np.where(right, baseline, labels)
+    earn = balanced_accuracy(either, separator) - balanced_accuracy(baseline, separator)
+    lose = balanced_accuracy(either, separator) - balanced_accuracy(labels, separator)
+    return len(baseline) * (earn - aversion * lose)
+
+
+@seeded
+@given(randoms, st.integers(2, 3), aversions, st.booleans())
+def test_the_balanced_program_against_brute_force(random, n_classes, aversion, use_slack):
+    _, baseline, separators = noisy_copies(random, 5, n_classes)
+    gain = Gain(baseline, separators, aversion, balanced=True)
+    worst = {
+        labels: min(balanced_j(labels, own, baseline, aversion) for own in separators.T)
+        for labels in product(range(n_classes), repeat=5)
+    }
+    assert [gain.worst_case(np.array(labels)) for labels in worst] == pytest.approx(
+        [*worst.values()]
+    )
+    safe = safe_labels(gain, np.zeros(5), use_slack)
+    assert -1e-9 <= worst[tuple(safe.labels)] <= max(worst.values()) <= safe.bound + 1e-6
+
+
+@pytest.mark.parametrize("use_slack", [False, True])
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_with_the_truth_among_the_separators_balanced_accuracy_never_falls(n_classes, use_slack):
+    random, gains = np.random.default_rng(n_classes), []
+    for aversion in [1, 3] * 30:
+        labelings = np.column_stack(noisy_copies(random, 80, 3 * n_classes))
+        labelings[labelings >= n_classes] = 0  # so that the others are rare
+        truth, baseline, separators = labelings[:, 0], labelings[:, 1], np.delete(labelings, 1, 1)
+        gain = Gain(baseline, separators, aversion, balanced=True)
+        labels = safe_labels(gain, random.random(80), use_slack).labels
+        gains.append(balanced_accuracy(labels, truth) - balanced_accuracy(baseline, truth))
+    assert min(gains) >= 0
+    assert np.mean(gains) > 0.1
+
+
+def test_slack_buys_the_changes_that_all_but_one_separator_want():
+    # All want the first 12 rows changed, and all but the last separator want the other 3 too.
+    separators = np.ones((15, 10), dtype=int)
+    separators[12:, -1] = 0
+    gain = Gain(np.zeros(15, dtype=int), separators, 3)
+    assert safe_labels(gain, np.zeros(15)).labels.sum() == 12
+    assert safe_labels(gain, np.zeros(15), use_slack=True).labels.sum() == 15
+    assert safe_labels(Gain(gain.baseline, separators, 5), np.zeros(15), True).labels.sum() == 12
 
 
 def test_one_separator_equal_to_the_baseline_cancels_every_change():
     baseline = np.array([0, 0, 0, 1])
     separators = np.column_stack([[1, 1, 1, 1], baseline])
-    assert safe_labels(baseline, separators[:, :1], 3, np.zeros(4)).labels.tolist() == [1, 1, 1, 1]
-    assert safe_labels(baseline, separators, 3, np.zeros(4)).labels.tolist() == [0, 0, 0, 1]
+    assert safe_labels(Gain(baseline, separators[:, :1], 3), np.zeros(4)).labels.tolist() == [
+        1,
+        1,
+        1,
+        1,
+    ]
+    assert safe_labels(Gain(baseline, separators, 3), np.zeros(4)).labels.tolist() == [0, 0, 0, 1]
 
 
 def test_of_rows_that_are_alike_the_least_confident_change():
@@ -115,6 +176,6 @@ def test_of_rows_that_are_alike_the_least_confident_change():
     separators = np.vstack([separators, [[2, 1, 2]] * 4])
     baseline = np.zeros(11, dtype=int)
     confidence = np.array([9, 9, 4, 1, 3, 2, 9, 9, 9, 9, 9.0])
-    changed = safe_labels(baseline, separators, 1, confidence).labels[2:6] == 1
+    changed = safe_labels(Gain(baseline, separators, 1), confidence).labels[2:6] == 1
     assert 0 < changed.sum() < 4
     assert confidence[2:6][changed].max() < confidence[2:6][~changed].min()

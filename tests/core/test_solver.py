@@ -9,7 +9,7 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
 from s4vm_formula._core.candidates.descent import fit_labels
-from s4vm_formula._core.svm.s3vm import Solution, center_biases, objective
+from s4vm_formula._core.svm.s3vm import Solution, objective
 
 
 def libsvm_optimum(kernel, signs, costs):
@@ -75,7 +75,6 @@ def test_has_libsvms_bias_even_when_every_row_is_at_its_bound(random, cost):
     problem = make_problem(kernel, np.full(20, cost), 20)
     solution = Solution.blank(problem)
     fit_labels(problem, solution, labels, 1e-5)
-    center_biases(solution)
     svc = SVC(C=cost, kernel="precomputed", tol=1e-6).fit(kernel, labels == 0)
     assert solution.bias[0] == pytest.approx(svc.intercept_[0], abs=1e-3)
 

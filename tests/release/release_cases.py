@@ -97,6 +97,7 @@ def answers(name, model):
             found[f"{side}.predict_proba"] = own.predict_proba(new)
     for member in ("n_changed", "worst_case_gain", "fell_back", "reason"):
         found[f"safety.{member}"] = getattr(model.safety, member)
+    found["search_kernel"] = model.search_kernel
     for member in ("labels", "objective", "weight") if model.separators else ():
         found[f"separators.{member}"] = getattr(model.separators, member)
     return {key: plain(value) for key, value in found.items()}

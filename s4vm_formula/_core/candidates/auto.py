@@ -22,9 +22,8 @@ def automatic_balance(space: SearchSpace, cost: float) -> Balance:
     One SVM is firm. The other has the user's `cost`, with the classes weighing the same.
     """
     counts, problem = np.bincount(space.known), space.problem
-    even = problem._replace(
-        row_costs=np.full_like(problem.row_costs, min(cost, problem.row_costs[0])),
-        class_weights=(counts.mean() / counts).astype(np.float32),
+    even = space.problem_at(min(cost, space.costs[0]), 0)._replace(
+        class_weights=(counts.mean() / counts).astype(np.float32)
     )
     estimates = [counts + _IMAGINED_ROWS]
     for supervised in (problem, even):
@@ -58,19 +57,21 @@ def most_typical(labelings: Ints, n_folds: int) -> list[int]:
     return chosen
 
 
-def lacks_evidence(
+def is_one_sided(baseline: Ints) -> bool:
+    """Then it stands, unless left-out labels vouch for the separators.
+
+    Unlabeled rows cannot tell a rare class from one that the labels under-sampled.
+    """
+    return bool(np.bincount(baseline).max() >= _ONE_SIDED * len(baseline))
+
+
+def vouched_for(
     space: SearchSpace, baseline: Ints, labelings: Ints, problems: list[Problem]
 ) -> bool:
-    """Whether a one-sided baseline should stand.
-
-    Unlabeled rows cannot tell a rare class from one that the labels under-sampled. Only labeled
-    rows can, if the separators that left them out get clearly more of them right.
-    """
+    """Whether the separators get clearly more left-out labels right than one constant answer."""
     counts, known = np.bincount(baseline), space.known
-    if counts.max() < _ONE_SIDED * len(baseline):
-        return False
     right = np.zeros(len(known), dtype=bool)
     for labels, problem in zip(labelings, problems, strict=True):
         left_out = np.flatnonzero(problem.row_costs[: len(known)] == 0)
         right[left_out] = space.classify(space.solve(labels, problem))[left_out] == known[left_out]
-    return bool((~right).sum() >= _ERRORS_ALLOWED * (known != counts.argmax()).sum())
+    return bool((~right).sum() < _ERRORS_ALLOWED * (known != counts.argmax()).sum())

@@ -17,12 +17,11 @@ def search_costs(kernel: Singles, roles: Roles, options: Options) -> tuple[float
         return cost, min(given * len(roles.unlabeled) / n_searched, max(given, cost))
     variance = _variance(kernel)
     # With a softer C1, the cheapest separator gives up on the few labeled rows.
-    firm = _LEAST_LABELED_COST / (roles.class_weights[roles.known].sum() * variance)
+    firm = _LEAST_LABELED_COST / (roles.anchor_weights.sum() * variance)
     # If C2 kept rising with `cost`, any labeling would fit, and the separators would be noise.
     moderate = max(firm, min(cost, 1 / variance))
-    return max(cost, firm), moderate * min(
-        _UNLABELED_PER_LABELED * len(roles.known) / n_searched, 1
-    )
+    n_labeled = roles.weights[roles.anchors].sum()
+    return max(cost, firm), moderate * min(_UNLABELED_PER_LABELED * n_labeled / n_searched, 1)
 
 
 def _variance(kernel: Singles) -> float:

@@ -1,45 +1,115 @@
 """Step 2: diverse low-density labelings of the unlabeled rows (Eq. 9)."""
 
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..options import Options
-from ..workers import Workers
+from ..learning.mixture import learn_mixture
+from ..svm.s3vm import Problem, objective
 from .annealing import anneal
-from .auto import automatic_balance, lacks_evidence, leave_out_folds, most_typical
+from .auto import automatic_balance, is_one_sided, leave_out_folds, most_typical, vouched_for
 from .balance import Balance
 from .sampling import draw_starts, local_minima, representatives
 from .separator import Separator
-from .space import SearchSpace
+from .sorting import cheapest_labels
+from .space import ModelSpace, SearchSpace
 
 _USUAL_NUMBER = {"sampling": 10, "annealing": 3}
+_USUAL_STARTS, _STARTS_IN_LEARNED_KERNEL = 100, 19
 _BETA_AROUND_PRIOR = 0.1
+_COST_IN_LEARNED_KERNEL = 3.0
+_CONVINCING_ERROR = 0.8  # of the learned kernel on left-out labels, as a share of a constant's
 
 
-def find_separators(
+class Candidates(NamedTuple):
+    separators: list[Separator]  # least objective first
+    convincing: bool  # enough to overrule the baseline
+    kernel_weights: dict[str, float] | None = None
+
+
+def find_separators(space: ModelSpace, baseline: Ints, random: np.random.Generator) -> Candidates:
+    """`baseline` has the plain SVM's labels for the searched rows."""
+    options = space.options
+    doubtful = _guesses_shares(space) and not options.is_balanced and is_one_sided(baseline)
+    find = _in_learned_kernel if options.learns_kernel else _in_same_kernel
+    found = find(space, baseline, doubtful, random)
+    found.separators.sort(key=lambda separator: separator.objective)
+    return found
+
+
+def _in_same_kernel(
+    space: ModelSpace, baseline: Ints, doubtful: bool, random: np.random.Generator
+) -> Candidates:
+    n_separators = space.options.n_separators or _USUAL_NUMBER[space.options.search]
+    labelings, objectives, solved = _search(space, baseline, n_separators, _USUAL_STARTS, random)
+    rules = [partial(space.rule, *own) for own in zip(labelings, solved, strict=True)]
+    separators = list(map(Separator, labelings, objectives, rules))
+    return Candidates(separators, not doubtful or vouched_for(space, baseline, labelings, solved))
+
+
+def _in_learned_kernel(
+    model_space: ModelSpace, _: Ints, doubtful: bool, random: np.random.Generator
+) -> Candidates:
+    """Ridge regressions join the search's separators. They stand for doubt about the kernel."""
+    roles, options, workers = model_space.roles, model_space.options, model_space.workers
+    mixture = learn_mixture(
+        model_space.x, model_space.known, roles.anchor_weights, options.kernel == "linear"
+    )
+    if options.cost_unlabeled == "auto":
+        options = replace(options, cost=_COST_IN_LEARNED_KERNEL / roles.anchor_weights.mean())
+    space = SearchSpace(roles, mixture.matrix(workers), options, workers)
+
+    plausible = [mixture, *mixture.plausible()][: np.count_nonzero(mixture.weights)]
+    guesses = [_ridge_labels(own.scores[len(space.known) :], space) for own in plausible]
+    start, n_separators = guesses[0], _USUAL_NUMBER[options.search]
+    if options.n_separators:
+        guesses = guesses[: options.n_separators // 3]
+        n_separators = options.n_separators - len(guesses)
+    n_starts = _STARTS_IN_LEARNED_KERNEL if options.search == "sampling" else _USUAL_STARTS
+    labelings, objectives, _solved = _search(space, start, n_separators, n_starts, random)
+    found = [*zip(labelings, objectives, strict=True)]
+    found += [(labels, objective(space.solve(labels, space.problem))) for labels in guesses]
+    return Candidates(
+        [Separator(labels, value, partial(model_space.rule, labels)) for labels, value in found],
+        not doubtful or float(mixture.weights @ mixture.errors) < _CONVINCING_ERROR,
+        {own.name: float(w) for own, w in zip(mixture.candidates, mixture.weights, strict=True)},
+    )
+
+
+def _ridge_labels(scores: Floats, space: SearchSpace) -> Ints:
+    """Within the balance, if the user set one."""
+    labels: Ints = scores.argmax(axis=1).astype(np.int32)
+    if not _guesses_shares(space):
+        cheapest_labels(np.ascontiguousarray(-scores.T, np.float32), *_balance(space), labels)
+    return labels
+
+
+def _guesses_shares(space: SearchSpace) -> bool:
+    return space.options.balance == "auto" and space.roles.class_prior is None
+
+
+def _search(
     space: SearchSpace,
-    baseline: Ints,
-    prior: Floats | None,
-    options: Options,
+    guess: Ints,
+    n_separators: int,
+    usual_starts: int,
     random: np.random.Generator,
-    workers: Workers,
-) -> tuple[list[Separator], bool]:
-    """The separators, least objective first, and whether they may overrule the `baseline`."""
-    n_separators = options.n_separators or _USUAL_NUMBER[options.search]
-    balance = _balance(space, prior, options)
+) -> tuple[Ints, Floats, list[Problem]]:
+    """The labelings, their objectives, and the problem that each solves."""
+    options, workers, balance = space.options, space.workers, _balance(space)
+    n_starts = options.n_starts or max(usual_starts, n_separators)
     problems = [space.problem] * n_separators
     if options.balance == "auto":
         problems = leave_out_folds(space.problem, space.known, n_separators, random)
 
     if options.search == "annealing":
-        labelings, objectives = anneal(
-            problems, space.known, balance, options.n_starts, random, workers
-        )
+        labelings, objectives = anneal(problems, space.known, balance, n_starts, random, workers)
         chosen = list(range(n_separators))
     else:
-        starts = draw_starts(baseline, len(balance.most), options.n_starts, random)
+        starts = draw_starts(guess, len(balance.most), n_starts, random)
         labelings, objectives = local_minima(
             problems, space.known, starts, balance, random, workers
         )
@@ -47,21 +117,14 @@ def find_separators(
             chosen = most_typical(labelings, n_separators)
         else:
             chosen = representatives(labelings, objectives, n_separators, random)
-
-    chosen.sort(key=objectives.__getitem__)
-    solved = [problems[n % n_separators] for n in chosen]
-    labelings = labelings[chosen]
-    guesses_shares = options.balance == "auto" and prior is None
-    doubted = guesses_shares and lacks_evidence(space, baseline, labelings, solved)
-    rules = [partial(space.rule, *own) for own in zip(labelings, solved, strict=True)]
-    return list(map(Separator, labelings, objectives[chosen], rules)), not doubted
+    return labelings[chosen], objectives[chosen], [problems[n % n_separators] for n in chosen]
 
 
-def _balance(space: SearchSpace, prior: Floats | None, options: Options) -> Balance:
-    n_rows = len(space.rows) - len(space.known)
-    if not isinstance(options.balance, str):
+def _balance(space: SearchSpace) -> Balance:
+    n_rows, prior, beta = len(space.roles.searched), space.roles.class_prior, space.options.balance
+    if not isinstance(beta, str):
         shares = np.bincount(space.known) / len(space.known) if prior is None else prior
-        return Balance.around(shares, options.balance, n_rows)
+        return Balance.around(shares, beta, n_rows)
     if prior is not None:
         return Balance.around(prior, _BETA_AROUND_PRIOR, n_rows)
-    return automatic_balance(space, options.cost)
+    return automatic_balance(space, space.options.cost)

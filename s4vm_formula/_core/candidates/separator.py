@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Matrix, Singles
+from ..svm.geometry import Geometry
 from ..svm.kernels import blocks
 from ..svm.machine import Svm, class_pairs
 from ..workers import Workers
@@ -39,17 +40,22 @@ class Separator(NamedTuple):
 
 
 def label_rows(
-    separators: Sequence[Separator], x: Matrix, rows: Ints, searched: Ints, workers: Workers
+    separators: Sequence[Separator],
+    x: Geometry,
+    rows: Ints,
+    searched: Ints,
+    is_sample: bool,
+    workers: Workers,
 ) -> Ints:
     """`rows` of `x` by separators. `searched` are positions in `rows`."""
-    labels = np.empty((len(rows), len(separators)), dtype=np.int16)
-    if len(searched) < len(rows):
+    labels = np.empty((len(rows), len(separators)), dtype=np.int8)
+    if is_sample:
         _apply([separator.rule() for separator in separators], x, rows, labels, workers)
     labels[searched] = np.column_stack([separator.labels for separator in separators])
     return labels
 
 
-def _apply(rules: list[Rule], x: Matrix, rows: Ints, labels: Ints, workers: Workers) -> None:
+def _apply(rules: list[Rule], x: Geometry, rows: Ints, labels: Ints, workers: Workers) -> None:
     """The rules share one kernel, so each block is compared with their support vectors once."""
     first = rules[0].svm
     support = np.unique(np.concatenate([svm.index for svm, _ in rules]))

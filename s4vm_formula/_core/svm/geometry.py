@@ -1,8 +1,10 @@
 """The kernel matrix that all starts share, and the distances that several fits can share."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ..arrays import Ints, Matrix, Singles
+from ..arrays import NO_ROWS, Ints, Matrix, Singles
 from ..workers import Workers
 from .kernels import Kernel, blocks, squared_distances
 
@@ -11,11 +13,21 @@ _MAX_ROWS_FOR_MEAN = 3000
 
 
 class Geometry:
-    """Scaled rows. Fits that are handed the same one compute its distances once."""
+    """Rows, scaled as they are taken, so that many need no second copy.
 
-    def __init__(self, x: Matrix) -> None:
-        self.x = x
+    `wild` rows are too far from the others to shape a fit. Fits that are handed the same Geometry
+    compute its distances once.
+    """
+
+    def __init__(
+        self, x: Matrix, scale: Callable[[Matrix], Matrix] = lambda x: x, wild: Ints = NO_ROWS
+    ) -> None:
+        self._x, self._scale, self.wild = x, scale, wild
+        self.shape: tuple[int, int] = x.shape
         self._distances: tuple[Ints, Singles] | None = None
+
+    def __getitem__(self, rows: Ints | slice) -> Matrix:
+        return self._scale(self._x[rows])
 
     def mean_distance(self, rows: Ints, workers: Workers) -> float:
         """The paper's delta. Of many `rows`, evenly spaced ones are measured."""
@@ -28,9 +40,9 @@ class Geometry:
 
     def kernel_matrix(self, kernel: Kernel, rows: Ints, workers: Workers) -> Singles:
         """Padded with idle rows. A linear kernel is off by terms that the bias absorbs."""
-        n, matrix = len(rows), _padded_square(len(rows))
+        n, matrix = len(rows), padded_square(len(rows))
         by_distance = kernel.name in ("linear", "radial")
-        source = self._squared_distances(rows, workers) if by_distance else self.x[rows]
+        source = self._squared_distances(rows, workers) if by_distance else self[rows]
 
         def fill(block: slice) -> None:
             if kernel.name == "linear":
@@ -50,7 +62,7 @@ class Geometry:
         known = self._distances
         if known is not None and np.array_equal(known[0], rows):
             return known[1]
-        x, n, matrix = self.x[rows], len(rows), _padded_square(len(rows))
+        x, n, matrix = self[rows], len(rows), padded_square(len(rows))
 
         def fill(block: slice) -> None:
             below = squared_distances(x[block], x[: block.stop]).astype(np.float32)
@@ -67,6 +79,6 @@ def _row_blocks(n_rows: int) -> list[slice]:
     return blocks(n_rows, n_rows)
 
 
-def _padded_square(n_rows: int) -> Singles:
+def padded_square(n_rows: int) -> Singles:
     size = -(-n_rows // _LANES) * _LANES
     return np.zeros((size, size), dtype=np.float32)

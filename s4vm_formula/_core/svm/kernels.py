@@ -33,9 +33,9 @@ class Kernel:
         values += self.coef0
         return np.tanh(values) if self.name == "sigmoid" else _power(values, self.degree)
 
-    def refuse_overflow(self, x: Matrix) -> None:
+    def refuse_overflow(self, largest: np.float64) -> None:
+        """`largest` is the greatest squared length of a row."""
         with np.errstate(over="ignore", invalid="ignore"):
-            largest = row_norms(x, squared=True).max()
             if self.name == "polynomial":
                 largest = (self.gamma * largest + abs(self.coef0)) ** self.degree
         if not largest <= MAX_KERNEL_VALUE:

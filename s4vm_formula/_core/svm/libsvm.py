@@ -22,23 +22,30 @@ class UnconvergedSvm(Svm):
 
 
 def fit_classifier(
-    x: Matrix, classes: Ints, labels: Ints, class_weights: Floats, kernel: Kernel, options: Options
+    x: Matrix,
+    classes: Ints,
+    weights: Floats,
+    labels: Ints,
+    class_weights: Floats,
+    kernel: Kernel,
+    options: Options,
 ) -> Svm:
     """`classes` are positions in `labels`, so libsvm meets the classes in e1071's order."""
     settings = _settings(kernel, options)
     if options.type == "nu-classification":
-        _refuse_infeasible_nu(np.bincount(classes), options.nu)
+        _refuse_infeasible_nu(np.bincount(classes, weights), options.nu)
         machine = NuSVC(nu=options.nu, **settings)
     else:
-        weights = dict(enumerate(class_weights))
-        machine = SVC(C=options.cost, class_weight=weights, **settings)
-    _fit_quietly(machine, *_padded(x, classes))
+        machine = SVC(C=options.cost, class_weight=dict(enumerate(class_weights)), **settings)
+    _fit_quietly(machine, *_padded(x, classes, weights))
     # With two classes, scikit-learn reverses libsvm's signs.
     sign = -1 if len(labels) == 2 else 1
     return _extract(machine, x, kernel, sign, labels, machine.n_support_)
 
 
-def fit_without_classes(x: Matrix, y: Floats | None, kernel: Kernel, options: Options) -> Svm:
+def fit_without_classes(
+    x: Matrix, y: Floats | None, weights: Floats | None, kernel: Kernel, options: Options
+) -> Svm:
     """A regression on `y`, or without `y` a one-class SVM."""
     settings = _settings(kernel, options)
     if y is None:
@@ -49,7 +56,7 @@ def fit_without_classes(x: Matrix, y: Floats | None, kernel: Kernel, options: Op
         machine = NuSVR(C=options.cost, nu=options.nu, **settings)
     else:
         machine = SVR(C=options.cost, epsilon=options.epsilon, **settings)
-    _fit_quietly(machine, x, y)
+    _fit_quietly(machine, x, y, weights)
     none = np.empty(0, dtype=np.intp)
     return _extract(machine, x, kernel, 1, none, none)
 
@@ -67,18 +74,16 @@ def _settings(kernel: Kernel, options: Options) -> dict[str, Any]:
     }
 
 
-def _padded(x: Matrix, classes: Ints) -> tuple[Matrix, Ints, Floats | None]:
+def _padded(x: Matrix, classes: Ints, weights: Floats) -> tuple[Matrix, Ints, Floats]:
     """scikit-learn warns unless there are two rows for each class, so add rows of no weight."""
     n_rows, n_wanted = len(classes), 2 * (int(classes.max()) + 1)
     if n_rows >= n_wanted:
-        return x, classes, None
+        return x, classes, weights
     places = np.arange(n_wanted)
-    return x[places % n_rows], classes[places % n_rows], (places < n_rows).astype(np.float64)
+    return x[places % n_rows], classes[places % n_rows], np.pad(weights, (0, n_wanted - n_rows))
 
 
-def _fit_quietly(
-    machine: Any, x: Matrix, y: Floats | Ints | None, weights: Floats | None = None
-) -> None:
+def _fit_quietly(machine: Any, x: Matrix, y: Floats | Ints | None, weights: Floats | None) -> None:
     # A fit may be one fold of many, so it is ours to warn, once. This matches our limit alone.
     warnings.filterwarnings("ignore", rf"Solver terminated early \(max_iter={_MAX_ITERATIONS}\)")
     machine.random_state = 0  # or each fit draws from NumPy's global generator
@@ -106,14 +111,14 @@ def _extract(
     return kind(kernel, x[index], index, sign * coefs.T, rho, labels, n_per_class.astype(np.intp))
 
 
-def nu_limit(counts: Ints) -> float:
+def nu_limit(counts: Ints | Floats) -> float:
     """For classes of these sizes. At the limit itself, libsvm's intercept is infinite."""
     return float(2 * counts.min() / (counts.min() + counts.max()))
 
 
-def _refuse_infeasible_nu(counts: Ints, nu: float) -> None:
+def _refuse_infeasible_nu(counts: Ints | Floats, nu: float) -> None:
     if nu >= (limit := nu_limit(counts)):
         raise ValueError(
-            f"`nu` is infeasible: with {counts.min()} labeled rows in one class and "
-            f"{counts.max()} in another, it must be below {np.floor(limit * 1e4) / 1e4:g}."
+            f"`nu` is infeasible: with {counts.min():g} labeled rows in one class and "
+            f"{counts.max():g} in another, it must be below {np.floor(limit * 1e4) / 1e4:g}."
         )

@@ -40,6 +40,22 @@ class Svm:
         """This SVM, fitted to `rows` of a larger matrix, with its `index` into that matrix."""
         return replace(self, index=rows[self.index])
 
+    def toward(self, other: "Svm", share: float, x: Matrix) -> "Svm":
+        """The SVM whose decision values lie that `share` of the way to `other`'s.
+
+        Both `index` into `x`, and agree on the class of a row that they share.
+        """
+        rows, places = np.unique(np.r_[self.index, other.index], return_inverse=True)
+        weights, classes = np.zeros((len(rows), len(self.rho))), np.empty(len(rows), dtype=np.intp)
+        parts = np.split(places, [len(self.index)])
+        for svm, part, own in zip((self, other), (1 - share, share), parts, strict=True):
+            weights[own] += part * svm.weights
+            classes[own] = np.repeat(np.arange(len(self.labels)), svm.n_per_class)
+        rho = (1 - share) * self.rho + share * other.rho
+        return Svm.from_weights(self.kernel, x[rows], classes, weights, rho, self.labels).within(
+            rows
+        )
+
     @cached_property
     def weights(self) -> Floats:
         """The weight of each support vector in each decision value."""

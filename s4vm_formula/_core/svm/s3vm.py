@@ -11,8 +11,6 @@ from ..arrays import Flags, Ints, Singles
 from ..compiled import inner
 from .smo import move, solve
 
-_ROUNDING = 1e-4  # of a variable's range: float32 sums leave one this far short of its bound
-
 
 class Problem(NamedTuple):
     """Labeled rows come first, then unlabeled ones, then idle rows that pad the kernel."""
@@ -84,19 +82,6 @@ def measure_losses(problem: Problem, solution: Solution, losses: Singles) -> Non
             value = signs[row] - residual[row] + bias
             as_first[row] += max(one - value, zero)
             as_second[row] += max(one + value, zero)
-
-
-def center_biases(solution: Solution) -> None:
-    """Where every variable is at a bound, a range of biases is optimal. Take its middle, as libsvm.
-
-    The solver stops at one end, where a soft SVM can give every row the same class.
-    """
-    _, lower, upper, beta, residual, bias = solution
-    rounding = _ROUNDING * (upper - lower)
-    least = np.where(beta < upper - rounding, residual, -np.inf).max(axis=1)
-    most = np.where(beta > lower + rounding, residual, np.inf).min(axis=1)
-    loose = (least < most) & np.isfinite(most - least)
-    bias[loose] = (least[loose] + most[loose]) / 2
 
 
 def objective(solution: Solution) -> float:

@@ -17,6 +17,7 @@ MAX_ROWS = 2**14
 _ROW_BITS = MAX_ROWS - 1
 _NO_ROW = -(2**31)
 _MIN_CURVATURE = np.float32(1e-12)  # also stands in for the sigmoid kernel's negative ones
+_ROUNDING = np.float32(1e-4)  # of a variable's range: float32 sums leave one this short of a bound
 
 
 @inner
@@ -45,7 +46,28 @@ def solve(
         beta[i] = upper[i] if step == room_i else beta[i] + step
         beta[j] = lower[j] if step == room_j else beta[j] - step
         i = _step_and_choose(step, kernel[i], kernel[j], residual, beta, upper, bias)
-    return bias
+    return _centered(bias, i, lower, upper, beta, residual)
+
+
+@inner
+def _centered(
+    bias: np.float32, last: int, lower: Singles, upper: Singles, beta: Singles, residual: Singles
+) -> np.float32:
+    """Where every variable is at a bound, a range of biases is optimal. Take its middle, as libsvm.
+
+    At one end of that range, a soft SVM can give every row the same class.
+    """
+    least, most = np.float32(-np.inf), np.float32(np.inf)
+    for turn in range(len(beta)):
+        t = (last + turn) % len(beta)  # the row that moved last is the likeliest to be free
+        rounding = _ROUNDING * (upper[t] - lower[t])
+        if beta[t] < upper[t] - rounding:
+            least = max(least, residual[t])
+        if beta[t] > lower[t] + rounding:
+            most = min(most, residual[t])
+        if least >= most:
+            return bias
+    return (least + most) / np.float32(2) if np.isfinite(most - least) else bias
 
 
 @inner

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from ..._core.arrays import NO_ROWS
+
 Document = dict[str, Any]
 
 
@@ -10,6 +12,11 @@ def _from_1(document: Document) -> None:
     """Format 2 only adds keys."""
     document["training"]["has_all_rows"] = True
     document["training"]["design"] |= {"units": [], "fills": []}
+    fit = document["fit"]
+    fit["arguments"] |= {"search_kernel": "same", "metric": "accuracy"}
+    fit["wild"] = NO_ROWS
+    if fit["separators"] is not None:
+        fit["separators"]["kernel_weights"] = []
 
 
 # The step from each version to the next, which changes the document in place.

@@ -22,6 +22,7 @@ _ARGUMENTS = (
     *("shrinking", "cachesize", "scale", "class_weights", "cross", "probability", "fitted"),
     *("cost_unlabeled", "balance", "class_prior", "risk_aversion", "search", "n_starts"),
     *("n_separators", "search_rows", "random_state", "n_jobs", "progress"),
+    *("search_kernel", "metric"),
 )
 
 
@@ -47,6 +48,7 @@ def write_fit(fit: Fit) -> Saved:
         },
         "separators": outcome.separators and _write_separators(outcome.separators),
         "safety": _write_safety(outcome.safety),
+        "wild": outcome.wild,
     }
 
 
@@ -95,7 +97,8 @@ def _read_outcome(saved: Saved, options: Options, training: Training) -> Outcome
     if saved["separators"] is not None:
         separators = _read_separators(saved["separators"], n_rows, n_levels)
     safety = _read_safety(saved["safety"])
-    return Outcome(svm, baseline, transduction, baseline_transduction, separators, safety)
+    wild = positions(saved["wild"], None, below=len(training.y))
+    return Outcome(svm, baseline, transduction, baseline_transduction, separators, safety, wild)
 
 
 def _write_svm(svm: Svm) -> Saved:
@@ -139,6 +142,7 @@ def _write_separators(separators: Labelings) -> Saved:
         "objective": separators.objective,
         "weight": separators.weight,
         "n_searched": separators.n_searched,
+        "kernel_weights": list((separators.kernel_weights or {}).items()),
     }
 
 
@@ -147,7 +151,8 @@ def _read_separators(saved: Saved, n_rows: int, n_levels: int) -> Labelings:
     require(len(objective), "a separator")
     labels = positions(saved["labels"], n_rows, len(objective), below=n_levels)
     weight = floats(saved["weight"], len(objective))
-    return Labelings(labels, objective, weight, one(int, saved["n_searched"]))
+    kernels = {one(str, name): one(float, share) for name, share in saved["kernel_weights"]}
+    return Labelings(labels, objective, weight, one(int, saved["n_searched"]), kernels or None)
 
 
 def _write_safety(safety: Safety) -> Saved:

@@ -1,0 +1,47 @@
+"""The 46 data sets on which the defaults are judged, and how their rows and labels are drawn."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from .data import load
+from .draws import draw_labeled
+from .runs import hidden, random_for
+
+SETS = (
+    *("australian", "banana", "bands", "bci", "breast", "breastw", "chess", "coil", "coil6"),
+    *("contraceptive", "crx", "diabetes", "digit1", "g241c", "g241n", "german", "hayes-roth"),
+    *("heart", "house", "ionosphere", "iris", "led7digit", "liver", "magic", "mammographic"),
+    *("marketing", "monk-2", "mushroom", "optdigits10", "penbased", "phoneme", "ring", "saheart"),
+    *("satimage", "segment", "sonar", "spambase", "splice", "texture", "tic-tac-toe", "twonorm"),
+    *("usps", "vehicle4", "vowel", "wdbc", "wine"),
+)
+UNTOUCHED = SETS[2::3]  # no default may be tuned on these
+SIZES = ("few", "more")
+MAX_ROWS = 800
+_LEAST_CLASS = 12  # rows; a smaller class is dropped
+
+
+class Rows(NamedTuple):
+    """The rows given to a fit, and a quarter held out as new ones."""
+
+    x: pd.DataFrame
+    y: np.ndarray
+    new_x: pd.DataFrame
+    new_y: np.ndarray
+
+
+def draw_rows(name: str, draw: int, least_class: int = _LEAST_CLASS) -> Rows:
+    x, y = load(name)
+    rows = random_for(name, draw).permutation(len(y))[:MAX_ROWS]
+    rows = rows[np.bincount(y[rows])[y[rows]] >= least_class]
+    x, y = pd.DataFrame(x).iloc[rows], np.unique(y[rows], return_inverse=True)[1]
+    x, n_new = x.reset_index(drop=True).rename(columns=str), len(y) // 4
+    return Rows(x[n_new:], y[n_new:], x[:n_new], y[:n_new])
+
+
+def draw_response(name: str, y: np.ndarray, size: str, scheme: str, draw: int) -> np.ndarray:
+    """Few labels are 4 a class and at least 10. More are 100, or a third of the rows."""
+    n_labeled = max(10, 4 * (y.max() + 1)) if size == "few" else min(100, len(y) // 3)
+    return hidden(y, draw_labeled(y, n_labeled, scheme, random_for(name, size, scheme, draw)))

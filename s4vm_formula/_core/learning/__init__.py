@@ -1,0 +1,1 @@
+"""The kernel that the search uses, learned from labeled and unlabeled rows together."""

@@ -1,0 +1,61 @@
+"""Advice on labels. It learns the kernel afresh, so it needs the rows and nothing of the fit."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .._core.arrays import Floats, Ints
+from .._core.learning.advice import left_out_scores, most_informative
+from .._core.learning.mixture import Mixture, learn_mixture
+from .._core.messages import require
+from .._core.options import Options, is_count
+from .._core.roles import MOST_ANCHORS, Roles
+from .._core.svm.geometry import Geometry
+from .._core.workers import start_workers
+from .._tables.dataset import Dataset
+
+MOST_ASKED = 1000
+_POOL = 2000  # unlabeled rows to choose among
+
+
+def rows_to_label(dataset: Dataset, options: Options, n: int) -> tuple[Ints, Floats]:
+    """Rows of the dataset, best first, and their scores."""
+    require(is_count(n, 1) and n <= MOST_ASKED, "n", f"a whole number from 1 to {MOST_ASKED}", n)
+    x, roles = _read(dataset, options, "next_labels")
+    if not len(roles.searched):
+        raise ValueError("`next_labels` chooses among the unlabeled rows, but there are none.")
+    with start_workers(1, progress=False):
+        picks, scores = most_informative(_learn(x, roles, options), n, options.is_balanced)
+    return roles.unlabeled[roles.searched[picks]], scores
+
+
+def labels_to_check(dataset: Dataset, options: Options, n: int) -> tuple[Ints, Ints, Floats]:
+    """Rows of the dataset, most doubtful first, the class that others suggest, and their scores."""
+    require(is_count(n, 1), "n", "a whole number of at least 1", n)
+    x, roles = _read(dataset, options, "suspect_labels")
+    scores = np.zeros((len(roles.known), len(roles.labels)))
+    by_class, n_parts = np.argsort(roles.known, kind="stable"), -(-len(scores) // MOST_ANCHORS)
+    with start_workers(1, progress=False):
+        for part in (by_class[first::n_parts] for first in range(n_parts)):
+            found = left_out_scores(_learn(x, replace(roles, anchors=part), options))
+            scores[part, : found.shape[1]] = found
+    is_given = np.eye(len(roles.labels), dtype=bool)[roles.known]
+    doubt = np.where(is_given, -np.inf, scores).max(axis=1) - scores[is_given]
+    ranked = np.argsort(-doubt, kind="stable")[:n]
+    return roles.labeled[ranked], roles.labels[scores.argmax(axis=1)[ranked]], doubt[ranked]
+
+
+def _read(dataset: Dataset, options: Options, asked: str) -> tuple[Geometry, Roles]:
+    if not options.classifies:
+        raise ValueError(f"`{asked}` needs classes, and {options.type} has none.")
+    x = dataset.scaled(options.scale)[1]
+    # One model always gives one answer, even if it was fitted without a seed.
+    options = replace(options, search_kernel="learned", search_rows=_POOL, random_state=0)
+    return x, Roles.read(dataset.y, dataset.weights, x.wild, dataset.level_names, options)
+
+
+def _learn(x: Geometry, roles: Roles, options: Options) -> Mixture:
+    known = roles.known[roles.anchors]
+    return learn_mixture(
+        x[roles.in_search], known, roles.anchor_weights, options.kernel == "linear"
+    )

@@ -1,0 +1,129 @@
+"""Permutation importance: how much worse a model does when one variable is shuffled."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.arrays import Floats, Ints, Matrix
+from .._fitting.fit import Fit
+from .._fitting.scores import error
+from .._tables.training import Training
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_VARIABLES = 2000
+_MOST_ROWS, _REPEATS = 1000, 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Importance:
+    """What `S4VM.importance` returns.
+
+    Attributes:
+        table: A row for each variable, the most important first: its mean `importance` over the
+            shuffles, and their `deviation`.
+        measure: What the importance is, and what it is measured against, in words.
+    """
+
+    table: pd.DataFrame
+    measure: str
+
+    def plot(self, n: int = 20, *, ax: "Axes | None" = None) -> "Axes":
+        """A bar for each of the `n` most important variables."""
+        from .plots.importance import plot_importance
+
+        return plot_importance(self.table.head(n), self.measure, ax)
+
+    def __repr__(self) -> str:
+        table = self.table.to_string(float_format="{:.3g}".format, max_rows=30)
+        return f"{textwrap.fill(self.measure, 88)}\n\n{table}"
+
+
+def measure_importance(training: Training, fit: Fit, data: Any) -> Importance:
+    design, options, random = training.design, fit.options, np.random.default_rng(0)
+    if len(design.variables) > MOST_VARIABLES:
+        raise ValueError(f"`importance` is limited to {MOST_VARIABLES:,} variables.")
+    x, variables, true = _rows(training, data, random)
+    has_labels = not np.isnan(true).any()
+    predicted = fit.model.predict(x)
+    true = true if has_labels else predicted
+    measure, unit = ("squared", 1) if options.regresses else (options.metric, 100)
+
+    def shuffled(column: int) -> Iterator[Matrix]:
+        for order in (random.permutation(len(true)) for _ in range(_REPEATS)):
+            if variables is None:
+                yield _with_column_in(order, x, column)
+            else:
+                name = design.variables[column]
+                rows = variables.assign(**{name: variables[name].array.take(order)})
+                # A function of two shuffled variables, such as log(a - b), may have no value.
+                encoded = design.encode(rows)
+                mixed = x.copy()
+                mixed[encoded.complete] = encoded.x
+                yield mixed
+
+    errors = [
+        [error(measure, true, fit.model.predict(rows)) for rows in shuffled(column)]
+        for column in range(len(design.variables))
+    ]
+    rises = unit * (np.array(errors) - error(measure, true, predicted))
+    table = pd.DataFrame(
+        {"importance": rises.mean(axis=1), "deviation": rises.std(axis=1, ddof=1)},
+        pd.Index(design.variables, name="variable"),
+    )
+    ranked = table.sort_values("importance", ascending=False, kind="stable")
+    return Importance(ranked, _in_words(measure, has_labels, len(true)))
+
+
+def _rows(
+    training: Training, data: Any, random: np.random.Generator
+) -> tuple[Matrix, pd.DataFrame | None, Floats]:
+    """A sample: its matrix, its variables unless they are the matrix's columns, and any labels."""
+    design = training.design
+    if data is None:
+        x, variables, true = training.x, training.variables, np.full(len(training.y), np.nan)
+        if design.coding and variables is None:
+            raise ValueError("This model does not hold its rows: pass some as `data`.")
+    else:
+        table, encoded = design.match(data, "data"), design.encode(data, times_as_numbers=False)
+        x, variables, true = encoded.x, None, np.full(len(table), np.nan)
+        if design.coding:
+            columns = {name: table.series(name).array for name in design.variables}
+            variables = pd.DataFrame(columns)[encoded.complete]
+        if table.is_named and training.response.name in table.names:
+            true = training.response.read(data)
+        true = true[encoded.complete]
+    rows = np.flatnonzero(~np.isnan(true) | np.isnan(true).all())
+    if len(rows) < 2:
+        raise ValueError("`importance` needs two complete rows or more to shuffle.")
+    rows = np.sort(random.choice(rows, min(len(rows), _MOST_ROWS), replace=False))
+    return (
+        x[rows],
+        variables.iloc[rows] if design.coding and variables is not None else None,
+        true[rows],
+    )
+
+
+def _with_column_in(order: Ints, x: Matrix, column: int) -> Matrix:
+    stack: Any = sparse.hstack if sparse.issparse(x) else np.hstack
+    mixed = stack([x[:, :column], x[:, [column]][order], x[:, column + 1 :]])
+    return mixed.tocsr() if sparse.issparse(x) else mixed
+
+
+def _in_words(measure: str, has_labels: bool, n_rows: int) -> str:
+    change = f"Points of {measure.replace('_', ' ')} lost"
+    if measure == "squared":
+        change = "Rise in the mean squared error"
+    against = f"the responses of {n_rows:,} rows"
+    if not has_labels:
+        against = (
+            f"the model's own predictions for {n_rows:,} rows. That shows what it uses, not "
+            "whether it is right to; for that, pass labeled rows that it has not seen"
+        )
+    return f"{change} when a variable is shuffled, against {against}."
