@@ -86,7 +86,7 @@ test_that("odd names are only ever text", {
 
 test_that("unusable data are refused by their cause", {
   expect_error(fit_with(Species = NA), "No row is labeled")
-  expect_error(fit_with(Species = "setosa"), "two classes or more")
+  expect_error(fit_with(Species = "setosa"), "only one class, 'setosa'; label a few rows")
   expect_error(fit_with(blank = NA), "'blank' has no values")
   expect_error(fit_with(formula = Species ~ log(Petal.Width - 0.1)), "is infinite in row")
   expect_error(fit_with(formula = Species ~ . - typo), "names 'typo'")
