@@ -4,6 +4,7 @@ from ._core.options import PAPER
 from ._entry.estimator import S4VMClassifier
 from ._entry.evaluate import evaluate
 from ._entry.fit import s4vm
+from ._entry.splitter import LabeledKFold
 from ._entry.tuning.control import tune_control
 from ._entry.tuning.tune import best_s4vm, tune, tune_s4vm
 from ._results.agreement import class_agreement
@@ -12,6 +13,7 @@ from ._results.model import S4VM, load
 __all__ = [
     "PAPER",
     "S4VM",
+    "LabeledKFold",
     "S4VMClassifier",
     "best_s4vm",
     "class_agreement",

@@ -21,8 +21,15 @@ TYPES = (
 )
 KERNELS = ("linear", "polynomial", "radial", "sigmoid")
 MAX_STARTS = 10_000
-ROW_ARGUMENTS = ("data", "unlabeled", "subset", "na_action")  # read with the table, not here
-_OTHER_NAMES = {"C": "cost", "tol": "tolerance", "seed": "random_state", "cv": "cross"}
+# These are read with the table, not here.
+ROW_ARGUMENTS = ("data", "unlabeled", "subset", "na_action", "weights", "groups")
+_OTHER_NAMES = {
+    "C": "cost",
+    "tol": "tolerance",
+    "seed": "random_state",
+    "cv": "cross",
+    "sample_weight": "weights",
+}
 
 PAPER: Mapping[str, Any] = MappingProxyType(
     {"cost": 100, "cost_unlabeled": 0.1, "balance": 0.1, "scale": "range", "gamma": "distance"}
@@ -167,6 +174,11 @@ class Options:
     @property
     def is_balanced(self) -> bool:
         return self.metric == "balanced_accuracy"
+
+    @property
+    def measure(self) -> str:
+        """What predictions are scored by."""
+        return "squared" if self.regresses else self.metric if self.classifies else "accuracy"
 
 
 BY_CLASS = tuple(o.name for o in fields(Options) if o.metadata["rule"] is _BY_CLASS)

@@ -1,36 +1,37 @@
 """The classifier for scikit-learn's pipelines and searches."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import joblib
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.metrics import accuracy_score
 from sklearn.utils import _safe_indexing, indexable
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.multiclass import unique_labels
 from sklearn.utils.validation import (
-    assert_all_finite,
     check_consistent_length,
     check_is_fitted,
-    column_or_1d,
     validate_data,
 )
 
-from .._core.arrays import Flags, Floats, Matrix
+from .._core.arrays import Floats, Matrix
 from .._core.options import Options
 from .._core.svm.machine import class_pairs, vote
 from .._fitting.arrays import fit_and_warn
+from .._fitting.fit import ScaledSvm
+from .._fitting.scores import error
+from .._results.model import S4VM
 from .._tables.blocks import in_blocks, row_blocks
-from .._tables.columns import level_name
 from .._tables.containers import without_mask
-from .._tables.dataset import Dataset
 from .._tables.numeric import for_libsvm
+from .._tables.row_values import read_weights
+from .._tables.table import as_series
 from .arguments import read_options
+from .checked_rows import as_training
+from .targets import read_classes, read_labels
 
 
 class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -46,11 +47,15 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes_: The classes of the labeled rows, sorted.
         transduction_: A label for every training row: its own, or the one that it was given.
         safety_: What the unlabeled rows changed.
+        model_: The whole `S4VM`, with its summary, plots and advice.
 
     Example:
         >>> S4VMClassifier().fit([[0], [1], [8], [9]], [0, -1, -1, 1]).transduction_.tolist()
         [0, 0, 1, 1]
     """
+
+    # Routed `groups` are usually meant for the splitter alone.
+    __metadata_request__fit: ClassVar = {"groups": False}
 
     def __init__(
         self,
@@ -87,33 +92,51 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         arguments = dict(locals())
         vars(arguments.pop("self")).update(arguments)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Fit to labeled and unlabeled rows together."""
-        options, x = self._options(), self._rows(X, reset=True)
-        labeled, labels = self._labels(y)
-        check_consistent_length(x, labeled)
-        assert_all_finite(labels, input_name="y")
-        check_classification_targets(labels)
-        classes, known = np.unique(labels, return_inverse=True)
-        if len(classes) < 2:
-            found = "one class" if len(classes) else "no labeled row"
-            raise ValueError(
-                f"`y` must have labeled rows of two classes or more, but has {found} "
-                f"(with unlabeled_label={self.unlabeled_label!r}); label a few rows of each."
-            )
-        codes = np.full(len(labeled), np.nan)
-        codes[labeled] = known
-        columns = getattr(self, "feature_names_in_", [f"x{j}" for j in range(x.shape[1])])
-        names = tuple(map(level_name, classes))
-        fit = fit_and_warn(
-            Dataset(x, codes, np.ones(x.shape[1], bool), tuple(columns), names), options
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        unlabeled: Any = None,
+        groups: Any = None,
+    ) -> Self:
+        """Fit to labeled and unlabeled rows together.
+
+        Args:
+            X: The rows.
+            y: Their classes, with `unlabeled_label` or a missing value where there is none.
+            sample_weight: Factors on `cost` for the labeled rows. A weight of 0 drops the label.
+            unlabeled: More unlabeled rows, for wrappers that would take -1 for a class.
+            groups: Rows of `X` that the folds of `probability` must keep together.
+        """
+        options, parts = self._options(), [(X, self._rows(X, reset=True))]
+        classes, codes = read_classes(y, self.unlabeled_label)
+        check_consistent_length(parts[0][1], codes)
+        if unlabeled is not None:
+            parts.append((unlabeled, self._rows(unlabeled, fewest=0)))
+        names = getattr(self, "feature_names_in_", None)
+        training, classes = as_training(
+            parts, names, classes, codes, sample_weight, groups, options
         )
-        codes[~labeled] = fit.outcome.transduction
+        fit = fit_and_warn(training.dataset(), options)
+        codes = training.y.copy()
+        codes[np.isnan(codes)] = fit.outcome.transduction
         self.classes_ = classes
         self.transduction_ = classes[codes.astype(np.intp)]
         self.safety_ = fit.outcome.safety
-        self._predictor = fit.model
+        self.model_ = S4VM(training, fit)
         return self
+
+    @property
+    def coef_(self) -> Floats:
+        """For a linear kernel, the weights of the unscaled columns, laid out as `SVC`'s are."""
+        return self._hyperplanes()[:, 1:]
+
+    @property
+    def intercept_(self) -> Floats:
+        """The constant that goes with each row of `coef_`."""
+        return self._hyperplanes()[:, 0]
 
     def predict(self, X: Any) -> Any:
         return self._answer(lambda x: self.classes_[self._predictor.predict(x).astype(np.intp)], X)
@@ -128,20 +151,39 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._answer(lambda x: self._predictor.probabilities(x, len(self.classes_)), X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy on the labeled rows of `X`."""
-        predicted, (labeled, labels) = self.predict(X), self._labels(y)
+        """The accuracy that `metric` names, on the labeled rows of `X`."""
+        predicted, (labeled, labels) = self.predict(X), read_labels(y, self.unlabeled_label)
         check_consistent_length(predicted, labeled, sample_weight)
         if not labeled.any():
             raise ValueError("`y` must have a labeled row to score.")
-        weights = (
-            None if sample_weight is None else np.asarray(without_mask(sample_weight))[labeled]
-        )
-        return float(accuracy_score(labels, predicted[labeled], sample_weight=weights))
+        unique_labels(labels, self.classes_)  # refuses text against numbers
+        weights = None
+        if sample_weight is not None:
+            cells = as_series(sample_weight, "`sample_weight`")
+            weights = read_weights(cells, labeled, range(len(cells)))[labeled]
+        return 1 - error(self._options().measure, labels, predicted[labeled], weights)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+    @property
+    def _predictor(self) -> ScaledSvm:
+        return self.model_._fit.model
+
+    def _hyperplanes(self) -> Floats:
+        """A row for each pair of `classes_`, with the intercept first."""
+        check_is_fitted(self, "classes_")
+        svm, scaling = self._predictor.svm, self._predictor.x_scaling
+        if svm.kernel.name != "linear":
+            raise AttributeError("`coef_` and `intercept_` need the linear kernel.")
+        weights = svm.hyperplanes.T / scaling.spread
+        planes = np.column_stack([-svm.rho - weights @ scaling.center, weights])
+        pairs = svm.labels[class_pairs(len(svm.labels))]
+        # Positive for the earlier class, but with two classes for the later one.
+        planes[(pairs[:, 0] < pairs[:, 1]) == (len(self.classes_) == 2)] *= -1
+        return planes[np.lexsort((pairs.max(axis=1), pairs.min(axis=1)))]
 
     def _options(self) -> Options:
         arguments = self.get_params() | {"n_jobs": joblib.effective_n_jobs(self.n_jobs)}
@@ -166,31 +208,14 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _scores(self, x: Matrix) -> Floats:
         values, labels = self._predictor.decision_values(x), self._predictor.svm.labels
-        if len(labels) == 2:
+        if len(self.classes_) == 2:
             return values[:, 0] if labels[0] == 1 else -values[:, 0]
         return _class_scores(values, len(labels))[:, np.argsort(labels)]
 
-    def _rows(self, X: Any, reset: bool = False) -> Matrix:
-        x = validate_data(self, without_mask(X), reset=reset, accept_sparse="csr", dtype=np.float64)
+    def _rows(self, X: Any, reset: bool = False, fewest: int = 1) -> Matrix:
+        checks = {"accept_sparse": "csr", "dtype": np.float64, "ensure_min_samples": fewest}
+        x = validate_data(self, without_mask(X), reset=reset, **checks)
         return for_libsvm(sparse.csr_array(x, copy=True)) if sparse.issparse(x) else x
-
-    def _labels(self, y: Any) -> tuple[Flags, Any]:
-        """Which rows are labeled, and their labels."""
-        if y is None:
-            raise ValueError("S4VMClassifier requires y to be passed, but the target y is None.")
-        y = without_mask(y.astype(object) if np.ma.isMaskedArray(y) else y)  # integers stay so
-        y = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
-        y = column_or_1d(y, warn=True)
-        labeled = ~pd.isna(y)
-        labeled[labeled] = [not self._means_unlabeled(label) for label in y[labeled].tolist()]
-        return labeled, pd.Series(y[labeled]).infer_objects().to_numpy()
-
-    def _means_unlabeled(self, label: Any) -> bool:
-        """Among text labels, NumPy and CSV files turn the marker into text."""
-        marker = self.unlabeled_label
-        if isinstance(label, str):
-            return not label.strip() or (marker is not None and label == str(marker))
-        return marker is not pd.NA and bool(label == marker)
 
 
 def _class_scores(values: Floats, n_classes: int) -> Floats:

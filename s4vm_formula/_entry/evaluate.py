@@ -27,7 +27,8 @@ def evaluate(
         n_labeled: How many labels to keep, with at least one of each class: a number or several.
             By default 4, 10 and 25 for each class, up to two thirds of the labeled rows.
         repeats: The number of draws for each `n_labeled`.
-        arguments: For `s4vm`: `data`, `unlabeled`, `random_state`, `n_jobs`, the settings.
+        arguments: For `s4vm`: `data`, `unlabeled`, `groups`, `random_state`, the settings. The
+            scores follow `metric`.
 
     Example:
         >>> from s4vm_formula.datasets import load_glass
@@ -36,4 +37,5 @@ def evaluate(
         ['n_labeled', 'draw', 'svm', 's4vm']
     """
     training, dataset, options = prepare(x, y, **arguments)
-    return Evaluation(score_draws(dataset, options, n_labeled, repeats), training.n_omitted)
+    draws = score_draws(dataset, options, n_labeled, repeats)
+    return Evaluation(draws, training.n_omitted, options.metric)

@@ -24,6 +24,8 @@ def s4vm(
     unlabeled: Any = None,
     subset: Any = None,
     na_action: str = "omit",
+    weights: Any = None,
+    groups: Any = None,
     type: str | None = None,
     kernel: str = "radial",
     degree: int = 3,
@@ -68,6 +70,9 @@ def s4vm(
         subset: The rows of `data` or `x` to use: 0-based positions, or a flag for each row.
         na_action: For rows with a missing predictor: "omit" leaves them out, "fail" refuses them,
             and "impute" fills in the median, or for a factor the level "(missing)".
+        weights: Factors on `cost` for the labeled rows: a column's name, or a value for each
+            row. A weight of 0 drops the label. A named column is no predictor.
+        groups: Rows that no fold may separate, such as one patient's; given as `weights` are.
         type: "C-classification", "nu-classification", "one-classification", "eps-regression"
             or "nu-regression", or a unique prefix. By default it follows the response.
         kernel: "linear", "polynomial", "radial" (or "rbf") or "sigmoid", or a unique prefix.
@@ -82,7 +87,8 @@ def s4vm(
         shrinking: Whether libsvm uses its shrinking heuristic.
         cachesize: libsvm's cache, in MB.
         scale: True (mean 0, deviation 1), False, a flag for each column, or "range" (0 to 1).
-        class_weights: Factors on `cost` by class, or "inverse" of each class's labeled rows.
+        class_weights: Factors on `cost` by class; "balanced", so that all classes weigh the same;
+            or e1071's "inverse" of each class's labeled rows, which also lowers the cost.
         cross: The number of folds in a cross-validation on the labeled rows, or 0 for none.
         probability: Whether to calibrate probabilities for `predict_proba`.
         fitted: Whether the model offers `fitted`, `residuals` and `decision_values`.
@@ -94,7 +100,8 @@ def s4vm(
         search: How separators are found: "sampling" or "annealing".
         search_kernel: The kernel in which they are found: "learned" from all rows, or the "same"
             as the model's. "auto" is "same" if `balance` or `cost_unlabeled` is a number.
-        metric: What the guarantee is about: "accuracy", or "balanced_accuracy" for rare classes.
+        metric: What the guarantee and all scores are about: "accuracy", or "balanced_accuracy"
+            for rare classes.
         n_starts: The search's starting points, the paper's N: 100, or 19 in a learned kernel.
         n_separators: The most separators to keep, the paper's T: 10, or 3 for annealing, and
             in a learned kernel one more for each plausible candidate kernel.
@@ -126,6 +133,8 @@ def prepare(
     unlabeled: Any = None,
     subset: Any = None,
     na_action: str = "omit",
+    weights: Any = None,
+    groups: Any = None,
     **arguments: Any,
 ) -> tuple[Training, Dataset, Options]:
     """Check the arguments of `s4vm` and read its rows. The options have their type resolved."""
@@ -141,5 +150,7 @@ def prepare(
         type=options.type,
         subset=subset,
         na_action=na_action,
+        weights=weights,
+        groups=groups,
     )
     return training, training.dataset(), replace(options, type=training.type)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize_scalar
+from scipy.optimize import brentq, minimize_scalar
 from scipy.special import expit, log_expit
 
 from .._core.arrays import Floats, Ints
@@ -27,16 +27,28 @@ class Calibration:
     sigma: float | None = None
 
     @classmethod
-    def of_classes(cls, values: Floats, classes: Ints, n_classes: int) -> "Calibration":
+    def of_classes(
+        cls, values: Floats, classes: Ints, n_classes: int, population: Floats | None = None
+    ) -> "Calibration":
         """From out-of-fold decision values, which are NaN where a fold lacked one of the pair.
 
-        probB is 0 and probA negative, so each pair favours the class that it votes for.
+        probA is negative, so a higher value always favours the first class. probB is 0, unless
+        the probabilities are to average to the class sizes of a `population`.
         """
-        slopes = [
-            _fit_slope(values[classes == first, pair], -values[classes == second, pair])
-            for pair, (first, second) in enumerate(class_pairs(n_classes))
-        ]
-        return cls(-np.array(slopes), np.zeros(len(slopes)))
+        lines = []
+        for pair, (first, second) in enumerate(class_pairs(n_classes)):
+            sides = [values[classes == own, pair] for own in (first, second)]
+            high, low = (side[~np.isnan(side)] for side in sides)
+            if population is None:
+                lines.append((_fit_slope(high, low, has_intercept=False), 0.0))
+                continue
+            # A class with one label has no held-out value, and is taken to lie on its margin.
+            high, low = high if len(high) else np.ones(1), low if len(low) else -np.ones(1)
+            slope = _fit_slope(high, low, has_intercept=True)
+            log_odds = np.log(population[first]) - np.log(population[second])
+            lines.append((slope, _intercept(slope * high, slope * low, log_odds)))
+        probA, probB = 0.0 - np.array(lines).T
+        return cls(probA.copy(), probB.copy())
 
     @classmethod
     def of_residuals(cls, residuals: Floats) -> "Calibration":
@@ -57,17 +69,34 @@ class Calibration:
         return coupled
 
 
-def _fit_slope(*margins_by_class: Floats) -> float:
-    """Platt's fit with no intercept. A log-normal prior decides when the rows say little."""
-    groups = [margins[~np.isnan(margins)] for margins in margins_by_class]
-    margins = np.concatenate(groups)
-    doubt = np.concatenate([np.full(len(group), 1 / (len(group) + 2)) for group in groups])
+def _fit_slope(high: Floats, low: Floats, has_intercept: bool) -> float:
+    """Platt's fit to two classes' values. A log-normal prior decides when the rows say little."""
+    doubt = np.concatenate([np.full(len(side), 1 / (len(side) + 2)) for side in (high, low)])
 
     def loss(log_ratio: float) -> float:
-        odds = _USUAL_SLOPE * np.exp(log_ratio) * margins
+        up, down = (_USUAL_SLOPE * np.exp(log_ratio) * side for side in (high, low))
+        shift = _intercept(up, down, np.log(len(up) / len(down))) if has_intercept else 0.0
+        odds = np.concatenate([up + shift, -down - shift])
         return float((doubt * odds - log_expit(odds)).sum() + log_ratio**2 / 2)
 
     return float(_USUAL_SLOPE * np.exp(minimize_scalar(loss, bounds=(-15, 15)).x))
+
+
+def _intercept(high: Floats, low: Floats, log_odds: float) -> float:
+    """What makes the mean probability right, where the first class has these `log_odds`.
+
+    There, the probability that its rows lose is what the other class's rows give it.
+    """
+
+    def excess(shift: float) -> float:
+        given, lost = (
+            np.logaddexp.reduce(log_expit(odds)) - np.log(len(odds))
+            for odds in (low + shift, -high - shift)
+        )
+        return float(given - lost - log_odds)
+
+    reach = 2 * max(abs(high).max(), abs(low).max()) + abs(log_odds) + 2
+    return float(brentq(excess, -reach, reach, disp=False))
 
 
 def _couple(wins: Floats, n_classes: int) -> Floats:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._core.arrays import spaced
-from .._core.messages import count, listed
+from .._core.arrays import Ints, spaced
+from .._core.messages import Fix, Message, count, listed
 from .._core.options import BY_CLASS
 from .._core.svm.kernels import squared_distances
 from .._core.svm.libsvm import UnconvergedSvm
@@ -14,6 +14,7 @@ from .._tables.dataset import Dataset
 from .._tables.scaling import columns_to_scale
 from .fit import Fit
 
+_TELLING = 10  # rows that a class's share of the labels promises, before none is a surprise
 _FLAT = 0.01  # gamma times the mean squared distance
 
 
@@ -33,6 +34,8 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
         yield wild_rows_note(fit, dataset)
     if len(dataset.unlabeled) and fit.options.classifies and fit.options.gamma is None:
         yield from _flat_kernel(fit, dataset)
+    if _answers_one_class(fit, dataset):
+        yield from unused_classes_note(fit, dataset)
     if isinstance(fit.outcome.baseline, UnconvergedSvm):
         yield "libsvm stopped before it converged: scale the columns with `scale`, or lower `cost`."
 
@@ -44,6 +47,39 @@ def wild_rows_note(fit: Fit, dataset: Dataset) -> str:
         f"Far from all the others, {count(len(wild), 'unlabeled row')} took no part in the fit and "
         f"got the plain SVM's label: {names}. Look for a code like 9999, a total or another unit."
     )
+
+
+def unused_classes_note(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    """Labeled classes that no unlabeled row gets; without such rows, that no labeled one gets."""
+    labels, given, rows = fit.outcome.svm.labels, fit.outcome.transduction, "unlabeled row"
+    if not len(given) and len(labels) and fit.options.fitted:
+        given, rows = _fitted_classes(fit, dataset), "training row"
+    if len(given) < len(labels) or not len(unused := np.setdiff1d(labels, given)):
+        return
+    remedy: tuple[str | Fix, ...] = ("set `metric` to ", Fix("value", "balanced_accuracy"))
+    if fit.options.is_balanced or fit.options.class_weights:
+        remedy = ("raise `cost`, or its share of `class_weights`",)
+    yield Message(
+        f"No {rows} is given the class {listed([dataset.level_names[code] for code in unused])}, "
+        "though some labels have it. If a rare class matters, ",
+        *remedy,
+        ".",
+    )
+
+
+def _fitted_classes(fit: Fit, dataset: Dataset) -> Ints:
+    """A few rows of each class nearly always show that all classes are predicted."""
+    labels = fit.outcome.svm.labels
+    few = np.concatenate([np.flatnonzero(dataset.y == code)[:50] for code in labels])
+    given = fit.model.predict(dataset.x[few])
+    return (given if np.isin(labels, given).all() else fit.model.predict(dataset.x)).astype(np.intp)
+
+
+def _answers_one_class(fit: Fit, dataset: Dataset) -> bool:
+    given = fit.outcome.transduction
+    if not len(given) or given.min() < given.max():
+        return False
+    return bool(np.mean(dataset.y[dataset.labeled] != given[0]) * len(given) >= _TELLING)
 
 
 def _flat_kernel(fit: Fit, dataset: Dataset) -> Iterator[str]:

@@ -11,7 +11,7 @@ from .._core.messages import require
 from .._core.options import Options, is_count
 from .._tables.dataset import Dataset
 from .arrays import fit_part
-from .folds import each_class_first, with_feasible_nu
+from .folds import each_class_first, rows_outside, with_feasible_nu
 from .parallel import jobs_per_task, run_tasks
 from .scores import percent
 
@@ -45,7 +45,11 @@ def score_draws(
     inner = replace(options, n_jobs=jobs_per_task(repeats, options.n_jobs))
     draws = []
     for number in range(repeats):
-        order = each_class_first(dataset, random)
+        order = _group_by_group(dataset, each_class_first(dataset, random))
+        if not len(_scored(dataset, order[: sizes[-1]])):
+            raise ValueError(
+                f"{sizes[-1]} labels leave none of the `groups` to score: lower `n_labeled`."
+            )
         seeded = replace(inner, random_state=int(random.integers(2**32)))
         draws += [_Draw(dataset, seeded, number, size, order) for size in sizes]
     scores = run_tasks(_score, draws, options.n_jobs, options.progress, "Evaluating")
@@ -70,16 +74,32 @@ def _checked_sizes(n_labeled: int | Iterable[int] | None, dataset: Dataset) -> l
     return sorted(set(map(int, sizes)))
 
 
+def _group_by_group(dataset: Dataset, order: Ints) -> Ints:
+    """Still one row of each class first, but then the rest of one group before the next."""
+    if dataset.groups is None:
+        return order
+    n_classes = len(np.unique(dataset.y[order]))
+    turns = pd.factorize(dataset.groups[order])[0]
+    turns[:n_classes] = -1
+    return order[np.argsort(turns, kind="stable")]
+
+
+def _scored(dataset: Dataset, kept: Ints) -> Ints:
+    """The hidden labels, but for those in a group that kept one."""
+    rows = rows_outside(dataset, kept)
+    return rows[~np.isnan(dataset.y[rows])]
+
+
 def _score(draw: _Draw) -> dict[str, float]:
     y = draw.dataset.y.copy()
     y[draw.order[draw.n_labeled :]] = np.nan
     few = replace(draw.dataset, y=y)
     outcome = fit_part(few, with_feasible_nu(few, draw.options, draw.dataset)).outcome
-    truth = draw.dataset.y[np.isnan(y)]
-    hidden = ~np.isnan(truth)
+    scored = _scored(draw.dataset, draw.order[: draw.n_labeled])
+    truth, places = draw.dataset.y[scored], np.searchsorted(few.unlabeled, scored)
     return {
         "n_labeled": draw.n_labeled,
         "draw": draw.number,
-        "svm": percent("accuracy", truth[hidden], outcome.baseline_transduction[hidden]),
-        "s4vm": percent("accuracy", truth[hidden], outcome.transduction[hidden]),
+        "svm": percent(draw.options.measure, truth, outcome.baseline_transduction[places]),
+        "s4vm": percent(draw.options.measure, truth, outcome.transduction[places]),
     }

@@ -1,5 +1,6 @@
 """Cross-validation and calibration, both from one set of fits that each leave out a fold."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,9 +11,9 @@ from .._core.options import Options
 from .._core.svm.machine import class_pairs
 from .._tables.dataset import Dataset
 from .calibration import Calibration
-from .cross import CrossValidation
+from .cross import CrossValidation, HeldOut
 from .fit import Fit, ScaledSvm
-from .folds import Fold, draw_folds
+from .folds import Fold, draw_folds, most_folds
 from .parallel import jobs_per_task
 
 _CALIBRATION_FOLDS = 5
@@ -31,15 +32,27 @@ class Answers(NamedTuple):
 
     @classmethod
     def constant(cls, code: float, n_rows: int) -> "Answers":
-        return cls(np.full(n_rows, code), np.empty((n_rows, 0)), np.array([int(code)]))
+        return cls(np.full(n_rows, code), np.empty((n_rows, 0)), np.array([code]))
 
-    def values_among(self, labels: Ints) -> Floats:
-        """A fold may lack some of the `labels`, and meet the others in another order."""
-        column = {(a, b): i for i, (a, b) in enumerate(labels[class_pairs(len(labels))])}
-        values = np.full((len(self.values), len(column)), np.nan)
-        for own, (a, b) in enumerate(self.labels[class_pairs(len(self.labels))]):
-            sign, pair = (1, (a, b)) if (a, b) in column else (-1, (b, a))
-            values[:, column[pair]] = sign * self.values[:, own]
+    def leveled(self, whole: "Answers") -> "Answers":
+        """Without the last rows, and shifted so that on those it agrees on average with `whole`."""
+        n_rows = len(self.values) - len(whole.values)
+        shift = (whole.values_among(self.labels) - self.values[n_rows:]).mean(axis=0)
+        return Answers(self.predicted[:n_rows], self.values[:n_rows] + shift, self.labels)
+
+    def values_among(self, labels: Ints, certain: float = np.nan) -> Floats:
+        """A fold may meet the `labels` in another order, or lack some.
+
+        A class that it has beats one that it lacks by `certain`.
+        """
+        own = {(a, b): i for i, (a, b) in enumerate(self.labels[class_pairs(len(self.labels))])}
+        values = np.empty((len(self.values), len(class_pairs(len(labels)))))
+        for pair, (a, b) in enumerate(labels[class_pairs(len(labels))]):
+            if (a, b) in own or (b, a) in own:
+                sign, column = (1, own[a, b]) if (a, b) in own else (-1, own[b, a])
+                values[:, pair] = sign * self.values[:, column]
+            else:
+                values[:, pair] = certain if a in self.labels else -certain
         return values
 
 
@@ -49,9 +62,8 @@ def plan_folds(dataset: Dataset, options: Options) -> list[Fold]:
         return []
     if options.probability and options.type == "one-classification":
         raise ValueError("One-classification has no probabilities: leave out `probability`.")
-    if len(dataset.labeled) < 2:
-        raise ValueError("`cross` and `probability` need two labeled rows or more.")
-    n_folds = options.cross or min(_CALIBRATION_FOLDS, len(dataset.labeled))
+    most = most_folds(dataset, "`cross` and `probability` need")
+    n_folds = options.cross or min(_CALIBRATION_FOLDS, most)
     random = np.random.default_rng(options.random_state)
     inner = replace(options, n_jobs=jobs_per_task(n_folds, options.n_jobs))
     return [
@@ -64,29 +76,57 @@ def add_out_of_fold(
     fit: Fit, dataset: Dataset, folds: list[Fold], answers: list[tuple[Answers, Answers]]
 ) -> Fit:
     """The fit with the cross-validation and the calibration that its options ask for."""
-    options = fit.options
     model, baseline = zip(*answers, strict=True)
-    true = [dataset.y[fold.held_out] for fold in folds]
-    if options.cross:
-        score = CrossValidation.of_numbers if options.regresses else CrossValidation.of_classes
+    rows = [fold.held_out for fold in folds]
+    if fit.options.probability:
+        plain = _calibrate(fit, dataset, rows, baseline)
+        is_plain = fit.outcome.svm is fit.outcome.baseline
+        own = plain if is_plain else _calibrate(fit, dataset, rows, model)
+        fit = replace(fit, calibration=own, baseline_calibration=plain)
+    if fit.options.cross:
         fit = replace(
             fit,
-            cross=score(true, [answers.predicted for answers in model]),
-            baseline_cross=score(true, [answers.predicted for answers in baseline]),
+            cross=_cross_validate(fit.options, fit.model, dataset, rows, model),
+            baseline_cross=_cross_validate(fit.options, fit.baseline, dataset, rows, baseline),
         )
-    if options.probability:
-        plain = _calibrate(fit, np.concatenate(true), baseline)
-        is_plain = fit.outcome.svm is fit.outcome.baseline
-        own = plain if is_plain else _calibrate(fit, np.concatenate(true), model)
-        fit = replace(fit, calibration=own, baseline_calibration=plain)
     return fit
 
 
-def _calibrate(fit: Fit, true: Floats, folds: tuple[Answers, ...]) -> Calibration:
+def _cross_validate(
+    options: Options, model: ScaledSvm, dataset: Dataset, rows: list[Ints], folds: Sequence[Answers]
+) -> CrossValidation:
+    predicted, labels = [answers.predicted for answers in folds], model.svm.labels
+    order, probabilities = np.argsort(np.concatenate(rows)), None
+    if model.calibration and options.classifies:
+        values = np.vstack([answers.values_among(labels, np.inf) for answers in folds])
+        probabilities = np.zeros((len(order), len(dataset.level_names)))
+        probabilities[:, labels] = model.calibration.probabilities(values[order], len(labels))
+    numbers = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+    held_out = HeldOut(
+        dataset.labeled, numbers[order], np.concatenate(predicted)[order], probabilities
+    )
+    figures = CrossValidation.of(options.measure, [dataset.y[own] for own in rows], predicted)
+    return replace(figures, held_out=held_out)
+
+
+def _calibrate(
+    fit: Fit, dataset: Dataset, rows: list[Ints], folds: Sequence[Answers]
+) -> Calibration:
+    true = dataset.y[np.concatenate(rows)]
     if fit.y_scaling is not None:
         predicted = np.concatenate([answers.predicted for answers in folds])
         return Calibration.of_residuals((true - predicted) / fit.y_scaling.spread)
     labels = fit.outcome.baseline.labels
     classes = (true[:, None] == labels).argmax(axis=1)
     values = np.vstack([answers.values_among(labels) for answers in folds])
-    return Calibration.of_classes(values, classes, len(labels))
+    sizes = np.bincount(classes) * 1.0 if shifts_odds(dataset, fit.options) else None
+    if prior := fit.options.class_prior:
+        sizes = np.array([prior[dataset.level_names[code]] for code in labels])
+    return Calibration.of_classes(values, classes, len(labels), sizes)
+
+
+def shifts_odds(dataset: Dataset, options: Options) -> bool:
+    """Whether the probabilities need an intercept, as the boundary is not at even odds."""
+    has_weights = dataset.weights is not None and (dataset.weights[dataset.labeled] != 1).any()
+    is_tilted = has_weights or options.class_weights or options.is_balanced or options.class_prior
+    return bool(options.probability and options.classifies and is_tilted)

@@ -12,7 +12,7 @@ from .._core.arrays import Matrix
 from .._core.options import Options
 from .._tables.dataset import Dataset
 from .arrays import answer_held_out
-from .folds import Split, with_feasible_nu
+from .folds import Split, rows_outside, with_feasible_nu
 from .out_of_fold import Answers
 from .parallel import jobs_per_task, run_tasks
 
@@ -59,7 +59,8 @@ class _Trials(Sequence[_Trial]):
         @lru_cache(maxsize=1)
         def rows_of(split: int) -> tuple[Dataset, Matrix]:
             train, held_out = splits[split]
-            fold = dataset.take(np.sort(np.concatenate([train, dataset.unlabeled])))
+            others = rows_outside(dataset, held_out)
+            fold = dataset.take(np.sort(np.r_[train, others[np.isnan(dataset.y[others])]]))
             return fold, dataset.x[held_out] if validation_x is None else validation_x
 
         self._dataset, self._rows_of = dataset, rows_of

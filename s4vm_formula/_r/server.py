@@ -6,7 +6,7 @@ from collections.abc import Callable
 from .._core.messages import Message
 from .._fitting.arrays import fit_and_warn
 from .._fitting.draws import score_draws
-from .._results.evaluation import CAVEAT, Evaluation
+from .._results.evaluation import Evaluation, caveat
 from .._tables.columns import Column
 from .._tables.misreads import check_classes, check_predictor
 from .values import RList, describe_fit, plain, read_dataset, read_options
@@ -53,7 +53,8 @@ def _fit(dataset: RList, options: RList) -> RList:
 
 
 def _evaluate(dataset: RList, options: RList, draws: RList) -> RList:
-    result = Evaluation(score_draws(read_dataset(dataset), read_options(options), **plain(draws)))
+    read = read_options(options)
+    result = Evaluation(score_draws(read_dataset(dataset), read, **plain(draws)), 0, read.metric)
     tables = {
         name: {
             str(heading).replace("_", "."): list(cells) if heading == "effect" else cells.to_numpy()
@@ -61,7 +62,7 @@ def _evaluate(dataset: RList, options: RList, draws: RList) -> RList:
         }
         for name, table in (("table", result.table), ("draws", result.draws))
     }
-    return {**tables, "verdict": result.verdict, "caveat": CAVEAT}
+    return {**tables, "verdict": result.verdict, "caveat": caveat(read.metric)}
 
 
 def _check(predictors: RList, response: RList) -> None:

@@ -87,7 +87,7 @@ def _describe_svm(fit: Fit) -> RList:
         "coefs": svm.coefs,
         "compprob": calibration is not None,
         **_without_none(asdict(calibration) if calibration else {}),
-        **_without_none(_dotted(asdict(cross)) if cross else {}),
+        **_without_none(_dotted(vars(cross) | {"held_out": None}) if cross else {}),
     }
 
 

@@ -16,10 +16,18 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _CONFIDENCE = 0.95
-CAVEAT = (
-    "Accuracies are percentages of the rows whose labels were hidden. The interval (95%) and the "
-    "paired t-test are over draws of labels from this one data set, not over new data."
+_CAVEAT = (
+    "The interval (95%) and the paired t-test are over draws of labels from this one data set, not "
+    "over new data."
 )
+_SCORES = {
+    "accuracy": "Accuracies are percentages of the rows whose labels were hidden.",
+    "balanced_accuracy": "Balanced accuracies are the mean percentage found of each hidden class.",
+}
+
+
+def caveat(metric: str) -> str:
+    return f"{_SCORES[metric]} {_CAVEAT}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -30,10 +38,12 @@ class Evaluation:
         draws: A row for each fit: `n_labeled`, `draw`, and the accuracy in percent of the plain
             `svm` and of the `s4vm` on the rows whose labels were hidden.
         n_omitted: Labeled rows that were left out for a missing predictor.
+        metric: Which accuracy it is.
     """
 
     draws: pd.DataFrame
     n_omitted: int = 0
+    metric: str = "accuracy"
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -46,8 +56,9 @@ class Evaluation:
     @property
     def verdict(self) -> str:
         """Whether unlabeled rows help on these data, in plain words."""
+        score = self.metric.replace("_", " ")
         findings = self.table.groupby("effect", sort=False)
-        return Message.of_sentences(_in_words(str(effect), rows) for effect, rows in findings)
+        return Message.of_sentences(_in_words(str(kind), rows, score) for kind, rows in findings)
 
     def summary(self) -> "Evaluation":
         """The result itself, which prints its table and its verdict."""
@@ -57,14 +68,14 @@ class Evaluation:
         """For each number of labels, the gain over the plain SVM with its interval."""
         from .plots.gains import plot_gains
 
-        return plot_gains(self.table, ax)
+        return plot_gains(self.table, self.metric.replace("_", " "), ax)
 
     def __repr__(self) -> str:
         title = f"SVM against S4VM over {self.draws['draw'].nunique()} draws of labels:"
         table = self.table.to_string(
             index=False, float_format="{:.2f}".format, formatters={"p_value": "{:.2g}".format}
         )
-        prose = [self.verdict, CAVEAT]
+        prose = [self.verdict, caveat(self.metric)]
         if self.n_omitted:
             prose.append(f"Labeled rows left out for a missing predictor: {self.n_omitted:,}.")
         return "\n\n".join([title, table, *(textwrap.fill(text, 88) for text in prose)])
@@ -101,18 +112,18 @@ def _test_mean(gains: Floats) -> tuple[float, float, float]:
     return mean - reach, mean + reach, 2 * stdtr(freedom, -abs(mean) / error)
 
 
-def _in_words(effect: str, rows: pd.DataFrame) -> str:
+def _in_words(effect: str, rows: pd.DataFrame, score: str) -> str:
     opening = f"With {_listed([str(n) for n in rows['n_labeled']])} labels, unlabeled rows"
     points = _listed([f"{abs(gain):.2f}" for gain in rows["gain"]])
     return {
-        "helps": f"{opening} help: accuracy rises by {points} points.",
+        "helps": f"{opening} help: {score} rises by {points} points.",
         "hurts": Message(
-            f"{opening} hurt: accuracy falls by {points} points, so use ",
+            f"{opening} hurt: {score} falls by {points} points, so use ",
             Fix("member", "baseline"),
             ".",
         ),
         "unclear": f"{opening} may or may not help: the interval of the gain includes zero.",
-        "none": f"{opening} left the accuracy unchanged in every draw.",
+        "none": f"{opening} left the {score} unchanged in every draw.",
     }[effect]
 
 

@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from .._core.learning.views import STRUCTURES
 from .._core.messages import Message, count
 from .._core.outcome import Outcome
-from .._fitting.cautions import wild_rows_note
+from .._fitting.cautions import unused_classes_note, wild_rows_note
 from .._fitting.fit import Fit
+from .._fitting.scores import by_class, percent
 from .._tables.dataset import Dataset
 
 _MOVES_SHOWN = 5
@@ -26,9 +28,24 @@ def explain(fit: Fit, dataset: Dataset) -> str:
         *_sample(fit.outcome),
         *([wild_rows_note(fit, dataset)] if len(fit.outcome.wild) else []),
         *_unseen_levels(fit, level_names),
+        *unused_classes_note(fit, dataset),
         *_cross_validation(fit),
     ]
     return Message.of_sentences(sentences)
+
+
+def held_out_classes(fit: Fit, dataset: Dataset) -> tuple[dict[str, Any], str] | None:
+    """After `cross`: each class's recall and precision, and what a constant answer would score."""
+    if not (fit.options.classifies and fit.cross and (held_out := fit.cross.held_out)):
+        return None
+    true = dataset.y[held_out.rows]
+    table = by_class(true, held_out.predicted)
+    commonest = table["class"][table["rows"].argmax()]
+    score = percent(fit.options.measure, true, np.full(len(true), commonest))
+    note = f'Always answering "{dataset.level_names[int(commonest)]}" would score {score:.1f}%'
+    is_beaten = (fit.cross.tot_accuracy or 0) > score
+    names = [dataset.level_names[int(code)] for code in table["class"]]
+    return table | {"class": names}, note + ("." if is_beaten else ", so the model is no better.")
 
 
 def _changes(outcome: Outcome, level_names: Sequence[str]) -> Iterator[str]:
@@ -102,6 +119,7 @@ def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
 def _cross_validation(fit: Fit) -> Iterator[str]:
     if fit.outcome.separators and fit.cross and fit.baseline_cross:
         yield (
-            f"Cross-validated accuracy is {fit.cross.tot_accuracy:.1f}%, against "
+            f"Cross-validated {fit.options.measure.replace('_', ' ')} is "
+            f"{fit.cross.tot_accuracy:.1f}%, against "
             f"{fit.baseline_cross.tot_accuracy:.1f}% for the plain SVM on the same folds."
         )

@@ -10,8 +10,14 @@ import pandas as pd
 from scipy import sparse
 
 from .._core.arrays import Floats, Ints, Matrix
+from .._core.messages import require
+from .._core.options import is_count
 from .._fitting.fit import Fit
 from .._fitting.scores import error
+from .._tables.containers import as_named_frame
+from .._tables.formula.expressions import names_in
+from .._tables.formula.syntax import parse_expression
+from .._tables.response import Response
 from .._tables.training import Training
 
 if TYPE_CHECKING:
@@ -38,6 +44,7 @@ class Importance:
         """A bar for each of the `n` most important variables."""
         from .plots.importance import plot_importance
 
+        require(is_count(n, 1), "n", "a whole number of at least 1", n)
         return plot_importance(self.table.head(n), self.measure, ax)
 
     def __repr__(self) -> str:
@@ -53,7 +60,7 @@ def measure_importance(training: Training, fit: Fit, data: Any) -> Importance:
     has_labels = not np.isnan(true).any()
     predicted = fit.model.predict(x)
     true = true if has_labels else predicted
-    measure, unit = ("squared", 1) if options.regresses else (options.metric, 100)
+    measure, unit = options.measure, 1 if options.regresses else 100
 
     def shuffled(column: int) -> Iterator[Matrix]:
         for order in (random.permutation(len(true)) for _ in range(_REPEATS)):
@@ -88,17 +95,15 @@ def _rows(
     design = training.design
     if data is None:
         x, variables, true = training.x, training.variables, np.full(len(training.y), np.nan)
-        if design.coding and variables is None:
+        if not training.has_all_rows or (design.coding and variables is None):
             raise ValueError("This model does not hold its rows: pass some as `data`.")
     else:
         table, encoded = design.match(data, "data"), design.encode(data, times_as_numbers=False)
-        x, variables, true = encoded.x, None, np.full(len(table), np.nan)
+        x, variables = encoded.x, None
         if design.coding:
             columns = {name: table.series(name).array for name in design.variables}
             variables = pd.DataFrame(columns)[encoded.complete]
-        if table.is_named and training.response.name in table.names:
-            true = training.response.read(data)
-        true = true[encoded.complete]
+        true = _labels(training.response, data, len(table))[encoded.complete]
     rows = np.flatnonzero(~np.isnan(true) | np.isnan(true).all())
     if len(rows) < 2:
         raise ValueError("`importance` needs two complete rows or more to shuffle.")
@@ -108,6 +113,17 @@ def _rows(
         variables.iloc[rows] if design.coding and variables is not None else None,
         true[rows],
     )
+
+
+def _labels(response: Response, data: Any, n_rows: int) -> Floats:
+    """NaN, unless `data` has the columns that the response is made of."""
+    needed = [response.name] if response.name else []
+    if response.expression:
+        needed = list(names_in(parse_expression(response.expression)))
+    frame = as_named_frame(data, lambda _: needed)
+    if frame is None or not needed or not set(needed) <= set(map(str, frame.columns)):
+        return np.full(n_rows, np.nan)
+    return response.read(frame if response.expression else frame.rename(columns=str)[needed[0]])
 
 
 def _with_column_in(order: Ints, x: Matrix, column: int) -> Matrix:

@@ -19,6 +19,7 @@ from .files.atomic import FilePath
 from .files.libsvm_text import write_model, write_scaling
 from .files.saved_model import load_parts, save_parts
 from .files.without_rows import without_rows
+from .held_out import tabulate_held_out
 from .importance import Importance, measure_importance
 from .separators import Separators
 from .summary import Summary, outline, summarize
@@ -121,6 +122,17 @@ class S4VM(Elements):
         """What the unlabeled rows changed, and the gain that is certain under the separators."""
         return self._fit.outcome.safety
 
+    @property
+    def out_of_fold(self) -> pd.DataFrame | None:
+        """With `cross`, each labeled row's `fold`, its `true` response and the `predicted` one.
+
+        With `probability` too, a column such as "probability_yes" for each class.
+        """
+        if self._fit.cross is None:
+            return None
+        self._require_rows("out_of_fold")
+        return tabulate_held_out(self._training, self._fit.cross.held_out)
+
     def next_labels(self, n: int = 10) -> pd.DataFrame:
         """The `n` unlabeled rows to label next, as one batch, best first.
 
@@ -199,7 +211,7 @@ class S4VM(Elements):
         """Write the model for `load`. The file holds the training rows.
 
         With `rows=False` it holds only the support vectors, which are training rows too. It then
-        predicts as before, but has no `transduction`, `baseline`, `separators` or `fitted`.
+        predicts as before, but has nothing that needs the rows, such as `transduction`.
         """
         require(isinstance(rows, bool | np.bool_), "rows", "True or False", rows)
         parts = self._training, self._fit

@@ -11,7 +11,7 @@ import numpy as np
 from .._core.messages import count
 from .._fitting.fit import Fit
 from .._tables.training import Training
-from .explanation import explain
+from .explanation import explain, held_out_classes
 
 _WIDTH = 80
 
@@ -59,7 +59,7 @@ def outline(training: Training, fit: Fit) -> Summary:
 
 
 def summarize(training: Training, fit: Fit) -> Summary:
-    details = *_classes(training, fit), *_cross_validation(fit), _rows(training)
+    details = *_classes(training, fit), *_cross_validation(training, fit), _rows(training)
     return Summary((*_opening(training, fit), *details, _unlabeled(training, fit)))
 
 
@@ -102,12 +102,13 @@ def _classes(training: Training, fit: Fit) -> Iterator[Section]:
         yield Section("Classes", figures, training.response.note or "")
 
 
-def _cross_validation(fit: Fit) -> Iterator[Section]:
+def _cross_validation(training: Training, fit: Fit) -> Iterator[Section]:
     if (cross := fit.cross) is None:
         return
+    balanced = "Balanced " * (fit.options.measure == "balanced_accuracy")
     figures = {
-        "Total Accuracy": cross.tot_accuracy,
-        "Single Accuracies": cross.accuracies,
+        f"Total {balanced}Accuracy": cross.tot_accuracy,
+        f"Single {balanced}Accuracies": cross.accuracies,
         "Total Mean Squared Error": cross.tot_MSE,
         "Squared Correlation Coefficient": cross.scorrcoeff,
         "Mean Squared Errors": cross.MSE,
@@ -116,6 +117,14 @@ def _cross_validation(fit: Fit) -> Iterator[Section]:
         f"{fit.options.cross}-fold cross-validation on training data",
         {name: _spaced(np.ravel(value)) for name, value in figures.items() if value is not None},
     )
+    if report := held_out_classes(fit, training.dataset()):
+        table, note = report
+        lines = {
+            name: f"recall {recall:.1%} of {count(int(rows), 'row')}, "
+            + ("never predicted" if np.isnan(precision) else f"precision {precision:.1%}")
+            for name, rows, recall, precision in zip(*table.values(), strict=True)
+        }
+        yield Section("Held-out rows by class", lines, note)
 
 
 def _rows(training: Training) -> Section:

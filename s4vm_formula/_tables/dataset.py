@@ -27,6 +27,7 @@ class Dataset:
     level_names: tuple[str, ...]
     weights: Floats | None = None  # positive for every labeled row
     row_names: Any = None  # for messages; by default, positions
+    groups: Floats | None = None  # a code for every labeled row; NaN for a row in no group
     _scaled: dict[Scale, tuple[Scaling, Geometry]] = field(default_factory=dict, init=False)
 
     @property
@@ -38,8 +39,10 @@ class Dataset:
         return np.flatnonzero(np.isnan(self.y))
 
     def take(self, rows: Ints) -> "Dataset":
-        weights = None if self.weights is None else self.weights[rows]
-        return replace(self, x=self.x[rows], y=self.y[rows], weights=weights, row_names=None)
+        weights, groups = (a if a is None else a[rows] for a in (self.weights, self.groups))
+        return replace(
+            self, x=self.x[rows], y=self.y[rows], weights=weights, row_names=None, groups=groups
+        )
 
     def names_of(self, rows: Ints) -> list[str]:
         return [str(row if self.row_names is None else self.row_names[row]) for row in rows]

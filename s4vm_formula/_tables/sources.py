@@ -1,7 +1,6 @@
 """The two ways to give the data, a formula or `x` and `y`, brought to one form."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from .._core.messages import quoted, warn
@@ -26,26 +25,34 @@ class Sources:
     response_columns: tuple[str, ...] = ()
 
 
-def read_sources(x: Any, y: Any, data: Any) -> Sources:
+def read_sources(x: Any, y: Any, data: Any, aside: tuple[str, ...] = ()) -> Sources:
+    """The columns set `aside` are read, but are no predictors."""
     if not isinstance(x, str):
         if data is not None:
             raise TypeError("data goes with a formula, as in s4vm('y ~ .', data=df).")
-        return _from_arrays(as_table(x, "x"), y)
+        return _from_arrays(as_table(x, "x"), y, aside)
     if (y is None) == (data is None):
         raise TypeError("A formula needs one data frame, as in s4vm('y ~ .', data=df).")
-    table = as_table(y if data is None else data, "data", partial(columns_read, x))
+    table = as_table(
+        y if data is None else data, "data", lambda all: (*columns_read(x, all), *aside)
+    )
     if not table.is_named:
         raise TypeError("data must be a data frame; pass arrays as s4vm(x, y), with no formula.")
-    return _from_formula(x, table)
+    return _from_formula(x, table, aside)
 
 
-def _from_formula(formula: str, table: Table) -> Sources:
-    terms = read_formula(formula, _usable_names(table))
+def _from_formula(formula: str, table: Table, aside: tuple[str, ...]) -> Sources:
+    terms = read_formula(formula, _usable_names(table, aside))
     for name in terms.spelled_out:
         table.position(name)
     if not terms.terms:
         raise ValueError(f"The formula {quoted(formula)} leaves no predictors.")
     variables = terms.variables
+    for name in (name for name in aside if name in variables):
+        raise ValueError(
+            f"The column {quoted(name)} gives `weights` or `groups`, so it is no predictor; take "
+            "it out of the formula, or pass its values in place of its name."
+        )
     check_not_row_numbers(table.cells, table.names, set(variables) - set(terms.spelled_out))
     if terms.response is None:
         return Sources(table, "formula", variables, terms, None)
@@ -64,8 +71,8 @@ def _labels(response: Expression, table: Table) -> Labels:
     return Labels(str(response), column, column, str(fitted))
 
 
-def _from_arrays(table: Table, y: Any) -> Sources:
-    variables = tuple(_usable_names(table)) if table.is_named else table.names
+def _from_arrays(table: Table, y: Any, aside: tuple[str, ...]) -> Sources:
+    variables = tuple(_usable_names(table, aside)) if table.is_named else table.names
     if not variables:
         raise ValueError("x must have at least one column.")
     if table.is_named:
@@ -93,6 +100,6 @@ def _given_labels(y: Any, table: Table) -> Labels:
     return Labels(name, column, column)
 
 
-def _usable_names(table: Table) -> list[str]:
+def _usable_names(table: Table, aside: tuple[str, ...]) -> list[str]:
     check_header(table.cells, table.names, table.role)
-    return without_empty_nameless(table.cells, table.names)
+    return [name for name in without_empty_nameless(table.cells, table.names) if name not in aside]

@@ -16,6 +16,7 @@ from .misreads import warn_of_unlabeled_in_one_class
 from .model_frame import Parts, learn_design, positions
 from .numeric import check_finite
 from .response import Response
+from .row_values import cells_of, read_groups, read_weights
 from .sources import Sources, read_sources
 from .subset import read_subset
 from .table import Table
@@ -39,12 +40,21 @@ class Training:
     variables: pd.DataFrame | None  # the predictors' own columns, for the rows of x
     has_all_rows: bool = True  # False if only the support vectors were saved
     labeled_x: Floats | None = None  # a copy of the labeled rows, if x is the caller's own memory
+    weights: Floats | None = None  # for each row of x
+    groups: Floats | None = None  # likewise; only the fit needs them, so they are not saved
 
     def dataset(self) -> Dataset:
         """The rows as the fit takes them."""
         design, levels = self.design, self.response.level_names
         return Dataset(
-            self.x, self.y, design.scalable, design.columns, levels, row_names=self.index
+            self.x,
+            self.y,
+            design.scalable,
+            design.columns,
+            levels,
+            self.weights,
+            self.index,
+            self.groups,
         )
 
 
@@ -57,15 +67,25 @@ def read_training(
     type: str | None = None,
     subset: Any = None,
     na_action: str = "omit",
+    weights: Any = None,
+    groups: Any = None,
 ) -> Training:
     if not isinstance(na_action, str) or na_action not in ("omit", "impute", "fail"):
         raise ValueError(f"na_action must be 'omit', 'impute' or 'fail', not {na_action!r}.")
-    sources, imputes = read_sources(x, y, data), na_action == "impute"
+    aside = tuple(name for name in (weights, groups) if isinstance(name, str))
+    sources, imputes = read_sources(x, y, data, aside), na_action == "impute"
     parts = _rows_taking_part(sources, read_subset(subset, sources.table), unlabeled, imputes)
     type, response, codes = _read_response(sources, parts, type)
     design, matrix, complete, variables = learn_design(sources, parts, imputes)
 
-    index, is_unlabeled = _index(parts), np.isnan(codes)
+    index = _index(parts)
+    if weights is not None:
+        cells = cells_of(weights, "weights", parts, unlabeled)
+        in_data = np.arange(len(codes)) < len(parts[0][1])
+        is_read = in_data | cells.notna().to_numpy() if type == ONE_CLASS else ~np.isnan(codes)
+        weights = read_weights(cells, is_read & complete, index)
+        codes[weights == 0] = np.nan
+    is_unlabeled = np.isnan(codes)
     is_fitted = is_unlabeled if type == ONE_CLASS else ~is_unlabeled
     if na_action == "fail" and not complete.all():
         _refuse_missing("na_action is 'fail'", sources, parts, index, ~complete)
@@ -74,6 +94,9 @@ def read_training(
     if (lost := ~is_unlabeled & ~complete).any():
         cause = f"Left out {count(int(lost.sum()), 'labeled row')}"
         warn(_missing(cause, sources, parts, index, lost))
+    if groups is not None:
+        cells = cells_of(groups, "groups", parts, unlabeled)
+        groups = read_groups(cells, is_fitted & complete, index)
     check_finite(matrix, design.columns, _where(complete, index))
     codes = _where(complete, codes)
     check_labeled(response, codes)
@@ -92,6 +115,8 @@ def read_training(
         formula=x if isinstance(x, str) else None,
         variables=variables,
         labeled_x=matrix[is_fitted] if is_borrowed else None,
+        weights=None if weights is None else _where(complete, weights),
+        groups=None if groups is None else _where(complete, groups),
     )
 
 

@@ -45,3 +45,20 @@ def improved_model(**arguments):
     assert model.safety.n_changed
     assert not model.safety.fell_back
     return model
+
+
+def churn(seed=0, n_rows=400, gap=1.0):
+    """All rows labeled; 14% of them are "yes", and two columns of five say something of it."""
+    random = np.random.default_rng(seed)
+    is_rare, x = random.random(n_rows) < 0.14, random.normal(size=(n_rows, 5))
+    x[:, :2] += gap * is_rare[:, None]
+    return pd.DataFrame(x, columns=list("abcde")).assign(kind=np.where(is_rare, "yes", "no"))
+
+
+def patients(seed=0):
+    """30 patients of 5 nearly equal rows. Each has a random class, so nothing can be learned."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(30, 6)).repeat(5, axis=0) + random.normal(0, 0.01, (150, 6))
+    kinds = random.permutation(["ill", "well"] * 15).repeat(5)
+    names = [f"p{row // 5}" for row in range(150)]
+    return pd.DataFrame(x, columns=list("abcdef")).assign(kind=kinds, patient=names)

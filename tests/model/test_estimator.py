@@ -19,6 +19,10 @@ def blobs_with_few_labels():
     return x, np.where(np.arange(90) < 18, truth, -1), truth
 
 
+# SVC fails these too. Here a weight of 0 leaves an unlabeled row, and weights do not shape scaling.
+WEIGHTS_AS_REPEATS = [f"check_sample_weight_equivalence_on_{x}_data" for x in ("dense", "sparse")]
+
+
 def failed_checks(estimator):
     results = check_estimator(estimator, on_fail=None, on_skip=None)
     assert len(results) > 40
@@ -28,12 +32,16 @@ def failed_checks(estimator):
 @pytest.mark.filterwarnings("ignore:Constant columns")
 def test_scikit_learns_checks_pass():
     # This check uses -1 as a class, except on scikit-learn's own semi-supervised estimators.
-    assert list(failed_checks(S4VMClassifier(n_starts=5))) == ["check_classifiers_classes"]
+    assert list(failed_checks(S4VMClassifier(n_starts=5))) == [
+        *WEIGHTS_AS_REPEATS,
+        "check_classifiers_classes",
+    ]
 
 
 @pytest.mark.filterwarnings("ignore:Constant columns")
-def test_every_check_passes_when_minus_one_is_a_class():
-    assert not failed_checks(S4VMClassifier(unlabeled_label=None, probability=True, n_starts=5))
+def test_one_more_passes_when_minus_one_is_a_class():
+    estimator = S4VMClassifier(unlabeled_label=None, probability=True, n_starts=5)
+    assert list(failed_checks(estimator)) == WEIGHTS_AS_REPEATS
 
 
 def test_it_is_s4vm_under_other_conventions():

@@ -119,6 +119,7 @@ def test_finished_folds_are_freed(blobs, monkeypatch):
     assert max(counts) <= 4
 
 
+@pytest.mark.filterwarnings("ignore:The best setting")
 def test_ten_folds_cope_with_three_labels_and_a_class_of_one(blobs):
     blobs.loc[[10, 20, 30, 40, 70, 80, 90], "kind"] = None
     result = tune(s4vm, "kind ~ .", blobs, cost=100, **QUICK)
@@ -182,6 +183,7 @@ def test_random_search_draws_distinct_settings_from_a_huge_grid(blobs):
     assert result.performances["risk_aversion"].nunique() == 4
 
 
+@pytest.mark.filterwarnings("ignore:The best setting")
 def test_repeats_aggregates_and_a_custom_error(blobs, fits):
     def lows(true, predicted):
         return (predicted == "low").sum() + (true != predicted).sum()
@@ -286,6 +288,7 @@ def test_a_series_of_weights_and_a_bare_array_are_one_value_each():
     assert result.best_parameters == {"class_weights": {"a": 2.0}, "cost": 3.0}
 
 
+@pytest.mark.filterwarnings("ignore:The best setting")
 def test_a_validation_response_in_another_order_is_pointed_out():
     x, y = pd.DataFrame({"a": [0, 1, 8, 9]}), pd.Series(list("aabb"))
     with pytest.warns(UserWarning, match="validation_y has the index"):

@@ -10,6 +10,7 @@ import numpy as np
 from ..._core.arrays import Floats
 from ..._core.messages import require
 from ..._core.options import is_count
+from ..._fitting.scores import POOLED
 
 Aggregate = Callable[[Floats], Any]
 
@@ -39,7 +40,8 @@ class TuneControl:
         best_model: Whether to fit the best setting to all rows.
         performances: Whether to keep the table of all settings.
         error_fun: `error_fun(true, predicted)`, to be minimized, on two Series of the response's
-            own values. By default the share of wrong classes, or the mean squared error.
+            own values. Or "balanced_accuracy", "f1" or "auc", for 1 less that score on all
+            held-out rows together. By default it follows `metric`, or is the mean squared error.
 
     Example:
         >>> tune_control(sampling="boot", nboot=20).sampling
@@ -58,7 +60,7 @@ class TuneControl:
     boot_size: float = 9 / 10
     best_model: bool = True
     performances: bool = True
-    error_fun: Callable[[Any, Any], Any] | None = None
+    error_fun: Callable[[Any, Any], Any] | str | None = None
 
     def __post_init__(self) -> None:
         matches = [name for name in _SAMPLINGS if name.startswith(str(self.sampling))]
@@ -74,7 +76,8 @@ class TuneControl:
             self._require(name, holds, "above 0 and at most 1")
         for name in ("repeat_aggregate", "sampling_aggregate", "sampling_dispersion"):
             self._require(name, callable(getattr(self, name)), "a function")
-        self._require("error_fun", self.error_fun is None or callable(self.error_fun), "a function")
+        holds = callable(self.error_fun) or self.error_fun in (None, *POOLED)
+        self._require("error_fun", holds, 'a function, "balanced_accuracy", "f1" or "auc"')
 
     def _require(self, name: str, holds: bool, wording: str) -> None:
         require(holds, name, wording, getattr(self, name))

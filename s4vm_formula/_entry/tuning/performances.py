@@ -1,6 +1,8 @@
 """From the trials' predictions to the table of performances."""
 
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +11,8 @@ import pandas as pd
 
 from ..._core.arrays import Floats
 from ..._fitting.out_of_fold import Answers
+from ..._fitting.pooled import pooled_error, split_errors
+from ..._fitting.scores import POOLED
 from ..._fitting.scores import error as measured_error
 from ..._fitting.trials import Answer
 from .control import TuneControl
@@ -21,11 +25,22 @@ class Scorer:
 
     truths: list[Floats]
     control: TuneControl
-    classifies: bool
+    measure: str | Callable[[Any, Any], Any]
     decode: Callable[[Floats], "pd.Series[Any]"]
 
     def __post_init__(self) -> None:
-        self._error(self.truths[0], self.truths[0])  # a faulty `error_fun` fails before the fits
+        if callable(self.measure):  # a faulty `error_fun` fails before the fits
+            self._error(self.truths[0], self.truths[0])
+        elif self.measure in ("f1", "auc") and np.ptp(np.concatenate(self.truths)) == 0:
+            raise ValueError(f'"{self.measure}" needs two classes among the rows that are scored.')
+
+    def of_constants(self, constants: dict[str, list[Answers]]) -> dict[str, float]:
+        """A user's `error_fun`, such as a correlation, need not have a value for a constant."""
+        errors = {}
+        for name, answers in constants.items():
+            with suppress(Exception), warnings.catch_warnings(action="ignore"):
+                errors[name] = self._sum_up([answers])[0]
+        return errors
 
     def table(self, settings: list[Setting], answers: list[list[list[Answer]]]) -> pd.DataFrame:
         table = pd.DataFrame(
@@ -43,28 +58,39 @@ class Scorer:
             return dict.fromkeys(("error", "dispersion", "baseline_error"), np.nan) | {
                 "failure": failure
             }
-        errors, baseline_errors = np.array(list(map(self._errors, self.truths, by_split))).T
+        model, baseline = (
+            [[pair[side] for pair in repeat] for repeat in zip(*by_split, strict=True)]
+            for side in range(2)
+        )
+        error, by_splits = self._sum_up(model)
         return {
-            "error": self._aggregate(errors),
-            "dispersion": float(self.control.sampling_dispersion(errors)),
-            "baseline_error": self._aggregate(baseline_errors),
+            "error": error,
+            "dispersion": float(self.control.sampling_dispersion(by_splits)),
+            "baseline_error": self._sum_up(baseline)[0],
         }
 
-    def _aggregate(self, errors: Floats) -> float:
-        """Rounded, so that the order of a sum cannot break a tie between settings."""
-        return float(f"{float(self.control.sampling_aggregate(errors)):.12g}")
+    def _sum_up(self, repeats: list[list[Answers]]) -> tuple[float, Floats]:
+        """The error and each split's, from the answers by repeat and split."""
+        over_repeats = self.control.repeat_aggregate
+        by_repeat = np.array([self._by_split(answers) for answers in repeats])
+        errors = np.array([over_repeats(column) for column in by_repeat.T])
+        if self.measure in POOLED:
+            pooled = [pooled_error(str(self.measure), self.truths, own) for own in repeats]
+            error = over_repeats(np.array(pooled))
+        else:
+            error = self.control.sampling_aggregate(errors)
+        # Rounded, so that the order of a sum cannot break a tie between settings.
+        return float(f"{float(error):.12g}"), errors
 
-    def _errors(self, true: Floats, repeats: list[tuple[Answers, Answers]]) -> list[float]:
-        """On one split: the model's error and the baseline's."""
-        errors = np.array(
-            [[self._error(true, each.predicted) for each in repeat] for repeat in repeats]
-        )
-        return [self.control.repeat_aggregate(column) for column in errors.T]
+    def _by_split(self, answers: list[Answers]) -> Floats:
+        if self.measure in POOLED:
+            return split_errors(str(self.measure), self.truths, answers)
+        return np.array(list(map(self._error, self.truths, (own.predicted for own in answers))))
 
     def _error(self, true: Floats, predicted: Floats) -> float:
-        if self.control.error_fun is None:
-            return measured_error("accuracy" if self.classifies else "squared", true, predicted)
-        error = self.control.error_fun(self.decode(true), self.decode(predicted))
+        if isinstance(self.measure, str):
+            return measured_error(self.measure, true, predicted)
+        error = self.measure(self.decode(true), self.decode(predicted))
         if np.ndim(error) or np.asarray(error).dtype.kind not in "biuf":
             raise TypeError(f"`error_fun` must return one number, not {type(error).__name__}.")
         return float(error)

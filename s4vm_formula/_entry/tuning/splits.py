@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Floats, Ints, Matrix
-from ..._fitting.folds import Split, draw_folds, each_class_first
+from ..._fitting.folds import (
+    Split,
+    draw_folds,
+    each_class_first,
+    most_folds,
+    one_per_group,
+    whole_groups,
+)
 from ..._tables.dataset import Dataset
 from ..._tables.table import check_same_order
 from ..._tables.training import Training
@@ -40,17 +47,17 @@ def draw_splits(
     dataset: Dataset, control: TuneControl, has_validation: bool, random: np.random.Generator
 ) -> list[Split]:
     """With a validation set, no rows need to be held out."""
-    labeled = dataset.labeled
-    if len(labeled) < 2:
-        raise ValueError("`tune` needs two labeled rows or more.")
+    labeled, most = dataset.labeled, most_folds(dataset, "`tune` needs")
     if control.sampling == "cross":
-        folds = draw_folds(dataset, min(control.cross, len(labeled)), random)
+        folds = draw_folds(dataset, min(control.cross, most), random)
         return [Split(np.setdiff1d(labeled, fold), fold) for fold in folds]
+    units = one_per_group(dataset)
     if control.sampling == "fix":
-        samples = [labeled if has_validation else _part(dataset, control.fix, random)]
+        samples = [units.labeled if has_validation else _part(units, control.fix, random)]
     else:
-        samples = [_bootstrap(dataset, control.boot_size, random) for _ in range(control.nboot)]
-    splits = [Split(np.sort(sample), np.setdiff1d(labeled, sample)) for sample in samples]
+        samples = [_bootstrap(units, control.boot_size, random) for _ in range(control.nboot)]
+    samples = [whole_groups(dataset, sample) for sample in samples]
+    splits = [Split(sample, np.setdiff1d(labeled, sample)) for sample in samples]
     if splits := [split for split in splits if has_validation or len(split.held_out)]:
         return splits
     raise ValueError(

@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Floats
+from ..._core.messages import warn
 from ..._core.options import Options
 from ..._fitting.arrays import fit_and_warn
 from ..._fitting.out_of_fold import plan_folds
+from ..._fitting.pooled import constant_answers, no_skill
 from ..._fitting.trials import run_trials
 from ..._results.model import S4VM
 from ..._results.tuning import Tuning
@@ -52,7 +54,8 @@ def tune(
         tunecontrol: From `tune_control`. By default ten folds, or the validation set if given.
         validation_x: Rows to score in place of held-out ones; with a formula, with the response.
         validation_y: Their response.
-        arguments: For `s4vm`: `data`, `unlabeled`, `random_state`, `n_jobs`, fixed settings.
+        arguments: For `s4vm`: `data`, `unlabeled`, `groups`, `random_state`, fixed settings. The
+            error follows `metric`.
 
     Example:
         >>> from s4vm_formula.datasets import load_glass
@@ -65,7 +68,7 @@ def tune(
     grid = read_ranges(ranges, fixed=arguments)
     first_type = {"type": grid["type"][0]} if "type" in grid else {}
     training, dataset, options = prepare(x, y, **arguments, **first_type)
-    _refuse_untunable(dataset, options)
+    _refuse_untunable(dataset, options, control)
     validation = read_validation(training, validation_x, validation_y)
 
     random = np.random.default_rng(options.random_state)
@@ -74,15 +77,20 @@ def tune(
     settings = list_settings(grid, control.random, random)
     candidates = [with_setting(options, setting) for setting in settings]
     truths = [validation.y if validation else dataset.y[split.held_out] for split in splits]
-    scorer = Scorer(truths, control, options.classifies, partial(_decode, training.response))
+    measure = options.measure if control.error_fun is None else control.error_fun
+    scorer = Scorer(truths, control, measure, partial(_decode, training.response))
 
     answers = run_trials(dataset, splits, validation.x if validation else None, candidates, seeds)
     table = scorer.table(settings, answers)
     best = int(table["error"].argmin())
+    least = float(table["error"].iloc[best])
+    constants = scorer.of_constants(constant_answers(dataset, splits, truths))
+    if caution := no_skill(least, constants, candidates[best]):
+        warn(caution)
     model = S4VM(training, fit_and_warn(dataset, candidates[best])) if control.best_model else None
     return Tuning(
         best_parameters=settings[best],
-        best_performance=float(table["error"].iloc[best]),
+        best_performance=least,
         best_model=model,
         performances=table if control.performances else None,
         sampling=describe_splits(splits, control),
@@ -132,9 +140,11 @@ def _read_control(control: TuneControl | None, has_validation: bool) -> TuneCont
     return control
 
 
-def _refuse_untunable(dataset: Dataset, options: Options) -> None:
+def _refuse_untunable(dataset: Dataset, options: Options, control: TuneControl) -> None:
     if not (options.classifies or options.regresses):
         raise ValueError("`tune` needs a response to score, and one-classification has none.")
+    if options.regresses and isinstance(control.error_fun, str):
+        raise ValueError(f'`error_fun` "{control.error_fun}" needs classes, not a regression.')
     plan_folds(dataset, options)  # so that the best model's `cross` cannot fail after the search
 
 

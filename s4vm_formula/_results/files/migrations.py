@@ -12,9 +12,12 @@ def _from_1(document: Document) -> None:
     """Format 2 only adds keys."""
     document["training"]["has_all_rows"] = True
     document["training"]["design"] |= {"units": [], "fills": []}
+    document["training"]["weights"] = None
     fit = document["fit"]
     fit["arguments"] |= {"search_kernel": "same", "metric": "accuracy"}
     fit["wild"] = NO_ROWS
+    for cross in filter(None, (fit[side]["cross"] for side in ("model", "baseline"))):
+        cross["held_out"] = None
     if fit["separators"] is not None:
         fit["separators"]["kernel_weights"] = []
 

@@ -9,7 +9,7 @@ from ..._core.outcome import Labelings, Outcome, Safety
 from ..._core.svm.kernels import Kernel
 from ..._core.svm.machine import Svm
 from ..._fitting.calibration import Calibration
-from ..._fitting.cross import CrossValidation
+from ..._fitting.cross import CrossValidation, HeldOut
 from ..._fitting.fit import Fit
 from ..._tables.scaling import Scaling
 from ..._tables.training import Training
@@ -61,7 +61,7 @@ def read_fit(saved: Saved, training: Training) -> Fit:
     outcome = _read_outcome(saved, options, training)
     sides = saved["model"], saved["baseline"]
     cross, baseline_cross = (
-        _read_cross(side["cross"], options) if options.cross else None for side in sides
+        _read_cross(side["cross"], options, training) if options.cross else None for side in sides
     )
     calibration, baseline_calibration = (
         _read_calibration(side["calibration"], outcome.svm) if options.probability else None
@@ -174,16 +174,34 @@ def _read_safety(saved: Saved) -> Safety:
 
 
 def _write_cross(cross: CrossValidation) -> Saved:
-    if cross.MSE is None:
-        return {"folds": cross.accuracies, "total": cross.tot_accuracy}
-    return {"folds": cross.MSE, "total": cross.tot_MSE, "scorrcoeff": cross.scorrcoeff}
+    figures: Saved = {"folds": cross.accuracies, "total": cross.tot_accuracy}
+    if cross.MSE is not None:
+        figures = {"folds": cross.MSE, "total": cross.tot_MSE, "scorrcoeff": cross.scorrcoeff}
+    return figures | {"held_out": cross.held_out and _write_held_out(cross.held_out)}
 
 
-def _read_cross(saved: Saved, options: Options) -> CrossValidation:
+def _read_cross(saved: Saved, options: Options, training: Training) -> CrossValidation:
     folds, total = floats(saved["folds"], options.cross, finite=False), one(float, saved["total"])
+    rows = None if saved["held_out"] is None else _read_held_out(saved["held_out"], training)
     if options.regresses:
-        return CrossValidation(MSE=folds, tot_MSE=total, scorrcoeff=one(float, saved["scorrcoeff"]))
-    return CrossValidation(accuracies=folds, tot_accuracy=total)
+        return CrossValidation(None, None, folds, total, one(float, saved["scorrcoeff"]), rows)
+    return CrossValidation(folds, total, held_out=rows)
+
+
+def _write_held_out(held_out: HeldOut) -> Saved:
+    return {
+        name: getattr(held_out, name) for name in ("rows", "fold", "predicted", "probabilities")
+    }
+
+
+def _read_held_out(saved: Saved, training: Training) -> HeldOut:
+    rows = positions(saved["rows"], None, below=len(training.y))
+    n_levels = len(training.response.levels)
+    predicted, shares = floats(saved["predicted"], len(rows), finite=False), saved["probabilities"]
+    codes = np.r_[predicted, training.y[rows]]
+    require(not n_levels or (len(rows) and np.isin(codes, range(n_levels)).all()), "class codes")
+    shares = None if shares is None else floats(shares, len(rows), n_levels)
+    return HeldOut(rows, positions(saved["fold"], len(rows), below=len(rows)), predicted, shares)
 
 
 def _write_calibration(calibration: Calibration) -> Saved:

@@ -43,6 +43,7 @@ def _write_training(training: Training) -> dict[str, Any]:
         "unlabeled_complete": training.unlabeled_complete,
         "n_omitted": training.n_omitted,
         "has_all_rows": training.has_all_rows,
+        "weights": training.weights,
         "variables": _write_variables(training),
     }
 
@@ -54,6 +55,8 @@ def _read_training(saved: dict[str, Any]) -> Training:
     x = read_matrix(saved["x"], len(y), len(design.columns))
     complete = flags(saved["unlabeled_complete"], None)
     require(complete.sum() == np.isnan(y).sum(), "a flag for each unlabeled row")
+    weights = None if saved["weights"] is None else floats(saved["weights"], len(y))
+    require(weights is None or (weights[~np.isnan(y)] > 0).all(), "positive weights")
     return Training(
         type=one(str, saved["type"]),
         formula=None if saved["formula"] is None else one(str, saved["formula"]),
@@ -68,6 +71,7 @@ def _read_training(saved: dict[str, Any]) -> Training:
         n_omitted=one(int, saved["n_omitted"]),
         has_all_rows=one(bool, saved["has_all_rows"]),
         variables=_read_variables(saved["variables"], design, x),
+        weights=weights,
     )
 
 

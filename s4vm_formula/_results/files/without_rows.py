@@ -29,12 +29,15 @@ def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
         unlabeled_complete=np.ones(np.isnan(y).sum(), dtype=bool),
         variables=None if variables is None else variables.iloc[rows].set_axis(index),
         has_all_rows=False,
+        weights=None,
     )
     svm, none = replace(svm, index=np.arange(len(rows))), np.empty(0, dtype=np.int16)
+    cross = fit.cross and replace(fit.cross, held_out=None)
     return kept, replace(
         fit,
         options=replace(fit.options, fitted=False),
         outcome=Outcome(svm, svm, none, none, None, replace(fit.outcome.safety, reason=_REASON)),
-        baseline_cross=fit.cross,
+        cross=cross,
+        baseline_cross=cross,
         baseline_calibration=fit.calibration,
     )

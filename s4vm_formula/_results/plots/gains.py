@@ -9,7 +9,7 @@ from .style import BLUE, GREY, axes_or_new, tick_at, write_notes
 _LEAST_REACH = 2.0  # points; a closer view would make a trifle look like a finding
 
 
-def plot_gains(table: pd.DataFrame, ax: Axes | None) -> Axes:
+def plot_gains(table: pd.DataFrame, score: str, ax: Axes | None) -> Axes:
     ax, places = axes_or_new(ax), np.arange(len(table), dtype=float)
     arms = table[["low", "high"]].sub(table["gain"], axis=0).abs().T
     reach = max(_LEAST_REACH, table[["low", "high"]].abs().to_numpy().max())
@@ -20,7 +20,7 @@ def plot_gains(table: pd.DataFrame, ax: Axes | None) -> Axes:
         ax.text(place, 1.55 * reach, text, ha="center", va="top", size=min(10, 60 / len(table)))
     tick_at(ax, "x", places, list(table["n_labeled"]))
     ax.set(xlim=(-0.5, len(table) - 0.5), ylim=(-1.1 * reach, 1.6 * reach))
-    ax.set(xlabel="labeled rows", ylabel="gain in accuracy over the plain SVM (points)")
+    ax.set(xlabel="labeled rows", ylabel=f"gain in {score} over the plain SVM (points)")
     write_notes(
         ax, ["Mean gain with its 95% interval. Unlabeled rows help where it is all above zero."]
     )

@@ -1,0 +1,80 @@
+"""The estimator's rows as a `Training`. scikit-learn has checked them, by its own rules."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from .._core.arrays import Floats, Matrix
+from .._core.options import Options
+from .._tables.design import Design
+from .._tables.numeric import for_libsvm
+from .._tables.response import Response
+from .._tables.row_values import read_groups, read_weights
+from .._tables.table import as_series
+from .._tables.training import Training
+
+
+def as_training(
+    parts: list[tuple[Any, Matrix]],
+    names: Any,
+    classes: Any,
+    codes: Floats,
+    weights: Any,
+    groups: Any,
+    options: Options,
+) -> tuple[Training, Any]:
+    """Also the classes that kept a label. `parts` are `X` and `unlabeled`, given and checked."""
+    x, n_given = _stacked([own for _, own in parts]), len(codes)
+    first, *others = (
+        given.index if isinstance(given, pd.DataFrame) else pd.RangeIndex(own.shape[0])
+        for given, own in parts
+    )
+    index = first.append(others) if others else first
+    y = np.r_[codes, np.full(len(index) - n_given, np.nan)]
+    if weights is not None:
+        weights = read_weights(
+            _cells(weights, "sample_weight", n_given, len(y)), ~np.isnan(y), index
+        )
+        y[weights == 0] = np.nan
+    labeled = ~np.isnan(y)
+    if groups is not None:
+        groups = read_groups(_cells(groups, "groups", n_given, len(y)), labeled, index)
+    kept, y[labeled] = np.unique(y[labeled], return_inverse=True)
+    classes = classes[kept.astype(np.intp)]
+    columns = [f"x{j}" for j in range(x.shape[1])] if names is None else list(names)
+    is_dense = not sparse.issparse(x)
+    return Training(
+        x=x,
+        y=y,
+        type=str(options.type),
+        design=Design(tuple(columns), "array" if names is None else "frame"),
+        response=Response(None, "class", tuple(classes.tolist())),
+        index=index,
+        positions=np.arange(len(y)),
+        unlabeled_index=index[~labeled],
+        unlabeled_complete=np.ones((~labeled).sum(), dtype=bool),
+        n_omitted=0,
+        formula=None,
+        variables=pd.DataFrame(x, columns=columns, copy=False) if is_dense else None,
+        labeled_x=x[labeled] if is_dense else None,
+        weights=weights,
+        groups=groups,
+    ), classes
+
+
+def _stacked(parts: list[Matrix]) -> Matrix:
+    """Sparse or dense as `X` is, since that decides the scaling."""
+    if len(parts) == 1:
+        return parts[0]
+    if sparse.issparse(parts[0]):
+        return for_libsvm(sparse.vstack(list(map(sparse.csr_array, parts)), format="csr"))
+    return np.vstack([own.toarray() if sparse.issparse(own) else own for own in parts])
+
+
+def _cells(given: Any, role: str, n_given: int, n_rows: int) -> "pd.Series[Any]":
+    cells = as_series(given, f"`{role}`")
+    if len(cells) != n_given:
+        raise ValueError(f"`{role}` must have {n_given:,} values, as `X` has, not {len(cells):,}.")
+    return cells.astype(object).reset_index(drop=True).reindex(range(n_rows))

@@ -1,0 +1,47 @@
+"""scikit-learn's `y`, in which a marker such as -1 stands for an unlabeled row."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import assert_all_finite, column_or_1d
+
+from .._core.arrays import Flags, Floats
+from .._tables.containers import without_mask
+
+
+def read_labels(y: Any, marker: Any) -> tuple[Flags, Any]:
+    """Which rows are labeled, and their labels."""
+    if y is None:
+        raise ValueError("S4VMClassifier requires y to be passed, but the target y is None.")
+    y = without_mask(y.astype(object) if np.ma.isMaskedArray(y) else y)  # integers stay so
+    y = np.asarray(y, dtype=object if isinstance(y, list | tuple) else None)
+    y = column_or_1d(y, warn=True)
+    labeled = ~pd.isna(y)
+    labeled[labeled] = [not _means_unlabeled(label, marker) for label in y[labeled].tolist()]
+    return labeled, pd.Series(y[labeled]).infer_objects().to_numpy()
+
+
+def read_classes(y: Any, marker: Any) -> tuple[Any, Floats]:
+    """The sorted classes, and each row's position among them, or NaN."""
+    labeled, labels = read_labels(y, marker)
+    assert_all_finite(labels, input_name="y")
+    check_classification_targets(labels)
+    classes, known = np.unique(labels, return_inverse=True)
+    if len(classes) < 2:
+        found = "one class" if len(classes) else "no labeled row"
+        raise ValueError(
+            f"`y` must have labeled rows of two classes or more, but has {found} "
+            f"(with unlabeled_label={marker!r}); label a few rows of each."
+        )
+    codes = np.full(len(labeled), np.nan)
+    codes[labeled] = known
+    return classes, codes
+
+
+def _means_unlabeled(label: Any, marker: Any) -> bool:
+    """Among text labels, NumPy and CSV files turn the marker into text."""
+    if isinstance(label, str):
+        return not label.strip() or (marker is not None and label == str(marker))
+    return marker is not pd.NA and bool(label == marker)

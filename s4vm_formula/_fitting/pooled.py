@@ -1,0 +1,65 @@
+"""Scores of all held-out rows together, and the score of a constant answer to set beside them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .._core.arrays import Floats
+from .._core.messages import Fix, Message
+from .._core.options import Options
+from .._tables.dataset import Dataset
+from .folds import Split
+from .out_of_fold import Answers
+from .scores import error
+
+
+def pooled_error(measure: str, truths: Sequence[Floats], answers: Sequence[Answers]) -> float:
+    """Both have an entry for each split."""
+    true = np.concatenate(truths)
+    if measure != "auc":
+        return error(measure, true, np.concatenate([own.predicted for own in answers]))
+    classes = np.unique(true).astype(np.intp)
+    return error(measure, true, np.vstack([own.values_among(classes, np.inf) for own in answers]))
+
+
+def split_errors(measure: str, truths: list[Floats], answers: list[Answers]) -> Floats:
+    """Each split's part in the pooled error, which needs no positive row in the split itself.
+
+    These are the jackknife's pseudo-values: for a plain mean, they would be the splits' errors.
+    """
+    whole, n = pooled_error(measure, truths, answers), len(truths)
+    if n == 1:
+        return np.array([whole])
+    others = [
+        pooled_error(measure, truths[:i] + truths[i + 1 :], answers[:i] + answers[i + 1 :])
+        for i in range(n)
+    ]
+    return np.asarray(whole + (n - 1) * (whole - np.array(others)))
+
+
+def constant_answers(
+    dataset: Dataset, splits: list[Split], truths: list[Floats]
+) -> dict[str, list[Answers]]:
+    """By name, what needs no predictor: each class, or the mean of a split's training rows."""
+    constants = {
+        f'"{dataset.level_names[int(code)]}"': [code] * len(splits)
+        for code in (np.unique(dataset.y[dataset.labeled]) if dataset.level_names else ())
+    } or {"the mean": [dataset.y[split.train].mean() for split in splits]}
+    return {
+        name: [Answers.constant(value, len(true)) for value, true in zip(own, truths, strict=True)]
+        for name, own in constants.items()
+    }
+
+
+def no_skill(best: float, constants: dict[str, float], options: Options) -> Message | None:
+    """The warning, if the `best` error is no lower than one of the constant answers'."""
+    as_good = {name: own for name, own in constants.items() if own <= best}
+    if not as_good:
+        return None
+    name = min(as_good, key=as_good.__getitem__)
+    rare = (" If a class is rare, set `metric` to ", Fix("value", "balanced_accuracy"), ".")
+    return Message(
+        f"The best setting, with an error of {best:.3g}, does no better than always answering "
+        f"{name}, with {as_good[name]:.3g}. Try other values of `cost` and `gamma`.",
+        *(rare if options.measure == "accuracy" else ()),
+    )
