@@ -119,7 +119,7 @@ def _calibrate(
     labels = fit.outcome.baseline.labels
     classes = (true[:, None] == labels).argmax(axis=1)
     values = np.vstack([answers.values_among(labels) for answers in folds])
-    sizes = np.bincount(classes) * 1.0 if shifts_odds(dataset, fit.options) else None
+    sizes = np.bincount(classes).astype(float) if shifts_odds(dataset, fit.options) else None
     if prior := fit.options.class_prior:
         sizes = np.array([prior[dataset.level_names[code]] for code in labels])
     return Calibration.of_classes(values, classes, len(labels), sizes)

@@ -4,6 +4,7 @@ import datetime as dt
 import json
 import pickle
 import random
+import re
 import subprocess
 import sys
 import warnings
@@ -271,13 +272,14 @@ def places_in(tree):
 
 @pytest.mark.parametrize("name", ["improved", "transforms", "sparse", "regression"])
 def test_an_edited_document_gives_a_model_or_a_clear_error(name, path):
-    chance, n_opened = random.Random(0), 0
+    chance, n_opened, in_structure = random.Random(0), 0, []
     MODELS[name]().save(path)
     original, new = path.read_bytes(), iris_with_a_factor()[:3].assign(a=0.0, b=1.0)
     oddities = [None, -1, 0, 2, 10**30, 1e308, float("nan"), True, "", "x", [], [[]], {}, [0, 1]]
 
     def spoil(document):
         tree, key = chance.choice(list(places_in(document)))
+        in_structure.append(not re.fullmatch(r"r\d+", str(tree[key])))  # a row may have any label
         tree[key] = chance.choice(oddities)
 
     for _ in range(N_EDITS):
@@ -285,7 +287,7 @@ def test_an_edited_document_gives_a_model_or_a_clear_error(name, path):
         edit(path, spoil)
         with suppress(ValueError), warnings.catch_warnings(action="ignore"):
             model = load(path)
-            n_opened += 1
+            n_opened += in_structure[-1]
             repr([model.summary(), model.baseline, *(getattr(model, m) is None for m in MEMBERS)])
             model.predict(new[["a", "b"]] if name == "sparse" else new)
-    assert 0 < n_opened < N_EDITS / 2
+    assert 0 < n_opened < sum(in_structure) / 2

@@ -152,6 +152,7 @@ def _read_separators(saved: Saved, n_rows: int, n_levels: int) -> Labelings:
     labels = positions(saved["labels"], n_rows, len(objective), below=n_levels)
     weight = floats(saved["weight"], len(objective))
     kernels = {one(str, name): one(float, share) for name, share in saved["kernel_weights"]}
+    require(not kernels or abs(sum(kernels.values()) - 1) < 1e-4, "shares of the kernel")
     return Labelings(labels, objective, weight, one(int, saved["n_searched"]), kernels or None)
 
 
