@@ -1,9 +1,12 @@
 """The 46 data sets on which the defaults are judged, and how their rows and labels are drawn."""
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+
+from s4vm_formula import S4VM, s4vm
 
 from .data import load
 from .draws import draw_labeled
@@ -32,10 +35,10 @@ class Rows(NamedTuple):
     new_y: np.ndarray
 
 
-def draw_rows(name: str, draw: int, least_class: int = _LEAST_CLASS) -> Rows:
+def draw_rows(name: str, draw: int) -> Rows:
     x, y = load(name)
     rows = random_for(name, draw).permutation(len(y))[:MAX_ROWS]
-    rows = rows[np.bincount(y[rows])[y[rows]] >= least_class]
+    rows = rows[np.bincount(y[rows])[y[rows]] >= _LEAST_CLASS]
     x, y = pd.DataFrame(x).iloc[rows], np.unique(y[rows], return_inverse=True)[1]
     x, n_new = x.reset_index(drop=True).rename(columns=str), len(y) // 4
     return Rows(x[n_new:], y[n_new:], x[:n_new], y[:n_new])
@@ -45,3 +48,20 @@ def draw_response(name: str, y: np.ndarray, size: str, scheme: str, draw: int) -
     """Few labels are 4 a class and at least 10. More are 100, or a third of the rows."""
     n_labeled = max(10, 4 * (y.max() + 1)) if size == "few" else min(100, len(y) // 3)
     return hidden(y, draw_labeled(y, n_labeled, scheme, random_for(name, size, scheme, draw)))
+
+
+def fit(x: pd.DataFrame, response: np.ndarray, **arguments) -> S4VM:
+    """Quietly, on one thread. The codes of very many classes would be read as numbers."""
+    with warnings.catch_warnings(action="ignore"):
+        return s4vm(x, response, type="C-classification", n_jobs=1, progress=False, **arguments)
+
+
+def scaled(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+    """The given and the new rows: numbers standardized, and a column for each level of a factor."""
+    numbers = rows.x.select_dtypes("number")
+    center, spread = numbers.mean(), numbers.std().replace(0, 1)
+    given, new = (
+        pd.get_dummies(x.assign(**(x[numbers.columns] - center) / spread)).to_numpy(float)
+        for x in (rows.x, rows.new_x)
+    )
+    return given, new

@@ -26,10 +26,12 @@ def read_arguments(description: str | None) -> argparse.Namespace:
     return parser.parse_args()
 
 
-def run_cases(measure: Callable[..., dict], cases: list[Case], n_jobs: int) -> pd.DataFrame:
+def run_cases(
+    measure: Callable[..., dict], cases: list[Case], n_jobs: int, uses_method: bool = True
+) -> pd.DataFrame:
     """One row for each case, with what `measure(**case)` returns."""
     fetch()
-    journal = CACHE / f"{measure.__name__}-{_code_version()}.jsonl"
+    journal = CACHE / f"{measure.__name__}-{_code_version() if uses_method else 'any'}.jsonl"
     done = _read_journal(journal)
     missing = [case for case in cases if json.dumps(case) not in done]
     parallel = joblib.Parallel(n_jobs, return_as="generator")

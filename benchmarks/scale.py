@@ -1,10 +1,10 @@
-"""Large data with the defaults: time, peak memory and accuracy. Needs Linux or macOS."""
+"""Large data with the defaults: time, peak memory and accuracy. Needs Linux."""
 
 import resource
-import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 import numpy as np
 from tqdm import tqdm
@@ -16,6 +16,7 @@ from .draws import draw_labeled
 from .report import Comparison, publish
 from .runs import accuracy, hidden, random_for, read_arguments
 
+CAP = 4 * 2**30  # of address space
 BOTH_PATHS = ("gaussians", "twonorm", "spambase", "phoneme", "satimage")
 
 
@@ -34,10 +35,13 @@ def measure_large(name: str, n_labeled: int, n_unlabeled: int, kernel: str) -> d
         (x, y), labeled = load(name), official_splits(name, n_labeled)[0]
     response, truth = hidden(y, labeled), np.delete(y, labeled)
     s4vm(*_warm_up(), progress=False)
-    start = time.perf_counter()
+    cap = CAP + (x.nbytes if n_unlabeled > 1e6 else 0)
+    resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+    Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
+    before, start = _gibibytes("VmRSS"), time.perf_counter()
     model = s4vm(x, response, kernel=kernel, random_state=0, progress=False)
-    elapsed = time.perf_counter() - start
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    elapsed, peak = time.perf_counter() - start, _gibibytes("VmHWM")
+    new, new_truth = gaussians(20_000, 1) if name == "gaussians" else (x, y)
     return {
         "Data": name,
         "Kernel": kernel,
@@ -45,10 +49,19 @@ def measure_large(name: str, n_labeled: int, n_unlabeled: int, kernel: str) -> d
         "Unlabeled": f"{len(truth):,}",
         "Columns": f"{x.shape[1]:,}",
         "Time": f"{elapsed:.1f} s",
-        "Peak memory": f"{peak / (2**30 if sys.platform == 'darwin' else 2**20):.2f} GiB",
-        "SVM": f"{accuracy(model.baseline.predict(x)[np.isnan(response)], truth):.1f}",
+        "Peak GiB (the fit's own)": f"{peak:.2f} ({peak - before:.2f})",
+        "SVM": f"{accuracy(model.baseline.transduction, truth):.1f}",
         "S4VM": f"{accuracy(model.transduction, truth):.1f}",
+        "Gain of `predict`": "{:+.1f}".format(
+            accuracy(model.predict(new), new_truth)
+            - accuracy(model.baseline.predict(new), new_truth)
+        ),
     }
+
+
+def _gibibytes(field: str) -> float:
+    status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
+    return int(status[field].split()[0]) / 2**20
 
 
 def _warm_up() -> tuple[np.ndarray, np.ndarray]:
@@ -87,7 +100,10 @@ def main() -> None:
     cases = [
         ("gaussians", 100, 100_000, "radial"),
         ("gaussians", 100, 1_000_000, "radial"),
+        ("gaussians", 100, 10_000_000, "radial"),
         ("gaussians", 5000, 100_000, "radial"),
+        ("gaussians", 15_000, 5000, "radial"),
+        ("gaussians", 20_000, 1, "radial"),
         ("secstr", 100, 0, "radial"),
         ("secstr", 1000, 0, "radial"),
         ("text", 100, 0, "linear"),
@@ -98,7 +114,7 @@ def main() -> None:
             pool.submit(measure_large, *c).result() for c in tqdm(cases[: 1 if quick else None])
         ]
     pairs = [(name, n) for name in BOTH_PATHS[: 1 if quick else None] for n in (20, 100)]
-    paths = [compare_paths(name, n, 2 if quick else 20) for name, n in tqdm(pairs)]
+    paths = [compare_paths(name, n, 2 if quick else 10) for name, n in tqdm(pairs)]
     publish("benchmarks.md", {"large data": large, "both paths": paths}, not quick)
 
 

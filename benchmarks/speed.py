@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import make_classification
+from sklearn.datasets import make_blobs, make_classification
 from sklearn.preprocessing import minmax_scale, scale
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
@@ -19,6 +19,7 @@ from s4vm_formula import PAPER, s4vm
 from s4vm_formula._core.candidates.balance import Balance
 from s4vm_formula._core.candidates.sampling import draw_starts
 
+from . import against_release
 from .cold_search import cold_descent
 from .data import fetch, load
 from .draws import draw_labeled
@@ -36,6 +37,11 @@ for _ in range(2):
     start = time.perf_counter()
     s4vm("Type ~ .", data=glass, random_state=0)
     print(time.perf_counter() - start)
+"""
+START = """
+from s4vm_formula import s4vm
+from s4vm_formula.datasets import hide_labels, load_glass
+s4vm("Type ~ .", data=hide_labels(load_glass()[:150], "Type", {n_labeled}, 0).drop(columns="Ba"))
 """
 LONG_FIT = """
 import os, signal, threading, time
@@ -108,6 +114,33 @@ def against_svc(n_new: int) -> tuple[str, str]:
     return fitting, f"{bare / ours:.1f} times as fast ({ours:.1f} s, {bare:.1f} s)"
 
 
+def many_classes(n_classes: int) -> str:
+    x, y = make_blobs(12_000, 20, centers=n_classes, cluster_std=5, random_state=0)
+    x, new, y = scale(x)[:2000], scale(x)[2000:], y[:2000]
+    model, svc = s4vm(x, y, type="C-classification"), SVC(gamma="auto").fit(x, y)
+    with threadpool_limits(1):
+        ours, bare = median_seconds(
+            partial(model.predict, new), partial(svc.predict, new), repeats=1
+        )
+    return f"{bare / ours:.1f}"
+
+
+def unscaled_linear() -> str:
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 200, (400, 5))
+    y = hidden(x[:, 0] + random.normal(0, 60, 400) > 100, np.arange(40))
+    fit = partial(s4vm, x, y, kernel="linear", n_jobs=1, random_state=0)
+    large, usual = median_seconds(partial(fit, scale=False), fit)
+    return f"{large / usual:.1f} times as long ({large:.2f} s, {usual:.2f} s)"
+
+
+def start_up(n_labeled: int) -> str:
+    codes = START.format(n_labeled=n_labeled), "import pandas, sklearn.svm"
+    runs = (partial(subprocess.run, [sys.executable, "-c", code], check=True) for code in codes)
+    ours, bare = median_seconds(*runs)
+    return f"{ours / bare:.2f} times as long ({ours:.2f} s, {bare:.2f} s)"
+
+
 def first_fit_delays() -> list[float]:
     """What the first fit takes beyond the second, in two processes that share an empty cache."""
     with tempfile.TemporaryDirectory() as cache:
@@ -125,7 +158,7 @@ def interrupt_delay() -> float:
 def main() -> None:
     quick = read_arguments(__doc__).quick
     fetch()
-    search = search_table(CASES[:2], 1) if quick else search_table(CASES, 3)
+    search = search_table(CASES[:2], 1) if quick else search_table(CASES, 1)
     n_new = 10_000 if quick else 100_000
     fitting, predicting = against_svc(n_new)
     compiling, loading = first_fit_delays()
@@ -134,12 +167,22 @@ def main() -> None:
         "Two threads against one, digit1, radial": thread_ratio("radial"),
         f"`predict` against `SVC.predict`, {n_new:,} rows, one thread": predicting,
         "A formula fit against `SVC` fit and predict, 5,000 labeled rows": fitting,
+        "The same with 3, 10, 30 and 100 classes, 10,000 rows": (
+            ", ".join(map(many_classes, (3, 10, 30, 100))) + " times as fast"
+        ),
+        "A linear fit on unscaled columns of 0 to 200, against the scaled one": unscaled_linear(),
+        "Import and a first fit of 150 rows, against importing pandas and `sklearn.svm`": start_up(
+            20
+        ),
+        "The same with no unlabeled rows": start_up(150),
         "Compiling, in the first fit after install": f"{compiling:.1f} s",
         "Loading the compiled code, in a later process": f"{loading:.1f} s",
         "Stopping after Ctrl-C, at the slowest of five stages": f"{interrupt_delay():.2f} s",
     }
     rows = [{"Measure": measure, "Result": result} for measure, result in others.items()]
-    publish("benchmarks.md", {"search speed": search, "other speeds": rows}, not quick)
+    defaults = against_release.default_fits(list(against_release.CASES)[: 1 if quick else None])
+    tables = {"default speed": defaults, "search speed": search, "other speeds": rows}
+    publish("benchmarks.md", tables, not quick)
 
 
 if __name__ == "__main__":

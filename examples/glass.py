@@ -12,3 +12,6 @@ print(model.summary())
 # One draw of labels can be lucky or unlucky, so judge by many.
 print()
 print(evaluate("Type ~ .", glass, n_labeled=24, repeats=30, random_state=0))
+
+print("\nLabel these rows next:")
+print(model.next_labels(5).round(3))

@@ -1,8 +1,4 @@
-"""Two moons with three labels each, over ten draws. Writes moons.png of a typical one.
-
-The defaults are cautious here. Knowing that the labels have the true class shares (a numeric
-`balance`) and searching harder for the gap (annealing) gains far more.
-"""
+"""Two moons with three labels each, over ten draws. Writes moons.png of a typical one."""
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -18,18 +14,15 @@ accuracies, fits = [], []
 for draw in range(10):
     labeled = moons.groupby("moon", observed=True).sample(3, random_state=draw)
     rest = moons.drop(labeled.index)
-    given = {"data": labeled, "unlabeled": rest, "gamma": 2, "random_state": draw}
-    cautious = s4vm("moon ~ x + y", **given)
-    informed = s4vm("moon ~ x + y", **given, balance=0.02, search="annealing")
-    models = {"SVM": cautious.baseline, "S4VM, defaults": cautious, "S4VM, informed": informed}
+    fits.append(s4vm("moon ~ x + y", labeled, unlabeled=rest, random_state=draw))
+    models = {"SVM": fits[-1].baseline, "S4VM": fits[-1]}
     accuracies.append({name: (m.transduction == rest["moon"]).mean() for name, m in models.items()})
-    fits.append(informed)
 
 table = 100 * pd.DataFrame(accuracies)
 print("Accuracy (%) on the unlabeled rows")
-print(table.agg(["mean", "min", "max"]).round(1))
+print(table.agg(["median", "min", "max"]).round(1))
 
-median_draw = (table["S4VM, informed"] - table["SVM"]).sort_values().index[len(table) // 2]
+median_draw = (table["S4VM"] - table["SVM"]).sort_values().index[len(table) // 2]
 figure, ax = plt.subplots(figsize=(8, 4), layout="constrained")
 fits[median_draw].plot(ax=ax)
 figure.savefig("moons.png")

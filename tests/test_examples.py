@@ -8,9 +8,11 @@ import pytest
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PROMISES = {
-    "glass.py": ("over 30 draws of labels", []),
+    "glass.py": ("Label these rows next", []),
     "grid_search.py": ("best parameters", ["tuning.png"]),
-    "two_moons.py": ("S4VM, informed", ["moons.png"]),
+    "two_moons.py": ("median", ["moons.png"]),
+    "labeling_loop.py": ("by labels spent", ["labeling.png"]),
+    "text.py": ("12 labels", []),
     "vignette_glass.py": ("kappa", []),
     "vignette_ozone.py": ("eps-regression", []),
 }

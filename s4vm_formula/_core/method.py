@@ -1,8 +1,10 @@
 """The five steps of a safe semi-supervised classifier, on scaled rows."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from .arrays import Ints, Singles
+from .arrays import Ints, Singles, spaced
 from .candidates.search import find_separators
 from .candidates.separator import label_rows
 from .candidates.space import ModelSpace
@@ -47,7 +49,9 @@ def improve_safely(
     if (labels == y_svm).all():
         svm, reason = baseline, _why_unchanged(gain, safe)
     else:
-        svm = space.reproduce(labels[roles.searched])
+        if is_sample:
+            space = ModelSpace.build(x, _at_boundary(roles, gain), space.kernel, options, workers)
+        svm = space.reproduce(labels[space.roles.searched])
         if _fails_on_spare_labels(svm, baseline, x, roles, workers):
             labels, svm, reason = y_svm, baseline, _FAILED_ON_LABELS
         else:
@@ -61,6 +65,13 @@ def improve_safely(
         _coded(separators, codes), objectives, safe.weights, n_searched, kernel_weights
     )
     return Outcome(svm, baseline, codes[labels], codes[y_svm], record, safety, x.wild)
+
+
+def _at_boundary(roles: Roles, gain: Gain) -> Roles:
+    """A sample of mostly disputed rows, since they alone show where the safe labels change."""
+    disputed = gain.disputed[spaced(len(gain.disputed), 3 * len(roles.searched) // 4)]
+    others = roles.searched[spaced(len(roles.searched), len(roles.searched) - len(disputed))]
+    return replace(roles, searched=np.union1d(disputed, others))
 
 
 def _nearest_safe(

@@ -7,7 +7,7 @@ import numpy as np
 from .arrays import Floats, Ints
 from .messages import only_one_class
 from .options import Options
-from .svm.smo import MAX_ROWS
+from .svm.geometry import MAX_ROWS
 
 MAX_CLASSES = 100
 MOST_ANCHORS = 2500

@@ -5,7 +5,6 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
 from .arrays import Floats, Ints, Matrix, spaced
-from .method import improve_safely
 from .options import Options
 from .outcome import Outcome, Safety
 from .roles import Roles
@@ -47,6 +46,8 @@ def train(
         ).within(roles.labeled)
         if not len(roles.unlabeled):
             return _supervised(baseline, "There are no unlabeled rows, so this is a plain SVM.")
+        from .method import improve_safely  # loads numba, which other fits do without
+
         return improve_safely(x, roles, baseline, options, workers)
 
 

@@ -35,7 +35,8 @@ class Workers:
     def map(
         self, work: Callable[[Item], Result], items: Sequence[Item], title: str
     ) -> list[Result]:
-        futures = [self.pool.submit(work, item) for item in items]
+        # Ctrl-C in the middle of `submit` would break the pool's locks.
+        futures = interruptibly(lambda: [self.pool.submit(work, item) for item in items])
         return [_result(f) for f in with_progress(futures, len(futures), title, self.progress)]
 
     def in_turn(self, work: Callable[[Item], object], items: Sequence[Item], title: str) -> None:

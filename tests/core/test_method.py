@@ -6,8 +6,11 @@ from core_cases import blobs, fit, randoms, seeded
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from sklearn.datasets import make_circles
 from sklearn.svm import SVC
 
+from benchmarks.scale import gaussians
+from s4vm_formula._core import roles
 from s4vm_formula._core.options import KERNELS
 from s4vm_formula._core.safe.gain import Gain
 
@@ -110,6 +113,57 @@ def test_sparse_rows_give_the_labels_of_dense_ones(kernel, alike):
     assert dense.safety.n_changed
     assert (dense.transduction == thin.transduction).mean() > alike
     assert sparse.issparse(thin.svm.support_vectors)
+
+
+def test_on_a_sample_of_overlapping_clouds_new_rows_gain_too():
+    gains = []
+    for seed in range(3):
+        x, truth = gaussians(40_000, seed)
+        outcome = fit(x[:30_000], np.r_[truth[:100], np.full(29_900, np.nan)])
+        new, old = (svm.classify(x[30_000:]) for svm in (outcome.svm, outcome.baseline))
+        assert not outcome.safety.fell_back
+        gains.append((new == truth[30_000:]).mean() - (old == truth[30_000:]).mean())
+    assert np.mean(gains) > 0.003
+
+
+@pytest.mark.parametrize("n_classes", [2, 4])
+def test_an_svm_between_two_has_the_decision_values_between_theirs(n_classes):
+    x, _, y = blobs(200, n_classes, spread=1.5)
+    outcome = fit(x, y, gamma=0.03)
+    old, new = (svm.decision_values(x) for svm in (outcome.baseline, outcome.svm))
+    between = outcome.baseline.toward(outcome.svm, 0.2, x)
+    assert np.abs(new - old).max() > 0.5
+    np.testing.assert_allclose(between.decision_values(x), 0.8 * old + 0.2 * new, atol=1e-9)
+    np.testing.assert_array_equal(between.support_vectors, x[between.index])
+
+
+def test_new_rows_get_the_baseline_if_no_svm_of_the_kernel_passes_the_check():
+    x, truth = make_circles(200, noise=0.03, factor=0.4, random_state=0)
+    # With this gamma every SVM gives all rows one class, but the learned kernel finds the rings.
+    outcome = fit(x, np.r_[truth[:20], np.full(180, np.nan)], gamma=0)
+    assert (outcome.transduction == truth[20:]).mean() > 0.95
+    assert outcome.svm is outcome.baseline
+    assert outcome.safety.fell_back
+    assert "no single SVM" in outcome.safety.reason
+
+
+@pytest.mark.parametrize("informative", [True, False])
+def test_a_search_on_some_of_the_labels_must_beat_the_baseline_on_the_rest(
+    informative, monkeypatch
+):
+    monkeypatch.setattr(roles, "MOST_ANCHORS", 30)
+    x, truth, _ = blobs(900, spread=1.5)
+    # A tiny cost makes a poor baseline; otherwise it knows far more than the search.
+    arguments = {"cost": 1e-3} if informative else {"cost": 30, "gamma": 1}
+    outcome = fit(x, np.r_[truth[:600], np.full(300, np.nan)], **arguments)
+    assert (outcome.safety.n_changed > 0) == informative
+    assert ("sample of the labeled rows" in outcome.safety.reason) != informative
+
+
+def test_labeled_rows_past_the_kernels_limit_are_sampled():
+    x, truth, _ = blobs(17_001, spread=0.5)
+    outcome = fit(x, np.r_[truth[:-1], np.nan], search_kernel="same", n_starts=2)
+    assert outcome.transduction.tolist() == [truth[-1]]
 
 
 def test_a_search_past_the_kernels_limit_is_refused():

@@ -15,7 +15,7 @@ def search_costs(kernel: Singles, roles: Roles, options: Options) -> tuple[float
     if not isinstance(given, str):
         # In a sample of the unlabeled rows, each row stands for several.
         return cost, min(given * len(roles.unlabeled) / n_searched, max(given, cost))
-    variance = _variance(kernel)
+    variance = kernel_variance(kernel)
     # With a softer C1, the cheapest separator gives up on the few labeled rows.
     firm = _LEAST_LABELED_COST / (roles.anchor_weights.sum() * variance)
     # If C2 kept rising with `cost`, any labeling would fit, and the separators would be noise.
@@ -24,7 +24,7 @@ def search_costs(kernel: Singles, roles: Roles, options: Options) -> tuple[float
     return max(cost, firm), moderate * min(_UNLABELED_PER_LABELED * n_labeled / n_searched, 1)
 
 
-def _variance(kernel: Singles) -> float:
+def kernel_variance(kernel: Singles) -> float:
     """The rows' variance in the kernel's feature space, which sets the scale of every cost."""
     step = 1 + len(kernel) // 256
     sample = kernel[::step, ::step].astype(np.float64)

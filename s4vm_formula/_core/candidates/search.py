@@ -18,7 +18,8 @@ from .sorting import cheapest_labels
 from .space import ModelSpace, SearchSpace
 
 _USUAL_NUMBER = {"sampling": 10, "annealing": 3}
-_USUAL_STARTS, _STARTS_IN_LEARNED_KERNEL = 100, 19
+_USUAL_STARTS = 100
+_MANY_CLASSES = 6  # then a start is dear, and the learned kernel's starts agree anyway
 _BETA_AROUND_PRIOR = 0.1
 _COST_IN_LEARNED_KERNEL = 3.0
 _CONVINCING_ERROR = 0.8  # of the learned kernel on left-out labels, as a share of a constant's
@@ -68,7 +69,9 @@ def _in_learned_kernel(
     if options.n_separators:
         guesses = guesses[: options.n_separators // 3]
         n_separators = options.n_separators - len(guesses)
-    n_starts = _STARTS_IN_LEARNED_KERNEL if options.search == "sampling" else _USUAL_STARTS
+    n_starts = _USUAL_STARTS
+    if options.search == "sampling":  # the guess itself is one more
+        n_starts = max(n_separators * (3 if len(roles.labels) < _MANY_CLASSES else 1) - 1, 1)
     labelings, objectives, _solved = _search(space, start, n_separators, n_starts, random)
     found = [*zip(labelings, objectives, strict=True)]
     found += [(labels, objective(space.solve(labels, space.problem))) for labels in guesses]
@@ -100,7 +103,7 @@ def _search(
 ) -> tuple[Ints, Floats, list[Problem]]:
     """The labelings, their objectives, and the problem that each solves."""
     options, workers, balance = space.options, space.workers, _balance(space)
-    n_starts = options.n_starts or max(usual_starts, n_separators)
+    n_starts = options.n_starts or usual_starts
     problems = [space.problem] * n_separators
     if options.balance == "auto":
         problems = leave_out_folds(space.problem, space.known, n_separators, random)

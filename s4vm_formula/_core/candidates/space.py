@@ -13,11 +13,12 @@ from ..svm.kernels import Kernel
 from ..svm.machine import Svm, class_pairs, vote
 from ..svm.s3vm import Problem, Solution
 from ..workers import Workers, interruptibly
-from .costs import search_costs
+from .costs import kernel_variance, search_costs
 from .descent import fit_labels
 from .separator import Rule
 
 _FINAL_COST = 100.0
+_USUAL_VARIANCE = 10  # of a column, at most
 _MAX_COST = 1e6  # beyond this, float32 residuals are noise
 
 
@@ -93,7 +94,12 @@ class ModelSpace(SearchSpace):
     def firm_problem(self) -> Problem:
         """With a cost on the unlabeled rows' labels that is high enough to keep them."""
         firm = max(self.options.cost, _FINAL_COST / self.problem.class_weights.min())
-        return self.problem_at(self.costs[0], firm)._replace(n_labeled=self.n_rows)
+        # Large columns multiply every cost, and with it the solver's time.
+        size = 1.0
+        if self.kernel.name == "linear":
+            variance = kernel_variance(self.matrix[: self.n_rows, : self.n_rows])
+            size = max(variance / (_USUAL_VARIANCE * self.x.shape[1]), 1)
+        return self.problem_at(self.costs[0] / size, firm / size)._replace(n_labeled=self.n_rows)
 
     def rule(self, unlabeled: Ints, problem: Problem | None = None) -> Rule:
         solution = self.solve(unlabeled, problem or self.firm_problem)

@@ -1,10 +1,12 @@
 """Which rows to label next, and which labels to doubt: the ridge, read as a Gaussian process."""
 
 import numpy as np
+from scipy.special import softmax
 
 from ..arrays import Floats, Ints
 from .mixture import Mixture
 
+_SHARPNESS = 4  # with which doubt falls away from a boundary
 _SAME_ROW = 0.01  # a squared distance in the kernel, in which the mean one is 2
 
 
@@ -19,7 +21,10 @@ def most_informative(mixture: Mixture, n: int, balanced: bool) -> tuple[Ints, Fl
     kernel, cross = mixture.between(rows, rows), with_labeled[n_labeled:]
     inverse = mixture.ridge.inverse(with_labeled, mixture.noise)
     covariance = kernel - (cross @ inverse).astype(np.float32) @ cross.T
-    doubt = _doubt(mixture.scores[n_labeled:], balanced).astype(np.float32)
+    sizes = np.bincount(mixture.ridge.classes)
+    doubt = _doubt(mixture.scores[n_labeled:], balanced * (1 - sizes / sizes.max())).astype(
+        np.float32
+    )
     total = max(doubt @ covariance.diagonal(), 1e-30)
 
     picks, removed = np.empty(min(n, len(rows)), dtype=np.intp), np.empty(min(n, len(rows)))
@@ -36,14 +41,11 @@ def most_informative(mixture: Mixture, n: int, balanced: bool) -> tuple[Ints, Fl
     return picks, np.minimum.accumulate(removed)
 
 
-def _doubt(scores: Floats, balanced: bool) -> Floats:
+def _doubt(scores: Floats, rarity: Floats) -> Floats:
+    """High near a boundary, and where a rare class is likely: its few labels say least."""
     second, first = np.sort(scores, axis=1)[:, -2:].T
-    doubt = np.exp(-(first - second) / (np.mean(first - second) + 1e-30) * _SHARP)
-    classes = scores.argmax(axis=1)
-    return np.asarray(doubt / np.bincount(classes)[classes] if balanced else doubt)
-
-
-_SHARP = 1.0
+    unsure = np.exp(-_SHARPNESS * (first - second) / (np.mean(first - second) + 1e-30))
+    return np.asarray(unsure + _SHARPNESS * softmax(_SHARPNESS * scores, axis=1) ** 2 @ rarity**2)
 
 
 def left_out_scores(mixture: Mixture) -> Floats:

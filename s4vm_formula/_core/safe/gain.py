@@ -7,7 +7,7 @@ holds for any number of classes. It also holds if rows count by their class unde
 
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -37,6 +37,12 @@ class Gain:
             ]
             for own in sizes
         ]
+
+    @cached_property
+    def disputed(self) -> Ints:
+        """The rows to which some separator gives another label than the baseline."""
+        differences = (own != self.baseline for own in self.separators.T)
+        return np.flatnonzero(reduce(np.logical_or, differences))
 
     def worst_case(self, labels: Ints) -> float:
         """The least J over the separators, from exact counts."""

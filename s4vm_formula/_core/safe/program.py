@@ -1,6 +1,5 @@
 """Steps 3 and 4: the labels that gain most over the baseline in the worst case (Eq. 6)."""
 
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -27,7 +26,7 @@ def safe_labels(gain: Gain, confidence: Floats | Singles, use_slack: bool = Fals
     """
     baseline, separators = gain.baseline, gain.separators
     n_separators = separators.shape[1]
-    disputed = np.flatnonzero(reduce(np.logical_or, (own != baseline for own in separators.T)))
+    disputed = gain.disputed
     if not len(disputed):
         return Assignment(baseline, 0.0, np.full(n_separators, 1 / n_separators))
     disputed = disputed[np.argsort(confidence[disputed], kind="stable")]

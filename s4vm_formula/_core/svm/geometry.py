@@ -8,6 +8,7 @@ from ..arrays import NO_ROWS, Ints, Matrix, Singles
 from ..workers import Workers
 from .kernels import Kernel, blocks, squared_distances
 
+MAX_ROWS = 2**14  # the solver packs a row's number and its score into 32 bits
 _LANES = 32  # the solver's vectorized loops have no slow tail at multiples of this
 _MAX_ROWS_FOR_MEAN = 3000
 

@@ -1,7 +1,7 @@
 """One fitted SVM, in libsvm's layout, and its predictions."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -92,25 +92,43 @@ class Svm:
             if self.kernel.name == "linear" or not len(self.coefs):
                 sums = np.asarray(x @ self.hyperplanes)
             else:
-                sums = self.kernel.between(x, self.support_vectors) @ self.weights
+                sums = self._sums(self.kernel.between(x, self.support_vectors))
         if not np.isfinite(sums).all():
             raise ValueError("The kernel overflows: a row is far larger than those in the fit.")
         return np.asarray(sums - self.rho)
 
+    def _sums(self, kernel: Floats) -> Floats:
+        """A support vector counts only in its own class's pairs, so go class by class."""
+        if len(self.labels) <= 2:
+            return kernel @ self.coefs
+        ends = np.cumsum(self.n_per_class)
+        groups = map(slice, ends - self.n_per_class, ends)
+        halves = np.vstack([self.coefs[own].T @ kernel[:, own].T for own in groups])
+        as_first, as_second = (
+            np.argsort(_pairs_of(len(self.labels)).ravel(), kind="stable").reshape(-1, 2).T
+        )
+        return np.asarray((halves[as_first] + halves[as_second]).T)
 
+
+@cache
 def class_pairs(n_classes: int) -> Ints:
     """The one-against-one pairs in libsvm's order: (0, 1), (0, 2), ..., (1, 2), ..."""
-    pairs = [(a, b) for a in range(n_classes) for b in range(a + 1, n_classes)]
-    return np.array(pairs, dtype=np.int32).reshape(-1, 2)
+    return np.column_stack(np.triu_indices(n_classes, 1)).astype(np.int32)
 
 
 def vote(decision_values: Floats, n_classes: int) -> Ints:
     """The class that wins most pairs; a tie goes to the earlier one, as in libsvm."""
-    first, second = np.eye(n_classes)[class_pairs(n_classes).T]
-    votes = (decision_values > 0) @ (first - second) + second.sum(axis=0)
-    return np.asarray(votes.argmax(axis=1))
+    wins = (decision_values > 0).T
+    votes = np.repeat(np.arange(n_classes, dtype=np.int32)[:, None], wins.shape[1], axis=1)
+    start = 0
+    for first in range(n_classes - 1):  # each class starts with the votes of all earlier pairs
+        own = wins[start : (start := start + n_classes - 1 - first)]
+        votes[first] += own.sum(axis=0, dtype=np.int32)
+        votes[first + 1 :] -= own
+    return np.asarray(votes.argmax(axis=0))
 
 
+@cache
 def _pairs_of(n_classes: int) -> Ints:
     """For each class, the positions in `class_pairs` of the pairs it is in."""
     order = np.argsort(class_pairs(n_classes).ravel(), kind="stable")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Ints, Singles
+from ..arrays import Flags, Floats, Ints, Singles
 from ..compiled import inner
 from .smo import move, solve
 
@@ -33,12 +33,14 @@ class Solution(NamedTuple):
     beta: Singles
     residual: Singles
     bias: Singles
+    tolerances: Floats  # to which each pair is solved
 
     @classmethod
     def blank(cls, problem: Problem) -> "Solution":
         shape = (5, len(problem.pairs), len(problem.kernel))
         signs, lower, upper, beta, residual = np.zeros(shape, dtype=np.float32)
-        return cls(signs, lower, upper, beta, residual, np.zeros(shape[1], dtype=np.float32))
+        bias = np.zeros(shape[1], dtype=np.float32)
+        return cls(signs, lower, upper, beta, residual, bias, np.full(shape[1], np.inf))
 
 
 @inner
@@ -53,6 +55,7 @@ def fit_svms(problem: Problem, labels: Ints, solution: Solution, tolerance: floa
             sign = np.float32(labels[row] == first) - np.float32(labels[row] == second)
             if sign == signs[row]:
                 continue
+            solution.tolerances[pair] = np.inf
             limit = sign * problem.row_costs[row] * problem.class_weights[labels[row]]
             residual[row] += sign - signs[row]
             signs[row] = sign
@@ -62,6 +65,9 @@ def fit_svms(problem: Problem, labels: Ints, solution: Solution, tolerance: floa
             guess = limit if inside else np.float32(0)
             if guess != beta[row]:
                 move(row, guess, kernel, beta, residual)
+        if solution.tolerances[pair] <= tolerance:  # none of its rows changed
+            continue
+        solution.tolerances[pair] = tolerance
         solution.bias[pair] = solve(
             kernel, problem.diagonal, lower, upper, beta, residual, bias, tolerance, problem.stop
         )
@@ -86,6 +92,6 @@ def measure_losses(problem: Problem, solution: Solution, losses: Singles) -> Non
 
 def objective(solution: Solution) -> float:
     """Eq. 1 at the labels last solved for."""
-    signs, lower, upper, beta, residual, bias = solution
+    signs, lower, upper, beta, residual, bias, _ = solution
     hinge = np.maximum(signs * (residual - bias[:, None]), 0)
     return float((beta * (signs - residual) / 2 + (upper - lower) * hinge).sum(dtype=np.float64))

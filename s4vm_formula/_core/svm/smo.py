@@ -12,8 +12,8 @@ import numpy as np
 
 from ..arrays import Flags, Singles
 from ..compiled import inner
+from .geometry import MAX_ROWS
 
-MAX_ROWS = 2**14
 _ROW_BITS = MAX_ROWS - 1
 _NO_ROW = -(2**31)
 _MIN_CURVATURE = np.float32(1e-12)  # also stands in for the sigmoid kernel's negative ones
