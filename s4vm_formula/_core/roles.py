@@ -51,7 +51,7 @@ class Roles:
         by_appearance = np.argsort(firsts)
         labels, known = codes[by_appearance].astype(np.intp), np.argsort(by_appearance)[classes]
         weights = np.ones(len(known)) if row_weights is None else row_weights[labeled]
-        class_weights = _class_weights(options, known, weights, labels, level_names)
+        class_weights = _class_weights(options, known, labels, level_names)
         random = np.random.default_rng(options.random_state)
         searched = _draw_searched(unlabeled, wild, options.search_rows, random)
         seed = int(random.integers(2**63))
@@ -124,13 +124,13 @@ def _refuse_large_costs(options: Options, weight: float) -> None:
 
 
 def _class_weights(
-    options: Options, known: Ints, weights: Floats, labels: Ints, level_names: tuple[str, ...]
+    options: Options, known: Ints, labels: Ints, level_names: tuple[str, ...]
 ) -> Floats:
     given = options.class_weights or ("balanced" if options.is_balanced else {})
     if given == "inverse":
         return 1 / np.bincount(known)
     if isinstance(given, str):
-        sizes = np.bincount(known, weights)
+        sizes = np.bincount(known)
         return np.asarray(sizes.mean() / sizes)
     _refuse_unknown_classes("class_weights", given, level_names)
     return np.array([given.get(level_names[code], 1.0) for code in labels])

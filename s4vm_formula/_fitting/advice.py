@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._core.arrays import Floats, Ints
-from .._core.learning.advice import left_out_scores, most_informative
+from .._core.learning.advice import most_informative
 from .._core.learning.mixture import Mixture, learn_mixture
 from .._core.messages import require
 from .._core.options import Options, is_count
@@ -37,7 +37,7 @@ def labels_to_check(dataset: Dataset, options: Options, n: int) -> tuple[Ints, I
     by_class, n_parts = np.argsort(roles.known, kind="stable"), -(-len(scores) // MOST_ANCHORS)
     with start_workers(1, progress=False):
         for part in (by_class[first::n_parts] for first in range(n_parts)):
-            found = left_out_scores(_learn(x, replace(roles, anchors=part), options))
+            found = _learn(x, replace(roles, anchors=part), options).left_out_scores
             scores[part, : found.shape[1]] = found
     is_given = np.eye(len(roles.labels), dtype=bool)[roles.known]
     doubt = np.where(is_given, -np.inf, scores).max(axis=1) - scores[is_given]

@@ -1,5 +1,7 @@
 """The learned kernel: its closed forms against brute force, and what it finds."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from core_cases import blobs, fit, randoms, seeded
@@ -13,6 +15,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from s4vm_formula import PAPER, S4VMClassifier, s4vm
+from s4vm_formula._core.learning import views
 from s4vm_formula._core.learning.mixture import learn_mixture
 from s4vm_formula._core.learning.ridge import NOISES, Ridge
 from s4vm_formula._core.learning.views import STRUCTURES
@@ -130,6 +133,16 @@ def test_a_linear_model_gets_only_linear_candidates():
 def test_n_separators_is_the_most_kept(most):
     x, _, y = moons(1)
     assert 1 <= len(s4vm(x, y, n_separators=most).separators) <= most
+
+
+def test_a_baseline_that_beats_the_learned_kernel_on_left_out_labels_stands():
+    # Only a far narrower kernel than any candidate can follow these stripes.
+    x = np.random.default_rng(0).uniform(size=(600, 1))
+    truth = (x[:, 0] * 24).astype(int) % 2
+    with mock.patch.object(views, "_GRAPH_ROWS", 3):  # a graph could follow them too
+        model = s4vm(x, hidden(truth, range(200)), gamma=100, cost=100, random_state=0)
+    assert (model.transduction == truth[200:]).mean() > 0.85
+    assert "is itself one of the plausible separators" in model.safety.reason
 
 
 def documents():

@@ -191,7 +191,13 @@ def test_a_one_sided_baseline_stands_when_left_out_labels_do_not_vouch_for_the_s
 def test_a_one_sided_baseline_mostly_stands_when_the_labels_are_noise():
     outcomes = [fit(x, y, gamma=0.1) for x, _, y in (rare_class(0, seed) for seed in range(20))]
     assert sum(outcome.safety.n_changed == 0 for outcome in outcomes) >= 15
-    assert any("truly rare" in outcome.safety.reason for outcome in outcomes)
+
+
+def test_a_one_sided_baseline_stands_when_the_learned_kernel_predicts_little():
+    outcomes = [fit(x, y, gamma=0.1) for x, _, y in (rare_class(0.6, seed) for seed in range(30))]
+    doubted = [outcome for outcome in outcomes if "truly rare" in outcome.safety.reason]
+    assert doubted
+    assert all(outcome.svm is outcome.baseline for outcome in doubted)
 
 
 @pytest.mark.parametrize("kernel", ["same", "learned"])

@@ -6,7 +6,7 @@ Here neither is trusted, so a label changes only if the change does not hang on 
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Flags, Ints
 from ..svm.s3vm import Problem
 from .balance import Balance
 from .space import SearchSpace
@@ -65,13 +65,16 @@ def is_one_sided(baseline: Ints) -> bool:
     return bool(np.bincount(baseline).max() >= _ONE_SIDED * len(baseline))
 
 
-def vouched_for(
-    space: SearchSpace, baseline: Ints, labelings: Ints, problems: list[Problem]
-) -> bool:
-    """Whether the separators get clearly more left-out labels right than one constant answer."""
-    counts, known = np.bincount(baseline), space.known
-    right = np.zeros(len(known), dtype=bool)
+def left_out_hits(space: SearchSpace, labelings: Ints, problems: list[Problem]) -> Flags:
+    """Whether each labeled row is right under the SVM of the labeling whose problem ignores it."""
+    known, right = space.known, np.zeros(len(space.known), dtype=bool)
     for labels, problem in zip(labelings, problems, strict=True):
         left_out = np.flatnonzero(problem.row_costs[: len(known)] == 0)
         right[left_out] = space.classify(space.solve(labels, problem))[left_out] == known[left_out]
-    return bool((~right).sum() < _ERRORS_ALLOWED * (known != counts.argmax()).sum())
+    return right
+
+
+def vouched_for(known: Ints, hits: Flags, baseline: Ints) -> bool:
+    """Whether the left-out `hits` are clearly more than the baseline's commonest class gets."""
+    constant_errors = (known != np.bincount(baseline).argmax()).sum()
+    return bool((~hits).sum() < _ERRORS_ALLOWED * constant_errors)

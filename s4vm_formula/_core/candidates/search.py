@@ -7,10 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..learning.mixture import learn_mixture
+from ..learning.mixture import Mixture, learn_mixture
 from ..svm.s3vm import Problem, objective
 from .annealing import anneal
-from .auto import automatic_balance, is_one_sided, leave_out_folds, most_typical, vouched_for
+from .auto import (
+    automatic_balance,
+    is_one_sided,
+    leave_out_folds,
+    left_out_hits,
+    most_typical,
+    vouched_for,
+)
 from .balance import Balance
 from .sampling import draw_starts, local_minima, representatives
 from .separator import Separator
@@ -20,6 +27,7 @@ from .space import ModelSpace, SearchSpace
 _USUAL_NUMBER = {"sampling": 10, "annealing": 3}
 _USUAL_STARTS = 100
 _MANY_CLASSES = 6  # then a start is dear, and the learned kernel's starts agree anyway
+_FOLDS = 10
 _BETA_AROUND_PRIOR = 0.1
 _COST_IN_LEARNED_KERNEL = 3.0
 _CONVINCING_ERROR = 0.8  # of the learned kernel on left-out labels, as a share of a constant's
@@ -48,11 +56,14 @@ def _in_same_kernel(
     labelings, objectives, solved = _search(space, baseline, n_separators, _USUAL_STARTS, random)
     rules = [partial(space.rule, *own) for own in zip(labelings, solved, strict=True)]
     separators = list(map(Separator, labelings, objectives, rules))
-    return Candidates(separators, not doubtful or vouched_for(space, baseline, labelings, solved))
+    convincing = not doubtful or vouched_for(
+        space.known, left_out_hits(space, labelings, solved), baseline
+    )
+    return Candidates(separators, convincing)
 
 
 def _in_learned_kernel(
-    model_space: ModelSpace, _: Ints, doubtful: bool, random: np.random.Generator
+    model_space: ModelSpace, baseline: Ints, doubtful: bool, random: np.random.Generator
 ) -> Candidates:
     """Ridge regressions join the search's separators. They stand for doubt about the kernel."""
     roles, options, workers = model_space.roles, model_space.options, model_space.workers
@@ -66,6 +77,8 @@ def _in_learned_kernel(
     plausible = [mixture, *mixture.plausible()][: np.count_nonzero(mixture.weights)]
     guesses = [_ridge_labels(own.scores[len(space.known) :], space) for own in plausible]
     start, n_separators = guesses[0], _USUAL_NUMBER[options.search]
+    if _baseline_does_better(model_space, mixture, random):
+        guesses.insert(0, baseline)
     if options.n_separators:
         guesses = guesses[: options.n_separators // 3]
         n_separators = options.n_separators - len(guesses)
@@ -80,6 +93,14 @@ def _in_learned_kernel(
         not doubtful or float(mixture.weights @ mixture.errors) < _CONVINCING_ERROR,
         {own.name: float(w) for own, w in zip(mixture.candidates, mixture.weights, strict=True)},
     )
+
+
+def _baseline_does_better(space: ModelSpace, mixture: Mixture, random: np.random.Generator) -> bool:
+    """On left-out labels. Then it is itself a plausible separator."""
+    folds = leave_out_folds(space.problem_at(space.options.cost, 0), space.known, _FOLDS, random)
+    hits = left_out_hits(space, np.empty((_FOLDS, 0), dtype=np.int32), folds)
+    own_hits = mixture.left_out_scores.argmax(axis=1) == space.known
+    return bool(mixture.ridge.weights @ (1.0 * hits - own_hits) > 0)
 
 
 def _ridge_labels(scores: Floats, space: SearchSpace) -> Ints:

@@ -1,4 +1,4 @@
-"""Which rows to label next, and which labels to doubt: the ridge, read as a Gaussian process."""
+"""Which rows to label next: the ridge, read as a Gaussian process."""
 
 import numpy as np
 from scipy.special import softmax
@@ -46,11 +46,3 @@ def _doubt(scores: Floats, rarity: Floats) -> Floats:
     second, first = np.sort(scores, axis=1)[:, -2:].T
     unsure = np.exp(-_SHARPNESS * (first - second) / (np.mean(first - second) + 1e-30))
     return np.asarray(unsure + _SHARPNESS * softmax(_SHARPNESS * scores, axis=1) ** 2 @ rarity**2)
-
-
-def left_out_scores(mixture: Mixture) -> Floats:
-    """Labeled rows by classes: what the other rows say of each."""
-    ridge = mixture.ridge
-    inverse = ridge.inverse(mixture.with_labeled, mixture.noise)
-    residuals = inverse @ (ridge.targets - ridge.shares) / inverse.diagonal()[:, None]
-    return np.asarray(ridge.targets - residuals)

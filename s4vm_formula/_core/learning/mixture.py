@@ -15,9 +15,9 @@ from .views import supervised_candidates, unsupervised_candidates
 
 _MOST_SCORED = 256  # labeled rows
 _FOLDS = 4
-_ERROR_FLOOR = 0.15  # a few labels can be fitted perfectly by luck
+_ERROR_FLOOR = 0.1  # a few labels can be fitted perfectly by luck
 _SUPERVISED_HANDICAP = 1.5  # in log weight, since among many columns some fit by luck
-_PLAUSIBLE = 0.6  # as a share of the largest weight
+_PLAUSIBLE = 0.5  # as a share of the largest weight
 _LEAST_WEIGHT = 0.1  # as a share of the largest; a lighter candidate is never built
 
 
@@ -48,6 +48,14 @@ class Mixture:
     def scores(self) -> Floats:
         """The ridge's, in this kernel: rows by classes."""
         return self.ridge.scores(self.with_labeled, self.noise)
+
+    @property
+    def left_out_scores(self) -> Floats:
+        """Labeled rows by classes: what the other rows say of each."""
+        ridge = self.ridge
+        inverse = ridge.inverse(self.with_labeled, self.noise)
+        residuals = inverse @ (ridge.targets - ridge.shares) / inverse.diagonal()[:, None]
+        return np.asarray(ridge.targets - residuals)
 
     def plausible(self) -> list["Mixture"]:
         """Each candidate whose weight is near the largest, alone; the heaviest first."""

@@ -32,7 +32,8 @@ STRUCTURES = {
 
 _MOST_AXES = 256
 _MOST_STEPS, _STEPS_PER_COLUMN = 512, 7
-_GRAPH_ROWS, _GRAPH_AXES, _GRAPH_SHIFT = 700, 48, 0.01
+_GRAPH_ROWS, _GRAPH_AXES, _GRAPH_SHIFT = 700, 48, 0.003
+_NEIGHBOURS = {"near graph": 8, "wide graph": 14}
 _MOST_CHOSEN = 32
 
 
@@ -62,7 +63,7 @@ def unsupervised_candidates(x: Matrix, linear_only: bool) -> Iterator[Candidate]
         yield Candidate("steps radial", steps, 1)
     nodes = spaced(x.shape[0], _GRAPH_ROWS)
     distances = plain.norms[:, None] + plain.norms[nodes] - 2 * plain.products(slice(None), nodes)
-    for name, n_neighbours in ("near graph", 6), ("wide graph", 20):
+    for name, n_neighbours in _NEIGHBOURS.items():
         yield Candidate(name, View.of(_smooth_axes(distances, nodes, n_neighbours)))
 
 
