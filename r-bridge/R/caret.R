@@ -2,7 +2,7 @@
 #'
 #' A model list for the `method` argument of `caret::train()`. It tunes `cost` and `gamma`. Give
 #' `train()` the labeled rows, and the others as `unlabeled`; that and any other argument of
-#' [s4vm()] is passed on to each fit.
+#' [s4vm()] is passed on to each fit. `train()`'s `weights` are those of [s4vm()].
 #'
 #' The unlabeled rows go through the same formula, `preProcess` or recipe as the labeled ones.
 #'
@@ -34,11 +34,10 @@ caret_s4vm <- function() {
     # nolint start: object_name_linter. caret names these arguments.
     fit = function(x, y, wts, param, lev, last, classProbs, ..., unlabeled = NULL) {
       # nolint end
-      if (!is.null(wts)) fail("s4vm has no case weights; use `class.weights`.")
       if (!is.null(unlabeled)) unlabeled <- as_caret_rows(unlabeled, coding, parent.frame())
       s4vm(
         x, y, cost = param$cost, gamma = param$gamma, probability = classProbs, ...,
-        unlabeled = unlabeled
+        weights = wts, unlabeled = unlabeled
       )
     },
     predict = caret_predict,

@@ -14,6 +14,13 @@ region_colours <- function(colours, given) {
 
 call_with <- function(f, given, defaults) do.call(f, utils::modifyList(defaults, given))
 
+# In small print above the plot.
+write_note <- function(text) {
+  width <- graphics::par("pin")[1] / graphics::strwidth("e", "inches", cex = 0.8)
+  lines <- strwrap(text, width)
+  graphics::mtext(lines, line = 0.8 * rev(seq_along(lines)) - 0.3, adj = 0, cex = 0.8)
+}
+
 draw_axis <- function(axis, side) {
   if (is.null(axis$categories)) return(graphics::Axis(axis$values, side = side, las = 1))
   graphics::axis(side, seq_along(axis$categories), short(paste(axis$categories)))

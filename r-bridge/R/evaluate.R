@@ -11,7 +11,8 @@
 #' @param n.labeled How many labels to keep: one number or several. By default 4, 10 and 25 for
 #'   each class, as far as the data allow.
 #' @param repeats The number of draws.
-#' @param ... Arguments of [s4vm()]. For `plot()`, graphical parameters.
+#' @param ... Arguments of [s4vm()]. The scores follow `metric`, and with `groups` no row is
+#'   scored whose group kept a label. For `plot()`, graphical parameters.
 #' @param unlabeled,na.action As in [s4vm()].
 #' @return A list of class `s4vm_evaluation`, which prints as a table and plots as the gain
 #'   against zero. `as.data.frame()` gives its `table`.
@@ -28,12 +29,13 @@
 evaluate <- function(x, y = NULL, data = NULL, n.labeled = NULL, repeats = 30, ...,
                      unlabeled = NULL, na.action = na.omit) {
   options <- read_options(...)
-  problem <- apply_na_action(read_problem(x, y, data, unlabeled, na.action), na.action)
-  caution_if_labels_are_lost(problem)
+  problem <- read_problem(x, y, data, unlabeled, na.action, row_values_in(...))
   options$type <- choose_type(options[["type"]], problem$y)
+  problem <- settle_problem(problem, options$type, na.action)
+  caution_if_labels_are_lost(problem)
   result <- ask_python(
     "evaluate",
-    dataset = as_dataset(problem, options$type),
+    dataset = as_dataset(problem),
     options = with_seed(options),
     draws = list(
       n_labeled = read_option(n.labeled, "n.labeled"), repeats = read_option(repeats, "repeats")

@@ -1,5 +1,4 @@
 # The fills and the time units of a model's variables, to and from Python.
-# s4vm_formula/rbridge/_variables.py is the other end.
 #
 # Python counts durations in seconds and R in any unit, so a time stays a plain number if a
 # function of the formula reads it.
@@ -12,7 +11,7 @@ empty_times <- list(
 with_variables_from_python <- function(blueprint, sent) {
   if (is.null(blueprint)) return(if (length(sent$fills)) list(fills = unname(unlist(sent$fills))))
   timed <- setdiff(names(sent$units), computed_with(attr(blueprint$terms, "predvars")))
-  blueprint$prototype[timed] <- empty_times[unlist(sent$units[timed])]
+  blueprint$prototype[timed] <- empty_times[sub(" or numbers", "", unlist(sent$units[timed]))]
   if (!length(sent$fills)) return(blueprint)
   is_logical <- vapply(blueprint$prototype[names(sent$fills)], is.logical, TRUE)
   is_level <- vapply(sent$fills, is.character, TRUE)
@@ -20,14 +19,15 @@ with_variables_from_python <- function(blueprint, sent) {
   c(blueprint, list(fills = sent$fills[!(is_logical & is_level)]))
 }
 
+# Python also takes the numbers that R has for a time.
 variables_for_python <- function(model) {
   unit_of <- function(column) {
-    if (inherits(column, "Date")) return("dates")
-    if (is_instant(column)) return("times")
-    if (is_duration(column) && units(column) == "secs") "durations"
+    if (inherits(column, "Date")) return("dates or numbers")
+    if (is_instant(column)) return("times or numbers")
+    if (is_duration(column) && units(column) == "secs") "durations or numbers"
   }
   plain <- setdiff(names(model$prototype), computed_with(attr(model$terms, "predvars")))
   fills <- model$fills
   if (is.list(fills)) fills <- rapply(fills, as.numeric, "logical", how = "replace")
-  encode(list(fills = fills, units = Filter(length, lapply(model$prototype[plain], unit_of))))
+  list(fills = fills, units = Filter(length, lapply(model$prototype[plain], unit_of)))
 }

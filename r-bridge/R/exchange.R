@@ -1,9 +1,9 @@
 # Whole models, to and from Python's rbridge. Both directions use the raw vectors of wire.R.
 
 # For to_r(). Python sends a fit as it answers one, with its labeled rows and its design.
-model_from_python <- function(message, variables) {
+model_from_python <- function(message) {
   sent <- decode(message)
-  variables <- decode(variables)
+  variables <- sent$variables
   # Too many plain numbers for terms() are found by name, as the columns of a matrix are.
   is_wide <- length(sent$formula$labels) > most_unbundled &&
     identical(sent$formula$labels, sent$about$columns) && all(sent$formula$kinds == "number") &&
@@ -79,7 +79,8 @@ describe_model <- function(model) {
     SV = if (model$sparse) as_cells(from_csr(model$SV)) else as.matrix(model$SV),
     levels = if (model$type < 2) as.character(model$levels),
     columns = if (inherits(model, "s4vm")) model$columns else colnames(model$SV),
-    formula = if (needs_formula(model)) formula_for_python(model)
+    formula = if (needs_formula(model)) formula_for_python(model),
+    variables = variables_for_python(model)
   ))
 }
 

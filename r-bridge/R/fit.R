@@ -2,11 +2,11 @@ fit_problem <- function(problem, options, na.action, call) {
   if (is.null(options[["type"]]) && is.numeric(problem$y)) caution_if_numbered_classes(problem$y)
   options$type <- choose_type(options[["type"]], problem$y)
   if (identical(options$type, "one-classification")) caution_if_inliers_are_assumed(problem)
-  are_numbers <- is.numeric(problem$y)
-  problem$y <- typed_response(problem$y, options$type)
-  if (are_numbers && is.factor(problem$y)) check_classes(problem$y, response_name(problem))
-  problem <- apply_na_action(problem, na.action)
-  dataset <- as_dataset(problem, options$type)
+  fit_settled(settle_problem(problem, options$type, na.action), options, na.action, call)
+}
+
+fit_settled <- function(problem, options, na.action, call) {
+  dataset <- as_dataset(problem)
   caution_if_labels_are_lost(problem)
   if (draws_at_random(dataset, options)) options <- with_seed(options)
   fit <- ask_python("fit", dataset = dataset, options = options)

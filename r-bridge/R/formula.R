@@ -4,14 +4,17 @@
 # the columns that the formula reads, and where they apply the `units` of durations, `bundles` and
 # `fills`. A model holds these fields itself.
 
-# `y` is the response, if the formula has none.
-formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, y = NULL) {
+# `y` is the response, if the formula has none. `given` may have `weights` and `groups`.
+formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, y = NULL,
+                            given = list()) {
   if (!is.null(data)) data <- as_table(data)
+  values <- read_row_values(given, data, unlabeled)
+  formula <- without_in_dot(formula, named_columns(given))
   bundles <- bundle_columns(formula, data)
   terms <- read_terms(formula, data, bundles)
   response <- if (attr(terms, "response")) terms[[2]]
-  given <- eval(response, data, environment(terms))
-  if (!is.null(response)) y <- read_response(given, deparse1(response))
+  cells <- eval(response, data, environment(terms))
+  if (!is.null(response)) y <- read_response(cells, deparse1(response))
   variables <- read_variables(terms, data, bundles, length(y))
   table <- variables$table
   row_names <- rownames(table)
@@ -26,11 +29,12 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   has_gaps <- vapply(table[rows, names(fills), drop = FALSE], is_partly_missing, TRUE)
   table <- fill_table(table, fills[has_gaps])
   blueprint <- learn_blueprint(terms, variables$calls, table, bundles, fills)
-  blueprint$terms <- with_response_class(blueprint$terms, stats::.MFclass(given))
+  blueprint$terms <- with_response_class(blueprint$terms, stats::.MFclass(cells))
   x <- formula_matrix(blueprint, table)
   blueprint$contrasts <- attr(x, "contrasts")
   rownames(x) <- row_names
-  take_rows(new_problem(x, y, n_data, attr(x, "scalable"), attr(x, "sources"), blueprint), rows)
+  problem <- new_problem(x, y, n_data, attr(x, "scalable"), attr(x, "sources"), blueprint)
+  take_rows(with_row_values(problem, values), rows)
 }
 
 is_partly_missing <- function(column) anyNA(column) && !all(is.na(column))

@@ -1,16 +1,20 @@
 # The matrix interface, dense and sparse.
 
-matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL) {
+matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = list()) {
   y <- read_response(y, "y")
+  values <- read_row_values(given, x, unlabeled)
+  aside <- colnames(x) %in% named_columns(given)
+  if (any(aside)) x <- (if (is.data.frame(x)) as_table(x) else x)[, !aside, drop = FALSE]
   if (needs_coding(x)) {
-    return(formula_problem(stats::as.formula("~ .", baseenv()), x, unlabeled, na.action, subset, y))
+    formula <- stats::as.formula("~ .", baseenv())
+    return(formula_problem(formula, x, unlabeled, na.action, subset, y, values))
   }
   x <- as_numbers(x, "x")
   if (!nrow(x) || !ncol(x)) fail("`x` has no rows or no columns.")
   n_data <- nrow(x)
   if (!is.null(unlabeled)) x <- rbind(x, align_columns(unlabeled, x, "unlabeled"))
   problem <- new_problem(x, y, n_data, rep(TRUE, ncol(x)), column_names(x), list())
-  problem <- take_rows(problem, chosen_rows(subset, rownames(x), n_data))
+  problem <- take_rows(with_row_values(problem, values), chosen_rows(subset, rownames(x), n_data))
   if (!imputes(na.action)) return(problem)
   refuse_empty(column_names(x)[column_sums(is.na(problem$x)) == nrow(problem$x)])
   problem$blueprint$fills <- column_medians(problem$x)

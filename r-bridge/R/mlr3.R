@@ -1,7 +1,8 @@
 #' Use s4vm in mlr3
 #'
 #' Loading this package gives mlr3 the learner `classif.s4vm`. Its parameters are the arguments of
-#' [s4vm()], and `unseen` of [predict.s4vm()]. `na.action` starts as `"impute"`.
+#' [s4vm()], and `unseen` of [predict.s4vm()]. `na.action` starts as `"impute"`. `weights` and
+#' `groups` are the task's columns with the roles `weights_learner` and `group`.
 #'
 #' A task cannot hold rows with no target, so they go in the parameter `unlabeled`, as a data frame
 #' with the task's features. They join every fit. A pipeline would not transform them, so a learner
@@ -15,7 +16,7 @@
 #' learner$train(task)$predict_newdata(iris[-labeled, ])$score()
 NULL
 
-utils::globalVariables(c("self", "super"))
+utils::globalVariables(c("self", "private", "super"))
 
 register_mlr3 <- function() {
   mlr3::mlr_learners$add("classif.s4vm", R6::R6Class(
@@ -27,12 +28,12 @@ register_mlr3 <- function() {
         feature_types = c(
           "logical", "integer", "numeric", "character", "factor", "ordered", "POSIXct", "Date"
         ),
-        properties = c("twoclass", "multiclass", "missings"), packages = "s4vm",
+        properties = c("twoclass", "multiclass", "missings", "weights"), packages = "s4vm",
         man = "s4vm::mlr_learners_classif.s4vm"
       )
     }),
     private = list(
-      .train = function(task) mlr3_train(self, task),
+      .train = function(task) mlr3_train(self, task, private$.get_weights(task)),
       .predict = function(task) mlr3_predict(self, task)
     )
   ))
@@ -49,7 +50,7 @@ mlr3_parameters <- function() {
     type = choice(svm_types[1:2]),
     kernel = choice(c("radial", "linear", "polynomial", "sigmoid")),
     cost = number(0, default = 1),
-    gamma = number(0, special_vals = list("distance")),
+    gamma = number(0, special_vals = list("distance", "scale")),
     degree = count(1, default = 3),
     coef0 = number(default = 0),
     nu = number(0, 1, default = 0.5),
@@ -63,6 +64,8 @@ mlr3_parameters <- function() {
     class.prior = anything(),
     risk.aversion = number(0),
     search = paradox::p_fct(c("sampling", "annealing"), tags = "train"),
+    search.kernel = choice(c("auto", "learned", "same")),
+    metric = choice(c("accuracy", "balanced_accuracy")),
     n.starts = count(1),
     n.separators = count(1),
     search.rows = count(1),
@@ -74,7 +77,7 @@ mlr3_parameters <- function() {
   )
 }
 
-mlr3_train <- function(learner, task) {
+mlr3_train <- function(learner, task, weights) {
   arguments <- learner$param_set$get_values(tags = "train")
   in_pipeline <- any(vapply(sys.frames(), function(frame) {
     inherits(parent.env(frame)[["self"]], "PipeOp")
@@ -86,12 +89,13 @@ mlr3_train <- function(learner, task) {
     )
   }
   # Quoted, or the model's call would hold the tables.
-  x <- task$data(cols = task$feature_names)
-  unlabeled <- arguments$unlabeled
-  arguments$unlabeled <- quote(unlabeled)
-  do.call(s4vm, envir = list2env(list(x = x, y = task$truth(), unlabeled = unlabeled)), c(
-    list(quote(x), quote(y), probability = learner$predict_type == "prob"), arguments
-  ))
+  rows <- list(
+    x = task$data(cols = task$feature_names), y = task$truth(), unlabeled = arguments$unlabeled,
+    weights = weights, groups = task$groups$group[match(task$row_ids, task$groups$row_id)]
+  )
+  arguments[names(rows)] <- lapply(names(rows), as.name)
+  arguments$probability <- learner$predict_type == "prob"
+  do.call(s4vm, arguments[union("x", names(arguments))], envir = list2env(rows))
 }
 
 mlr3_predict <- function(learner, task) {

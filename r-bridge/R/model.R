@@ -7,16 +7,18 @@
 new_s4vm <- function(fit, about) {
   # An unlabeled row that lacks a predictor keeps its place, with no label.
   place <- replace(cumsum(about$unlabeled), !about$unlabeled, NA)
-  as_labels <- function(values) {
-    if (is.null(about$levels)) return(values[place])
-    factor(about$levels[values[place] + 1], about$levels)
-  }
+  as_labels <- function(values) from_codes(values[place], about$levels)
   model <- new_svm(fit$svm, about)
   model$transduction <- setNames(as_labels(fit$transduction), names(about$unlabeled))
   model$baseline <- if (!is.null(fit$baseline)) new_s4vm(fit$baseline, about)
   model$separators <- new_separators(fit$separators, as_labels, names(about$unlabeled))
   model$safety <- fit$safety
   model$explanation <- fit$explanation
+  weights <- unlist(fit$separators$kernel_weights)
+  model$search.kernel <- if (length(weights)) weights[order(-weights)]
+  model$out.of.fold <- new_out_of_fold(fit$out.of.fold, about, type_of(model))
+  model$by.class <- new_by_class(fit$by.class)
+  model$settings <- fit$settings
   model$format.version <- format_version
   model
 }
@@ -30,6 +32,25 @@ new_separators <- function(found, as_labels, row_names) {
     objective = found$objective,
     weight = found$weight
   )
+}
+
+new_out_of_fold <- function(held_out, about, type) {
+  if (is.null(held_out)) return(NULL)
+  decode <- function(codes) {
+    if (type == "one-classification") codes == 1 else from_codes(codes, about$levels)
+  }
+  table <- data.frame(
+    fold = as.integer(held_out$fold) + 1L, lapply(held_out[c("true", "predicted")], decode),
+    row.names = make.unique(about$rows[held_out$rows + 1])
+  )
+  shares <- held_out$probabilities
+  if (!is.null(shares)) table[paste0("probability.", about$levels)] <- as.data.frame(shares)
+  table
+}
+
+new_by_class <- function(report) {
+  if (is.null(report)) return(NULL)
+  list(table = data.frame(report$table[-1], row.names = report$table$class), note = report$note)
 }
 
 new_svm <- function(svm, about) {

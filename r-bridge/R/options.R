@@ -31,7 +31,8 @@ read_options <- function(...) {
   if (length(twice)) fail("`", twice[1], "` is given twice.")
   is_known <- names(options) %in% c(e1071_options(), own_options)
   for (name in names(options)[!is_known]) ignore_option(name)
-  Map(read_option, options[is_known], names(options)[is_known])
+  options <- options[is_known & !names(options) %in% row_arguments]
+  Map(read_option, options, names(options))
 }
 
 # svm() ignores what it does not know, and published scripts rely on that.

@@ -7,7 +7,8 @@
 #'
 #' `rbf_sigma` and `scale_factor` are `gamma` in [s4vm()], and `margin` is `epsilon`. As with
 #' kernlab, `svm_poly()` has `coef0 = 1`, and a classifier has `probability = TRUE`.
-#' `set_engine()` takes any other argument of [s4vm()] except `unlabeled`.
+#' `set_engine()` takes any other argument of [s4vm()] except `unlabeled`. Case weights are
+#' `weights`.
 #'
 #' @param data A data frame of labeled and unlabeled rows.
 #' @param outcome The name of the column that is missing or blank in the unlabeled rows.
@@ -99,7 +100,7 @@ register_parsnip_mode <- function(model, mode) {
   parsnip::set_dependency(model, "s4vm", "s4vm", mode = mode)
   # By any other interface, parsnip would drop the rows that have no outcome.
   parsnip::set_fit(model, mode, "s4vm", list(
-    interface = "formula", protect = c("formula", "data"),
+    interface = "formula", protect = c("formula", "data", "weights"),
     func = c(pkg = "s4vm", fun = "parsnip_s4vm"),
     defaults = c(parsnip_models[[model]]$fixed, if (classifies) list(probability = TRUE))
   ))

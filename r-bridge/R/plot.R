@@ -55,11 +55,7 @@ plot.s4vm <- function(x, data, formula = NULL, fill = TRUE, grid = 150, slice = 
 # The rows to draw: a `table`, the `model` that reads it, its design matrix `x`, and their `marks`.
 given_rows <- function(model, data) {
   x <- new_matrix(model, data, "data")
-  table <- if (is.null(model$terms)) {
-    as_columns(x)
-  } else {
-    fill_table(conform_table(data, model$prototype, "data"), model$fills)
-  }
+  table <- if (is.null(model$terms)) as_columns(x) else filled_table(model, data)
   marks <- mark_rows(model, x, labels_of(model, data, nrow(x)))
   list(model = model, table = table, x = x, marks = marks)
 }
@@ -78,10 +74,9 @@ as_columns <- function(x) setNames(as.data.frame(unname(as.matrix(x))), column_n
 
 # NA for every row if `data` does not have the response.
 labels_of <- function(model, data, n_rows) {
-  response <- if (length(model$terms) == 3) model$terms[[2]]
-  has_response <- !is.null(response) && all(all.vars(response) %in% names(data))
-  labels <- if (has_response) eval(response, data, environment(model$terms)) else rep(NA, n_rows)
-  factor(as.character(read_column(labels, deparse1(response))), model$levels)
+  labels <- response_in(model, data)
+  if (is.null(labels)) labels <- rep(NA, n_rows)
+  factor(as.character(read_column(labels, "y")), model$levels)
 }
 
 choose_plane <- function(rows, formula, slice, size, given) {

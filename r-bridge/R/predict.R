@@ -53,8 +53,12 @@ new_matrix <- function(model, newdata, argument = "newdata", unseen = "error") {
   if (is.null(model$terms)) {
     return(fill_matrix(align_columns(newdata, no_rows(model), argument), model$fills))
   }
-  table <- fill_table(conform_table(newdata, model$prototype, argument), model$fills)
+  table <- filled_table(model, newdata, argument)
   if (nrow(table)) formula_matrix(model, table, unseen) else no_rows(model)
+}
+
+filled_table <- function(model, rows, argument = "data") {
+  fill_table(conform_table(rows, model$prototype, argument), model$fills)
 }
 
 no_rows <- function(model) {

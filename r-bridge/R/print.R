@@ -1,7 +1,8 @@
 #' Print, summarize and take coefficients from a fitted model
 #'
 #' `print()` and `summary()` show what they show for an [e1071::svm()] model, and then what the
-#' unlabeled rows changed. `coef()` gives the hyperplane of a linear kernel, in the scaled columns,
+#' unlabeled rows changed. After `cross`, `summary()` adds each class's recall and precision.
+#' `coef()` gives the hyperplane of a linear kernel, in the scaled columns,
 #' for two classes or a regression.
 #'
 #' @param x,object A model from [s4vm()].
@@ -17,7 +18,7 @@
 #' @export
 print.s4vm <- function(x, ...) {
   model <- upgraded(x)
-  print_trimmed(as_printable_svm(model))
+  writeLines(trimmed_lines(as_printable_svm(model)))
   print_left_out(model)
   if (!is.null(model$separators)) {
     cat("Unlabeled rows: ", sum(!is.na(model$transduction)), ", of which ", model$safety$n.changed,
@@ -34,7 +35,12 @@ summary.s4vm <- function(object, ...) {
 
 #' @export
 print.summary.s4vm <- function(x, ...) {
-  print_trimmed(summary(as_printable_svm(x)))
+  lines <- trimmed_lines(summary(as_printable_svm(x)))
+  if (identical(x$settings$metric, "balanced_accuracy") && !is.null(x$levels)) {
+    lines <- sub("^(Total|Single) Accurac", "\\1 Balanced Accurac", lines)
+  }
+  writeLines(lines)
+  print_by_class(x$by.class)
   print_left_out(x)
   writeLines(c("Unlabeled rows:", strwrap(x$explanation, prefix = " "), ""))
   invisible(x)
@@ -49,6 +55,17 @@ coef.s4vm <- function(object, ...) {
   }
   weights <- column_sums(support_vectors(object) * drop(object$coefs))
   c("(Intercept)" = -object$rho, setNames(weights, column_names(no_rows(object))))
+}
+
+print_by_class <- function(report) {
+  if (is.null(report)) return()
+  table <- report$table
+  table[c("recall", "precision")] <- lapply(table[c("recall", "precision")], function(shares) {
+    ifelse(is.na(shares), "never predicted", sprintf("%.1f%%", 100 * shares))
+  })
+  writeLines("Held-out rows by class:")
+  print(table)
+  writeLines(c(strwrap(report$note, prefix = " "), ""))
 }
 
 print_left_out <- function(model) {
@@ -71,7 +88,7 @@ as_printable_svm <- function(model) {
 }
 
 # e1071 ends with a varying number of empty lines.
-print_trimmed <- function(x) {
+trimmed_lines <- function(x) {
   lines <- utils::capture.output(print(x))
-  writeLines(c(lines[seq_len(max(which(nzchar(lines))))], ""))
+  c(lines[seq_len(max(which(nzchar(lines))))], "")
 }

@@ -1,7 +1,7 @@
 # A problem is the data of a fit, however they were given: the rows `x`, the response `y` (NULL,
 # numbers or a factor, and NA where unlabeled), which rows are `in_data` rather than from
 # `unlabeled`, which columns are `scalable`, the `sources` by which the user knows them, and the
-# `blueprint` for new rows.
+# `blueprint` for new rows. It may have the `values` of `weights` and `groups` for each row.
 
 new_problem <- function(x, y, n_data, scalable, sources, blueprint) {
   if (!is.null(y) && length(y) != n_data) {
@@ -15,15 +15,24 @@ new_problem <- function(x, y, n_data, scalable, sources, blueprint) {
 }
 
 # For the functions that take `(formula, data)` and `(x, y)` alike.
-read_problem <- function(x, y, data, unlabeled, na.action) {
-  if (!inherits(x, "formula")) return(matrix_problem(x, y, unlabeled, na.action))
-  formula_problem(x, if (is.null(data)) y else data, unlabeled, na.action)
+read_problem <- function(x, y, data, unlabeled, na.action, given) {
+  if (!inherits(x, "formula")) return(matrix_problem(x, y, unlabeled, na.action, given = given))
+  formula_problem(x, if (is.null(data)) y else data, unlabeled, na.action, given = given)
+}
+
+# With the response as `type` reads it, and only the labels that count.
+settle_problem <- function(problem, type, na.action) {
+  are_numbers <- is.numeric(problem$y)
+  problem["y"] <- list(typed_response(problem$y, type))
+  if (are_numbers && is.factor(problem$y)) check_classes(problem$y, response_name(problem))
+  apply_row_values(apply_na_action(problem, na.action))
 }
 
 take_rows <- function(problem, rows) {
   problem$x <- problem$x[rows, , drop = FALSE]
   problem$y <- problem$y[rows]
   problem$in_data <- problem$in_data[rows]
+  problem$values <- lapply(problem$values, `[`, rows)
   problem
 }
 
@@ -53,9 +62,9 @@ typed_response <- function(y, type) {
 }
 
 # The complete rows, as Python's Dataset.
-as_dataset <- function(problem, type) {
+as_dataset <- function(problem) {
   complete <- take_rows(problem, is_complete(problem$x))
-  y <- typed_response(problem$y, type)[is_complete(problem$x)]
+  y <- complete$y
   if (!nrow(complete$x) || (!is.null(y) && all(is.na(y)))) {
     fail(
       "No labeled row is left: each lacks a predictor, or is not in `subset`.",
@@ -65,9 +74,25 @@ as_dataset <- function(problem, type) {
   refuse_infinite(complete$x)
   list(
     x = as_cells(complete$x),
-    y = if (is.null(y)) rep(1, nrow(complete$x)) else as.numeric(y) - is.factor(y),
+    y = if (is.null(y)) rep(1, nrow(complete$x)) else as_numeric_codes(y),
     scalable = problem$scalable,
     columns = column_names(problem$x),
-    levels = as.character(levels(y))
+    levels = as.character(levels(y)),
+    rows = as_row_names(complete$x),
+    weights = complete$values$weights,
+    groups = complete$values$groups
   )
+}
+
+# Python counts classes from 0.
+as_numeric_codes <- function(y) as.numeric(y) - is.factor(y)
+
+from_codes <- function(codes, levels) {
+  if (length(levels)) factor(levels[codes + 1], levels) else codes
+}
+
+# Numbers travel far faster than text.
+as_row_names <- function(x) {
+  numbers <- strtoi(rownames(x), 10)
+  if (!anyNA(numbers) && identical(as.character(numbers), rownames(x))) numbers else rownames(x)
 }

@@ -16,10 +16,11 @@
 #' @export
 PAPER <- list(cost = 100, cost.unlabeled = 0.1, balance = 0.1, scale = "range", gamma = "distance")
 
-# Neither framework is loaded for this, and either may be loaded before or after.
+# None of these packages is loaded for this, and each may be loaded before or after.
 .onLoad <- function(libname, pkgname) {
   when_loaded("parsnip", register_parsnip)
   when_loaded("mlr3", register_mlr3)
+  lapply(c("randomForest", "ranger"), share_importance)
 }
 
 when_loaded <- function(package, register) {

@@ -5,7 +5,8 @@
 #' SVM only where that gains whichever of them is true. With no unlabeled rows it is `svm()`.
 #'
 #' A row is unlabeled if its response is `NA` or blank, or if it is given in `unlabeled`. Only
-#' classification learns from such rows. [set.seed()] fixes the result.
+#' classification learns from such rows. [set.seed()] fixes the result. An unlabeled row far from
+#' all the others takes no part, gets the plain SVM's label, and is named in a warning.
 #'
 #' @param formula A model formula, which may call any R function.
 #' @param data A data frame with the formula's variables. By default they are taken from the
@@ -20,15 +21,16 @@
 #'   `"nu-classification"`, `"one-classification"` (for no response), `"eps-regression"` (for a
 #'   numeric response) or `"nu-regression"`.
 #' @param kernel `"linear"`, `"polynomial"`, `"radial"` or `"sigmoid"`.
-#' @param gamma A number, by default 1 / columns, or `"distance"` for 1 / the mean distance
-#'   between rows.
-#' @param class.weights Weights named by class, or `"inverse"`.
+#' @param gamma A number, by default 1 / columns; `"distance"` for 1 / the mean distance
+#'   between rows; or `"scale"` for scikit-learn's, which suits rows of unit length.
+#' @param class.weights Weights named by class; `"balanced"`, so that all classes weigh the same; or
+#'   e1071's `"inverse"`, which also lowers the cost.
 #' @param degree,coef0,cost,nu,cachesize,tolerance,epsilon,shrinking,fitted As in [e1071::svm()].
 #' @param cross The number of folds in which to cross-validate the labeled rows, or 0.
 #' @param probability Whether [predict.s4vm()] should be able to give probabilities.
 #' @param ... For a formula, the arguments of the default method. For both, those under
-#'   *Learning from unlabeled rows*. Any other is ignored with a warning, unless it looks like a
-#'   misspelling.
+#'   *Learning from unlabeled rows* and *Rare classes, weights and groups*. Any other is ignored
+#'   with a warning, unless it looks like a misspelling.
 #' @param subset The rows of `data` or `x` to use.
 #' @param na.action What to do with rows that lack a predictor. By default they are left out,
 #'   with a warning if one is labeled; an unlabeled one gets `NA` in `transduction`. `"impute"`
@@ -46,25 +48,46 @@
 #'   \item{`risk.aversion`}{How many rows put right it takes to outweigh one made wrong: the
 #'     paper's lambda, by default 3.}
 #'   \item{`search`}{`"sampling"` or `"annealing"`.}
-#'   \item{`n.starts`, `n.separators`}{How many separators to look for, and to keep.}
+#'   \item{`search.kernel`}{The kernel to search in: `"learned"` from all rows, or the `"same"` as
+#'     the model's. By default it is learned, unless `balance` or `cost.unlabeled` is a number.}
+#'   \item{`n.starts`}{The search's starting points: 100, or in a learned kernel three for each
+#'     separator (one with six classes or more).}
+#'   \item{`n.separators`}{The most separators to keep.}
 #'   \item{`search.rows`}{The most unlabeled rows to search on. All of them are labeled.}
 #'   \item{`random.state`}{A seed, in place of one drawn from R's generator. It gives the result
 #'     that the same `random_state` gives in Python.}
 #'   \item{`n.jobs`, `progress`}{The number of threads (all cores), and whether to show a bar.}
 #' }
 #'
+#' @section Rare classes, weights and groups:
+#' \describe{
+#'   \item{`metric`}{What the guarantee and all scores are about: `"accuracy"`, or
+#'     `"balanced_accuracy"`, under which the classes weigh the same.}
+#'   \item{`weights`}{Factors on `cost` for the labeled rows: a column's name in quotes, or a value
+#'     for each row. A weight of 0 drops the label. A named column is no predictor.}
+#'   \item{`groups`}{Rows that no fold may separate, such as one patient's; given as `weights` are.}
+#' }
+#' Probabilities describe the population, so with weights the predicted class need not be the most
+#' probable one.
+#'
 #' @return A list of class `s4vm` with the fields of an [e1071::svm()] model, and:
 #' \item{transduction}{The classes given to the unlabeled rows, those of `data` first.}
 #' \item{baseline}{The plain SVM on the labeled rows, with the same scaling and methods.}
 #' \item{separators}{The plausible separators: their `labels`, `objective` and `weight`.}
 #' \item{safety}{`n.changed`, `worst.case.gain`, `fell.back` and `reason`.}
+#' \item{search.kernel}{The weight of each candidate in a learned kernel, heaviest first.}
+#' \item{out.of.fold}{With `cross`, each labeled row's `fold`, its `true` response and the
+#'   `predicted` one; with `probability` too, a column such as `probability.yes` for each class.}
+#' \item{by.class}{With `cross`, a `table` of each class's recall and precision, and a `note` on
+#'   what a constant answer would score.}
 #' `fitted` covers the labeled rows. `index` counts the rows with no missing
 #' predictor, labeled or not, those of `data` first. The list holds nothing of Python's: after
 #' [saveRDS()] it predicts where there is no Python.
 #'
 #' @references Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 #'   *Proceedings of the 28th International Conference on Machine Learning*.
-#' @seealso [predict.s4vm()], [plot.s4vm()], [tune.s4vm()], [evaluate()], [install_s4vm()]
+#' @seealso [predict.s4vm()], [plot.s4vm()], [tune.s4vm()], [evaluate()], [next.labels()],
+#'   [importance()], [install_s4vm()]
 #' @examples
 #' few <- iris
 #' few$Species[-c(1:3, 51:53, 101:103)] <- NA
@@ -89,7 +112,7 @@ s4vm.formula <- function(formula, data = NULL, ..., unlabeled = NULL, subset,
     subset <- eval(substitute(subset), data, environment(formula))
   }
   refuse_gaps_under_tune(formula, data)
-  problem <- formula_problem(formula, data, unlabeled, na.action, subset)
+  problem <- formula_problem(formula, data, unlabeled, na.action, subset, NULL, row_values_in(...))
   fit_problem(problem, options, na.action, as_call_to("s4vm", match.call()))
 }
 
@@ -104,7 +127,8 @@ s4vm.default <- function(x, y = NULL, scale = TRUE, type = NULL, kernel = "radia
     fail("A formula must come first, and not in quotes: s4vm(y ~ ., data = ...).")
   }
   options <- do.call(read_options, c(mget(e1071_options()), list(...)))
-  problem <- matrix_problem(x, y, unlabeled, na.action, if (!missing(subset)) subset)
+  if (missing(subset)) subset <- NULL
+  problem <- matrix_problem(x, y, unlabeled, na.action, subset, row_values_in(...))
   fit_problem(problem, options, na.action, as_call_to("s4vm", match.call()))
 }
 

@@ -3,6 +3,11 @@
 #' Works as [e1071::tune.svm()] does. Only labeled rows are held out and scored, and every fit
 #' has all the unlabeled rows. With few labels the errors are rough, so keep the grid small.
 #'
+#' The error follows `metric`. `error.fun` in [e1071::tune.control()] may also be
+#' `"balanced_accuracy"`, `"f1"` or `"auc"`, for 1 less that score on all held-out rows together,
+#' since a small fold may have no row of a rare class. With `groups`, no split separates a group.
+#' There is a warning if the winner does no better than one constant answer.
+#'
 #' [e1071::tune()] itself takes `s4vm` too, if the unlabeled rows are passed in `unlabeled` and
 #' `data` has no missing values.
 #'
@@ -19,8 +24,9 @@
 #' @param validation.x,validation.y Rows to score on, with `tune.control(sampling = "fix")`.
 #' @param tunecontrol How to resample, from [e1071::tune.control()]. The default is 10 folds.
 #' @return `tune.s4vm()` returns an [e1071::tune()] object, with its `best.parameters`,
-#'   `best.model` and `performances`, and its `print()`, `summary()` and `plot()`. `best.s4vm()`
-#'   returns just the best model.
+#'   `best.model` and `performances`, and its `print()` and `summary()`. `performances` also has
+#'   `baseline.error`, the plain SVM's on the same splits. [plot.s4vm_tune()] draws it.
+#'   `best.s4vm()` returns just the best model.
 #' @examples
 #' few <- iris
 #' few$Species[-c(1:5, 51:55, 101:105)] <- NA
@@ -37,30 +43,59 @@ tune.s4vm <- function(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coe
   grid <- c(Filter(length, grid), ranges)
   by_class <- intersect(names(grid), c("class.weights", "class.prior"))
   grid[by_class] <- lapply(grid[by_class], as_candidates)
+  for (name in intersect(names(grid), row_arguments)) {
+    fail("`", name, "` cannot be tuned: all settings are scored on the same rows.")
+  }
   fixed <- read_options(...)
-  problem <- read_problem(x, y, data, unlabeled, na.action)
-  if (is.null(problem$y)) fail("Tuning needs a response to score.")
-  if (inherits(x, "formula") && !is.null(validation.x)) {
-    validation.y <- eval(x[[2]], as_table(validation.x, "validation.x"), environment(x))
+  problem <- read_problem(x, y, data, unlabeled, na.action, row_values_in(...))
+  asked <- as.vector(c(fixed, grid)[["type"]][[1]])
+  type <- choose_type(asked, problem$y)
+  if (identical(type, "one-classification")) fail("Tuning needs a response to score.")
+  if (is.null(asked) && is.numeric(problem$y)) caution_if_numbered_classes(problem$y)
+  problem <- settle_problem(problem, type, na.action)
+  validation <- if (tunecontrol$sampling != "cross") {
+    read_validation(problem, validation.x, validation.y)
   }
-  validation.y <- read_column(validation.y, "validation.y")
-  type <- choose_type(fixed[["type"]], problem$y)
-  if (is_classification(type)) problem$y <- typed_response(problem$y, type)
-  if (is.factor(problem$y) && length(validation.y)) {
-    validation.y <- factor(validation.y, levels(problem$y))
+  found <- search_grid(as_dataset(problem), grid, fixed, type, validation, tunecontrol)
+  result <- found$result
+  if (tunecontrol$best.model) {
+    call <- as_call_to("best.s4vm", match.call())
+    result$best.model <- fit_settled(problem, found$options, na.action, call)
   }
-  problem <- apply_na_action(problem, na.action)
-  call <- as_call_to("best.s4vm", match.call())
-  trainer <- new_trainer(problem, fixed, na.action, call)
-  refuse_too_many_folds(tunecontrol, length(trainer$rows))
-  result <- e1071::tune(
-    trainer$fit, cbind(.row = trainer$rows), problem$y[trainer$rows],
-    validation.x = validation.x, validation.y = validation.y,
-    ranges = if (length(grid)) grid, predict.func = trainer$predict, tunecontrol = tunecontrol
-  )
-  result$method <- "s4vm"
-  if (!is.null(result$best.model)) result$best.model$call <- call
   result
+}
+
+# The `result` without its model, and the best setting's `options`.
+search_grid <- function(dataset, grid, fixed, type, validation, control) {
+  n_labeled <- sum(!is.na(dataset$y))
+  if (is.null(dataset$groups)) refuse_too_many_folds(control, n_labeled)
+  planned <- if (is.null(dataset$groups)) control else replace(control, "sampling", "fix")
+  plan <- plan_tuning(n_labeled, grid, planned, !is.null(validation))
+  table <- plan$performances[names(plan$best.parameters)]
+  settings <- lapply(seq_len(nrow(table)), function(row) {
+    options <- do.call(read_options, c(lapply(table[names(grid)], `[[`, row), fixed))
+    replace(options, "type", list(choose_type(c(options[["type"]], type)[1])))
+  })
+  if (!is.null(dataset$groups) || draws_at_random(dataset, settings[[1]])) {
+    seed <- with_seed(settings[[1]])["random.state"]
+    settings <- lapply(settings, function(options) utils::modifyList(seed, options))
+  }
+  splits <- with_splits(plan, dataset, settings[[1]], control, !is.null(validation))
+  scored <- score_settings(dataset, settings, splits, validation, control)
+  best <- which.min(scored$scores$error)
+
+  result <- splits$plan
+  result$best.parameters <- structure(
+    table[best, , drop = FALSE], out.attrs = attr(plan$best.parameters, "out.attrs")
+  )
+  result$best.performance <- scored$scores$error[best]
+  result$method <- "s4vm"
+  result["performances"] <- list(if (control$performances) cbind(table, scored$scores))
+  ask_python(
+    "check_skill", best = result$best.performance, constants = scored$constants,
+    options = settings[[best]]
+  )
+  list(result = structure(result, class = c("s4vm_tune", "tune")), options = settings[[best]])
 }
 
 #' @rdname tune.s4vm
@@ -98,26 +133,6 @@ refuse_gaps_under_tune <- function(formula, data) {
 frame_of_caller <- function(f) {
   number <- Position(function(i) identical(sys.function(i), f), seq_len(sys.nframe()), right = TRUE)
   if (!is.na(number)) sys.frame(number)
-}
-
-# e1071::tune() cannot pass over unlabeled or incomplete rows. So it resamples the numbers of the
-# rows that can be scored, and these functions turn the numbers back into rows.
-new_trainer <- function(problem, fixed, na.action, call) {
-  rows <- which(is_fitted(problem))
-  fit <- function(x, y, ...) {
-    options <- function() do.call(read_options, c(list(...), fixed))
-    if (identical(c(x), rows)) return(fit_problem(problem, options(), na.action, call))
-    fold <- take_rows(problem, c(x, which(is.na(problem$y))))
-    suppressWarnings(
-      fit_problem(fold, replace(options(), "fitted", FALSE), na.omit, call),
-      classes = "s4vm_warning"
-    )
-  }
-  predict_rows <- function(model, x) {
-    if (!identical(colnames(x), ".row")) return(predict(model, x))
-    predict_matrix(model, problem$x[c(x), , drop = FALSE])
-  }
-  list(rows = rows, fit = fit, predict = predict_rows)
 }
 
 refuse_too_many_folds <- function(tunecontrol, n_labeled) {

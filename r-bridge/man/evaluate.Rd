@@ -33,7 +33,8 @@ each class, as far as the data allow.}
 
 \item{repeats}{The number of draws.}
 
-\item{...}{Arguments of \code{\link[=s4vm]{s4vm()}}. For \code{plot()}, graphical parameters.}
+\item{...}{Arguments of \code{\link[=s4vm]{s4vm()}}. The scores follow \code{metric}, and with \code{groups} no row is
+scored whose group kept a label. For \code{plot()}, graphical parameters.}
 
 \item{unlabeled, na.action}{As in \code{\link[=s4vm]{s4vm()}}.}
 }

@@ -5,7 +5,8 @@
 \title{Use s4vm in mlr3}
 \description{
 Loading this package gives mlr3 the learner \code{classif.s4vm}. Its parameters are the arguments of
-\code{\link[=s4vm]{s4vm()}}, and \code{unseen} of \code{\link[=predict.s4vm]{predict.s4vm()}}. \code{na.action} starts as \code{"impute"}.
+\code{\link[=s4vm]{s4vm()}}, and \code{unseen} of \code{\link[=predict.s4vm]{predict.s4vm()}}. \code{na.action} starts as \code{"impute"}. \code{weights} and
+\code{groups} are the task's columns with the roles \code{weights_learner} and \code{group}.
 }
 \details{
 A task cannot hold rows with no target, so they go in the parameter \code{unlabeled}, as a data frame

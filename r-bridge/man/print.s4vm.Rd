@@ -23,7 +23,8 @@ named vector with the intercept first.
 }
 \description{
 \code{print()} and \code{summary()} show what they show for an \code{\link[e1071:svm]{e1071::svm()}} model, and then what the
-unlabeled rows changed. \code{coef()} gives the hyperplane of a linear kernel, in the scaled columns,
+unlabeled rows changed. After \code{cross}, \code{summary()} adds each class's recall and precision.
+\code{coef()} gives the hyperplane of a linear kernel, in the scaled columns,
 for two classes or a regression.
 }
 \examples{

@@ -28,7 +28,8 @@ the labeled rows, and puts the unlabeled ones in every analysis set and in no as
 \details{
 \code{rbf_sigma} and \code{scale_factor} are \code{gamma} in \code{\link[=s4vm]{s4vm()}}, and \code{margin} is \code{epsilon}. As with
 kernlab, \code{svm_poly()} has \code{coef0 = 1}, and a classifier has \code{probability = TRUE}.
-\code{set_engine()} takes any other argument of \code{\link[=s4vm]{s4vm()}} except \code{unlabeled}.
+\code{set_engine()} takes any other argument of \code{\link[=s4vm]{s4vm()}} except \code{unlabeled}. Case weights are
+\code{weights}.
 }
 \examples{
 \dontshow{if (requireNamespace("parsnip", quietly = TRUE) && requireNamespace("rsample")) withAutoprint(\{ # examplesIf}

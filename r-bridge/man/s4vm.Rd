@@ -40,8 +40,8 @@ s4vm(x, ...)
 \pkg{SparseM}.}
 
 \item{...}{For a formula, the arguments of the default method. For both, those under
-\emph{Learning from unlabeled rows}. Any other is ignored with a warning, unless it looks like a
-misspelling.}
+\emph{Learning from unlabeled rows} and \emph{Rare classes, weights and groups}. Any other is ignored
+with a warning, unless it looks like a misspelling.}
 
 \item{formula}{A model formula, which may call any R function.}
 
@@ -71,10 +71,11 @@ numeric response) or \code{"nu-regression"}.}
 
 \item{degree, coef0, cost, nu, cachesize, tolerance, epsilon, shrinking, fitted}{As in \code{\link[e1071:svm]{e1071::svm()}}.}
 
-\item{gamma}{A number, by default 1 / columns, or \code{"distance"} for 1 / the mean distance
-between rows.}
+\item{gamma}{A number, by default 1 / columns; \code{"distance"} for 1 / the mean distance
+between rows; or \code{"scale"} for scikit-learn's, which suits rows of unit length.}
 
-\item{class.weights}{Weights named by class, or \code{"inverse"}.}
+\item{class.weights}{Weights named by class; \code{"balanced"}, so that all classes weigh the same; or
+e1071's \code{"inverse"}, which also lowers the cost.}
 
 \item{cross}{The number of folds in which to cross-validate the labeled rows, or 0.}
 
@@ -86,6 +87,11 @@ A list of class \code{s4vm} with the fields of an \code{\link[e1071:svm]{e1071::
 \item{baseline}{The plain SVM on the labeled rows, with the same scaling and methods.}
 \item{separators}{The plausible separators: their \code{labels}, \code{objective} and \code{weight}.}
 \item{safety}{\code{n.changed}, \code{worst.case.gain}, \code{fell.back} and \code{reason}.}
+\item{search.kernel}{The weight of each candidate in a learned kernel, heaviest first.}
+\item{out.of.fold}{With \code{cross}, each labeled row's \code{fold}, its \code{true} response and the
+\code{predicted} one; with \code{probability} too, a column such as \code{probability.yes} for each class.}
+\item{by.class}{With \code{cross}, a \code{table} of each class's recall and precision, and a \code{note} on
+what a constant answer would score.}
 \code{fitted} covers the labeled rows. \code{index} counts the rows with no missing
 predictor, labeled or not, those of \code{data} first. The list holds nothing of Python's: after
 \code{\link[=saveRDS]{saveRDS()}} it predicts where there is no Python.
@@ -97,7 +103,8 @@ SVM only where that gains whichever of them is true. With no unlabeled rows it i
 }
 \details{
 A row is unlabeled if its response is \code{NA} or blank, or if it is given in \code{unlabeled}. Only
-classification learns from such rows. \code{\link[=set.seed]{set.seed()}} fixes the result.
+classification learns from such rows. \code{\link[=set.seed]{set.seed()}} fixes the result. An unlabeled row far from
+all the others takes no part, gets the plain SVM's label, and is named in a warning.
 }
 \section{Learning from unlabeled rows}{
 
@@ -110,12 +117,29 @@ labeled ones: the paper's beta. The default, \code{"auto"}, allows for shares th
 \item{\code{risk.aversion}}{How many rows put right it takes to outweigh one made wrong: the
 paper's lambda, by default 3.}
 \item{\code{search}}{\code{"sampling"} or \code{"annealing"}.}
-\item{\code{n.starts}, \code{n.separators}}{How many separators to look for, and to keep.}
+\item{\code{search.kernel}}{The kernel to search in: \code{"learned"} from all rows, or the \code{"same"} as
+the model's. By default it is learned, unless \code{balance} or \code{cost.unlabeled} is a number.}
+\item{\code{n.starts}}{The search's starting points: 100, or in a learned kernel three for each
+separator (one with six classes or more).}
+\item{\code{n.separators}}{The most separators to keep.}
 \item{\code{search.rows}}{The most unlabeled rows to search on. All of them are labeled.}
 \item{\code{random.state}}{A seed, in place of one drawn from R's generator. It gives the result
 that the same \code{random_state} gives in Python.}
 \item{\code{n.jobs}, \code{progress}}{The number of threads (all cores), and whether to show a bar.}
 }
+}
+
+\section{Rare classes, weights and groups}{
+
+\describe{
+\item{\code{metric}}{What the guarantee and all scores are about: \code{"accuracy"}, or
+\code{"balanced_accuracy"}, under which the classes weigh the same.}
+\item{\code{weights}}{Factors on \code{cost} for the labeled rows: a column's name in quotes, or a value
+for each row. A weight of 0 drops the label. A named column is no predictor.}
+\item{\code{groups}}{Rows that no fold may separate, such as one patient's; given as \code{weights} are.}
+}
+Probabilities describe the population, so with weights the predicted class need not be the most
+probable one.
 }
 
 \examples{
@@ -132,5 +156,6 @@ Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 \emph{Proceedings of the 28th International Conference on Machine Learning}.
 }
 \seealso{
-\code{\link[=predict.s4vm]{predict.s4vm()}}, \code{\link[=plot.s4vm]{plot.s4vm()}}, \code{\link[=tune.s4vm]{tune.s4vm()}}, \code{\link[=evaluate]{evaluate()}}, \code{\link[=install_s4vm]{install_s4vm()}}
+\code{\link[=predict.s4vm]{predict.s4vm()}}, \code{\link[=plot.s4vm]{plot.s4vm()}}, \code{\link[=tune.s4vm]{tune.s4vm()}}, \code{\link[=evaluate]{evaluate()}}, \code{\link[=next.labels]{next.labels()}},
+\code{\link[=importance]{importance()}}, \code{\link[=install_s4vm]{install_s4vm()}}
 }

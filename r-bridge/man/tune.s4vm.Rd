@@ -52,14 +52,20 @@ argument of \code{tune.s4vm()}.}
 }
 \value{
 \code{tune.s4vm()} returns an \code{\link[e1071:tune]{e1071::tune()}} object, with its \code{best.parameters},
-\code{best.model} and \code{performances}, and its \code{print()}, \code{summary()} and \code{plot()}. \code{best.s4vm()}
-returns just the best model.
+\code{best.model} and \code{performances}, and its \code{print()} and \code{summary()}. \code{performances} also has
+\code{baseline.error}, the plain SVM's on the same splits. \code{\link[=plot.s4vm_tune]{plot.s4vm_tune()}} draws it.
+\code{best.s4vm()} returns just the best model.
 }
 \description{
 Works as \code{\link[e1071:tune.svm]{e1071::tune.svm()}} does. Only labeled rows are held out and scored, and every fit
 has all the unlabeled rows. With few labels the errors are rough, so keep the grid small.
 }
 \details{
+The error follows \code{metric}. \code{error.fun} in \code{\link[e1071:tune.control]{e1071::tune.control()}} may also be
+\code{"balanced_accuracy"}, \code{"f1"} or \code{"auc"}, for 1 less that score on all held-out rows together,
+since a small fold may have no row of a rare class. With \code{groups}, no split separates a group.
+There is a warning if the winner does no better than one constant answer.
+
 \code{\link[e1071:tune]{e1071::tune()}} itself takes \code{s4vm} too, if the unlabeled rows are passed in \code{unlabeled} and
 \code{data} has no missing values.
 }

@@ -102,7 +102,8 @@ def s4vm(
             as the model's. "auto" is "same" if `balance` or `cost_unlabeled` is a number.
         metric: What the guarantee and all scores are about: "accuracy", or "balanced_accuracy"
             for rare classes.
-        n_starts: The search's starting points, the paper's N: 100, or 19 in a learned kernel.
+        n_starts: The search's starting points, the paper's N: 100, or in a learned kernel three
+            for each separator (one with six classes or more).
         n_separators: The most separators to keep, the paper's T: 10, or 3 for annealing, and
             in a learned kernel one more for each plausible candidate kernel.
         search_rows: With more unlabeled rows than this, the search uses a sample of this size.

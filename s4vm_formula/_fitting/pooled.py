@@ -10,7 +10,14 @@ from .._core.options import Options
 from .._tables.dataset import Dataset
 from .folds import Split
 from .out_of_fold import Answers
-from .scores import error
+from .scores import POOLED, error
+
+
+def check_measure(measure: object, options: Options, truths: Sequence[Floats]) -> None:
+    if options.regresses and measure in POOLED:
+        raise ValueError(f'`error_fun` "{measure}" needs classes, not a regression.')
+    if measure in ("f1", "auc") and np.ptp(np.concatenate(truths)) == 0:
+        raise ValueError(f'"{measure}" needs two classes among the rows that are scored.')
 
 
 def pooled_error(measure: str, truths: Sequence[Floats], answers: Sequence[Answers]) -> float:
@@ -23,10 +30,14 @@ def pooled_error(measure: str, truths: Sequence[Floats], answers: Sequence[Answe
 
 
 def split_errors(measure: str, truths: list[Floats], answers: list[Answers]) -> Floats:
-    """Each split's part in the pooled error, which needs no positive row in the split itself.
+    """Each split's error, or its part in a pooled one, which needs no positive row in the split.
 
-    These are the jackknife's pseudo-values: for a plain mean, they would be the splits' errors.
+    The parts are the jackknife's pseudo-values: for a plain mean, they would be the splits' errors.
     """
+    if measure not in POOLED:
+        return np.array(
+            [pooled_error(measure, [t], [a]) for t, a in zip(truths, answers, strict=True)]
+        )
     whole, n = pooled_error(measure, truths, answers), len(truths)
     if n == 1:
         return np.array([whole])

@@ -23,6 +23,7 @@ def export_model(model: S4VM) -> bytes:
             "fit": describe_fit(fit, training.dataset()),
             "about": _about(training),
             "formula": _formula(training) if design.coding or design.source == "formula" else None,
+            "variables": {"fills": design.fills, "units": design.units},
             "labeled": _labeled(training, fit.options.regresses) if fit.options.fitted else None,
         }
     )
@@ -55,7 +56,7 @@ def _names(index: Iterable[object]) -> list[str]:
 
 
 def _formula(training: Training) -> RList:
-    coding = training.design.coding or _plain_sum(training.design.variables)
+    coding = training.design.coding or plain_sum(training.design.variables)
     response, predictors = training.response.expression, coding.predictors
     return {
         "response": [_as_code(response)] if response else [],
@@ -68,7 +69,7 @@ def _formula(training: Training) -> RList:
     }
 
 
-def _plain_sum(names: tuple[str, ...]) -> Coding:
+def plain_sum(names: tuple[str, ...]) -> Coding:
     predictors = tuple(Predictor(backticked(name), Name(name), "number", ("",)) for name in names)
     return Coding(predictors, tuple((i,) for i in range(len(names))))
 

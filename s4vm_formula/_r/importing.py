@@ -1,5 +1,7 @@
 """A Python model from the fields of an R fit. Its only training rows are its support vectors."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -14,12 +16,14 @@ from .._fitting.fit import Fit
 from .._results.model import S4VM
 from .._tables.coding import Coding
 from .._tables.design import Design
+from .._tables.filling import MISSING_LEVEL
 from .._tables.formula.expressions import Name, names_in
 from .._tables.formula.syntax import parse_expression
 from .._tables.predictors import Predictor
 from .._tables.response import Form, Response
 from .._tables.scaling import Scaling
 from .._tables.training import Training
+from .exporting import plain_sum
 from .values import RList, plain, read_matrix
 from .wire import decode
 
@@ -31,7 +35,8 @@ def import_model(message: bytes) -> S4VM:
     if "error" in sent:
         raise ValueError(f"Cannot read the R object. {plain(sent['error'])}")
     fit = _fit(sent)
-    return S4VM(_training(sent, fit), fit)
+    training = _training(sent, fit)
+    return S4VM(replace(training, design=_with_variables(training.design, sent["variables"])), fit)
 
 
 def _fit(sent: RList) -> Fit:
@@ -133,6 +138,20 @@ def _design(sent: RList, n_columns: int) -> Design:
     is_sum = coding.terms == tuple((i,) for i in range(len(predictors)))
     are_numbers = all(p.kind == "number" and isinstance(p.expression, Name) for p in predictors)
     return Design(variables, "formula", None if is_sum and are_numbers else coding)
+
+
+def _with_variables(design: Design, sent: RList) -> Design:
+    """With the fills and the time units."""
+    fills = {}
+    if isinstance(sent["fills"], dict):
+        # R keeps no fill for a logical that gets a level.
+        named = {n: f[0] if isinstance(f, list) else float(f[0]) for n, f in sent["fills"].items()}
+        fills = {name: named.get(name, MISSING_LEVEL) for name in design.variables}
+    elif sent["fills"] is not None:
+        fills = dict(zip(design.variables, sent["fills"].tolist(), strict=True))
+    units = plain(sent["units"])
+    coding = design.coding or (plain_sum(design.variables) if units else None)
+    return replace(design, coding=coding, fills=fills, units=units)
 
 
 def _coding(sent: RList) -> Coding:

@@ -2,18 +2,24 @@
 
 import warnings
 from collections.abc import Callable
+from typing import Any
 
+import pandas as pd
+
+from .._core.arrays import Flags
 from .._core.messages import Message
 from .._fitting.arrays import fit_and_warn
 from .._fitting.draws import score_draws
 from .._results.evaluation import Evaluation, caveat
 from .._tables.columns import Column
 from .._tables.misreads import check_classes, check_predictor
-from .values import RList, describe_fit, plain, read_dataset, read_options
+from .._tables.row_values import read_groups, read_weights
+from . import advice, tuning
+from .values import RList, describe_fit, plain, read_dataset, read_options, read_row_names
 from .wire import decode, encode
 
 # Raise it, here and in r-bridge/R/python.R, when a request or a reply changes.
-PROTOCOL = 2
+PROTOCOL = 3
 
 _MOST_NUMBERED_CLASSES = 20
 # Older reticulate prints Python's output through R, and says this if R sees the interrupt first.
@@ -73,6 +79,17 @@ def _check(predictors: RList, response: RList) -> None:
         check_classes(_column(sent), name, declared=False, most_numbers=_MOST_NUMBERED_CLASSES)
 
 
+def _row_values(values: RList, is_read: Flags, is_fitted: Flags, rows: Any) -> RList:
+    """Check `weights` and `groups`. A row whose weight is 0 needs no group."""
+    weights, groups, names = values.get("weights"), values.get("groups"), read_row_names(rows)
+    if weights is not None:
+        weights = read_weights(pd.Series(weights), is_read, names)
+        is_fitted = is_fitted & (weights > 0)
+    if groups is not None:
+        groups = read_groups(pd.Series(groups), is_fitted, names)
+    return {"weights": weights, "groups": groups}
+
+
 def _column(sent: RList) -> Column:
     return Column(sent["codes"], plain(sent["kind"]), tuple(sent["levels"]))
 
@@ -81,4 +98,12 @@ _TASKS: dict[str, Callable[..., RList | None]] = {
     "fit": _fit,
     "evaluate": _evaluate,
     "check": _check,
+    "row_values": _row_values,
+    "splits": tuning.splits,
+    "trials": tuning.trials,
+    "check_skill": tuning.check_skill,
+    "next_labels": advice.next_labels,
+    "suspect_labels": advice.suspect_labels,
+    "shuffles": advice.shuffles,
+    "importance": advice.importance,
 }

@@ -10,7 +10,7 @@ from .._core.arrays import Matrix
 from .._core.messages import Message
 from .._core.options import KERNELS, TYPES, Options
 from .._fitting.fit import Fit
-from .._results.explanation import explain
+from .._results.explanation import explain, held_out_classes
 from .._tables.dataset import Dataset
 from .._tables.scaling import Scaling
 
@@ -19,7 +19,13 @@ RList: TypeAlias = dict[str, Any]
 
 def read_dataset(sent: RList) -> Dataset:
     names = tuple(sent["columns"]), tuple(sent["levels"])
-    return Dataset(read_matrix(sent["x"]), sent["y"], sent["scalable"], *names)
+    extras = sent["weights"], read_row_names(sent["rows"]), sent["groups"]
+    return Dataset(read_matrix(sent["x"]), sent["y"], sent["scalable"], *names, *extras)
+
+
+def read_row_names(sent: Any) -> Any:
+    """Names that are all whole numbers come as numbers, which is far quicker."""
+    return sent if isinstance(sent, list) else sent.astype(np.int64)
 
 
 def read_matrix(sent: Any) -> Matrix:
@@ -61,7 +67,27 @@ def _describe_record(fit: Fit, dataset: Dataset) -> RList:
         "separators": outcome.separators and vars(outcome.separators),
         "safety": _dotted(asdict(outcome.safety)) | {"reason": Message(outcome.safety.reason)},
         "explanation": explain(fit, dataset),
+        "out.of.fold": _describe_held_out(fit, dataset),
+        "by.class": _describe_classes(fit, dataset),
+        # What advice on labels and importance need to know of the fit.
+        "settings": {
+            "metric": fit.options.metric,
+            "scale": "range" if fit.options.scale == "range" else True,
+            "class.weights": fit.options.class_weights,
+        },
     }
+
+
+def _describe_held_out(fit: Fit, dataset: Dataset) -> RList | None:
+    if not (fit.cross and (held_out := fit.cross.held_out)):
+        return None
+    # One-classification's rows are inside.
+    return {**vars(held_out), "true": np.nan_to_num(dataset.y[held_out.rows], nan=1)}
+
+
+def _describe_classes(fit: Fit, dataset: Dataset) -> RList | None:
+    report = held_out_classes(fit, dataset)
+    return None if report is None else {"table": report[0], "note": report[1]}
 
 
 def _describe_svm(fit: Fit) -> RList:

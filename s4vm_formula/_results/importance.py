@@ -1,7 +1,7 @@
 """Permutation importance: how much worse a model does when one variable is shuffled."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +11,7 @@ from scipy import sparse
 
 from .._core.arrays import Floats, Ints, Matrix
 from .._core.messages import require
-from .._core.options import is_count
+from .._core.options import Options, is_count
 from .._fitting.fit import Fit
 from .._fitting.scores import error
 from .._tables.containers import as_named_frame
@@ -52,67 +52,86 @@ class Importance:
         return f"{textwrap.fill(self.measure, 88)}\n\n{table}"
 
 
-def measure_importance(training: Training, fit: Fit, data: Any) -> Importance:
-    design, options, random = training.design, fit.options, np.random.default_rng(0)
-    if len(design.variables) > MOST_VARIABLES:
-        raise ValueError(f"`importance` is limited to {MOST_VARIABLES:,} variables.")
-    x, variables, true = _rows(training, data, random)
+@dataclass(frozen=True, eq=False)
+class Shuffles:
+    """The rows to measure on, their responses or NaN, and the orders to try for each variable."""
+
+    rows: Ints
+    true: Floats
+    orders: Ints  # variables by repeats by rows
+
+    @classmethod
+    def draw(cls, true: Floats, n_variables: int) -> "Shuffles":
+        """If any row has a response, only such rows are drawn."""
+        if n_variables > MOST_VARIABLES:
+            raise ValueError(f"`importance` is limited to {MOST_VARIABLES:,} variables.")
+        rows = np.flatnonzero(~np.isnan(true) | np.isnan(true).all())
+        if len(rows) < 2:
+            raise ValueError("`importance` needs two complete rows or more to shuffle.")
+        random = np.random.default_rng(0)
+        rows = np.sort(random.choice(rows, min(len(rows), _MOST_ROWS), replace=False))
+        orders = np.array([random.permutation(len(rows)) for _ in range(n_variables * _REPEATS)])
+        return cls(rows, true[rows], orders.reshape(n_variables, _REPEATS, -1))
+
+
+def score_shuffles(
+    true: Floats,
+    predicted: Floats,
+    shuffled: Iterable[Iterable[Floats]],
+    variables: Sequence[str],
+    options: Options,
+) -> Importance:
+    """`shuffled` has the predictions for each variable and order. R calls this too."""
     has_labels = not np.isnan(true).any()
-    predicted = fit.model.predict(x)
     true = true if has_labels else predicted
     measure, unit = options.measure, 1 if options.regresses else 100
-
-    def shuffled(column: int) -> Iterator[Matrix]:
-        for order in (random.permutation(len(true)) for _ in range(_REPEATS)):
-            if variables is None:
-                yield _with_column_in(order, x, column)
-            else:
-                name = design.variables[column]
-                rows = variables.assign(**{name: variables[name].array.take(order)})
-                # A function of two shuffled variables, such as log(a - b), may have no value.
-                encoded = design.encode(rows)
-                mixed = x.copy()
-                mixed[encoded.complete] = encoded.x
-                yield mixed
-
-    errors = [
-        [error(measure, true, fit.model.predict(rows)) for rows in shuffled(column)]
-        for column in range(len(design.variables))
-    ]
+    errors = [[error(measure, true, own) for own in repeats] for repeats in shuffled]
     rises = unit * (np.array(errors) - error(measure, true, predicted))
     table = pd.DataFrame(
         {"importance": rises.mean(axis=1), "deviation": rises.std(axis=1, ddof=1)},
-        pd.Index(design.variables, name="variable"),
+        pd.Index(variables, name="variable"),
     )
     ranked = table.sort_values("importance", ascending=False, kind="stable")
     return Importance(ranked, _in_words(measure, has_labels, len(true)))
 
 
-def _rows(
-    training: Training, data: Any, random: np.random.Generator
-) -> tuple[Matrix, pd.DataFrame | None, Floats]:
-    """A sample: its matrix, its variables unless they are the matrix's columns, and any labels."""
+def measure_importance(training: Training, fit: Fit, data: Any) -> Importance:
+    design, predict = training.design, fit.model.predict
+    x, variables, true = _rows(training, data)
+    shuffles = Shuffles.draw(true, len(design.variables))
+    x, variables = x[shuffles.rows], None if variables is None else variables.iloc[shuffles.rows]
+
+    def shuffled(column: int, order: Ints) -> Matrix:
+        if variables is None:
+            return _with_column_in(order, x, column)
+        name = design.variables[column]
+        encoded = design.encode(variables.assign(**{name: variables[name].array.take(order)}))
+        # A function of two shuffled variables, such as log(a - b), may have no value.
+        mixed = x.copy()
+        mixed[encoded.complete] = encoded.x
+        return mixed
+
+    answers = (
+        [predict(shuffled(column, order)) for order in orders]
+        for column, orders in enumerate(shuffles.orders)
+    )
+    return score_shuffles(shuffles.true, predict(x), answers, design.variables, fit.options)
+
+
+def _rows(training: Training, data: Any) -> tuple[Matrix, pd.DataFrame | None, Floats]:
+    """The matrix, its variables unless they are the matrix's columns, and any labels."""
     design = training.design
     if data is None:
-        x, variables, true = training.x, training.variables, np.full(len(training.y), np.nan)
-        if not training.has_all_rows or (design.coding and variables is None):
+        if not training.has_all_rows or (design.coding and training.variables is None):
             raise ValueError("This model does not hold its rows: pass some as `data`.")
-    else:
-        table, encoded = design.match(data, "data"), design.encode(data, times_as_numbers=False)
-        x, variables = encoded.x, None
-        if design.coding:
-            columns = {name: table.series(name).array for name in design.variables}
-            variables = pd.DataFrame(columns)[encoded.complete]
-        true = _labels(training.response, data, len(table))[encoded.complete]
-    rows = np.flatnonzero(~np.isnan(true) | np.isnan(true).all())
-    if len(rows) < 2:
-        raise ValueError("`importance` needs two complete rows or more to shuffle.")
-    rows = np.sort(random.choice(rows, min(len(rows), _MOST_ROWS), replace=False))
-    return (
-        x[rows],
-        variables.iloc[rows] if design.coding and variables is not None else None,
-        true[rows],
-    )
+        variables = training.variables if design.coding else None
+        return training.x, variables, np.full(len(training.y), np.nan)
+    table, encoded = design.match(data, "data"), design.encode(data, times_as_numbers=False)
+    variables = None
+    if design.coding:
+        columns = {name: table.series(name).array for name in design.variables}
+        variables = pd.DataFrame(columns)[encoded.complete]
+    return encoded.x, variables, _labels(training.response, data, len(table))[encoded.complete]
 
 
 def _labels(response: Response, data: Any, n_rows: int) -> Floats:

@@ -12,6 +12,7 @@ from .columns import Column
 MAX_TEXT_LEVELS = 100
 _NEARLY_ALL = 0.8
 _FEWEST_MEASUREMENTS = 5  # fewer distinct numbers are classes, however few rows they have
+_MINUS_ONE = ("-1", "-1.0")  # scikit-learn's mark for an unlabeled row
 
 _MISSING = re.compile(
     r"\?+|-+|[\u2013\u2014]|\.+|_+|\*|#?n[/.]a\.?|na|nan|<na>|null|nil|\\n|\(?missing\)?"
@@ -77,7 +78,9 @@ def check_classes(column: Column, name: str, *, declared: bool, most_numbers: in
     if column.kind == "text":
         are_codes = all(_WHOLE_NUMBER.fullmatch(text.strip()) for text in column.level_names)
         if not (declared or (are_codes and len(column.levels) <= most_numbers)):
-            check_not_numbers(column, name)
+            marks = np.flatnonzero([text.strip() in _MINUS_ONE for text in column.level_names])
+            others = column.take(~np.isin(column.values, marks))
+            check_not_numbers(others.without_unused_levels(), name)
         if any(_PERHAPS_MISSING.fullmatch(text.strip()) for text in column.level_names):
             warn(
                 Message(
@@ -100,8 +103,7 @@ def check_classes(column: Column, name: str, *, declared: bool, most_numbers: in
 
 
 def _warn_of_minus_one(counts: dict[str, int], name: str) -> None:
-    """-1 is scikit-learn's mark for an unlabeled row."""
-    if not (marked := counts.get("-1", 0) + counts.get("-1.0", 0)):
+    if not (marked := sum(counts.get(text, 0) for text in _MINUS_ONE)):
         return
     numbers = {float(text) for text in counts if _PLAIN_NUMBER.fullmatch(text)}
     is_commonest_code = {0, 1} <= numbers and marked >= max(counts.values())

@@ -10,7 +10,17 @@ from .._core.arrays import Floats
 from .._core.messages import quoted
 
 # What a column's numbers stand for, in the words of messages. Times with no zone count as UTC.
-Unit: TypeAlias = Literal["numbers", "dates", "times", "zoned times", "durations"]
+# A model from R also takes R's own numbers for them.
+Unit: TypeAlias = Literal[
+    "numbers",
+    "dates",
+    "times",
+    "zoned times",
+    "durations",
+    "dates or numbers",
+    "times or numbers",
+    "durations or numbers",
+]
 
 TIME_TYPES = (dt.date, dt.time, dt.timedelta, np.datetime64, np.timedelta64, pd.Period)
 SECONDS_IN_A_DAY = 86_400
@@ -58,9 +68,10 @@ def _plain(cell: Any) -> Any:
 
 
 def converted(values: Floats, unit: Unit, wanted: Unit, name: str) -> Floats:
-    if unit == wanted or np.isnan(values).all():
+    taken = wanted.split(" or ")
+    if unit in taken or np.isnan(values).all():
         return values
-    if {unit, wanted} == {"dates", "times"}:
+    if {unit, taken[0]} == {"dates", "times"}:
         return values * SECONDS_IN_A_DAY if unit == "dates" else values / SECONDS_IN_A_DAY
     raise ValueError(
         f"Column {quoted(name)} must hold {wanted}, as it does in the training data, not {unit}."

@@ -9,7 +9,6 @@ from .._r.exporting import export_model
 from .._r.importing import import_model
 from .._results.model import S4VM
 from . import _embedded
-from ._variables import export_variables, with_variables
 
 __all__ = ["from_r", "register", "to_r"]
 
@@ -24,8 +23,7 @@ def to_r(model: S4VM) -> Any:
     """
     if not isinstance(model, S4VM):
         raise TypeError(f"to_r() takes a model from s4vm(), not {type(model).__name__}.")
-    messages = map(_embedded.as_raw, (export_model(model), export_variables(model)))
-    return _embedded.wrapped(_call("model_from_python", *messages))
+    return _embedded.wrapped(_call("model_from_python", _embedded.as_raw(export_model(model))))
 
 
 def from_r(obj: Any) -> S4VM:
@@ -44,8 +42,7 @@ def from_r(obj: Any) -> S4VM:
             f"from_r() takes an rpy2 list from s4vm() or svm(), not {type(obj).__name__}. If "
             "rpy2 converted it, fetch it under rpy2.robjects.default_converter."
         )
-    model = import_model(_embedded.as_bytes(_call("model_for_python", obj)))
-    return with_variables(model, _embedded.as_bytes(_call("variables_for_python", obj)))
+    return import_model(_embedded.as_bytes(_call("model_for_python", obj)))
 
 
 def register() -> None:

@@ -101,6 +101,13 @@ def test_times_cross_with_their_units(embedded):
     fitted = embedded("units(rows$span) <- 'secs'; model <- s4vm(y ~ ., rows)")
     from_r(fitted).save("model.s4vm")
     assert_predicts_alike(embedded, load("model.s4vm"), rows)
+    numbers = embedded("data.frame(lapply(rows[-1], as.numeric))")
+    for model in from_r(fitted), load("model.s4vm"):
+        np.testing.assert_allclose(
+            model.decision_function(numbers), model.decision_function(rows), atol=1e-9
+        )
+    embedded("model", model=to_r(model))
+    assert_predicts_alike(embedded, model, rows)
 
 
 def test_to_r_keeps_the_record_and_the_probabilities(embedded, plants):

@@ -20,6 +20,7 @@ def read(y, **arguments):
         (["cat", "dog", "cat", "dog", "Total"], "one row labeled 'Total'"),
         (["cat", "dog", -1], "label -1 in 1 row"),
         (["cat", "dog", "-1", "-1"], "label -1 in 2 rows"),
+        (["cat", "dog", *["-1"] * 20], "label -1 in 20 rows"),
         ([0, 1, -1, -1], "label -1 in 2 rows"),
     ],
 )

@@ -55,3 +55,10 @@ test_that("a pipeline, which would not transform the unlabeled rows, is refused"
   expect_error(piped(unlabeled = others)$train(task), "would not transform the rows in `unlabeled`")
   expect_s3_class(piped()$train(task)$base_learner()$model, "s4vm")
 })
+
+test_that("a task's weights are `weights`", {
+  weighted <- as_task_classif(cbind(labeled, w = 1:18 / 9), target = "Species")
+  weighted$set_col_roles("w", "weights_learner")
+  expected <- s4vm(labeled[task$feature_names], labeled$Species, weights = 1:18 / 9)
+  expect_same_fit(lrn("classif.s4vm")$train(weighted)$model, expected)
+})

@@ -82,3 +82,12 @@ test_that("the engine is there when parsnip was loaded first", {
     cat("modes:", sum(parsnip::show_engines("svm_rbf")$engine == "s4vm"))
   })), "modes: 2")
 })
+
+test_that("case weights are `weights`", {
+  weights <- 1:32 / 8
+  fitted <- parsnip::fit(
+    parsnip::svm_rbf("regression", "s4vm"), mpg ~ ., mtcars,
+    case_weights = parsnip::importance_weights(weights)
+  )
+  expect_same_fit(fitted$fit, s4vm(mpg ~ ., mtcars, weights = weights))
+})

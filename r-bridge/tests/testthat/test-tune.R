@@ -6,6 +6,8 @@ test_that("with no unlabeled rows, tune.s4vm() is tune.svm()", {
     tuner(Species ~ ., data = iris, gamma = c(0.01, 1), cost = 1:2, tunecontrol = three_folds)
   }
   ours <- tuned(tune.s4vm)
+  expect_equal(ours$performances$baseline.error, ours$performances$error)
+  ours$performances$baseline.error <- NULL
   fields <- c("best.parameters", "best.performance", "performances", "train.ind")
   expect_equal(ours[fields], tuned(tune.svm)[fields])
   expect_s3_class(ours, "tune")
@@ -34,6 +36,13 @@ test_that("validation rows are scored by a fit that had the unlabeled rows", {
     cost.unlabeled = 1, balance = 0.1, n.separators = 1, random.state = 1,
     tunecontrol = tune.control(sampling = "fix", fix = 1)
   )
+  expect_equal(tuned$best.performance, 0)
+})
+
+test_that("a validation response may read a constant from outside the data", {
+  limit <- 5
+  tuned <- tune.s4vm(Petal.Length > limit ~ Petal.Width, data = iris, validation.x = iris[1:50, ],
+                     tunecontrol = tune.control(sampling = "fix")) |> suppressWarnings()
   expect_equal(tuned$best.performance, 0)
 })
 
@@ -92,4 +101,26 @@ test_that("evaluate() reports the gain over draws, fixed by set.seed()", {
   expect_equal(range(par("usr")[3:4], 0, result$table$low, result$table$high), par("usr")[3:4])
   plot(result, xlim = c(0, 100), xaxs = "i")
   expect_equal(par("usr")[1:2], c(0, 100))
+})
+
+test_that("the plot has a cell for each setting, and e1071's plots remain", {
+  set.seed(1)
+  tuned <- function(...) tune.s4vm(Species ~ ., data = iris, ..., tunecontrol = three_folds)
+  grid <- tuned(cost = c(1, 10, 1000), gamma = c(0.1, 1))
+  withr::local_pdf(NULL)
+  plot(grid)
+  expect_equal(par("usr"), c(0.5, 2.5, 0.5, 3.5))
+  expect_no_error(plot(grid, transform.x = log10, transform.y = log10))
+  expect_no_error(plot(grid, type = "perspective"))
+  expect_no_error(plot(tuned(ranges = list(kernel = c("linear", "radial")))))
+  expect_no_error(plot(tuned()))
+})
+
+test_that("a regression and a bootstrap are scored as tune.svm() scores them", {
+  errors <- function(tuner) {
+    set.seed(1)
+    control <- tune.control(sampling = "boot", nboot = 3, sampling.aggregate = median)
+    tuner(mpg ~ ., data = mtcars, cost = c(1, 4), tunecontrol = control)$performances[1:3]
+  }
+  expect_equal(errors(tune.s4vm), errors(tune.svm), tolerance = 0.01)
 })

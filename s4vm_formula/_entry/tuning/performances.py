@@ -4,18 +4,18 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Floats
+from ..._fitting.control import TuneControl
 from ..._fitting.out_of_fold import Answers
 from ..._fitting.pooled import pooled_error, split_errors
 from ..._fitting.scores import POOLED
-from ..._fitting.scores import error as measured_error
 from ..._fitting.trials import Answer
-from .control import TuneControl
 from .grid import Setting
 
 
@@ -30,9 +30,7 @@ class Scorer:
 
     def __post_init__(self) -> None:
         if callable(self.measure):  # a faulty `error_fun` fails before the fits
-            self._error(self.truths[0], self.truths[0])
-        elif self.measure in ("f1", "auc") and np.ptp(np.concatenate(self.truths)) == 0:
-            raise ValueError(f'"{self.measure}" needs two classes among the rows that are scored.')
+            self._error(self.measure, self.truths[0], self.truths[0])
 
     def of_constants(self, constants: dict[str, list[Answers]]) -> dict[str, float]:
         """A user's `error_fun`, such as a correlation, need not have a value for a constant."""
@@ -83,14 +81,13 @@ class Scorer:
         return float(f"{float(error):.12g}"), errors
 
     def _by_split(self, answers: list[Answers]) -> Floats:
-        if self.measure in POOLED:
-            return split_errors(str(self.measure), self.truths, answers)
-        return np.array(list(map(self._error, self.truths, (own.predicted for own in answers))))
-
-    def _error(self, true: Floats, predicted: Floats) -> float:
         if isinstance(self.measure, str):
-            return measured_error(self.measure, true, predicted)
-        error = self.measure(self.decode(true), self.decode(predicted))
+            return split_errors(self.measure, self.truths, answers)
+        predicted = (own.predicted for own in answers)
+        return np.array(list(map(partial(self._error, self.measure), self.truths, predicted)))
+
+    def _error(self, error_fun: Callable[..., Any], true: Floats, predicted: Floats) -> float:
+        error = error_fun(self.decode(true), self.decode(predicted))
         if np.ndim(error) or np.asarray(error).dtype.kind not in "biuf":
             raise TypeError(f"`error_fun` must return one number, not {type(error).__name__}.")
         return float(error)

@@ -12,18 +12,19 @@ from ..._core.arrays import Floats
 from ..._core.messages import warn
 from ..._core.options import Options
 from ..._fitting.arrays import fit_and_warn
+from ..._fitting.control import TuneControl
 from ..._fitting.out_of_fold import plan_folds
-from ..._fitting.pooled import constant_answers, no_skill
+from ..._fitting.pooled import check_measure, constant_answers, no_skill
+from ..._fitting.splits import describe_splits, draw_splits
 from ..._fitting.trials import run_trials
 from ..._results.model import S4VM
 from ..._results.tuning import Tuning
 from ..._tables.dataset import Dataset
 from ..._tables.response import Response
 from ..fit import prepare, s4vm
-from .control import TuneControl
 from .grid import list_settings, read_ranges, with_setting
 from .performances import Scorer
-from .splits import describe_splits, draw_splits, read_validation
+from .validation import read_validation
 
 _LISTS = (
     *("degree", "gamma", "coef0", "cost", "nu", "class_weights", "epsilon"),
@@ -68,7 +69,7 @@ def tune(
     grid = read_ranges(ranges, fixed=arguments)
     first_type = {"type": grid["type"][0]} if "type" in grid else {}
     training, dataset, options = prepare(x, y, **arguments, **first_type)
-    _refuse_untunable(dataset, options, control)
+    _refuse_untunable(dataset, options)
     validation = read_validation(training, validation_x, validation_y)
 
     random = np.random.default_rng(options.random_state)
@@ -78,6 +79,7 @@ def tune(
     candidates = [with_setting(options, setting) for setting in settings]
     truths = [validation.y if validation else dataset.y[split.held_out] for split in splits]
     measure = options.measure if control.error_fun is None else control.error_fun
+    check_measure(measure, options, truths)
     scorer = Scorer(truths, control, measure, partial(_decode, training.response))
 
     answers = run_trials(dataset, splits, validation.x if validation else None, candidates, seeds)
@@ -140,11 +142,9 @@ def _read_control(control: TuneControl | None, has_validation: bool) -> TuneCont
     return control
 
 
-def _refuse_untunable(dataset: Dataset, options: Options, control: TuneControl) -> None:
+def _refuse_untunable(dataset: Dataset, options: Options) -> None:
     if not (options.classifies or options.regresses):
         raise ValueError("`tune` needs a response to score, and one-classification has none.")
-    if options.regresses and isinstance(control.error_fun, str):
-        raise ValueError(f'`error_fun` "{control.error_fun}" needs classes, not a regression.')
     plan_folds(dataset, options)  # so that the best model's `cross` cannot fail after the search
 
 

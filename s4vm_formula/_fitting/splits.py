@@ -1,46 +1,11 @@
-"""Splits of the labeled rows for `tune`. Unlabeled rows join every training set."""
-
-from typing import Any, NamedTuple
+"""Splits of the labeled rows for tuning. Unlabeled rows join every training set."""
 
 import numpy as np
-import pandas as pd
 
-from ..._core.arrays import Floats, Ints, Matrix
-from ..._fitting.folds import (
-    Split,
-    draw_folds,
-    each_class_first,
-    most_folds,
-    one_per_group,
-    whole_groups,
-)
-from ..._tables.dataset import Dataset
-from ..._tables.table import check_same_order
-from ..._tables.training import Training
+from .._core.arrays import Ints
+from .._tables.dataset import Dataset
 from .control import TuneControl
-
-
-class Validation(NamedTuple):
-    x: Matrix
-    y: Floats
-
-
-def read_validation(training: Training, x: Any, y: Any) -> Validation | None:
-    """The complete, labeled rows of a validation set, coded as the training rows are."""
-    if x is None and y is None:
-        return None
-    if x is None or (y is None and training.formula is None):
-        raise TypeError("Give `validation_x`, and without a formula `validation_y` too.")
-    rows = training.design.encode(x, times_as_numbers=False)
-    true = training.response.read(x if y is None else y)
-    if len(true) != len(rows.index):
-        raise ValueError("`validation_x` and `validation_y` must have the same length.")
-    if isinstance(x, pd.DataFrame):
-        check_same_order(y, rows.index, "validation_y")
-    true = true[rows.complete]
-    if not len(labeled := np.flatnonzero(~np.isnan(true))):
-        raise ValueError("The validation set has no complete row with a response to score.")
-    return Validation(rows.x[labeled], true[labeled])
+from .folds import Split, draw_folds, each_class_first, most_folds, one_per_group, whole_groups
 
 
 def draw_splits(
@@ -56,8 +21,12 @@ def draw_splits(
         samples = [units.labeled if has_validation else _part(units, control.fix, random)]
     else:
         samples = [_bootstrap(units, control.boot_size, random) for _ in range(control.nboot)]
-    samples = [whole_groups(dataset, sample) for sample in samples]
-    splits = [Split(sample, np.setdiff1d(labeled, sample)) for sample in samples]
+    return splits_of(dataset, [whole_groups(dataset, own) for own in samples], has_validation)
+
+
+def splits_of(dataset: Dataset, samples: list[Ints], has_validation: bool) -> list[Split]:
+    """A split for each sample of training rows that leaves some to score."""
+    splits = [Split(sample, np.setdiff1d(dataset.labeled, sample)) for sample in samples]
     if splits := [split for split in splits if has_validation or len(split.held_out)]:
         return splits
     raise ValueError(

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Floats
-from ..._core.messages import require
-from ..._core.options import is_count
-from ..._fitting.scores import POOLED
+from .._core.arrays import Floats
+from .._core.messages import require
+from .._core.options import is_count
+from .scores import POOLED
 
 Aggregate = Callable[[Floats], Any]
 

@@ -1,0 +1,119 @@
+#' Which variables does the model use?
+#'
+#' Shuffles each variable five times in up to 1,000 rows, and measures how much worse the model
+#' does by its `metric`. The variables are the data's own, so a factor counts once.
+#'
+#' It is best measured on labeled rows that the fit did not see. If any row has a response, only
+#' such rows are used. If none has, it is measured against the model's own predictions, which shows
+#' what the model uses but not whether it is right to.
+#'
+#' \pkg{randomForest} and \pkg{ranger} have a function of this name too. They may be attached in
+#' any order: each model reaches its own package's.
+#'
+#' @param model A model from [s4vm()].
+#' @param data Rows in the form that the model was fitted to.
+#' @param y Their responses, if `data` does not have them.
+#' @param x A result of `importance()`.
+#' @param n How many variables to draw.
+#' @param ... For `plot()`, arguments of [graphics::barplot()].
+#' @return A list of class `s4vm_importance`. `as.data.frame()` gives its `table`.
+#' \item{table}{A row for each variable, the most important first: its mean `importance` over the
+#'   shuffles, and their `deviation`.}
+#' \item{measure}{What the importance is, and what it is measured against, in words.}
+#' @examples
+#' few <- iris
+#' few$Species[-c(1:5, 51:55, 101:105)] <- NA
+#' model <- s4vm(Species ~ ., data = few)
+#' result <- importance(model, iris[is.na(few$Species), ])
+#' result
+#' plot(result)
+#' @export
+importance <- function(model, ...) UseMethod("importance")
+
+# Attaching this package must not take the name from another's models.
+#' @export
+importance.default <- function(model, ...) {
+  homes <- utils::find("importance", mode = "function")
+  others <- Filter(function(f) !identical(f, importance), lapply(homes, get, x = "importance"))
+  if (!length(others)) fail("`model` must come from s4vm().")
+  # From the top level, or the other generic would find this method again.
+  do.call(others[[1]], c(if (!missing(model)) list(model), list(...)), TRUE, globalenv())
+}
+
+share_importance <- function(package) {
+  when_loaded(package, function() {
+    registerS3method("importance", "s4vm", importance.s4vm, envir = asNamespace(package))
+  })
+}
+
+#' @rdname importance
+#' @export
+importance.s4vm <- function(model, data, y = NULL, ...) {
+  model <- model_with_rows(model, !missing(data))
+  if (...length()) fail("importance() takes only `model`, `data` and `y`.")
+  x <- new_matrix(model, data, "data")
+  refuse_infinite(x)
+  complete <- which(is_complete(x))
+  true <- as_numeric_codes(responses_of(model, data, y, nrow(x)))[complete]
+  is_matrix <- is.null(model$terms)
+  table <- if (is_matrix) x else filled_table(model, data)
+  drawn <- ask_python("shuffles", true = true, n_variables = ncol(table))
+  table <- table[complete[drawn$rows + 1], , drop = FALSE]
+
+  answer <- function(rows) {
+    # A function of two shuffled variables, such as log(a - b), may have no value.
+    x <- if (is_matrix) rows else suppressWarnings(formula_matrix(model, rows))
+    if (!is_matrix) x[is.infinite(x)] <- NA
+    as_numeric_codes(predict_matrix(model, x))
+  }
+  predicted <- answer(table)
+  repeated <- table[rep(seq_len(nrow(table)), ncol(drawn$orders)), , drop = FALSE]
+  shuffled <- lapply(seq_len(ncol(table)), function(column) {
+    cells <- table[c(drawn$orders[, , column]) + 1, column, drop = is_matrix]
+    answers <- matrix(answer(with_column(repeated, column, cells)), nrow(table))
+    ifelse(is.na(answers), predicted, answers)
+  })
+  result <- ask_python(
+    "importance", true = true[drawn$rows + 1], predicted = predicted,
+    shuffled = setNames(shuffled, make.unique(column_names(table))), options = settings_of(model)
+  )
+  table <- data.frame(result$table, row.names = result$variables)
+  structure(list(table = table, measure = result$measure), class = "s4vm_importance")
+}
+
+with_column <- function(table, column, cells) {
+  table[, column] <- cells
+  table
+}
+
+#' @export
+print.s4vm_importance <- function(x, ...) {
+  writeLines(c(strwrap(x$measure), ""))
+  print(x$table, digits = 3, max = 60)
+  invisible(x)
+}
+
+#' @export
+as.data.frame.s4vm_importance <- function(x, ...) as.data.frame(x$table, ...)
+
+#' @rdname importance
+#' @export
+plot.s4vm_importance <- function(x, n = 20, ...) {
+  if (!isTRUE(is.numeric(n) && length(n) == 1 && n >= 1)) fail("`n` must be at least 1.")
+  shown <- x$table[rev(seq_len(min(n, nrow(x$table)))), ]
+  names <- short(rownames(shown))
+  low <- shown$importance - shown$deviation
+  high <- shown$importance + shown$deviation
+  left <- max(graphics::strwidth(names, "inches")) + 0.4
+  margins <- graphics::par(mai = replace(graphics::par("mai"), 2, left))
+  on.exit(graphics::par(margins))
+  places <- call_with(graphics::barplot, list(...), list(
+    height = shown$importance, names.arg = names, horiz = TRUE, las = 1, border = NA,
+    col = class_colours(1), xlim = grDevices::extendrange(c(0, low, high), f = 0.03),
+    xlab = "importance, with its deviation over the shuffles"
+  ))
+  graphics::segments(low, places, high, places, col = "grey20")
+  graphics::abline(v = 0, col = "grey35")
+  if (!"main" %in% ...names()) write_note(x$measure)
+  invisible(x)
+}

@@ -1,0 +1,57 @@
+"""One seed gives the same scores, advice and importance from Python and from R."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from s4vm_formula import s4vm, tune_control, tune_s4vm
+from s4vm_formula.rbridge import to_r
+
+SETTINGS = {"weights": "w", "groups": "id", "metric": "balanced_accuracy", "random_state": 3}
+IN_R = "weights = 'w', groups = 'id', metric = 'balanced_accuracy', random.state = 3"
+
+
+@pytest.fixture
+def rows(embedded):
+    random, row = np.random.default_rng(0), np.arange(120)
+    frame = pd.DataFrame(random.normal(size=(120, 2)).round(3), row + 1, ["a", "b"])
+    frame["a"] += 2 * (row % 5 == 0)
+    frame = frame.assign(soil=random.choice(["clay", "loam", "sand"], 120), id=row // 2, w=row % 7)
+    frame["y"] = pd.Series(np.where(row % 5, "no", "yes"), row + 1).where(row < 50)
+    frame.to_csv("rows.csv", index=False)
+    embedded("rows <- read.csv('rows.csv')")
+    return frame
+
+
+def assert_same(embedded, code, expected):
+    names = list(embedded(f"table <- {code}; rownames(table)"))
+    assert names == list(map(str, expected.index))
+    for name, cells in expected.items():
+        column = f"table[['{name.replace('_', '.')}']]"
+        if cells.dtype.kind in "fi":
+            np.testing.assert_allclose(np.array(embedded(column)), cells, atol=1e-6)
+        else:
+            assert list(embedded(f"paste({column})")) == list(cells)
+
+
+def test_reports_and_advice(embedded, rows):
+    model = s4vm("y ~ .", rows, cross=3, probability=True, **SETTINGS)
+    embedded(f"own <- s4vm(y ~ ., rows, cross = 3, probability = TRUE, {IN_R})", sent=to_r(model))
+    for name in ("own", "sent"):
+        held = model.out_of_fold
+        assert_same(embedded, f"{name}$out.of.fold", held.assign(fold=held["fold"] + 1))
+        weights = model.search_kernel.to_frame()
+        assert_same(embedded, f"data.frame(weight = {name}$search.kernel)", weights)
+        assert_same(embedded, f"next.labels({name}, rows, weights = 'w')", model.next_labels())
+        doubted = model.suspect_labels()
+        assert_same(embedded, f"suspect.labels({name}, rows, weights = 'w')", doubted)
+        assert_same(embedded, f"importance({name}, rows)$table", model.importance(rows).table)
+
+
+@pytest.mark.parametrize("measure", ["auc", "f1"])
+def test_tuning_by_groups(embedded, rows, measure):
+    control = tune_control(cross=3, error_fun=measure)
+    table = tune_s4vm("y ~ .", rows, cost=[1, 10], tunecontrol=control, **SETTINGS).performances
+    code = f"""tune.s4vm(y ~ ., data = rows, cost = c(1, 10), {IN_R},
+        tunecontrol = tune.control(cross = 3, error.fun = '{measure}'))$performances"""
+    assert_same(embedded, code, table.set_axis([1, 2]))
