@@ -53,6 +53,7 @@ draw_error_curve <- function(axes, table, given) {
   best <- c(places[1], table$error[1])
   table <- table[order(places), ]
   places <- sort(places)
+  if (is.null(table$baseline.error)) table$baseline.error <- table$error
   low <- table$error - table$dispersion
   high <- table$error + table$dispersion
   colours <- class_colours(2)

@@ -24,8 +24,8 @@
 #' @param validation.x,validation.y Rows to score on, with `tune.control(sampling = "fix")`.
 #' @param tunecontrol How to resample, from [e1071::tune.control()]. The default is 10 folds.
 #' @return `tune.s4vm()` returns an [e1071::tune()] object, with its `best.parameters`,
-#'   `best.model` and `performances`, and its `print()` and `summary()`. `performances` also has
-#'   `baseline.error`, the plain SVM's on the same splits. [plot.s4vm_tune()] draws it.
+#'   `best.model` and `performances`, and its `print()` and `summary()`. With unlabeled rows,
+#'   `performances` also has `baseline.error`, the plain SVM's. [plot.s4vm_tune()] draws it.
 #'   `best.s4vm()` returns just the best model.
 #' @examples
 #' few <- iris
@@ -84,6 +84,8 @@ search_grid <- function(dataset, grid, fixed, type, validation, control) {
   scored <- score_settings(dataset, settings, splits, validation, control)
   best <- which.min(scored$scores$error)
 
+  # With no unlabeled rows the two are one model, and the table is tune.svm()'s.
+  if (!anyNA(dataset$y)) scored$scores$baseline.error <- NULL
   result <- splits$plan
   result$best.parameters <- structure(
     table[best, , drop = FALSE], out.attrs = attr(plan$best.parameters, "out.attrs")

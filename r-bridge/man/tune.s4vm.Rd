@@ -52,8 +52,8 @@ argument of \code{tune.s4vm()}.}
 }
 \value{
 \code{tune.s4vm()} returns an \code{\link[e1071:tune]{e1071::tune()}} object, with its \code{best.parameters},
-\code{best.model} and \code{performances}, and its \code{print()} and \code{summary()}. \code{performances} also has
-\code{baseline.error}, the plain SVM's on the same splits. \code{\link[=plot.s4vm_tune]{plot.s4vm_tune()}} draws it.
+\code{best.model} and \code{performances}, and its \code{print()} and \code{summary()}. With unlabeled rows,
+\code{performances} also has \code{baseline.error}, the plain SVM's. \code{\link[=plot.s4vm_tune]{plot.s4vm_tune()}} draws it.
 \code{best.s4vm()} returns just the best model.
 }
 \description{

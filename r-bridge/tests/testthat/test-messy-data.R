@@ -53,12 +53,12 @@ test_that("doubtful data get a warning that names them", {
   expect_warning(fit_with(Species = twins), "differ only by case.*'Setosa'", class = "s4vm_warning")
   labels <- as.character(few_labels()$Species)
   expect_warning(fit_with(Species = replace(labels, 90, "Total")), "one row labeled 'Total'")
-  expect_warning(fit_with(Species = replace(labels, 13:20, -1)), "has the label -1 in 8 rows") |>
-    expect_warning("No unlabeled row is given the class")
+  expect_warning(fit_with(Species = replace(labels, 13:20, -1)), "has the label -1 in 8 rows")
   expect_warning(fit_with(Species = replace(labels, 13:90, -1)), "has the label -1 in 78 rows")
   expect_warning(model <- fit_with(depth = 3, site = "north"), "Constant.*'site', 'depth'")
   expect_true(model$scaled[1])
-  expect_warning(fit_with(formula = Species ~ Species + wet), "also on the right")
+  expect_warning(fit_with(formula = Species ~ Species + wet), "also on the right") |>
+    expect_warning("No unlabeled row is given the class")
 })
 
 test_that("a level may appear in the unlabeled rows alone", {

@@ -97,7 +97,6 @@ test_that("tuning scores the pooled held-out rows, as `cross` gives them", {
   error <- function(error.fun) {
     tuned <- tune.s4vm(y ~ ., data = rows, metric = "balanced_accuracy",
                        tunecontrol = tune.control(cross = 50, error.fun = error.fun))
-    expect_equal(tuned$performances$baseline.error, tuned$best.performance)
     tuned$best.performance
   }
   withr::local_options(warn = -1)

@@ -6,8 +6,6 @@ test_that("with no unlabeled rows, tune.s4vm() is tune.svm()", {
     tuner(Species ~ ., data = iris, gamma = c(0.01, 1), cost = 1:2, tunecontrol = three_folds)
   }
   ours <- tuned(tune.s4vm)
-  expect_equal(ours$performances$baseline.error, ours$performances$error)
-  ours$performances$baseline.error <- NULL
   fields <- c("best.parameters", "best.performance", "performances", "train.ind")
   expect_equal(ours[fields], tuned(tune.svm)[fields])
   expect_s3_class(ours, "tune")
@@ -37,6 +35,11 @@ test_that("validation rows are scored by a fit that had the unlabeled rows", {
     tunecontrol = tune.control(sampling = "fix", fix = 1)
   )
   expect_equal(tuned$best.performance, 0)
+  plain <- fit_bands(band ~ ., bands())$baseline
+  expect_equal(tuned$performances$baseline.error, mean(predict(plain, truth) != truth$band))
+  withr::local_pdf(NULL)
+  plot(tuned)
+  expect_gt(par("usr")[4], tuned$performances$baseline.error)
 })
 
 test_that("a validation response may read a constant from outside the data", {
