@@ -9,7 +9,6 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
-from sklearn.svm import SVC
 
 from s4vm_formula._core.learning import mixture
 
@@ -65,9 +64,10 @@ def measure_rivals(name: str, size: str, scheme: str, draw: int) -> dict[str, fl
         models = {
             "Logistic regression": LogisticRegression(max_iter=1000).fit(x[known], marked[known]),
             "Random forest": RandomForestClassifier(random_state=0).fit(x[known], marked[known]),
-            "Self-training": SelfTrainingClassifier(
-                SVC(gamma="auto", probability=True, random_state=0)
-            ).fit(x, marked),
+            # On an SVM's probabilities, it does far worse with few labels.
+            "Self-training": SelfTrainingClassifier(LogisticRegression(max_iter=1000)).fit(
+                x, marked
+            ),
             "Label spreading": LabelSpreading("knn").fit(x, marked),
         }
         answers = {name: (m.predict(x[~known]), m.predict(new)) for name, m in models.items()}

@@ -77,7 +77,8 @@ def _in_learned_kernel(
     plausible = [mixture, *mixture.plausible()][: np.count_nonzero(mixture.weights)]
     guesses = [_ridge_labels(own.scores[len(space.known) :], space) for own in plausible]
     start, n_separators = guesses[0], _USUAL_NUMBER[options.search]
-    if _baseline_does_better(model_space, mixture, random):
+    # In balanced accuracy, one left-out row of a rare class would decide.
+    if not options.is_balanced and _baseline_does_better(model_space, mixture, random):
         guesses.insert(0, baseline)
     if options.n_separators:
         guesses = guesses[: options.n_separators // 3]
