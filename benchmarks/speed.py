@@ -166,10 +166,10 @@ def main() -> None:
         "Two threads against one, digit1, linear": thread_ratio("linear"),
         "Two threads against one, digit1, radial": thread_ratio("radial"),
         f"`predict` against `SVC.predict`, {n_new:,} rows, one thread": predicting,
-        "A formula fit against `SVC` fit and predict, 5,000 labeled rows": fitting,
         "The same with 3, 10, 30 and 100 classes, 10,000 rows": (
             ", ".join(map(many_classes, (3, 10, 30, 100))) + " times as fast"
         ),
+        "A formula fit against `SVC` fit and predict, 5,000 labeled rows": fitting,
         "A linear fit on unscaled columns of 0 to 200, against the scaled one": unscaled_linear(),
         "Import and a first fit of 150 rows, against importing pandas and `sklearn.svm`": start_up(
             20

@@ -55,7 +55,9 @@ def improve_safely(
         if _fails_on_spare_labels(svm, baseline, x, roles, workers):
             labels, svm, reason = y_svm, baseline, _FAILED_ON_LABELS
         else:
-            svm = _nearest_safe(svm, baseline, gain, x, roles.unlabeled, workers)
+            # From a sample, no SVM traces single rows. It must still beat the baseline everywhere.
+            check = replace(gain, risk_aversion=1) if is_sample else gain
+            svm = _nearest_safe(svm, baseline, check, x, roles.unlabeled, workers)
             reason = _NOT_REPRODUCED if svm is baseline else _GAINED
 
     safety = Safety(int((labels != y_svm).sum()), gain.worst_case(labels), svm is baseline, reason)

@@ -10,6 +10,7 @@ from sklearn.datasets import make_circles
 from sklearn.svm import SVC
 
 from benchmarks.scale import gaussians
+from s4vm_formula import s4vm
 from s4vm_formula._core import roles
 from s4vm_formula._core.options import KERNELS
 from s4vm_formula._core.safe.gain import Gain
@@ -48,7 +49,8 @@ def test_the_labels_and_the_final_svm_both_pass_the_check(random, kernel, n_clas
     assert (safety.worst_case_gain > 0) == (safety.n_changed > 0)
     assert safety.fell_back == (outcome.svm is outcome.baseline)
     if not safety.fell_back:
-        assert Gain(baseline, separators, 3).worst_case(outcome.svm.classify(unlabeled)) > 0
+        aversion = 1 if search_rows < len(unlabeled) else 3
+        assert Gain(baseline, separators, aversion).worst_case(outcome.svm.classify(unlabeled)) > 0
 
 
 @pytest.mark.parametrize("kernel", ["linear", "radial", "polynomial"])
@@ -113,6 +115,14 @@ def test_sparse_rows_give_the_labels_of_dense_ones(kernel, alike):
     assert dense.safety.n_changed
     assert (dense.transduction == thin.transduction).mean() > alike
     assert sparse.issparse(thin.svm.support_vectors)
+
+
+def test_a_small_gain_on_a_sample_reaches_new_rows():
+    x, truth = gaussians(100_100)
+    model = s4vm(x, np.r_[truth[:100], np.full(100_000, np.nan)], random_state=0)
+    new, new_truth = gaussians(50_000, seed=1)
+    right, right_before = ((m.predict(new) == new_truth).mean() for m in (model, model.baseline))
+    assert right > right_before
 
 
 def test_on_a_sample_of_overlapping_clouds_new_rows_gain_too():
