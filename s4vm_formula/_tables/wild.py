@@ -11,7 +11,7 @@ from sklearn.utils.extmath import row_norms
 from .._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, spaced
 
 _GAP = 4  # the ratio between two successive distances from the median
-_MOST_SHARE, _MOST_AT_LEAST = 0.05, 5  # of the rows that can be wild in one column
+_MOST_SHARE, _MOST_AT_LEAST = 0.05, 5  # of the rows that can be wild
 _FEWEST_ROWS = 20
 _SAMPLE = 10_000
 
@@ -29,12 +29,18 @@ def wild_rows(x: Matrix, is_labeled: Flags) -> Ints:
         vouched = np.abs(x[is_labeled] - middle).max(axis=0)
         suspect = np.flatnonzero(farthest > _GAP * np.maximum(usual, vouched))
         found = [_beyond_gap(np.abs(x[:, j] - middle[j]), vouched[j]) for j in suspect]
-    return np.unique(np.concatenate([NO_ROWS, *found]))
+    wild = np.unique(np.concatenate([NO_ROWS, *found]))
+    # Among many heavy-tailed columns, some have a gap by chance, each at other rows.
+    return wild if len(wild) <= _most_wild(len(x)) else NO_ROWS
+
+
+def _most_wild(n_rows: int) -> int:
+    return max(int(_MOST_SHARE * n_rows), _MOST_AT_LEAST)
 
 
 def _beyond_gap(distances: Floats, vouched: float) -> Ints:
     """Rows past the lowest gap that lies beyond every labeled row, if they double the variance."""
-    n_most = max(int(_MOST_SHARE * len(distances)), _MOST_AT_LEAST)
+    n_most = _most_wild(len(distances))
     top = np.sort(np.partition(distances, -n_most - 1)[-n_most - 1 :])
     # In a heavy tail, a gap must also be wider than the tail below it.
     wide = np.maximum(_GAP, top[:-1] / top[0]) * top[:-1]

@@ -80,3 +80,9 @@ def test_with_only_wild_unlabeled_rows_it_is_the_plain_svm():
         model = s4vm(x, truth, unlabeled=[[9999] * 5])
     np.testing.assert_allclose(model.decision_function(x), s4vm(x, truth).decision_function(x))
     assert len(model.transduction) == 1
+
+
+def test_a_wide_table_of_heavy_tails_keeps_every_row():
+    x = np.random.default_rng(0).lognormal(sigma=2.5, size=(320, 500))
+    model = s4vm(x, clouds(0)[2], n_starts=1)
+    np.testing.assert_allclose(model.x_scale["scale"], x.std(axis=0, ddof=1))
