@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 Floats: TypeAlias = NDArray[np.float64]
 Singles: TypeAlias = NDArray[np.float32]
@@ -19,3 +20,7 @@ NO_ROWS: Ints = np.empty(0, dtype=np.intp)
 def spaced(n_rows: int, most: int) -> Ints:
     """At most `most` evenly spaced rows, to stand for all."""
     return np.linspace(0, n_rows - 1, min(n_rows, most)).round().astype(np.intp)
+
+
+def dense(x: Matrix) -> Any:
+    return x.toarray() if sparse.issparse(x) else x

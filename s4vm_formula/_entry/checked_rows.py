@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.arrays import Floats, Matrix
+from .._core.arrays import Floats, Matrix, dense
 from .._core.options import Options
 from .._tables.design import Design
 from .._tables.numeric import for_libsvm
@@ -70,7 +70,7 @@ def _stacked(parts: list[Matrix]) -> Matrix:
         return parts[0]
     if sparse.issparse(parts[0]):
         return for_libsvm(sparse.vstack(list(map(sparse.csr_array, parts)), format="csr"))
-    return np.vstack([own.toarray() if sparse.issparse(own) else own for own in parts])
+    return np.vstack([dense(own) for own in parts])
 
 
 def _cells(given: Any, role: str, n_given: int, n_rows: int) -> "pd.Series[Any]":

@@ -1,5 +1,6 @@
 """The learned kernel: its closed forms against brute force, and what it finds."""
 
+import tracemalloc
 from unittest import mock
 
 import numpy as np
@@ -149,6 +150,15 @@ def documents():
     random, truth = np.random.default_rng(0), np.arange(200) % 2
     rates = np.where(np.arange(1000) % 20 == truth[:, None], 0.2, 0.03)
     return TfidfTransformer().fit_transform(random.poisson(rates)), truth
+
+
+def test_many_labeled_sparse_rows_are_never_made_dense():
+    x = sparse.csr_array(sparse.random(600, 50_000, 1e-3, random_state=np.random.default_rng(0)))
+    tracemalloc.start()
+    learn_mixture(x, np.arange(500) % 2, np.ones(500), linear_only=False)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 500 * 50_000 * 8 / 4
 
 
 def test_a_flat_kernel_is_a_warning_whose_advice_works():

@@ -19,8 +19,7 @@ def most_informative(mixture: Mixture, n: int, balanced: bool) -> tuple[Ints, Fl
     n_labeled = len(mixture.ridge.classes)
     rows, with_labeled = np.arange(n_labeled, mixture.n_rows), mixture.with_labeled
     kernel, cross = mixture.between(rows, rows), with_labeled[n_labeled:]
-    inverse = mixture.ridge.inverse(with_labeled, mixture.noise)
-    covariance = kernel - (cross @ inverse).astype(np.float32) @ cross.T
+    covariance = kernel - (cross @ mixture.inverse).astype(np.float32) @ cross.T
     sizes = np.bincount(mixture.ridge.classes)
     doubt = _doubt(mixture.scores[n_labeled:], balanced * (1 - sizes / sizes.max())).astype(
         np.float32

@@ -45,17 +45,26 @@ class Mixture:
         return self.between(np.arange(self.n_rows), np.arange(len(self.ridge.classes)))
 
     @cached_property
+    def inverse(self) -> Floats:
+        """Of the labeled rows' kernel with their noise."""
+        weights = self.ridge.weights
+        return np.asarray(
+            np.linalg.inv(self.with_labeled[: len(weights)] + np.diag(self.noise / weights))
+        )
+
+    @cached_property
+    def _duals(self) -> Floats:
+        return self.inverse @ (self.ridge.targets - self.ridge.shares)
+
+    @cached_property
     def scores(self) -> Floats:
         """The ridge's, in this kernel: rows by classes."""
-        return self.ridge.scores(self.with_labeled, self.noise)
+        return self.with_labeled @ self._duals + self.ridge.shares
 
     @property
     def left_out_scores(self) -> Floats:
         """Labeled rows by classes: what the other rows say of each."""
-        ridge = self.ridge
-        inverse = ridge.inverse(self.with_labeled, self.noise)
-        residuals = inverse @ (ridge.targets - ridge.shares) / inverse.diagonal()[:, None]
-        return np.asarray(ridge.targets - residuals)
+        return np.asarray(self.ridge.targets - self._duals / self.inverse.diagonal()[:, None])
 
     def plausible(self) -> list["Mixture"]:
         """Each candidate whose weight is near the largest, alone; the heaviest first."""

@@ -38,12 +38,3 @@ class Ridge:
         """The mean squared residual, as a share of that of a constant."""
         constant = ((self.targets - self.shares) ** 2).sum(axis=-1) @ self.weights
         return np.asarray((residuals**2).sum(axis=-1) @ self.weights / max(constant, 1e-30))
-
-    def inverse(self, kernel: Singles, noise: float) -> Floats:
-        """Of the labeled rows' kernel with their noise. They are the first rows of `kernel`."""
-        noisy = kernel[: len(self.classes)] + np.diag(noise / self.weights)
-        return np.asarray(np.linalg.inv(noisy))
-
-    def scores(self, kernel: Singles, noise: float) -> Floats:
-        """Rows by classes, from the kernel between all rows and the labeled ones."""
-        return kernel @ (self.inverse(kernel, noise) @ (self.targets - self.shares)) + self.shares

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.utils.extmath import randomized_svd
 
-from ..arrays import Floats, Ints, Matrix, Singles, spaced
+from ..arrays import Floats, Ints, Matrix, Singles, dense, spaced
+from ..svm.kernels import blocks
 from .candidate import LANDMARKS, Candidate, View
 
 # How a summary describes each candidate.
@@ -71,31 +72,33 @@ def supervised_candidates(
     x: Matrix, labeled: Ints, targets: Floats, linear_only: bool
 ) -> Iterator[Candidate]:
     """Columns count by how much of their variance lies between the `labeled` rows' classes."""
-    own = _dense(x[labeled])
-    own = own - own.mean(axis=0)
-    sizes = targets.sum(axis=0)
-    between = ((targets.T @ own) ** 2 / np.maximum(sizes, 1)[:, None]).sum(axis=0)
-    by_chance = (np.count_nonzero(sizes) - 1) / max(len(own) - 1, 1)
-    strength = np.maximum(between / ((own**2).sum(axis=0) + 1e-30) - by_chance, 1e-6)
+    own, some_columns = x[labeled], blocks(x.shape[1], len(labeled))  # sparse rows can be wide
+    strength = np.concatenate([_strength(own[:, some], targets) for some in some_columns])
     chosen = np.argsort(-strength, kind="stable")[:_MOST_CHOSEN]
-    view = View.of(_dense(x[:, chosen]) * strength[chosen])
+    view = View.of(dense(x[:, chosen]) * strength[chosen])
     yield Candidate("chosen columns", view)
     if not linear_only:
         yield Candidate("chosen columns radial", view, 1)
 
 
-def _dense(x: Matrix) -> Any:
-    return x.toarray() if sparse.issparse(x) else x
+def _strength(x: Matrix, targets: Floats) -> Floats:
+    """The share of each column's variance that lies between the classes, beyond chance."""
+    own = dense(x)
+    own = own - own.mean(axis=0)
+    sizes = targets.sum(axis=0)
+    between = ((targets.T @ own) ** 2 / np.maximum(sizes, 1)[:, None]).sum(axis=0)
+    by_chance = (np.count_nonzero(sizes) - 1) / max(len(own) - 1, 1)
+    return np.asarray(np.maximum(between / ((own**2).sum(axis=0) + 1e-30) - by_chance, 1e-6))
 
 
 def _principal_axes(x: Matrix) -> tuple[Singles, Singles]:
     """The rows' coordinates on the axes, and the spread along each as a share of the widest."""
     if x.shape[1] > max(_MOST_AXES, x.shape[0]):  # the rows' products are the smaller matrix
-        axes, variances, _ = _leading(_dense(x @ x.T))
+        axes, variances, _ = _leading(dense(x @ x.T))
         x = axes * np.sqrt(variances)
     elif x.shape[1] > _MOST_AXES:
         x = x @ _leading(x)[2].T
-    x = _dense(x)
+    x = dense(x)
     x = x - x.mean(axis=0)
     variances, axes = np.linalg.eigh(x.T @ x)
     shares = (np.maximum(variances, 0) + 1e-30) / (variances[-1] + 1e-30)

@@ -4,10 +4,9 @@ import warnings
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
-from ..arrays import Floats, Ints, Matrix
+from ..arrays import NO_ROWS, Floats, Ints, Matrix, dense
 from ..options import Options
 from ..workers import interruptibly
 from .kernels import Kernel
@@ -57,8 +56,7 @@ def fit_without_classes(
     else:
         machine = SVR(C=options.cost, epsilon=options.epsilon, **settings)
     _fit_quietly(machine, x, y, weights)
-    none = np.empty(0, dtype=np.intp)
-    return _extract(machine, x, kernel, 1, none, none)
+    return _extract(machine, x, kernel, 1, NO_ROWS, NO_ROWS)
 
 
 def _settings(kernel: Kernel, options: Options) -> dict[str, Any]:
@@ -101,8 +99,7 @@ def _fit_quietly(machine: Any, x: Matrix, y: Floats | Ints | None, weights: Floa
 def _extract(
     machine: Any, x: Matrix, kernel: Kernel, sign: int, labels: Ints, n_per_class: Ints
 ) -> Svm:
-    coefs = machine.dual_coef_
-    coefs = coefs.toarray() if sparse.issparse(coefs) else coefs
+    coefs = dense(machine.dual_coef_)
     index = machine.support_.astype(np.intp)
     # A sparse fit with no support vectors comes back with one row, whatever the classes.
     coefs = coefs.reshape(max(len(labels) - 1, 1), len(index))
