@@ -74,7 +74,7 @@ as_caret_rows <- function(rows, coding, caller) {
     fail("This version of caret hides how it transforms rows, so `unlabeled` cannot be used.")
   }
   if (!is.null(coding)) {
-    rows <- formula_matrix(coding, conform_table(rows, coding$prototype, "unlabeled"))
+    rows <- as.matrix(formula_matrix(coding, conform_table(rows, coding$prototype, "unlabeled")))
   }
   if (is.null(caller$ppObj)) rows else predict(caller$ppObj, rows)
 }

@@ -121,7 +121,7 @@ formula_matrix <- function(blueprint, table, unseen = "error") {
     variables[[name]] <- code_bundle(variables[blueprint$bundles[[name]]], contrasts)
   }
   frame <- `attributes<-`(variables[seq_along(frame)], attributes(frame))
-  structure(code_frame(frame, contrasts), contrasts = if (length(contrasts)) contrasts)
+  structure(code_sparingly(frame, contrasts), contrasts = if (length(contrasts)) contrasts)
 }
 
 # The attribute `ignored` has the rows whose indicators are all to be 0.

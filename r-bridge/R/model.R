@@ -59,13 +59,14 @@ new_svm <- function(svm, about) {
   model <- model[!duplicated(names(model), fromLast = TRUE)]
   model$index <- as.integer(svm$index) + 1L
   model$tot.nSV <- length(svm$index)  # nolint: object_name_linter.
-  model$sparse <- is.list(svm$SV)
+  model$sparse <- is.list(svm$SV) && is.null(about$terms)
+  vectors <- if (is.list(svm$SV)) from_cells(svm$SV) else svm$SV
   columns <- about$columns
   if (!model$sparse) columns <- svm_column_names(columns, length(svm$scaled), svm$type)
   model$SV <- if (model$sparse) {
-    as_csr(from_cells(svm$SV))
+    as_csr(vectors)
   } else {
-    `dimnames<-`(svm$SV, list(about$rows[model$index], columns))
+    `dimnames<-`(as.matrix(vectors), list(about$rows[model$index], columns))
   }
   if (any(svm$scaled)) model$x.scale <- lapply(svm$x.scale, setNames, columns[svm$scaled])
   structure(model, class = c("s4vm", if (!is.null(about$terms)) "svm.formula", "svm"))

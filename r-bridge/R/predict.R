@@ -66,8 +66,26 @@ no_rows <- function(model) {
   if (model$sparse) Matrix::Matrix(x, sparse = TRUE) else x
 }
 
-# e1071 predicts the complete rows; the others get NA in their place.
+most_block_cells <- 2^22
+
+# A block of rows at a time, since e1071 holds every row's value for every pair of classes.
 predict_matrix <- function(model, x, decision.values = FALSE, probability = FALSE) {
+  width <- max(length(model$rho), if (!model$sparse) ncol(x))
+  # e1071 copies the support vectors for each block.
+  size <- ceiling(max(most_block_cells, length(model$SV)) / width)
+  blocks <- lapply(seq(0, max(nrow(x) - 1, 0), by = size), function(start) {
+    rows <- x[start + seq_len(min(size, nrow(x) - start)), , drop = FALSE]
+    predict_block(model, rows, decision.values, probability && !is.null(model$levels))
+  })
+  result <- setNames(unscale_response(model, do.call(c, blocks)), rownames(x))
+  for (name in intersect(c("decision.values", "probabilities"), names(attributes(blocks[[1]])))) {
+    attr(result, name) <- `rownames<-`(do.call(rbind, lapply(blocks, attr, name)), rownames(x))
+  }
+  result
+}
+
+# e1071 predicts the complete rows; the others get NA in their place.
+predict_block <- function(model, x, decision.values, probability) {
   complete <- is_complete(x)
   rows <- x[complete, , drop = FALSE]
   # e1071 needs a row to predict, and the result's shape is wanted even if there is none.
@@ -75,14 +93,14 @@ predict_matrix <- function(model, x, decision.values = FALSE, probability = FALS
   rows <- scale_rows(model, rows)
   predicted <- predict(
     as_unscaled_svm(model), if (is_sparse(rows)) as_csr(rows) else unname(rows),
-    decision.values = decision.values, probability = probability && !is.null(model$levels)
+    decision.values = decision.values, probability = probability
   )
   place <- replace(cumsum(complete), !complete, NA)
-  result <- setNames(unscale_response(model, predicted[place]), rownames(x))
-  for (name in intersect(c("decision.values", "probabilities"), names(attributes(predicted)))) {
-    attr(result, name) <- `rownames<-`(attr(predicted, name)[place, , drop = FALSE], rownames(x))
-  }
-  result
+  in_place <- function(name) attr(predicted, name)[place, , drop = FALSE]
+  structure(
+    unname(predicted[place]),
+    decision.values = in_place("decision.values"), probabilities = in_place("probabilities")
+  )
 }
 
 # A column for each level, in their order. A class that had no labeled row gets 0.
@@ -103,6 +121,7 @@ scaling_of <- function(model) {
 }
 
 scale_rows <- function(model, x) {
+  if (!model$sparse) x <- as.matrix(x)
   if (!any(model$scaled)) return(x)
   scaling <- scaling_of(model)
   # A sparse matrix is never centered.

@@ -11,7 +11,6 @@ from .._core.svm.kernels import squared_distances
 from .._core.svm.libsvm import UnconvergedSvm
 from .._core.train import scale_gamma
 from .._tables.dataset import Dataset
-from .._tables.scaling import columns_to_scale
 from .fit import Fit
 
 _TELLING = 10  # rows that a class's share of the labels promises, before none is a surprise
@@ -19,7 +18,7 @@ _FLAT = 0.01  # gamma times the mean squared distance
 
 
 def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
-    wanted = columns_to_scale(dataset.x, fit.options.scale, dataset.scalable)
+    wanted = dataset.columns_to_scale(fit.options.scale)
     if constant := [dataset.columns[j] for j in np.flatnonzero(wanted & ~fit.x_scaling.scaled)]:
         yield f"Constant columns are left unscaled, and can be removed: {listed(constant)}."
     if fit.options.regresses and len(dataset.unlabeled):

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import sparse
 
 from .._core.arrays import Floats, Matrix
 from .._core.options import Options
@@ -55,7 +54,7 @@ class ScaledSvm:
 
     def _in_blocks(self, answer: Callable[[Matrix], Floats], x: Matrix, width: int) -> Floats:
         """`answer` takes scaled rows, and needs `width` cells for each."""
-        if not sparse.issparse(x) or self.x_scaling.center.any():
+        if not self.x_scaling.keeps_sparse(x):
             width = max(width, x.shape[1])
         scale = self.x_scaling.apply
         return np.asarray(in_blocks(lambda rows: answer(scale(x[rows])), x.shape[0], width))

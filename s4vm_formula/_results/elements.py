@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.arrays import Floats, Ints
+from .._core.arrays import Floats, Ints, dense
 from .._core.svm.machine import class_pairs
 from .._fitting.cross import CrossValidation
 from .._fitting.fit import Fit
@@ -59,10 +59,10 @@ class Elements:
     def SV(self) -> Any:
         """The scaled support vectors: a DataFrame, or a sparse matrix if the rows were one."""
         vectors = self._fit.outcome.svm.support_vectors.copy()
-        if sparse.issparse(vectors):
+        if sparse.issparse(vectors) and not self._training.design.coding:
             return vectors
         rows = self._training.index.take(self.index)
-        return pd.DataFrame(vectors, rows, list(self._training.design.columns), copy=False)
+        return pd.DataFrame(dense(vectors), rows, list(self._training.design.columns), copy=False)
 
     @property
     def x_scale(self) -> pd.DataFrame | None:

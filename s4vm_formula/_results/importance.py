@@ -100,22 +100,23 @@ def measure_importance(training: Training, fit: Fit, data: Any) -> Importance:
     x, variables, true = _rows(training, data)
     shuffles = Shuffles.draw(true, len(design.variables))
     x, variables = x[shuffles.rows], None if variables is None else variables.iloc[shuffles.rows]
+    predicted = predict(x)
 
-    def shuffled(column: int, order: Ints) -> Matrix:
+    def shuffled(column: int, order: Ints) -> Floats:
         if variables is None:
-            return _with_column_in(order, x, column)
+            return predict(_with_column_in(order, x, column))
         name = design.variables[column]
         encoded = design.encode(variables.assign(**{name: variables[name].array.take(order)}))
         # A function of two shuffled variables, such as log(a - b), may have no value.
-        mixed = x.copy()
-        mixed[encoded.complete] = encoded.x
-        return mixed
+        answers = predicted.copy()
+        answers[encoded.complete] = predict(encoded.x)
+        return answers
 
     answers = (
-        [predict(shuffled(column, order)) for order in orders]
+        [shuffled(column, order) for order in orders]
         for column, orders in enumerate(shuffles.orders)
     )
-    return score_shuffles(shuffles.true, predict(x), answers, design.variables, fit.options)
+    return score_shuffles(shuffles.true, predicted, answers, design.variables, fit.options)
 
 
 def _rows(training: Training, data: Any) -> tuple[Matrix, pd.DataFrame | None, Floats]:

@@ -3,22 +3,25 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import TypeAlias
 
 import numpy as np
+from scipy import sparse
 
-from .._core.arrays import Flags, Floats
+from .._core.arrays import Flags, Floats, Matrix
 from .._core.messages import quoted
 from .blocks import row_blocks
 from .columns import Column
 from .formula.terms import Term
+from .numeric import for_libsvm
 from .predictors import Predictor
 
 MAX_COLUMNS = 200_000
 MAX_CELLS = 500_000_000
+MOST_DENSE_LEVELS = 512
 _COPIES_IN_A_FIT = 4  # the matrix, its scaled rows, the labeled ones, and the support vectors
 
 # A term's predictors, each with whether it gets contrasts rather than all its dummies.
@@ -72,32 +75,68 @@ class Coding:
             values = [own[known] for own in values]
         return values, complete
 
-    def matrix(self, values: Sequence[Floats]) -> Floats:
-        x = self._allocate(len(values[0]))
-        edges = list(itertools.pairwise(np.cumsum([0, *self._widths])))
-        for rows in row_blocks(len(x), max(self._widths)):
-            for term, (start, end) in zip(self._coded, edges, strict=True):
-                blocks = (self.predictors[i].block(values[i][rows], c) for i, c in term)
+    @property
+    def dense_width(self) -> int:
+        """The cells that a row needs in memory."""
+        return max(self.width - sum(self._widths[term] for term in self._sparse), 1)
+
+    def matrix(self, values: Sequence[Floats]) -> Matrix:
+        """Sparse if a factor has very many levels."""
+        if not self._sparse:
+            return self._dense(values, range(len(self.terms)))
+        parts = []
+        for is_sparse, run in itertools.groupby(range(len(self.terms)), self._sparse.__contains__):
+            if is_sparse:
+                parts += [self._indicators(values, term) for term in run]
+            else:
+                parts.append(sparse.csr_array(self._dense(values, list(run))))
+        return for_libsvm(sparse.hstack(parts, format="csr"))
+
+    def _indicators(self, values: Sequence[Floats], term: int) -> Matrix:
+        ((i, contrasts),), width = self._coded[term], self._widths[term]
+        columns = values[i].astype(np.intp) - contrasts
+        rows = np.flatnonzero((columns >= 0) & (columns < width))
+        return sparse.csr_array((np.ones(len(rows)), (rows, columns[rows])), (len(columns), width))
+
+    def _dense(self, values: Sequence[Floats], terms: Sequence[int]) -> Floats:
+        widths = [self._widths[term] for term in terms]
+        x = self._allocate(len(values[0]), sum(widths))
+        edges = list(itertools.pairwise(np.cumsum([0, *widths])))
+        for rows in row_blocks(len(x), max(widths)):
+            for term, (start, end) in zip(terms, edges, strict=True):
+                parts = (self.predictors[i].block(values[i][rows], c) for i, c in self._coded[term])
                 with np.errstate(all="ignore"):  # the caller refuses what overflowed, by name
-                    x[rows, start:end] = reduce(_row_products, blocks)
+                    x[rows, start:end] = reduce(_row_products, parts)
         return x
 
-    def _allocate(self, n_rows: int) -> Floats:
+    def _allocate(self, n_rows: int, width: int) -> Floats:
         size = f"The design matrix would have {n_rows:,} rows and {self.width:,} columns"
-        if n_rows * self.width > MAX_CELLS:
-            raise ValueError(f"{size}, and the limit is {MAX_CELLS:,} cells; {self._widest()}.")
+        widest = self._widest(but=self._sparse)
+        if n_rows * self.dense_width > MAX_CELLS:
+            raise ValueError(f"{size}, and the limit is {MAX_CELLS:,} cells; {widest}.")
         try:
-            np.empty((_COPIES_IN_A_FIT, n_rows, self.width))  # never written to, so it is instant
+            np.empty((_COPIES_IN_A_FIT, n_rows, self.dense_width))  # never written to, so instant
         except MemoryError:
             raise ValueError(
-                f"{size}, which is too much for the memory; {self._widest()}. Merge rare levels, "
-                "or fit to a sample of the rows."
+                f"{size}, which is too much for the memory; {widest}. Merge rare levels, or fit to "
+                "a sample of the rows."
             ) from None
-        return np.empty((n_rows, self.width))
+        return np.empty((n_rows, width))
 
-    def _widest(self) -> str:
-        width, label = max(zip(self._widths, self.term_labels, strict=True))
-        return f"its widest term, {quoted(label)}, has {width:,}"
+    def _widest(self, but: Collection[int] = ()) -> str:
+        term = max(
+            (t for t in range(len(self.terms)) if t not in but), key=self._widths.__getitem__
+        )
+        label = ":".join(self.predictors[i].label for i in self.terms[term])
+        return f"its widest term, {quoted(label)}, has {self._widths[term]:,}"
+
+    @cached_property
+    def _sparse(self) -> frozenset[int]:
+        """The terms that are one factor with very many levels. Only those are never centered."""
+        lone = ((n, self.predictors[t[0]]) for n, t in enumerate(self.terms) if len(t) == 1)
+        return frozenset(
+            n for n, own in lone if own.kind == "factor" and len(own.levels) > MOST_DENSE_LEVELS
+        )
 
     @cached_property
     def _widths(self) -> list[int]:

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from scipy import sparse
 
 from .._core.arrays import Flags, Floats, Ints, Matrix
 from .._core.svm.geometry import Geometry
-from .scaling import Scaling, columns_to_scale, learn_scaling
+from .scaling import Scaling, learn_scaling
 from .wild import wild_rows
 
 Scale = bool | str | tuple[bool, ...]
@@ -47,10 +48,28 @@ class Dataset:
     def names_of(self, rows: Ints) -> list[str]:
         return [str(row if self.row_names is None else self.row_names[row]) for row in rows]
 
+    def columns_to_scale(self, scale: Scale) -> Flags:
+        """As in e1071, a user's sparse matrix is not standardized, which would make it dense."""
+        if isinstance(scale, tuple) and len(scale) not in (1, len(self.scalable)):
+            raise ValueError(
+                f"`scale` must have one flag for each of the {len(self.scalable)} columns, not "
+                f"{len(scale)}."
+            )
+        if scale == "range":
+            return self.scalable
+        can_center = not sparse.issparse(self.x) or self._has_sparse_factor
+        return np.asarray(self.scalable & np.array(scale) & can_center)
+
     def scaled(self, scale: Scale) -> tuple[Scaling, Geometry]:
         if scale not in self._scaled:
-            wanted = columns_to_scale(self.x, scale, self.scalable)
-            wild = wild_rows(self.x, ~np.isnan(self.y))
-            scaling = learn_scaling(self.x, wanted, scale == "range", wild)
+            x, own = self.x, np.ones(len(self.scalable), dtype=bool)
+            if self._has_sparse_factor:  # its other columns are treated as in a dense matrix
+                x, own = x[:, self.scalable].toarray(), self.scalable
+            wild, wanted = wild_rows(x, ~np.isnan(self.y)), self.columns_to_scale(scale)[own]
+            scaling = learn_scaling(x, wanted, scale == "range", wild).among(own)
             self._scaled[scale] = scaling, Geometry(self.x, scaling.apply, wild)
         return self._scaled[scale]
+
+    @property
+    def _has_sparse_factor(self) -> bool:
+        return sparse.issparse(self.x) and not self.scalable.all()

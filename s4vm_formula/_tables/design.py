@@ -87,11 +87,11 @@ class Design:
         is_known = isinstance(unseen, str) and unseen in _UNSEEN
         require(is_known, "unseen", '"error", "missing" or "ignore"', unseen)
         index, tables = self._blocks(newdata)
-        result, start = None, 0
+        result, start, coded_width = None, 0, self.coding.dense_width if self.coding else 1
         for table in tables:
             matrix, complete = self._read(table, unseen)
             rows = start + np.flatnonzero(complete)
-            for some in row_blocks(len(rows), max(width, self.coding.width if self.coding else 1)):
+            for some in row_blocks(len(rows), max(width, coded_width)):
                 check_finite(x := matrix(some), self.columns, index[rows[some]])
                 values = answer(x)
                 if result is None:

@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from .._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix
-
-_PIECE_CELLS = 2**20
+from .blocks import row_blocks
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +21,9 @@ class Scaling:
     def apply(self, x: Matrix) -> Matrix:
         if not self.scaled.any():
             return x
-        if sparse.issparse(x) and not self.center.any():
-            scaled = x.copy()
+        if self.keeps_sparse(x):
+            ones = sparse.csr_array(np.ones((x.shape[0], 1)))
+            scaled = x - ones @ sparse.csr_array(self.center[None])
             scaled.data /= self.spread[scaled.indices]
             return scaled
         with np.errstate(over="ignore"):
@@ -31,19 +31,18 @@ class Scaling:
             scaled /= self.spread
         return scaled
 
+    def keeps_sparse(self, x: Matrix) -> bool:
+        return bool(sparse.issparse(x) and 2 * np.count_nonzero(self.center) < len(self.center))
+
+    def among(self, own: Flags) -> "Scaling":
+        """For a matrix in which these are the `own` columns, and the others stay as they are."""
+        wider = Scaling(own.copy(), np.zeros(len(own)), np.ones(len(own)))
+        wider.scaled[own], wider.center[own] = self.scaled, self.center
+        wider.spread[own] = self.spread
+        return wider
+
     def undo(self, x: Floats) -> Floats:
         return x * self.spread + self.center
-
-
-def columns_to_scale(x: Matrix, scale: bool | str | tuple[bool, ...], scalable: Flags) -> Flags:
-    """As in e1071, a sparse matrix is not standardized: centering would make it dense."""
-    if isinstance(scale, tuple) and len(scale) not in (1, len(scalable)):
-        raise ValueError(
-            f"`scale` must have one flag for each of the {len(scalable)} columns, not {len(scale)}."
-        )
-    if scale == "range":
-        return scalable
-    return np.asarray(scalable & np.array(scale) & (not sparse.issparse(x)))
 
 
 def learn_scaling(x: Matrix, wanted: Flags, to_range: bool, left_out: Ints = NO_ROWS) -> Scaling:
@@ -53,11 +52,10 @@ def learn_scaling(x: Matrix, wanted: Flags, to_range: bool, left_out: Ints = NO_
 
     def pieces() -> Iterator[Matrix]:
         """Many rows are never copied whole."""
-        step = x.shape[0] if sparse.issparse(x) else max(_PIECE_CELLS // x.shape[1], 1)
-        for start in range(0, x.shape[0], step):
-            piece = x[start : start + step]
+        for rows in [slice(0, None)] if sparse.issparse(x) else row_blocks(*x.shape):
+            piece = x[rows]
             if len(left_out):
-                piece = piece[~np.isin(start + np.arange(piece.shape[0]), left_out)]
+                piece = piece[~np.isin(rows.start + np.arange(piece.shape[0]), left_out)]
             if piece.shape[0]:
                 yield piece
 

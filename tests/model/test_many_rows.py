@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tracemalloc
+from functools import partial
 
 import dask.dataframe as dd
 import numpy as np
@@ -10,9 +11,10 @@ import pandas as pd
 import polars as pl
 import pytest
 from model_cases import blobs
+from scipy import sparse
 
-from s4vm_formula import S4VMClassifier, s4vm
-from s4vm_formula._tables import blocks, numeric
+from s4vm_formula import S4VMClassifier, load, s4vm
+from s4vm_formula._tables import blocks, coding, numeric
 from s4vm_formula._tables.training import read_training
 
 RANDOM = np.random.default_rng(0)
@@ -83,16 +85,54 @@ def test_editing_the_array_afterwards_changes_no_prediction(type, most_copied, m
             assert getattr(found, member).equals(getattr(expected, member))
 
 
+def many_levels():
+    random = np.random.default_rng(0)
+    zips = pd.Categorical(np.arange(900) % 600)
+    table = pd.DataFrame({"a": random.normal(50, 9, 900), "zip": zips, "g": list("uvw") * 300})
+    return table.assign(y=(table["a"] > 50) ^ (random.random(900) < 0.1))
+
+
+@pytest.mark.parametrize("formula", ["y ~ .", "y ~ zip", "y ~ g + zip + a:g + poly(a, 2)"])
+@pytest.mark.parametrize("scale", [True, "range"])
+def test_many_levels_are_coded_sparsely_to_the_same_model(formula, scale, monkeypatch, tmp_path):
+    table = many_levels()
+    new = table[:6].assign(zip=[0, 1, 599, 600, None, 2])
+    fit = partial(s4vm, formula, table, scale=scale, gamma=0.3, tolerance=1e-8)
+    fit().save(tmp_path / "model")
+    found = load(tmp_path / "model")
+    assert sparse.issparse(found._training.x)
+    values = found.decision_function(new, unseen="ignore")
+    assert found.importance(table[:60]).table["importance"].max() > 5
+    monkeypatch.setattr(coding, "MOST_DENSE_LEVELS", 600)
+    expected = fit()
+    assert not sparse.issparse(expected._training.x)
+    pd.testing.assert_frame_equal(found.SV, expected.SV)
+    np.testing.assert_allclose(values, expected.decision_function(new, unseen="ignore"), atol=1e-6)
+
+
+def test_many_levels_leave_the_gain_and_the_wild_rows():
+    table = many_levels()
+    truth = table["y"]
+    table = table.assign(y=truth.where(table.index < 60), a=table["a"].mask(table.index == 99, 1e5))
+    with pytest.warns(UserWarning, match="got the plain SVM's label: '99'[.]"):
+        model = s4vm("y ~ .", table, gamma="scale", random_state=0)
+    assert (model.transduction == truth[60:]).mean() > 0.8
+    assert len(model.next_labels(3)) == 3
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
-def test_a_factor_too_wide_for_the_memory_is_refused():
+def test_many_levels_fit_in_little_memory_and_their_interactions_are_refused():
     code = """if True:
         import resource, numpy as np, pandas as pd, s4vm_formula
         resource.setrlimit(resource.RLIMIT_AS, (2**32, 2**32))
         rows = np.arange(20_000)
-        s4vm_formula.s4vm("y ~ f", pd.DataFrame({"y": rows % 2, "f": pd.Categorical(rows // 2)}))
+        table = pd.DataFrame({"y": rows // 10_000, "a": rows, "f": pd.Categorical(rows // 2)})
+        print(s4vm_formula.s4vm("y ~ .", table, gamma=1).predict(table).eq(table["y"]).mean())
+        s4vm_formula.s4vm("y ~ f + f:a", table)
     """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert "too much for the memory; its widest term, 'f', has 10,000" in done.stderr
+    assert float(done.stdout) > 0.99
+    assert "too much for the memory; its widest term, 'f:a', has 10,000" in done.stderr
 
 
 def test_a_dask_frame_is_predicted_by_partitions():

@@ -179,9 +179,9 @@ def test_lengths_must_match():
 
 
 def test_a_matrix_with_too_many_cells_is_refused():
-    wide = pd.DataFrame({"y": [1, 2] * 12_500, "f": pd.Categorical(range(25_000))})
+    wide = pd.DataFrame({"y": [1, 2] * 12_500, "f": pd.Categorical(range(25_000)), "a": 1.0})
     with pytest.raises(ValueError, match="500,000,000"):
-        read_training("y ~ f", wide)
+        read_training("y ~ f:a", wide)
     with pytest.raises(ValueError, match="500,000,000 cells; make x sparse"):
         read_training(np.eye(2, 1000), [1, 2], unlabeled=sparse.csr_array((500_001, 1000)))
 

@@ -29,3 +29,30 @@ test_that("bundled columns of every kind are coded as model.matrix() codes them"
     )
   }
 })
+
+test_that("a factor with many levels is coded sparsely, to svm()'s model", {
+  set.seed(1)
+  rows <- data.frame(a = rnorm(900, 50, 9), zip = gl(600, 1, 900), g = gl(3, 1, 900))
+  rows$y <- factor(rows$a + rnorm(900) > 50)
+  for (formula in c(y ~ ., y ~ zip, y ~ g + zip + a:g + I(a^2))) {
+    expect_true(is_sparse(formula_problem(formula, rows, NULL, na.omit)$x))
+    model <- s4vm(formula, rows, gamma = 0.3, tolerance = 1e-8)
+    expected <- svm(formula, rows, gamma = 0.3, tolerance = 1e-8)
+    expect_equal(model$SV, expected$SV)
+    expect_equal(decisions(model, rows[1:9, ]), decisions(expected, rows[1:9, ]), tolerance = 1e-5)
+  }
+  new <- transform(rows[1:3, ], zip = c("1", "new", NA))
+  x <- new_matrix(model, new, unseen = "ignore")
+  expect_equal(unname(row_sums(x[, startsWith(colnames(x), "zip")])), c(0, 0, NA))
+  expect_equal(unname(is.na(predict(model, new, unseen = "missing"))), c(FALSE, TRUE, TRUE))
+})
+
+test_that("rows are predicted in blocks, to e1071's answers", {
+  set.seed(1)
+  x <- matrix(rnorm(4000), 2000, dimnames = list(1:2000, NULL))
+  model <- s4vm(x[1:300, ], gl(100, 1, 300), probability = TRUE)
+  expect_gt(length(model$rho) * nrow(x), 2 * most_block_cells)
+  plain <- structure(unclass(model), class = "svm")
+  expected <- predict(plain, x, decision.values = TRUE, probability = TRUE)
+  expect_equal(predict(model, x, decision.values = TRUE, probability = TRUE), expected)
+})

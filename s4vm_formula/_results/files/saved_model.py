@@ -91,12 +91,13 @@ def _write_variables(training: Training) -> list[Any] | None:
 
 
 def _read_variables(saved: Any, design: Design, x: Matrix) -> pd.DataFrame | None:
-    if sparse.issparse(x) or (design.coding and saved is None):  # from R, they are not known
-        return None
-    if design.coding is None:
+    if design.coding is None and not sparse.issparse(x):
         return pd.DataFrame(x, columns=list(design.variables), copy=False)
+    if design.coding is None or saved is None:  # from R, they are not known
+        return None
     columns = (
         read_factor(column) if isinstance(column, dict) else floats(column, None, finite=False)
         for column in saved
     )
-    return pd.DataFrame(dict(zip(design.variables, columns, strict=True)), pd.RangeIndex(len(x)))
+    rows = pd.RangeIndex(x.shape[0])
+    return pd.DataFrame(dict(zip(design.variables, columns, strict=True)), rows)
