@@ -10,12 +10,13 @@ import tarfile
 import numpy as np
 import pandas as pd
 
-from .data import CACHE, load
+from .data import CACHE, install_apart, load
 from .draws import draw_labeled
 from .report import DOCS
 from .runs import hidden, random_for
 
 RELEASE = "3f80744"
+ONLY_THE_RELEASE_NEEDS = ("formulaic>=1.2.1,<1.3", "interface_meta", "narwhals", "wrapt")
 # The rows of each set.
 CASES = {
     **{"liver": 345, "ionosphere": 351, "vehicle4": 846, "coil6": 1500, "digit1": 1500},
@@ -35,7 +36,8 @@ for y in responses[:1] + responses:
 
 def released_code() -> str:
     folder = CACHE / RELEASE
-    if not folder.exists():
+    install_apart(folder, *ONLY_THE_RELEASE_NEEDS)
+    if not (folder / "s4vm_formula").exists():
         archive = subprocess.check_output(
             ["git", "archive", RELEASE, "s4vm_formula"], cwd=DOCS.parent
         )
