@@ -15,6 +15,7 @@ from .fit import Fit
 
 _TELLING = 10  # rows that a class's share of the labels promises, before none is a surprise
 _FLAT = 0.01  # gamma times the mean squared distance
+_STEEP = 1000  # the mean squared distance for each column, which is 2 once they are scaled
 
 
 def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
@@ -31,8 +32,8 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
             yield f"`{name}` is ignored, as {fit.options.type} has no classes to weigh."
     if len(fit.outcome.wild):
         yield wild_rows_note(fit, dataset)
-    if len(dataset.unlabeled) and fit.options.classifies and fit.options.gamma is None:
-        yield from _flat_kernel(fit, dataset)
+    if len(dataset.unlabeled) and fit.options.classifies:
+        yield from _ill_sized_kernel(fit, dataset)
     if _answers_one_class(fit, dataset):
         yield from unused_classes_note(fit, dataset)
     if isinstance(fit.outcome.baseline, UnconvergedSvm):
@@ -81,11 +82,15 @@ def _answers_one_class(fit: Fit, dataset: Dataset) -> bool:
     return bool(np.mean(dataset.y[dataset.labeled] != given[0]) * len(given) >= _TELLING)
 
 
-def _flat_kernel(fit: Fit, dataset: Dataset) -> Iterator[str]:
-    """On rows of unit length, such as TF-IDF, the default gamma makes all rows look alike."""
+def _ill_sized_kernel(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    """Flat on rows of unit length, such as TF-IDF; slow to solve if linear on large numbers."""
     kernel = fit.outcome.svm.kernel
     x = fit.x_scaling.apply(dataset.x[spaced(len(dataset.y), 64)])
-    if kernel.name != "linear" and 0 < kernel.gamma * squared_distances(x, x).mean() < _FLAT:
+    spread = squared_distances(x, x).mean()
+    if kernel.name == "linear":
+        if not fit.options.learns_kernel and spread > _STEEP * x.shape[1]:
+            yield "A linear search on columns this large is slow: scale them with `scale`."
+    elif fit.options.gamma is None and 0 < kernel.gamma * spread < _FLAT:
         yield (
             f"With `gamma` at 1 / {x.shape[1]:,} columns, the kernel is nearly constant on these "
             f'rows. Use gamma="scale", which is about {scale_gamma(x):.2g} here.'

@@ -169,6 +169,16 @@ def test_a_flat_kernel_is_a_warning_whose_advice_works():
     assert model.score(x, truth) > 0.9
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_linear_search_on_large_columns_is_a_warning_whose_advice_works():
+    x = np.random.default_rng(0).uniform(0, 200, size=(60, 3))
+    y = hidden((x[:, 0] > 100).astype(int), range(10))
+    options = {"kernel": "linear", "balance": 0.1, "n_starts": 3, "random_state": 0}
+    with pytest.warns(UserWarning, match="slow: scale them with `scale`"):
+        s4vm(x, y, scale=False, **options)
+    s4vm(x, y, scale=True, **options)
+
+
 @pytest.mark.parametrize("container", [sparse.csr_array, lambda x: x.toarray()])
 def test_gamma_scale_is_scikit_learns(container):
     x, truth = documents()
