@@ -1,5 +1,6 @@
 """Signs that a text column is not the set of categories that it would be coded as."""
 
+import html
 import re
 import unicodedata
 from collections import defaultdict
@@ -30,6 +31,8 @@ _WHOLE_NUMBER = re.compile(r"[-+]?\d+(\.0*)?")
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4})([ T]\d.*)?|\d\d?:\d\d.*"
 )
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\xad\u200b\u2060\ufeff]")
+_MARKED_UP = re.compile(r"(?:<\w[^<>]*>|\*\*)([^<>*]+)(?:</\w+>|\*\*)")
 
 
 def check_predictor(column: Column, name: str) -> None:
@@ -155,14 +158,19 @@ def check_not_numbers(column: Column, name: str) -> None:
 def warn_of_near_twins(column: Column, name: str) -> None:
     spellings = defaultdict(list)
     for text in column.without_unused_levels().level_names:
-        as_seen = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(". ")
-        spellings[as_seen].append(text)
+        spellings[_as_seen(text)].append(text)
     twins = [text for group in spellings.values() if len(group) > 1 for text in group]
     if twins:
         warn(
-            f"Column {quoted(name)} has labels that differ only by case, spaces, a full stop or "
-            f"encoding ({listed(twins)}); they are kept apart, so respell them if they are one."
+            f"Column {quoted(name)} has labels that differ only by case, spaces, a full stop, "
+            f"markup or encoding ({listed(twins)}); they are kept apart, so respell them if they "
+            "are one."
         )
+
+
+def _as_seen(text: str) -> str:
+    shown = html.unescape(_MARKED_UP.sub(r"\1", _INVISIBLE.sub("", text)))
+    return " ".join(unicodedata.normalize("NFKC", shown).casefold().split()).rstrip(". ")
 
 
 def _matches(pattern: re.Pattern[str], column: Column) -> list[bool]:

@@ -142,10 +142,22 @@ def test_errors_name_the_cause(df, options, message):
         read_training("Type ~ .", df, **options)
 
 
-@pytest.mark.parametrize("twin", ["Ä b ", "ä b.", "ä  b", "ä\xa0b", "ä\tb", "a\u0308 b"])
+@pytest.mark.parametrize(
+    "twin",
+    [
+        *["Ä b ", "ä b.", "ä  b", "ä\xa0b", "ä\tb", "a\u0308 b", "ä b\0", "\u200bä b"],
+        *["\x1b[32mä b\x1b[0m", "<b>ä b</b>&nbsp;", "**ä b**"],
+    ],
+)
 def test_labels_that_nearly_agree_are_named(twin):
     with pytest.warns(UserWarning, match="differ only by .*'ä b'"):
         read_training([1, 2, 3], ["ä b", twin, "c"])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("labels", [["**", "***", "*****"], ["<low>", "<mid>", "<high>"]])
+def test_labels_made_of_marks_are_no_twins(labels):
+    read_training([1, 2, 3], labels)
 
 
 def test_a_series_in_another_order_than_the_rows_is_pointed_out():
