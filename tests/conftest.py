@@ -1,9 +1,10 @@
-"""Live R as the oracle, and the data sets of its mlbench package."""
+"""Live R as the oracle, the data sets of its mlbench package, and a Ctrl-C that works."""
 
 import functools
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -114,3 +115,11 @@ def mlbench(r):
         return pd.DataFrame({k: column(**v) for k, v in r(DESCRIBE_FRAME, name=name).items()})
 
     return lambda name: load(name).copy()
+
+
+@pytest.fixture
+def ctrl_c():
+    """SIGINT raises KeyboardInterrupt, even in a shell's background job, which ignores it."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)

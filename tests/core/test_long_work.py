@@ -23,6 +23,7 @@ def test_progress_shows_on_request_but_not_in_a_log(capsys, progress, shown):
     assert ("Separators" in capsys.readouterr().err) == shown
 
 
+@pytest.mark.usefixtures("ctrl_c")
 @pytest.mark.parametrize(("search", "module"), [("sampling", sampling), ("annealing", annealing)])
 def test_ctrl_c_abandons_the_search_and_leaves_nothing_running(monkeypatch, search, module):
     objective, calls, first = module.objective, [], threading.Lock()

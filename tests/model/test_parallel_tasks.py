@@ -31,6 +31,7 @@ def test_threads_are_the_default_and_joblibs_configuration_wins():
         assert places() == {here}
 
 
+@pytest.mark.usefixtures("ctrl_c")
 def test_ctrl_c_also_stops_the_tasks_under_way():
     both_started, never = threading.Barrier(2), threading.Event()
     stopped = [threading.Event(), threading.Event()]
