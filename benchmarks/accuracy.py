@@ -10,7 +10,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 
-from s4vm_formula._core.learning import mixture
+from s4vm_formula._core.committee import mixture
 
 from .draws import SCHEMES
 from .protocol import SETS, SIZES, UNTOUCHED, Rows, draw_response, draw_rows, fit, scaled

@@ -6,7 +6,7 @@ from ._entry.evaluate import evaluate
 from ._entry.fit import s4vm
 from ._entry.splitter import LabeledKFold
 from ._entry.tuning.tune import best_s4vm, tune, tune_s4vm
-from ._fitting.control import tune_control
+from ._fitting.resampling.control import tune_control
 from ._results.agreement import class_agreement
 from ._results.model import S4VM, load
 

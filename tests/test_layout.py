@@ -8,7 +8,7 @@ from pathlib import Path
 import s4vm_formula
 
 PACKAGE = Path(s4vm_formula.__file__).parent
-FLOORS = ["_core", "_tables", "_fitting", "_results", "_r", "_entry", "rbridge"]
+FLOORS = ["_core", "_fitting", "_tables", "_results", "_r", "_entry", "rbridge"]
 
 
 def import_graph():

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 
 _PACKAGE = str(Path(__file__).parents[1])
 
-# r-bridge/R/wording.R has the same kinds.
+# r-bridge/R/python-wording.R has the same kinds.
 PYTHON_WORDING: dict[str, Callable[[Any], str]] = {
     "value": lambda value: f"{value!r:.80}",
     "member": lambda name: f"`model.{name}`",

@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 
 from .arrays import Ints, Singles, spaced
-from .candidates.search import find_separators
-from .candidates.separator import label_rows
-from .candidates.space import ModelSpace
+from .blocks import blocks
 from .options import Options
-from .outcome import Labelings, Outcome, Safety
+from .outcome import Labelings, Safety
 from .roles import Roles
 from .safe.gain import Gain
 from .safe.program import Assignment, safe_labels
+from .separators.search import find_separators
+from .separators.separator import label_rows
+from .separators.space import ModelSpace
 from .svm.geometry import Geometry
-from .svm.kernels import blocks
 from .svm.machine import Svm, class_pairs, vote
 from .workers import Workers
 
@@ -23,14 +23,17 @@ _SHARES_OF_THE_WAY = 1, 0.5, 0.2, 0.08, 0.03  # from the baseline to the SVM of 
 
 def improve_safely(
     x: Geometry, roles: Roles, baseline: Svm, options: Options, workers: Workers
-) -> Outcome:
-    """Steps 2 to 5. Until the end, classes are positions in `baseline.labels`."""
+) -> tuple[Svm, Ints, Ints, Labelings | None, Safety]:
+    """Steps 2 to 5: the SVM, the safe labels, the baseline's labels, and how they came about.
+
+    Until the end, classes are positions in `baseline.labels`.
+    """
     random = np.random.default_rng([roles.seed, 1])
     y_svm, confidence = _classify(baseline, x, roles.unlabeled, workers)
     codes = baseline.labels.astype(np.min_scalar_type(-baseline.labels.max() - 1))
     if not len(roles.searched):
         safety = Safety(0, 0.0, True, _ALL_WILD)
-        return Outcome(baseline, baseline, codes[y_svm], codes[y_svm], None, safety, x.wild)
+        return baseline, codes[y_svm], codes[y_svm], None, safety
 
     # Step 2: the separators.
     space = ModelSpace.build(x, roles, baseline.kernel, options, workers)
@@ -66,7 +69,7 @@ def improve_safely(
     record = Labelings(
         _coded(separators, codes), objectives, safe.weights, n_searched, kernel_weights
     )
-    return Outcome(svm, baseline, codes[labels], codes[y_svm], record, safety, x.wild)
+    return svm, codes[labels], codes[y_svm], record, safety
 
 
 def _at_boundary(roles: Roles, gain: Gain) -> Roles:
@@ -114,14 +117,14 @@ def _classify(svm: Svm, x: Geometry, rows: Ints, workers: Workers) -> tuple[Ints
         margins[block] = np.clip(signed.min(axis=1), -1e30, 1e30)
 
     width = max(len(svm.index), len(first), x.shape[1])
-    workers.map(classify, blocks(len(rows), width), "Labeling")
+    workers.map(classify, blocks(len(rows), width, cached=True), "Labeling")
     return classes, margins
 
 
 def _coded(separators: Ints, codes: Ints) -> Ints:
     """In place if the codes fit, since with many rows this is the largest array."""
     coded = separators.astype(codes.dtype, copy=False)
-    for block in blocks(*coded.shape):
+    for block in blocks(len(coded), coded.shape[1], cached=True):
         coded[block] = codes[coded[block]]
     return coded
 

@@ -1,9 +1,8 @@
-"""What the five steps return."""
+"""What the five steps report, beside an SVM and its labels."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from .arrays import NO_ROWS, Floats, Ints
-from .svm.machine import Svm
+from .arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +31,3 @@ class Safety:
     worst_case_gain: float
     fell_back: bool
     reason: str
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """Classes are codes. `svm` is `baseline` itself unless the unlabeled rows improved on it."""
-
-    svm: Svm
-    baseline: Svm
-    transduction: Ints  # empty unless it classifies
-    baseline_transduction: Ints
-    separators: Labelings | None
-    safety: Safety
-    wild: Ints = field(default_factory=lambda: NO_ROWS)  # rows that took no part

@@ -8,12 +8,12 @@ from scipy import sparse
 
 from .._core.arrays import Floats, Matrix, dense
 from .._core.options import Options
-from .._tables.design import Design
-from .._tables.numeric import for_libsvm
-from .._tables.response import Response
-from .._tables.row_values import read_groups, read_weights
-from .._tables.table import as_series
-from .._tables.training import Training
+from .._tables.design.design import Design
+from .._tables.design.numeric import for_libsvm
+from .._tables.input.table import as_series
+from .._tables.response.response import Response
+from .._tables.response.row_values import read_groups, read_weights
+from .._tables.training import Training, dataset_of
 
 
 def as_training(
@@ -45,13 +45,13 @@ def as_training(
     classes = classes[kept.astype(np.intp)]
     columns = [f"x{j}" for j in range(x.shape[1])] if names is None else list(names)
     is_dense = not sparse.issparse(x)
+    design = Design(tuple(columns), "array" if names is None else "frame")
+    response = Response(None, "class", tuple(classes.tolist()))
     return Training(
-        x=x,
-        y=y,
+        rows=dataset_of(design, response, x, y, index=index, weights=weights, groups=groups),
         type=str(options.type),
-        design=Design(tuple(columns), "array" if names is None else "frame"),
-        response=Response(None, "class", tuple(classes.tolist())),
-        index=index,
+        design=design,
+        response=response,
         positions=np.arange(len(y)),
         unlabeled_index=index[~labeled],
         unlabeled_complete=np.ones((~labeled).sum(), dtype=bool),
@@ -59,8 +59,6 @@ def as_training(
         formula=None,
         variables=pd.DataFrame(x, columns=columns, copy=False) if is_dense else None,
         labeled_x=x[labeled] if is_dense else None,
-        weights=weights,
-        groups=groups,
     ), classes
 
 

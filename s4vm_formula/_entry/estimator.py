@@ -18,17 +18,17 @@ from sklearn.utils.validation import (
 )
 
 from .._core.arrays import Floats, Matrix
+from .._core.blocks import blocks, in_blocks
 from .._core.options import Options
 from .._core.svm.machine import class_pairs, vote
 from .._fitting.arrays import fit_and_warn
-from .._fitting.fit import ScaledSvm
-from .._fitting.scores import error
+from .._fitting.fit import Fit
+from .._fitting.scoring.scores import error
 from .._results.model import S4VM
-from .._tables.blocks import in_blocks, row_blocks
-from .._tables.containers import without_mask
-from .._tables.numeric import for_libsvm
-from .._tables.row_values import read_weights
-from .._tables.table import as_series
+from .._tables.design.numeric import for_libsvm
+from .._tables.input.containers import without_mask
+from .._tables.input.table import as_series
+from .._tables.response.row_values import read_weights
 from .arguments import read_options
 from .checked_rows import as_training
 from .targets import read_classes, read_labels
@@ -119,12 +119,12 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         training, classes = as_training(
             parts, names, classes, codes, sample_weight, groups, options
         )
-        fit = fit_and_warn(training.dataset(), options)
-        codes = training.y.copy()
-        codes[np.isnan(codes)] = fit.outcome.transduction
+        fit = fit_and_warn(training.rows, options)
+        codes = training.rows.y.copy()
+        codes[np.isnan(codes)] = fit.transduction
         self.classes_ = classes
         self.transduction_ = classes[codes.astype(np.intp)]
-        self.safety_ = fit.outcome.safety
+        self.safety_ = fit.safety
         self.model_ = S4VM(training, fit)
         return self
 
@@ -169,8 +169,8 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     @property
-    def _predictor(self) -> ScaledSvm:
-        return self.model_._fit.model
+    def _predictor(self) -> Fit:
+        return self.model_._fit
 
     def _hyperplanes(self) -> Floats:
         """A row for each pair of `classes_`, with the intercept first."""
@@ -198,7 +198,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "classes_")
         shape: Any = getattr(X, "shape", ())
         width = max(len(self._predictor.svm.rho), 1 if sparse.issparse(X) else self.n_features_in_)
-        if len(shape) == 2 and len(row_blocks(shape[0], width)) > 1:
+        if len(shape) == 2 and len(blocks(shape[0], width)) > 1:
             (X,) = indexable(X)
             result = in_blocks(lambda b: answer(self._rows(_safe_indexing(X, b))), shape[0], width)
         else:

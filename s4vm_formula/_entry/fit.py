@@ -8,9 +8,9 @@ import numpy as np
 
 from .._core.options import Options
 from .._fitting.arrays import fit_and_warn
+from .._fitting.rows.dataset import Dataset
 from .._results.model import S4VM
-from .._tables.dataset import Dataset
-from .._tables.r_objects import from_rpy2
+from .._tables.input.r_objects import from_rpy2
 from .._tables.training import Training, read_training
 from .arguments import read_options
 
@@ -154,4 +154,4 @@ def prepare(
         weights=weights,
         groups=groups,
     )
-    return training, training.dataset(), replace(options, type=training.type)
+    return training, training.rows, replace(options, type=training.type)

@@ -10,10 +10,10 @@ from sklearn.utils.validation import check_consistent_length
 from .._core.arrays import Ints
 from .._core.messages import require
 from .._core.options import is_count
-from .._fitting.folds import draw_folds, rows_outside
-from .._tables.dataset import Dataset
-from .._tables.row_values import read_groups
-from .._tables.table import as_series
+from .._fitting.resampling.folds import draw_folds, rows_outside
+from .._fitting.rows.dataset import Dataset
+from .._tables.input.table import as_series
+from .._tables.response.row_values import read_groups
 from .arguments import read_options
 from .targets import read_classes
 

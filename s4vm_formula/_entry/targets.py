@@ -8,7 +8,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, column_or_1d
 
 from .._core.arrays import Flags, Floats
-from .._tables.containers import without_mask
+from .._tables.input.containers import without_mask
 
 
 def read_labels(y: Any, marker: Any) -> tuple[Flags, Any]:

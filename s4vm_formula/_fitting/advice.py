@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from .._core.arrays import Floats, Ints
-from .._core.learning.advice import most_informative
-from .._core.learning.mixture import Mixture, learn_mixture
+from .._core.committee.advice import most_informative
+from .._core.committee.mixture import Mixture, learn_mixture
 from .._core.messages import require
 from .._core.options import Options, is_count
 from .._core.roles import MOST_ANCHORS, Roles
 from .._core.svm.geometry import Geometry
 from .._core.workers import start_workers
-from .._tables.dataset import Dataset
+from .rows.dataset import Dataset
 
 MOST_ASKED = 1000
 _POOL = 2000  # unlabeled rows to choose among

@@ -6,18 +6,25 @@ from functools import partial
 import numpy as np
 
 from .._core.arrays import Matrix, spaced
+from .._core.baseline import choose_kernel, fit_baseline
 from .._core.messages import warn
 from .._core.options import Options
-from .._core.train import train
-from .._tables.dataset import Dataset
-from .._tables.scaling import learn_scaling
+from .._core.outcome import Safety
+from .._core.roles import Roles
+from .._core.svm.libsvm import fit_without_classes
+from .._core.workers import start_workers
 from .cautions import cautions
-from .fit import Fit, ScaledSvm
-from .folds import Fold, only_class, with_feasible_nu, without
+from .fit import Fit
 from .out_of_fold import Answers, add_out_of_fold, plan_folds, shifts_odds
 from .parallel import run_tasks
+from .resampling.folds import Fold, only_class, with_feasible_nu, without
+from .rows.dataset import Dataset
+from .rows.scaling import learn_scaling
 
 _SHARED_ROWS = 200
+_NO_UNLABELED = "There are no unlabeled rows, so this is a plain SVM."
+_REGRESSION = "A regression is fitted to the labeled rows alone."
+_ONE_CLASS = "One-classification uses no labels: all rows are treated alike."
 
 
 def fit_arrays(dataset: Dataset, options: Options) -> Fit:
@@ -30,7 +37,7 @@ def fit_arrays(dataset: Dataset, options: Options) -> Fit:
     fit = (_fit_classes if options.classifies else _fit_labeled)(dataset, options)
     if not folds:
         return fit
-    whole = (fit.model, fit.baseline) if shifts_odds(dataset, options) else None
+    whole = (fit, fit.baseline) if shifts_odds(dataset, options) else None
     # A new Dataset, so that the cached distances do not travel to other processes.
     answer = partial(_answer_fold, replace(dataset), whole)
     answers = run_tasks(answer, folds, options.n_jobs, options.progress, "Folds")
@@ -39,7 +46,7 @@ def fit_arrays(dataset: Dataset, options: Options) -> Fit:
 
 def fit_and_warn(dataset: Dataset, options: Options) -> Fit:
     """For the fit that the user gets, and not for its folds."""
-    fit = fit_arrays(dataset, options)
+    fit = fit_arrays(replace(dataset), options)  # a copy, so that the model keeps no distances
     for caution in cautions(fit, dataset):
         warn(caution)
     return fit
@@ -56,11 +63,11 @@ def answer_held_out(part: Dataset, options: Options, x: Matrix) -> tuple[Answers
         return (Answers.constant(only, x.shape[0]),) * 2
     fit = fit_part(part, options)
     plain = Answers.of(fit.baseline, x)
-    return (plain if fit.outcome.svm is fit.outcome.baseline else Answers.of(fit.model, x)), plain
+    return (plain if fit.svm is fit.baseline.svm else Answers.of(fit, x)), plain
 
 
 def _answer_fold(
-    dataset: Dataset, whole: tuple[ScaledSvm, ScaledSvm] | None, fold: Fold
+    dataset: Dataset, whole: tuple[Fit, Fit] | None, fold: Fold
 ) -> tuple[Answers, Answers]:
     rest = without(dataset, fold.held_out)
     options = with_feasible_nu(rest, fold.options, dataset)
@@ -79,23 +86,30 @@ def _answer_fold(
 
 
 def _fit_classes(dataset: Dataset, options: Options) -> Fit:
-    x_scaling, geometry = dataset.scaled(options.scale)
-    return Fit(
-        options,
-        train(geometry, dataset.y, dataset.level_names, options, dataset.weights),
-        x_scaling,
-        None,
-    )
+    x_scaling, x = dataset.scaled(options.scale)
+    roles = Roles.read(dataset.y, dataset.weights, x.wild, dataset.level_names, options)
+    with start_workers(options.n_jobs, options.progress) as workers:
+        svm = fit_baseline(x, roles, options, workers)
+        fit = Fit(options, svm, x_scaling, None, Safety(0, 0.0, False, _NO_UNLABELED), wild=x.wild)
+        if not len(roles.unlabeled):
+            return fit
+        from .._core.method import improve_safely  # loads numba, which other fits do without
+
+        svm, labels, plain, separators, safety = improve_safely(x, roles, svm, options, workers)
+    fit = replace(fit, transduction=plain, safety=safety)
+    return fit.improved(svm=svm, transduction=labels, separators=separators) if separators else fit
 
 
 def _fit_labeled(dataset: Dataset, options: Options) -> Fit:
     """As in e1071, rows without a response take no part, not even in the scaling."""
     labeled = dataset.take(dataset.labeled) if len(dataset.unlabeled) else dataset
-    x_scaling, geometry = labeled.scaled(options.scale)
+    x_scaling, x = labeled.scaled(options.scale)
     # The response is standardized whenever a predictor is scaled.
     wanted = np.array([options.regresses and x_scaling.scaled.any()])
     y_scaling = learn_scaling(labeled.y[:, None], wanted, to_range=False)
-    outcome = train(geometry, y_scaling.apply(labeled.y), (), options, labeled.weights)
-    svm = outcome.svm.within(dataset.labeled)
-    outcome = replace(outcome, svm=svm, baseline=svm)
-    return Fit(options, outcome, x_scaling, y_scaling if options.regresses else None)
+    with start_workers(options.n_jobs, options.progress) as workers:
+        kernel = choose_kernel(x, np.arange(len(labeled.y)), options, workers)
+        y = y_scaling.apply(labeled.y) if options.regresses else None
+        svm = fit_without_classes(x[:], y, labeled.weights, kernel, options).within(dataset.labeled)
+    safety = Safety(0, 0.0, False, _REGRESSION if options.regresses else _ONE_CLASS)
+    return Fit(options, svm, x_scaling, y_scaling if options.regresses else None, safety)

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._core.arrays import Ints, spaced
+from .._core.baseline import scale_gamma
 from .._core.messages import Fix, Message, count, listed
 from .._core.options import BY_CLASS
 from .._core.svm.kernels import squared_distances
 from .._core.svm.libsvm import UnconvergedSvm
-from .._core.train import scale_gamma
-from .._tables.dataset import Dataset
 from .fit import Fit
+from .rows.dataset import Dataset
 
 _TELLING = 10  # rows that a class's share of the labels promises, before none is a surprise
 _FLAT = 0.01  # gamma times the mean squared distance
@@ -30,18 +30,18 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
     for name in BY_CLASS:
         if getattr(fit.options, name) and not fit.options.classifies:
             yield f"`{name}` is ignored, as {fit.options.type} has no classes to weigh."
-    if len(fit.outcome.wild):
+    if len(fit.wild):
         yield wild_rows_note(fit, dataset)
     if len(dataset.unlabeled) and fit.options.classifies:
         yield from _ill_sized_kernel(fit, dataset)
     if _answers_one_class(fit, dataset):
         yield from unused_classes_note(fit, dataset)
-    if isinstance(fit.outcome.baseline, UnconvergedSvm):
+    if isinstance(fit.baseline.svm, UnconvergedSvm):
         yield "libsvm stopped before it converged: scale the columns with `scale`, or lower `cost`."
 
 
 def wild_rows_note(fit: Fit, dataset: Dataset) -> str:
-    wild = fit.outcome.wild
+    wild = fit.wild
     names = listed(dataset.names_of(wild[:8])) + (" and more" if len(wild) > 8 else "")
     return (
         f"Far from all the others, {count(len(wild), 'unlabeled row')} took no part in the fit and "
@@ -51,7 +51,7 @@ def wild_rows_note(fit: Fit, dataset: Dataset) -> str:
 
 def unused_classes_note(fit: Fit, dataset: Dataset) -> Iterator[str]:
     """Labeled classes that no unlabeled row gets; without such rows, that no labeled one gets."""
-    labels, given, rows = fit.outcome.svm.labels, fit.outcome.transduction, "unlabeled row"
+    labels, given, rows = fit.svm.labels, fit.transduction, "unlabeled row"
     if not len(given) and len(labels) and fit.options.fitted:
         given, rows = _fitted_classes(fit, dataset), "training row"
     if len(given) < len(labels) or not len(unused := np.setdiff1d(labels, given)):
@@ -69,14 +69,14 @@ def unused_classes_note(fit: Fit, dataset: Dataset) -> Iterator[str]:
 
 def _fitted_classes(fit: Fit, dataset: Dataset) -> Ints:
     """A few rows of each class nearly always show that all classes are predicted."""
-    labels = fit.outcome.svm.labels
+    labels = fit.svm.labels
     few = np.concatenate([np.flatnonzero(dataset.y == code)[:50] for code in labels])
-    given = fit.model.predict(dataset.x[few])
-    return (given if np.isin(labels, given).all() else fit.model.predict(dataset.x)).astype(np.intp)
+    given = fit.predict(dataset.x[few])
+    return (given if np.isin(labels, given).all() else fit.predict(dataset.x)).astype(np.intp)
 
 
 def _answers_one_class(fit: Fit, dataset: Dataset) -> bool:
-    given = fit.outcome.transduction
+    given = fit.transduction
     if not len(given) or given.min() < given.max():
         return False
     return bool(np.mean(dataset.y[dataset.labeled] != given[0]) * len(given) >= _TELLING)
@@ -84,7 +84,7 @@ def _answers_one_class(fit: Fit, dataset: Dataset) -> bool:
 
 def _ill_sized_kernel(fit: Fit, dataset: Dataset) -> Iterator[str]:
     """Flat on rows of unit length, such as TF-IDF; slow to solve if linear on large numbers."""
-    kernel = fit.outcome.svm.kernel
+    kernel = fit.svm.kernel
     x = fit.x_scaling.apply(dataset.x[spaced(len(dataset.y), 64)])
     spread = squared_distances(x, x).mean()
     if kernel.name == "linear":

@@ -9,11 +9,11 @@ import pandas as pd
 from .._core.arrays import Ints
 from .._core.messages import require
 from .._core.options import Options, is_count
-from .._tables.dataset import Dataset
 from .arrays import fit_part
-from .folds import each_class_first, rows_outside, with_feasible_nu
 from .parallel import jobs_per_task, run_tasks
-from .scores import percent
+from .resampling.folds import each_class_first, rows_outside, with_feasible_nu
+from .rows.dataset import Dataset
+from .scoring.scores import percent
 
 _LABELS_PER_CLASS = (4, 10, 25)
 
@@ -94,12 +94,12 @@ def _score(draw: _Draw) -> dict[str, float]:
     y = draw.dataset.y.copy()
     y[draw.order[draw.n_labeled :]] = np.nan
     few = replace(draw.dataset, y=y)
-    outcome = fit_part(few, with_feasible_nu(few, draw.options, draw.dataset)).outcome
+    fit = fit_part(few, with_feasible_nu(few, draw.options, draw.dataset))
     scored = _scored(draw.dataset, draw.order[: draw.n_labeled])
     truth, places = draw.dataset.y[scored], np.searchsorted(few.unlabeled, scored)
     return {
         "n_labeled": draw.n_labeled,
         "draw": draw.number,
-        "svm": percent(draw.options.measure, truth, outcome.baseline_transduction[places]),
-        "s4vm": percent(draw.options.measure, truth, outcome.transduction[places]),
+        "svm": percent(draw.options.measure, truth, fit.baseline.transduction[places]),
+        "s4vm": percent(draw.options.measure, truth, fit.transduction[places]),
     }

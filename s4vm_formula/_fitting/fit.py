@@ -1,28 +1,48 @@
 """A fit on arrays: what Python's model and R's list are both made from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Floats, Matrix
+from .._core.arrays import NO_ROWS, Floats, Ints, Matrix
+from .._core.blocks import in_blocks
 from .._core.options import Options
-from .._core.outcome import Outcome, Safety
+from .._core.outcome import Labelings, Safety
 from .._core.svm.machine import Svm
-from .._tables.blocks import in_blocks
-from .._tables.scaling import Scaling
-from .calibration import Calibration
-from .cross import CrossValidation
+from .rows.scaling import Scaling
+from .scoring.calibration import Calibration
+from .scoring.cross import CrossValidation
 
 
 @dataclass(frozen=True, eq=False)
-class ScaledSvm:
-    """One SVM with its scaling. It takes unscaled rows, and works on a block at a time."""
+class Fit:
+    """One SVM with its scaling. It takes unscaled rows, and works on a block at a time.
 
+    Classes are codes. `svm` is the baseline's own unless the unlabeled rows improved on it.
+    """
+
+    options: Options
     svm: Svm
     x_scaling: Scaling
     y_scaling: Scaling | None  # set for every regression, and for nothing else
+    safety: Safety
+    transduction: Ints = field(default_factory=lambda: NO_ROWS)  # empty unless it classifies
+    wild: Ints = field(default_factory=lambda: NO_ROWS)  # rows that took no part
+    separators: Labelings | None = None
+    plain: "Fit | None" = None  # the baseline, if there are separators
+    cross: CrossValidation | None = None
     calibration: Calibration | None = None
+
+    @property
+    def baseline(self) -> "Fit":
+        return self.plain or self
+
+    def improved(self, **changes: Any) -> "Fit":
+        """The fit that has this one as its baseline."""
+        reason = "This is the plain SVM on the labeled rows; the others shaped only the scaling."
+        return replace(self, plain=replace(self, safety=Safety(0, 0.0, False, reason)), **changes)
 
     def decision_values(self, x: Matrix) -> Floats:
         return self._in_blocks(self.svm.decision_values, x, len(self.svm.rho))
@@ -58,36 +78,3 @@ class ScaledSvm:
             width = max(width, x.shape[1])
         scale = self.x_scaling.apply
         return np.asarray(in_blocks(lambda rows: answer(scale(x[rows])), x.shape[0], width))
-
-
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """The last four are set by `options.cross` and `options.probability`."""
-
-    options: Options
-    outcome: Outcome
-    x_scaling: Scaling
-    y_scaling: Scaling | None
-    cross: CrossValidation | None = None
-    baseline_cross: CrossValidation | None = None
-    calibration: Calibration | None = None
-    baseline_calibration: Calibration | None = None
-
-    @property
-    def model(self) -> ScaledSvm:
-        return ScaledSvm(self.outcome.svm, self.x_scaling, self.y_scaling, self.calibration)
-
-    @property
-    def baseline(self) -> ScaledSvm:
-        svm = self.outcome.baseline
-        return ScaledSvm(svm, self.x_scaling, self.y_scaling, self.baseline_calibration)
-
-    def as_baseline(self) -> "Fit":
-        """The baseline as a fit in its own right."""
-        svm, labels = self.outcome.baseline, self.outcome.baseline_transduction
-        reason = "This is the plain SVM on the labeled rows; the others shaped only the scaling."
-        outcome = Outcome(
-            svm, svm, labels, labels, None, Safety(0, 0.0, False, reason), self.outcome.wild
-        )
-        cross, calibration = self.baseline_cross, self.baseline_calibration
-        return replace(self, outcome=outcome, cross=cross, calibration=calibration)

@@ -9,12 +9,12 @@ import numpy as np
 from .._core.arrays import Floats, Ints, Matrix
 from .._core.options import Options
 from .._core.svm.machine import class_pairs
-from .._tables.dataset import Dataset
-from .calibration import Calibration
-from .cross import CrossValidation, HeldOut
-from .fit import Fit, ScaledSvm
-from .folds import Fold, draw_folds, most_folds
+from .fit import Fit
 from .parallel import jobs_per_task
+from .resampling.folds import Fold, draw_folds, most_folds
+from .rows.dataset import Dataset
+from .scoring.calibration import Calibration
+from .scoring.cross import CrossValidation, HeldOut
 
 _CALIBRATION_FOLDS = 5
 
@@ -27,7 +27,7 @@ class Answers(NamedTuple):
     labels: Ints
 
     @classmethod
-    def of(cls, model: ScaledSvm, x: Matrix) -> "Answers":
+    def of(cls, model: Fit, x: Matrix) -> "Answers":
         return cls(model.predict(x), model.decision_values(x), model.svm.labels)
 
     @classmethod
@@ -76,25 +76,27 @@ def add_out_of_fold(
     fit: Fit, dataset: Dataset, folds: list[Fold], answers: list[tuple[Answers, Answers]]
 ) -> Fit:
     """The fit with the cross-validation and the calibration that its options ask for."""
-    model, baseline = zip(*answers, strict=True)
-    rows = [fold.held_out for fold in folds]
-    if fit.options.probability:
-        plain = _calibrate(fit, dataset, rows, baseline)
-        is_plain = fit.outcome.svm is fit.outcome.baseline
-        own = plain if is_plain else _calibrate(fit, dataset, rows, model)
-        fit = replace(fit, calibration=own, baseline_calibration=plain)
-    if fit.options.cross:
-        fit = replace(
-            fit,
-            cross=_cross_validate(fit.options, fit.model, dataset, rows, model),
-            baseline_cross=_cross_validate(fit.options, fit.baseline, dataset, rows, baseline),
+    rows, options = [fold.held_out for fold in folds], fit.options
+
+    def completed(own: Fit, said: Sequence[Answers], calibration: Calibration | None = None) -> Fit:
+        if options.probability:
+            own = replace(own, calibration=calibration or _calibrate(own, dataset, rows, said))
+        return (
+            replace(own, cross=_cross_validate(own, dataset, rows, said)) if options.cross else own
         )
-    return fit
+
+    by_model, by_baseline = zip(*answers, strict=True)
+    plain = completed(fit.baseline, by_baseline)
+    if fit.plain is None:
+        return plain
+    shared = plain.calibration if fit.svm is plain.svm else None
+    return replace(completed(fit, by_model, shared), plain=plain)
 
 
 def _cross_validate(
-    options: Options, model: ScaledSvm, dataset: Dataset, rows: list[Ints], folds: Sequence[Answers]
+    model: Fit, dataset: Dataset, rows: list[Ints], folds: Sequence[Answers]
 ) -> CrossValidation:
+    options = model.options
     predicted, labels = [answers.predicted for answers in folds], model.svm.labels
     order, probabilities = np.argsort(np.concatenate(rows)), None
     if model.calibration and options.classifies:
@@ -116,7 +118,7 @@ def _calibrate(
     if fit.y_scaling is not None:
         predicted = np.concatenate([answers.predicted for answers in folds])
         return Calibration.of_residuals((true - predicted) / fit.y_scaling.spread)
-    labels = fit.outcome.baseline.labels
+    labels = fit.baseline.svm.labels
     classes = (true[:, None] == labels).argmax(axis=1)
     values = np.vstack([answers.values_among(labels) for answers in folds])
     sizes = np.bincount(classes).astype(float) if shifts_odds(dataset, fit.options) else None

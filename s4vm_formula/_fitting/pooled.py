@@ -7,10 +7,10 @@ import numpy as np
 from .._core.arrays import Floats
 from .._core.messages import Fix, Message
 from .._core.options import Options
-from .._tables.dataset import Dataset
-from .folds import Split
 from .out_of_fold import Answers
-from .scores import POOLED, error
+from .resampling.folds import Split
+from .rows.dataset import Dataset
+from .scoring.scores import POOLED, error
 
 
 def check_measure(measure: object, options: Options, truths: Sequence[Floats]) -> None:

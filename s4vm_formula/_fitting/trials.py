@@ -10,11 +10,11 @@ import numpy as np
 
 from .._core.arrays import Matrix
 from .._core.options import Options
-from .._tables.dataset import Dataset
 from .arrays import answer_held_out
-from .folds import Split, rows_outside, with_feasible_nu
 from .out_of_fold import Answers
 from .parallel import jobs_per_task, run_tasks
+from .resampling.folds import Split, rows_outside, with_feasible_nu
+from .rows.dataset import Dataset
 
 # The answers of the model and its baseline, or for a failed trial its error's message.
 Answer = tuple[Answers, Answers] | str

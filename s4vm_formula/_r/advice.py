@@ -4,7 +4,7 @@ import numpy as np
 
 from .._core.arrays import Floats
 from .._fitting.advice import labels_to_check, rows_to_label
-from .._results.importance import Shuffles, score_shuffles
+from .._results.advice.importance import Shuffles, score_shuffles
 from .values import RList, plain, read_dataset, read_options
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 import numpy as np
 
 from .._results.model import S4VM
-from .._tables.coding import Coding
-from .._tables.columns import level_name
+from .._tables.design.coding import Coding
+from .._tables.design.predictors import Predictor
 from .._tables.formula.expressions import Name, backticked
 from .._tables.formula.syntax import parse_expression
-from .._tables.predictors import Predictor
+from .._tables.input.columns import level_name
 from .._tables.training import Training
 from .values import RList, describe_fit, describe_matrix
 from .wire import encode
@@ -20,7 +20,7 @@ def export_model(model: S4VM) -> bytes:
     design = training.design
     return encode(
         {
-            "fit": describe_fit(fit, training.dataset()),
+            "fit": describe_fit(fit, training.rows),
             "about": _about(training),
             "formula": _formula(training) if design.coding or design.source == "formula" else None,
             "variables": {"fills": design.fills, "units": design.units},
@@ -36,18 +36,18 @@ def _about(training: Training) -> RList:
     return {
         "levels": training.response.level_names or None,
         "columns": None if training.design.source == "array" else training.design.columns,
-        "rows": _names(training.index),
+        "rows": _names(training.rows.index),
         "unlabeled": {"complete": complete, "names": _names(training.unlabeled_index[unlabeled])},
         "n.incomplete": training.n_omitted,
     }
 
 
 def _labeled(training: Training, regresses: bool) -> RList:
-    rows = np.flatnonzero(~np.isnan(training.y) | (training.response.form == "inlier"))
+    rows = np.flatnonzero(~np.isnan(training.rows.y) | (training.response.form == "inlier"))
     return {
-        "x": describe_matrix(training.x[rows]),
-        "y": training.y[rows] if regresses else None,
-        "names": _names(training.index[rows]),
+        "x": describe_matrix(training.rows.x[rows]),
+        "y": training.rows.y[rows] if regresses else None,
+        "names": _names(training.rows.index[rows]),
     }
 
 

@@ -8,21 +8,21 @@ from scipy import sparse
 
 from .._core.arrays import Flags, Floats, Matrix
 from .._core.options import KERNELS, TYPES, Options
-from .._core.outcome import Outcome, Safety
+from .._core.outcome import Safety
 from .._core.svm.kernels import Kernel
 from .._core.svm.machine import Svm
-from .._fitting.calibration import Calibration
 from .._fitting.fit import Fit
+from .._fitting.rows.scaling import Scaling
+from .._fitting.scoring.calibration import Calibration
 from .._results.model import S4VM
-from .._tables.coding import Coding
-from .._tables.design import Design
-from .._tables.filling import MISSING_LEVEL
+from .._tables.design.coding import Coding
+from .._tables.design.design import Design
+from .._tables.design.filling import MISSING_LEVEL
+from .._tables.design.predictors import Predictor
 from .._tables.formula.expressions import Name, names_in
 from .._tables.formula.syntax import parse_expression
-from .._tables.predictors import Predictor
-from .._tables.response import Form, Response
-from .._tables.scaling import Scaling
-from .._tables.training import Training
+from .._tables.response.response import Form, Response
+from .._tables.training import Training, dataset_of
 from .exporting import plain_sum
 from .values import RList, plain, read_matrix
 from .wire import decode
@@ -48,18 +48,15 @@ def _fit(sent: RList) -> Fit:
         fitted=False,
         **{name: sent[name].item() for name in ("gamma", "coef0", "cost", "nu", "epsilon")},
     )
-    svm, none = _svm(sent, options), np.empty(0, dtype=np.int16)
-    outcome = Outcome(svm, svm, none, none, None, Safety(0, 0.0, False, _FROM_R))
     x_scaling = _scaling(sent["scaled"], sent["x.scale"])
     y_scaling = _scaling(np.array([sent["y.scale"] is not None]), sent["y.scale"])
-    calibration = _calibration(sent, options)
     return Fit(
         options,
-        outcome,
+        _svm(sent, options),
         x_scaling,
         y_scaling if options.regresses else None,
-        calibration=calibration,
-        baseline_calibration=calibration,
+        Safety(0, 0.0, False, _FROM_R),
+        calibration=_calibration(sent, options),
     )
 
 
@@ -88,17 +85,16 @@ def _calibration(sent: RList, options: Options) -> Calibration | None:
 
 
 def _training(sent: RList, fit: Fit) -> Training:
-    x = _unscaled(fit.outcome.svm.support_vectors, fit.x_scaling)
+    x = _unscaled(fit.svm.support_vectors, fit.x_scaling)
     y, design = _responses(x, fit), _design(sent, x.shape[1])
     positions = sent["index"].astype(np.intp) - 1
     is_plain = design.coding is None and not sparse.issparse(x)
+    response = _response(sent, fit.options)
     return Training(
-        x=x,
-        y=y,
+        rows=dataset_of(design, response, x, y, index=pd.Index(positions)),
         type=str(fit.options.type),
         design=design,
-        response=_response(sent, fit.options),
-        index=pd.Index(positions),
+        response=response,
         positions=positions,
         unlabeled_index=pd.Index(positions[np.isnan(y)]),
         unlabeled_complete=np.ones(np.isnan(y).sum(), dtype=bool),
@@ -114,10 +110,10 @@ def _unscaled(x: Matrix, scaling: Scaling) -> Matrix:
 
 def _responses(x: Matrix, fit: Fit) -> Floats:
     """R does not keep a regression's responses, so the predictions stand in for them."""
-    svm = fit.outcome.svm
+    svm = fit.svm
     if fit.options.classifies:
         return np.repeat(svm.labels, svm.n_per_class).astype(float)
-    return fit.model.predict(x) if fit.options.regresses else np.full(x.shape[0], np.nan)
+    return fit.predict(x) if fit.options.regresses else np.full(x.shape[0], np.nan)
 
 
 def _response(sent: RList, options: Options) -> Response:

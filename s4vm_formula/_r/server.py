@@ -11,14 +11,14 @@ from .._core.messages import Message
 from .._fitting.arrays import fit_and_warn
 from .._fitting.draws import score_draws
 from .._results.evaluation import Evaluation, caveat
-from .._tables.columns import Column
-from .._tables.misreads import check_classes, check_predictor
-from .._tables.row_values import read_groups, read_weights
+from .._tables.input.columns import Column
+from .._tables.input.misreads import check_classes, check_predictor
+from .._tables.response.row_values import read_groups, read_weights
 from . import advice, tuning
 from .values import RList, describe_fit, plain, read_dataset, read_options, read_row_names
 from .wire import decode, encode
 
-# Raise it, here and in r-bridge/R/python.R, when a request or a reply changes.
+# Raise it, here and in r-bridge/R/python-session.R, when a request or a reply changes.
 PROTOCOL = 3
 
 _MOST_NUMBERED_CLASSES = 20

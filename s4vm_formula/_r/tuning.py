@@ -10,11 +10,11 @@ import numpy as np
 
 from .._core.arrays import Floats
 from .._core.messages import warn
-from .._fitting.control import TuneControl
 from .._fitting.out_of_fold import Answers, plan_folds
 from .._fitting.pooled import check_measure, constant_answers, no_skill, pooled_error, split_errors
-from .._fitting.scores import POOLED
-from .._fitting.splits import describe_splits, draw_splits, splits_of
+from .._fitting.resampling.control import TuneControl
+from .._fitting.resampling.splits import describe_splits, draw_splits, splits_of
+from .._fitting.scoring.scores import POOLED
 from .._fitting.trials import run_trials
 from .values import RList, plain, read_dataset, read_matrix, read_options
 

@@ -10,9 +10,9 @@ from .._core.arrays import Matrix
 from .._core.messages import Message
 from .._core.options import KERNELS, TYPES, Options
 from .._fitting.fit import Fit
+from .._fitting.rows.dataset import Dataset
+from .._fitting.rows.scaling import Scaling
 from .._results.explanation import explain, held_out_classes
-from .._tables.dataset import Dataset
-from .._tables.scaling import Scaling
 
 RList: TypeAlias = dict[str, Any]
 
@@ -53,19 +53,18 @@ def plain(sent: Any) -> Any:
 
 def describe_fit(fit: Fit, dataset: Dataset) -> RList:
     """Class codes and row numbers count from 0."""
-    baseline = fit.as_baseline() if fit.outcome.separators else fit
-    return {**_describe_record(fit, dataset), "baseline": _describe_record(baseline, dataset)}
+    return {**_describe_record(fit, dataset), "baseline": _describe_record(fit.baseline, dataset)}
 
 
 def _describe_record(fit: Fit, dataset: Dataset) -> RList:
-    outcome, regresses = fit.outcome, fit.options.regresses
+    regresses = fit.options.regresses
     return {
         "svm": _describe_svm(fit),
         "transduction": (
-            fit.model.predict(dataset.x[dataset.unlabeled]) if regresses else outcome.transduction
+            fit.predict(dataset.x[dataset.unlabeled]) if regresses else fit.transduction
         ),
-        "separators": outcome.separators and vars(outcome.separators),
-        "safety": _dotted(asdict(outcome.safety)) | {"reason": Message(outcome.safety.reason)},
+        "separators": fit.separators and vars(fit.separators),
+        "safety": _dotted(asdict(fit.safety)) | {"reason": Message(fit.safety.reason)},
         "explanation": explain(fit, dataset),
         "out.of.fold": _describe_held_out(fit, dataset),
         "by.class": _describe_classes(fit, dataset),
@@ -92,7 +91,7 @@ def _describe_classes(fit: Fit, dataset: Dataset) -> RList | None:
 
 def _describe_svm(fit: Fit) -> RList:
     """Under the names of e1071's fields."""
-    svm, options, calibration, cross = fit.outcome.svm, fit.options, fit.calibration, fit.cross
+    svm, options, calibration, cross = fit.svm, fit.options, fit.calibration, fit.cross
     return {
         "type": TYPES.index(str(options.type)),
         "kernel": KERNELS.index(svm.kernel.name),

@@ -1,4 +1,4 @@
-"""Values as bytes, to and from R. `r-bridge/R/wire.R` is the other end.
+"""Values as bytes, to and from R. `r-bridge/R/python-wire.R` is the other end.
 
 reticulate and rpy2 both corrupt missing values, and older reticulate cannot convert NumPy 2's
 arrays. A raw vector passes through all of them unharmed.

@@ -7,8 +7,8 @@ import pandas as pd
 
 from .._core.arrays import Floats, Ints
 from .._core.messages import warn
-from .._tables.columns import level_name
-from .._tables.containers import without_mask
+from .._tables.input.columns import level_name
+from .._tables.input.containers import without_mask
 
 
 def class_agreement(table: Any, match_names: bool = False) -> dict[str, float]:

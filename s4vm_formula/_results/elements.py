@@ -9,9 +9,9 @@ from scipy import sparse
 
 from .._core.arrays import Floats, Ints, dense
 from .._core.svm.machine import class_pairs
-from .._fitting.cross import CrossValidation
 from .._fitting.fit import Fit
-from .._tables.scaling import Scaling
+from .._fitting.rows.scaling import Scaling
+from .._fitting.scoring.cross import CrossValidation
 from .._tables.training import Training
 
 
@@ -20,7 +20,7 @@ class Elements:
 
     def __init__(self, training: Training, fit: Fit) -> None:
         self._training, self._fit = training, fit
-        options, svm = fit.options, fit.outcome.svm
+        options, svm = fit.options, fit.svm
 
         self.type: str = training.type
         self.kernel: str = options.kernel
@@ -58,10 +58,10 @@ class Elements:
     @cached_property
     def SV(self) -> Any:
         """The scaled support vectors: a DataFrame, or a sparse matrix if the rows were one."""
-        vectors = self._fit.outcome.svm.support_vectors.copy()
+        vectors = self._fit.svm.support_vectors.copy()
         if sparse.issparse(vectors) and not self._training.design.coding:
             return vectors
-        rows = self._training.index.take(self.index)
+        rows = self._training.rows.index.take(self.index)
         return pd.DataFrame(dense(vectors), rows, list(self._training.design.columns), copy=False)
 
     @property
@@ -81,7 +81,7 @@ class Elements:
             return None
         x, index = self._labeled_rows()
         everywhere = np.ones(len(index), dtype=bool)
-        return self._training.response.decode(self._fit.model.predict(x), index, everywhere)
+        return self._training.response.decode(self._fit.predict(x), index, everywhere)
 
     @cached_property
     def decision_values(self) -> pd.DataFrame | None:
@@ -89,22 +89,24 @@ class Elements:
         if not self._fit.options.fitted:
             return None
         x, index = self._labeled_rows()
-        return pd.DataFrame(self._fit.model.decision_values(x), index, self._decision_names())
+        return pd.DataFrame(self._fit.decision_values(x), index, self._decision_names())
 
     @property
     def residuals(self) -> "pd.Series[float] | None":
         """For a regression, the response less `fitted`."""
         if not self._fit.options.regresses or self.fitted is None:
             return None
-        y = self._training.y
+        y = self._training.rows.y
         return -self.fitted + y[~np.isnan(y)]
 
     def _labeled_rows(self) -> "tuple[Any, pd.Index[Any]]":
         """In one-classification, every row."""
-        is_labeled = ~np.isnan(self._training.y)
+        is_labeled = ~np.isnan(self._training.rows.y)
         rows = np.flatnonzero(is_labeled if is_labeled.any() else ~is_labeled)
         kept = self._training.labeled_x
-        return self._training.x[rows] if kept is None else kept, self._training.index.take(rows)
+        return self._training.rows.x[
+            rows
+        ] if kept is None else kept, self._training.rows.index.take(rows)
 
     def _decision_names(self) -> list[str]:
         if self.labels is None:

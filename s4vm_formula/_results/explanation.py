@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from .._core.learning.views import STRUCTURES
+from .._core.committee.views import STRUCTURES
 from .._core.messages import Message, count
-from .._core.outcome import Outcome
 from .._fitting.cautions import unused_classes_note, wild_rows_note
 from .._fitting.fit import Fit
-from .._fitting.scores import by_class, percent
-from .._tables.dataset import Dataset
+from .._fitting.rows.dataset import Dataset
+from .._fitting.scoring.scores import by_class, percent
 
 _MOVES_SHOWN = 5
 
@@ -21,12 +20,12 @@ def explain(fit: Fit, dataset: Dataset) -> str:
     """One paragraph, not wrapped."""
     level_names = dataset.level_names
     sentences = [
-        *_changes(fit.outcome, level_names),
-        fit.outcome.safety.reason,
+        *_changes(fit, level_names),
+        fit.safety.reason,
         *_guarantee(fit),
-        *_structure(fit.outcome),
-        *_sample(fit.outcome),
-        *([wild_rows_note(fit, dataset)] if len(fit.outcome.wild) else []),
+        *_structure(fit),
+        *_sample(fit),
+        *([wild_rows_note(fit, dataset)] if len(fit.wild) else []),
         *_unseen_levels(fit, level_names),
         *unused_classes_note(fit, dataset),
         *_cross_validation(fit),
@@ -48,22 +47,22 @@ def held_out_classes(fit: Fit, dataset: Dataset) -> tuple[dict[str, Any], str] |
     return table | {"class": names}, note + ("." if is_beaten else ", so the model is no better.")
 
 
-def _changes(outcome: Outcome, level_names: Sequence[str]) -> Iterator[str]:
-    if outcome.separators is None:
+def _changes(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
+    if fit.separators is None:
         return
-    rows, n_changed = count(len(outcome.transduction), "unlabeled row"), outcome.safety.n_changed
+    rows, n_changed = count(len(fit.transduction), "unlabeled row"), fit.safety.n_changed
     if n_changed:
         yield (
             f"Of {rows}, {n_changed:,} got a different label than a plain SVM on the labeled "
-            f"rows gives: {_moves(outcome, level_names)}."
+            f"rows gives: {_moves(fit, level_names)}."
         )
     else:
         yield f"The {rows} changed nothing, so this is the plain SVM on the labeled rows."
 
 
-def _moves(outcome: Outcome, level_names: Sequence[str]) -> str:
+def _moves(fit: Fit, level_names: Sequence[str]) -> str:
     """The commonest changes of class."""
-    labels = np.column_stack([outcome.baseline_transduction, outcome.transduction])
+    labels = np.column_stack([fit.baseline.transduction, fit.transduction])
     moves, sizes = np.unique(labels[labels[:, 0] != labels[:, 1]], axis=0, return_counts=True)
     shown = np.argsort(-sizes, kind="stable")[:_MOVES_SHOWN]
     phrases = [
@@ -76,7 +75,7 @@ def _moves(outcome: Outcome, level_names: Sequence[str]) -> str:
 
 
 def _guarantee(fit: Fit) -> Iterator[str]:
-    safety, separators = fit.outcome.safety, fit.outcome.separators
+    safety, separators = fit.safety, fit.separators
     rarity = ", where a row counts by the rarity of its class" * fit.options.is_balanced
     if separators is not None and safety.n_changed:
         yield (
@@ -87,10 +86,10 @@ def _guarantee(fit: Fit) -> Iterator[str]:
         )
 
 
-def _structure(outcome: Outcome) -> Iterator[str]:
-    if outcome.separators and outcome.separators.kernel_weights:
+def _structure(fit: Fit) -> Iterator[str]:
+    if fit.separators and fit.separators.kernel_weights:
         kinds: defaultdict[str, float] = defaultdict(float)
-        for name, weight in outcome.separators.kernel_weights.items():
+        for name, weight in fit.separators.kernel_weights.items():
             kinds[STRUCTURES.get(name, name)] += weight
         kind = max(kinds, key=kinds.__getitem__)
         opening = "The classes are best told apart by"
@@ -99,16 +98,16 @@ def _structure(outcome: Outcome) -> Iterator[str]:
         yield f"{opening} {kind} ({kinds[kind]:.0%} of the learned kernel)."
 
 
-def _sample(outcome: Outcome) -> Iterator[str]:
-    if outcome.separators and outcome.separators.n_searched < len(outcome.transduction):
+def _sample(fit: Fit) -> Iterator[str]:
+    if fit.separators and fit.separators.n_searched < len(fit.transduction):
         yield (
-            f"The search used a random sample of {outcome.separators.n_searched:,} unlabeled "
+            f"The search used a random sample of {fit.separators.n_searched:,} unlabeled "
             "rows; all of them were labeled and checked."
         )
 
 
 def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
-    seen = fit.outcome.baseline.labels
+    seen = fit.baseline.svm.labels
     unseen = [f'"{name}"' for code, name in enumerate(level_names) if code not in seen]
     if unseen and fit.options.classifies:
         subject = "it is" if len(unseen) == 1 else "they are"
@@ -117,9 +116,9 @@ def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
 
 
 def _cross_validation(fit: Fit) -> Iterator[str]:
-    if fit.outcome.separators and fit.cross and fit.baseline_cross:
+    if fit.separators and fit.cross and fit.baseline.cross:
         yield (
             f"Cross-validated {fit.options.measure.replace('_', ' ')} is "
             f"{fit.cross.tot_accuracy:.1f}%, against "
-            f"{fit.baseline_cross.tot_accuracy:.1f}% for the plain SVM on the same folds."
+            f"{fit.baseline.cross.tot_accuracy:.1f}% for the plain SVM on the same folds."
         )

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .._fitting.cross import HeldOut
+from .._fitting.scoring.cross import HeldOut
 from .._tables.training import Training
 
 
@@ -13,8 +13,8 @@ def tabulate_held_out(training: Training, held_out: HeldOut | None) -> pd.DataFr
             "The model has no `out_of_fold`, as the release that saved it kept only the scores "
             "of `cross`. Fit it again."
         )
-    response, index = training.response, training.index.take(held_out.rows)
-    true = np.nan_to_num(training.y[held_out.rows], nan=1)  # one-classification's rows are inside
+    response, index = training.response, training.rows.index.take(held_out.rows)
+    true = np.nan_to_num(training.rows.y[held_out.rows], nan=1)  # one class: all are inside
     columns = {
         name: response.decode(values, index, np.ones(len(index), dtype=bool)).array
         for name, values in (("true", true), ("predicted", held_out.predicted))

@@ -8,19 +8,19 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Floats, Ints
+from .._core.blocks import in_blocks
 from .._core.messages import require
 from .._core.outcome import Safety
 from .._fitting.advice import labels_to_check, rows_to_label
 from .._fitting.fit import Fit
-from .._tables.blocks import in_blocks
 from .._tables.training import Training
+from .advice.importance import Importance, measure_importance
 from .elements import Elements
 from .files.atomic import FilePath
 from .files.libsvm_text import write_model, write_scaling
 from .files.saved_model import load_parts, save_parts
 from .files.without_rows import without_rows
 from .held_out import tabulate_held_out
-from .importance import Importance, measure_importance
 from .separators import Separators
 from .summary import Summary, outline, summarize
 
@@ -55,14 +55,14 @@ class S4VM(Elements):
             unseen: For a level that the training data did not have: "error", "missing" to give
                 the row no prediction, or "ignore" to predict with none of the factor's levels.
         """
-        values, index = self._training.design.apply(self._fit.model.predict, newdata, unseen)
+        values, index = self._training.design.apply(self._fit.predict, newdata, unseen)
         complete = ~np.isnan(values)
         values = values[complete]
         return self._training.response.decode(values, index, complete)
 
     def decision_function(self, newdata: Any, *, unseen: str = "error") -> pd.DataFrame:
         """A column "A/B" for each pair of classes, positive for A; else the column "decision"."""
-        answer = self._fit.model.decision_values
+        answer = self._fit.decision_values
         values, index = self._training.design.apply(answer, newdata, unseen, len(self.rho))
         return pd.DataFrame(values, index, self._decision_names(), copy=False)
 
@@ -70,7 +70,7 @@ class S4VM(Elements):
         """A column for each of `levels`. The model must have `probability=True`."""
         if self.levels is None:
             raise ValueError(f"A model of type {self.type} has no classes to give probabilities.")
-        answer = partial(self._fit.model.probabilities, n_levels=len(self.levels))
+        answer = partial(self._fit.probabilities, n_levels=len(self.levels))
         values, index = self._training.design.apply(answer, newdata, unseen, len(self.levels))
         return pd.DataFrame(values, index, list(self.levels), copy=False)
 
@@ -79,39 +79,30 @@ class S4VM(Elements):
         """The labels given to the unlabeled rows: `data`'s first, then `unlabeled`'s."""
         self._require_rows("transduction")
         if self._fit.options.classifies:
-            return self._for_unlabeled(self._fit.outcome.transduction)
-        x, rows = self._training.x, np.flatnonzero(np.isnan(self._training.y))
-        predict = self._fit.model.predict
+            return self._for_unlabeled(self._fit.transduction)
+        x, rows = self._training.rows.x, np.flatnonzero(np.isnan(self._training.rows.y))
+        predict = self._fit.predict
         return self._for_unlabeled(in_blocks(lambda b: predict(x[rows[b]]), len(rows), x.shape[1]))
 
     @cached_property
     def baseline(self) -> "S4VM":
         """The plain SVM on the labeled rows, with the same scaling and the same folds."""
         self._require_rows("baseline")
-        if self._fit.outcome.separators is None:
+        if self._fit.separators is None:
             return self
-        return S4VM(self._training, self._fit.as_baseline())
+        return S4VM(self._training, self._fit.baseline)
 
     @cached_property
     def separators(self) -> Separators | None:
         """The plausible labelings of the unlabeled rows; None if there was no search."""
-        outcome, risk_aversion = self._fit.outcome, self._fit.options.risk_aversion
-        if outcome.separators is None:
+        if (found := self._fit.separators) is None:
             return None
-        return Separators(
-            outcome.separators,
-            outcome.baseline_transduction,
-            outcome.transduction,
-            self._training.response.level_names,
-            risk_aversion,
-            self._for_unlabeled,
-            self._fit.options.is_balanced,
-        )
+        return Separators(found, self._fit, self._training.rows.level_names, self._for_unlabeled)
 
     @property
     def search_kernel(self) -> "pd.Series[float] | None":
         """The weight of each candidate in the learned kernel, heaviest first; None if unlearned."""
-        found = self._fit.outcome.separators
+        found = self._fit.separators
         if found is None or found.kernel_weights is None:
             return None
         weights = pd.Series(found.kernel_weights, name="weight")
@@ -120,7 +111,7 @@ class S4VM(Elements):
     @property
     def safety(self) -> Safety:
         """What the unlabeled rows changed, and the gain that is certain under the separators."""
-        return self._fit.outcome.safety
+        return self._fit.safety
 
     @property
     def out_of_fold(self) -> pd.DataFrame | None:
@@ -140,9 +131,9 @@ class S4VM(Elements):
         rows that its true label would remove.
         """
         self._require_rows("next_labels")
-        dataset = self._training.dataset()
+        dataset = self._training.rows
         rows, scores = rows_to_label(dataset, self._fit.options, n)
-        labels = self._fit.outcome.transduction[np.searchsorted(dataset.unlabeled, rows)]
+        labels = self._fit.transduction[np.searchsorted(dataset.unlabeled, rows)]
         return self._advice(rows, scores, label=labels)
 
     def suspect_labels(self, n: int = 5) -> pd.DataFrame:
@@ -152,8 +143,8 @@ class S4VM(Elements):
         positive if they differ and about 1 if the other rows are sure.
         """
         self._require_rows("suspect_labels")
-        rows, suggested, scores = labels_to_check(self._training.dataset(), self._fit.options, n)
-        return self._advice(rows, scores, label=self._training.y[rows], suggested=suggested)
+        rows, suggested, scores = labels_to_check(self._training.rows, self._fit.options, n)
+        return self._advice(rows, scores, label=self._training.rows.y[rows], suggested=suggested)
 
     def importance(self, data: Any = None) -> Importance:
         """How much the model relies on each variable, found by shuffling it. Print it, or plot it.
@@ -171,7 +162,7 @@ class S4VM(Elements):
         """
         if self.kernel != "linear":
             raise ValueError(f"`coef` needs the linear kernel, not the {self.kernel} one.")
-        weights = np.vstack([-self.rho, self._fit.outcome.svm.hyperplanes])
+        weights = np.vstack([-self.rho, self._fit.svm.hyperplanes])
         terms = ["(Intercept)", *self._training.design.columns]
         table = pd.DataFrame(weights, terms, self._decision_names())
         return table if table.shape[1] > 1 else table.iloc[:, 0]
@@ -227,7 +218,7 @@ class S4VM(Elements):
 
         If columns or the response were scaled, the scale files get each one's center and scale.
         """
-        write_model(self._fit.model, self.type, svm_file)
+        write_model(self._fit, self.type, svm_file)
         for scaling, path in (self._fit.x_scaling, scale_file), (self._fit.y_scaling, yscale_file):
             if scaling is not None and scaling.scaled.any():
                 write_scaling(scaling, path)
@@ -239,7 +230,7 @@ class S4VM(Elements):
         return self.summary()._repr_html_()
 
     def _advice(self, rows: Ints, scores: Floats, **codes: Any) -> pd.DataFrame:
-        index, everywhere = self._training.index.take(rows), np.ones(len(rows), dtype=bool)
+        index, everywhere = self._training.rows.index.take(rows), np.ones(len(rows), dtype=bool)
         decode = self._training.response.decode
         labels = {name: decode(own, index, everywhere).array for name, own in codes.items()}
         return pd.DataFrame({**labels, "score": scores}, index)

@@ -12,7 +12,8 @@ from .._core import outcome
 from .._core.arrays import Ints
 from .._core.messages import count
 from .._core.safe.gain import Gain
-from .._tables.containers import without_mask
+from .._fitting.fit import Fit
+from .._tables.input.containers import without_mask
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,17 +30,12 @@ class Separators:
     def __init__(
         self,
         found: outcome.Labelings,
-        baseline: Ints,
-        safe: Ints,
+        fit: Fit,
         level_names: tuple[str, ...],
-        risk_aversion: float,
         as_series: "Callable[[Ints], pd.Series[Any]]",
-        balanced: bool = False,
     ) -> None:
-        self._balanced = balanced
-        self._codes, self._baseline = found.labels, baseline
-        self._safe, self._level_names = safe, level_names
-        self._risk_aversion, self._as_series = risk_aversion, as_series
+        self._codes, self._fit = found.labels, fit
+        self._level_names, self._as_series = level_names, as_series
         self.objective = pd.Series(found.objective, name="objective", copy=True)
         self.weight = pd.Series(found.weight, name="weight", copy=True)
 
@@ -77,7 +73,8 @@ class Separators:
             raise ValueError(
                 f"`prior` must be {count(len(self), 'weight')}, none negative and not all zero."
             )
-        gain = Gain(self._baseline, self._codes, self._risk_aversion, self._balanced)
+        plain, options = self._fit.baseline.transduction, self._fit.options
+        gain = Gain(plain, self._codes, options.risk_aversion, options.is_balanced)
         return self._as_series(gain.best_on_average(weights))
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
@@ -85,5 +82,7 @@ class Separators:
         from .plots.separators import plot_separators
 
         names = ["plain SVM", "S4VM", *(f"separator {number}" for number in range(len(self)))]
-        labelings = np.column_stack([self._baseline, self._safe, self._codes])
+        labelings = np.column_stack(
+            [self._fit.baseline.transduction, self._fit.transduction, self._codes]
+        )
         return plot_separators(labelings, names, self._level_names, ax)

@@ -67,17 +67,17 @@ def _opening(training: Training, fit: Fit) -> Iterator[Section]:
     if training.formula is not None:
         yield Section("Formula", prose=textwrap.shorten(training.formula, 5 * _WIDTH))
     yield Section("Parameters", {name: _shown(value) for name, value in _parameters(fit)})
-    svm = fit.outcome.svm
+    svm = fit.svm
     by_class = f" ( {_spaced(svm.n_per_class)} )" if len(svm.labels) else ""
     yield Section("Number of Support Vectors", prose=f"{len(svm.index)}{by_class}")
 
 
 def _parameters(fit: Fit) -> Iterator[tuple[str, Any]]:
     """Those that the type and the kernel use."""
-    options, kernel = fit.options, fit.outcome.svm.kernel
+    options, kernel = fit.options, fit.svm.kernel
     yield "SVM-Type", options.type
     yield "SVM-Kernel", kernel.name
-    if options.type == "C-classification" or options.regresses or fit.outcome.separators:
+    if options.type == "C-classification" or options.regresses or fit.separators:
         yield "cost", options.cost
     if kernel.name == "polynomial":
         yield "degree", kernel.degree
@@ -96,7 +96,7 @@ def _parameters(fit: Fit) -> Iterator[tuple[str, Any]]:
 def _classes(training: Training, fit: Fit) -> Iterator[Section]:
     if fit.options.classifies:
         figures = {
-            "Number of Classes": str(len(fit.outcome.svm.labels)),
+            "Number of Classes": str(len(fit.svm.labels)),
             "Levels": ", ".join(training.response.level_names),
         }
         yield Section("Classes", figures, training.response.note or "")
@@ -117,7 +117,7 @@ def _cross_validation(training: Training, fit: Fit) -> Iterator[Section]:
         f"{fit.options.cross}-fold cross-validation on training data",
         {name: _spaced(np.ravel(value)) for name, value in figures.items() if value is not None},
     )
-    if report := held_out_classes(fit, training.dataset()):
+    if report := held_out_classes(fit, training.rows):
         table, note = report
         lines = {
             name: f"recall {recall:.1%} of {count(int(rows), 'row')}, "
@@ -130,8 +130,8 @@ def _cross_validation(training: Training, fit: Fit) -> Iterator[Section]:
 def _rows(training: Training) -> Section:
     if not training.has_all_rows:
         return Section("Rows", prose="Only the support vectors were saved.")
-    n_unlabeled = int(np.isnan(training.y).sum())
-    n_labeled = len(training.y) - n_unlabeled
+    n_unlabeled = int(np.isnan(training.rows.y).sum())
+    n_labeled = len(training.rows.y) - n_unlabeled
     figures = {"labeled": f"{n_labeled:,}", "unlabeled": f"{n_unlabeled:,}"}
     n_incomplete = int((~training.unlabeled_complete).sum())
     left_out = {
@@ -143,7 +143,7 @@ def _rows(training: Training) -> Section:
 
 
 def _unlabeled(training: Training, fit: Fit) -> Section:
-    return Section("Unlabeled rows", prose=explain(fit, training.dataset()))
+    return Section("Unlabeled rows", prose=explain(fit, training.rows))
 
 
 def _shown(value: Any) -> str:

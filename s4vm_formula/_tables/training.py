@@ -8,30 +8,30 @@ import pandas as pd
 
 from .._core.arrays import Flags, Floats, Ints, Matrix
 from .._core.messages import count, listed, warn
-from .coding import MAX_CELLS
-from .dataset import Dataset
-from .design import Design
-from .labels import ONE_CLASS, check_labeled, code_labels
-from .misreads import warn_of_unlabeled_in_one_class
-from .model_frame import Parts, learn_design, positions
-from .numeric import check_finite
-from .response import Response
-from .row_values import cells_of, read_groups, read_weights
-from .sources import Sources, read_sources
-from .subset import read_subset
-from .table import Table
+from .._fitting.rows.dataset import Dataset
+from .design.coding import MAX_CELLS
+from .design.design import Design
+from .design.model_frame import Parts, learn_design, positions
+from .design.numeric import check_finite
+from .input.misreads import warn_of_unlabeled_in_one_class
+from .input.sources import Sources, read_sources
+from .input.subset import read_subset
+from .input.table import Table
+from .response.labels import ONE_CLASS, check_labeled, code_labels
+from .response.response import Response
+from .response.row_values import cells_of, read_groups, read_weights
 
 Values = TypeVar("Values", Floats, Ints, "pd.Index[Any]")
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    x: Matrix  # unscaled, complete rows only: the data's, then those of `unlabeled`
-    y: Floats  # class codes or numbers; NaN for unlabeled rows and in one-classification
+    """The `rows` that a fit takes, and what leads from them back to the caller's table."""
+
+    rows: Dataset  # the complete ones: the data's, then those of `unlabeled`
     type: str
     design: Design
     response: Response
-    index: "pd.Index[Any]"  # the caller's label for each row of x
     positions: Ints  # each row's position in the data, or len(data) + that in `unlabeled`
     unlabeled_index: "pd.Index[Any]"  # all unlabeled rows, the incomplete ones too
     unlabeled_complete: Flags  # which of those are in x
@@ -40,22 +40,10 @@ class Training:
     variables: pd.DataFrame | None  # the predictors' own columns, for the rows of x
     has_all_rows: bool = True  # False if only the support vectors were saved
     labeled_x: Floats | None = None  # a copy of the labeled rows, if x is the caller's own memory
-    weights: Floats | None = None  # for each row of x
-    groups: Floats | None = None  # likewise; only the fit needs them, so they are not saved
 
-    def dataset(self) -> Dataset:
-        """The rows as the fit takes them."""
-        design, levels = self.design, self.response.level_names
-        return Dataset(
-            self.x,
-            self.y,
-            design.scalable,
-            design.columns,
-            levels,
-            self.weights,
-            self.index,
-            self.groups,
-        )
+
+def dataset_of(design: Design, response: Response, x: Matrix, y: Floats, **by_row: Any) -> Dataset:
+    return Dataset(x, y, design.scalable, design.columns, response.level_names, **by_row)
 
 
 def read_training(
@@ -101,13 +89,13 @@ def read_training(
     codes = _where(complete, codes)
     check_labeled(response, codes)
     is_borrowed = isinstance(matrix, np.ndarray) and not matrix.flags.writeable
+    given = {"index": index, "weights": weights, "groups": groups}
+    by_row = {name: _where(complete, own) for name, own in given.items() if own is not None}
     return Training(
-        x=matrix,
-        y=codes,
+        rows=dataset_of(design, response, matrix, codes, **by_row),
         type=type,
         design=design,
         response=response,
-        index=_where(complete, index),
         positions=_where(complete, positions(parts)),
         unlabeled_index=index[is_unlabeled],
         unlabeled_complete=complete[is_unlabeled],
@@ -115,8 +103,6 @@ def read_training(
         formula=x if isinstance(x, str) else None,
         variables=variables,
         labeled_x=matrix[is_fitted] if is_borrowed else None,
-        weights=None if weights is None else _where(complete, weights),
-        groups=None if groups is None else _where(complete, groups),
     )
 
 

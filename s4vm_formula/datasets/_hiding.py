@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._tables.columns import Column
-from .._tables.labels import are_classes
-from .._tables.table import as_table
+from .._tables.input.columns import Column
+from .._tables.input.table import as_table
+from .._tables.response.labels import are_classes
 
 
 def hide_labels(

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from sklearn.datasets import make_blobs
 
 from s4vm_formula._core.options import Options
-from s4vm_formula._core.svm.geometry import Geometry
 from s4vm_formula._core.svm.machine import class_pairs
 from s4vm_formula._core.svm.s3vm import Problem
-from s4vm_formula._core.train import train
+from s4vm_formula._fitting.arrays import fit_arrays
+from s4vm_formula._fitting.rows.dataset import Dataset
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 randoms = st.integers(0, 2**32 - 1).map(np.random.default_rng)
@@ -40,5 +40,6 @@ def blobs(n_rows=300, n_classes=2, per_class=2, spread=1.0, seed=0):
 
 def fit(x, y, **arguments):
     names = tuple(str(label) for label in range(int(np.nanmax(y)) + 1))
-    options = Options.checked(**{"type": "C", "random_state": 0} | arguments)
-    return train(Geometry(x), y, names, options)
+    options = Options.checked(**{"type": "C", "random_state": 0, "scale": False} | arguments)
+    columns = tuple(map(str, range(x.shape[1])))
+    return fit_arrays(Dataset(x, y, np.ones(len(columns), bool), columns, names), options)

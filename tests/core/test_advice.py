@@ -8,8 +8,8 @@ import pytest
 from core_cases import blobs
 
 from s4vm_formula import load, s4vm
-from s4vm_formula._core.learning import advice
-from s4vm_formula._core.learning.mixture import learn_mixture
+from s4vm_formula._core.committee import advice
+from s4vm_formula._core.committee.mixture import learn_mixture
 from s4vm_formula._fitting import advice as on_rows
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"

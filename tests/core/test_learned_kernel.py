@@ -16,10 +16,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from s4vm_formula import PAPER, S4VMClassifier, s4vm
-from s4vm_formula._core.learning import views
-from s4vm_formula._core.learning.mixture import learn_mixture
-from s4vm_formula._core.learning.ridge import NOISES, Ridge
-from s4vm_formula._core.learning.views import STRUCTURES
+from s4vm_formula._core.committee import views
+from s4vm_formula._core.committee.mixture import learn_mixture
+from s4vm_formula._core.committee.ridge import NOISES, Ridge
+from s4vm_formula._core.committee.views import STRUCTURES
 from s4vm_formula._core.workers import start_workers
 
 

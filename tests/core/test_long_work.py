@@ -13,7 +13,7 @@ from core_cases import blobs, fit
 from threadpoolctl import threadpool_info
 
 import s4vm_formula
-from s4vm_formula._core.candidates import annealing, sampling
+from s4vm_formula._core.separators import annealing, sampling
 
 
 @pytest.mark.parametrize(("progress", "shown"), [(True, True), (False, False), (None, False)])
@@ -48,7 +48,7 @@ def test_ctrl_c_abandons_the_search_and_leaves_nothing_running(monkeypatch, sear
 
 CACHE_HITS = """
 import numpy as np
-from s4vm_formula._core.candidates.sorting import cheapest_labels
+from s4vm_formula._core.separators.sorting import cheapest_labels
 counts = np.int32([1, 1])
 cheapest_labels(np.eye(2, dtype="f4"), counts, counts, np.zeros(2, "i4"))
 print(sum(cheapest_labels.stats.cache_hits.values()))

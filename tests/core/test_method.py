@@ -17,7 +17,7 @@ from s4vm_formula._core.safe.gain import Gain
 
 
 def gain(outcome, truth):
-    return (outcome.transduction == truth).mean() - (outcome.baseline_transduction == truth).mean()
+    return (outcome.transduction == truth).mean() - (outcome.baseline.transduction == truth).mean()
 
 
 @pytest.mark.parametrize("search", ["sampling", "annealing"])
@@ -30,7 +30,9 @@ def test_clusters_improve_on_few_labels_for_given_and_for_new_rows(search, n_cla
         outcome = fit(x, y, search=search, gamma=0.03, n_starts=30)
         given_gains.append(gain(outcome, truth[np.isnan(y)]))
         new, new_truth, _ = blobs(600, n_classes, spread=1.5, seed=100)
-        right = [(svm.classify(new) == new_truth).mean() for svm in (outcome.svm, outcome.baseline)]
+        right = [
+            (svm.classify(new) == new_truth).mean() for svm in (outcome.svm, outcome.baseline.svm)
+        ]
         new_gains.append(right[0] - right[1])
     assert np.mean(given_gains) > 0.01
     assert np.mean(new_gains) > 0.01
@@ -41,13 +43,13 @@ def test_clusters_improve_on_few_labels_for_given_and_for_new_rows(search, n_cla
 def test_the_labels_and_the_final_svm_both_pass_the_check(random, kernel, n_classes, search_rows):
     x, _, y = blobs(90, n_classes, spread=random.uniform(1, 3), seed=random.integers(1000))
     outcome = fit(x / 2, y, kernel=kernel, n_starts=10, search_rows=search_rows)
-    baseline, separators = outcome.baseline_transduction, outcome.separators.labels
+    baseline, separators = outcome.baseline.transduction, outcome.separators.labels
     safety, unlabeled = outcome.safety, x[np.isnan(y)] / 2
-    assert (baseline == outcome.baseline.classify(unlabeled)).all()
+    assert (baseline == outcome.baseline.svm.classify(unlabeled)).all()
     assert safety.n_changed == (outcome.transduction != baseline).sum()
     assert safety.worst_case_gain == Gain(baseline, separators, 3).worst_case(outcome.transduction)
     assert (safety.worst_case_gain > 0) == (safety.n_changed > 0)
-    assert safety.fell_back == (outcome.svm is outcome.baseline)
+    assert safety.fell_back == (outcome.svm is outcome.baseline.svm)
     if not safety.fell_back:
         aversion = 1 if search_rows < len(unlabeled) else 3
         assert Gain(baseline, separators, aversion).worst_case(outcome.svm.classify(unlabeled)) > 0
@@ -62,7 +64,7 @@ def test_the_final_svm_is_libsvms_fit_to_the_safe_labels(kernel, n_classes):
         outcome = fit(x + 1, y, kernel=kernel, cost=100, **shape)
         if not outcome.safety.fell_back:
             break
-    assert outcome.svm is not outcome.baseline
+    assert outcome.svm is not outcome.baseline.svm
     y[np.isnan(y)] = outcome.transduction
     name = {"radial": "rbf", "polynomial": "poly"}.get(kernel, kernel)
     svc = SVC(C=100, kernel=name, decision_function_shape="ovo", tol=1e-5, **shape)
@@ -130,7 +132,7 @@ def test_on_a_sample_of_overlapping_clouds_new_rows_gain_too():
     for seed in range(3):
         x, truth = gaussians(40_000, seed)
         outcome = fit(x[:30_000], np.r_[truth[:100], np.full(29_900, np.nan)])
-        new, old = (svm.classify(x[30_000:]) for svm in (outcome.svm, outcome.baseline))
+        new, old = (svm.classify(x[30_000:]) for svm in (outcome.svm, outcome.baseline.svm))
         assert not outcome.safety.fell_back
         gains.append((new == truth[30_000:]).mean() - (old == truth[30_000:]).mean())
     assert np.mean(gains) > 0.003
@@ -140,8 +142,8 @@ def test_on_a_sample_of_overlapping_clouds_new_rows_gain_too():
 def test_an_svm_between_two_has_the_decision_values_between_theirs(n_classes):
     x, _, y = blobs(200, n_classes, spread=1.5)
     outcome = fit(x, y, gamma=0.03)
-    old, new = (svm.decision_values(x) for svm in (outcome.baseline, outcome.svm))
-    between = outcome.baseline.toward(outcome.svm, 0.2, x)
+    old, new = (svm.decision_values(x) for svm in (outcome.baseline.svm, outcome.svm))
+    between = outcome.baseline.svm.toward(outcome.svm, 0.2, x)
     assert np.abs(new - old).max() > 0.5
     np.testing.assert_allclose(between.decision_values(x), 0.8 * old + 0.2 * new, atol=1e-9)
     np.testing.assert_array_equal(between.support_vectors, x[between.index])
@@ -152,7 +154,7 @@ def test_new_rows_get_the_baseline_if_no_svm_of_the_kernel_passes_the_check():
     # With this gamma every SVM gives all rows one class, but the learned kernel finds the rings.
     outcome = fit(x, np.r_[truth[:20], np.full(180, np.nan)], gamma=0)
     assert (outcome.transduction == truth[20:]).mean() > 0.95
-    assert outcome.svm is outcome.baseline
+    assert outcome.svm is outcome.baseline.svm
     assert outcome.safety.fell_back
     assert "no single SVM" in outcome.safety.reason
 
@@ -207,14 +209,14 @@ def test_a_one_sided_baseline_stands_when_the_learned_kernel_predicts_little():
     outcomes = [fit(x, y, gamma=0.1) for x, _, y in (rare_class(0.6, seed) for seed in range(30))]
     doubted = [outcome for outcome in outcomes if "truly rare" in outcome.safety.reason]
     assert doubted
-    assert all(outcome.svm is outcome.baseline for outcome in doubted)
+    assert all(outcome.svm is outcome.baseline.svm for outcome in doubted)
 
 
 @pytest.mark.parametrize("kernel", ["same", "learned"])
 def test_a_one_sided_baseline_is_overruled_when_they_do(kernel):
     x, truth, y = rare_class(gap=4)
     outcome = fit(x, y, gamma=0.1, cost=0.1, search_kernel=kernel)
-    assert not outcome.baseline_transduction.any()
+    assert not outcome.baseline.transduction.any()
     assert (outcome.transduction == truth).mean() > 0.97
 
 

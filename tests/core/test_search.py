@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 from sklearn.svm import SVC
 
-from s4vm_formula._core.candidates.annealing import PENALTY, diversity_penalty
-from s4vm_formula._core.candidates.balance import Balance
-from s4vm_formula._core.candidates.sampling import representatives
-from s4vm_formula._core.candidates.sorting import cheapest_labels
+from s4vm_formula._core.separators.annealing import PENALTY, diversity_penalty
+from s4vm_formula._core.separators.balance import Balance
+from s4vm_formula._core.separators.sampling import representatives
+from s4vm_formula._core.separators.sorting import cheapest_labels
 
 COSTS = {"cost": 100, "cost_unlabeled": 0.1}
 

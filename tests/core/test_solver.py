@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
-from s4vm_formula._core.candidates.descent import fit_labels
+from s4vm_formula._core.separators.descent import fit_labels
 from s4vm_formula._core.svm.s3vm import Solution, objective
 
 

@@ -9,7 +9,7 @@ from model_cases import iris
 from scipy import sparse
 
 from s4vm_formula import class_agreement, s4vm
-from s4vm_formula._fitting.calibration import Calibration
+from s4vm_formula._fitting.scoring.calibration import Calibration
 
 KERNELS = ["linear", "polynomial", "radial", "sigmoid"]
 PROBLEMS = {

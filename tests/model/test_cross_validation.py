@@ -7,8 +7,8 @@ from model_cases import QUICK, blobs, improved_model, iris, keep_labels
 
 from s4vm_formula import s4vm
 from s4vm_formula._fitting import arrays
-from s4vm_formula._fitting.folds import draw_folds
-from s4vm_formula._tables.dataset import Dataset
+from s4vm_formula._fitting.resampling.folds import draw_folds
+from s4vm_formula._fitting.rows.dataset import Dataset
 
 
 def test_well_separated_classes_have_no_errors():

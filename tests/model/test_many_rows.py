@@ -14,7 +14,7 @@ from model_cases import blobs
 from scipy import sparse
 
 from s4vm_formula import S4VMClassifier, load, s4vm
-from s4vm_formula._tables import blocks, coding, numeric
+from s4vm_formula._core import blocks, coding, numeric
 from s4vm_formula._tables.training import read_training
 
 RANDOM = np.random.default_rng(0)
@@ -65,7 +65,7 @@ def test_a_large_matrix_is_not_copied(convert, monkeypatch):
     x, y = RANDOM.normal(size=(400_000, 20)), np.full(400_000, np.nan)
     y[:10] = np.arange(10) % 2
     training, peak = traced(read_training, convert(x), y)
-    assert np.shares_memory(training.x, x)
+    assert np.shares_memory(training.rows.x, x)
     assert x.flags.writeable
     assert peak < x.nbytes / 4
 
@@ -100,12 +100,12 @@ def test_many_levels_are_coded_sparsely_to_the_same_model(formula, scale, monkey
     fit = partial(s4vm, formula, table, scale=scale, gamma=0.3, tolerance=1e-8)
     fit().save(tmp_path / "model")
     found = load(tmp_path / "model")
-    assert sparse.issparse(found._training.x)
+    assert sparse.issparse(found._training.rows.x)
     values = found.decision_function(new, unseen="ignore")
     assert found.importance(table[:60]).table["importance"].max() > 5
     monkeypatch.setattr(coding, "MOST_DENSE_LEVELS", 600)
     expected = fit()
-    assert not sparse.issparse(expected._training.x)
+    assert not sparse.issparse(expected._training.rows.x)
     pd.testing.assert_frame_equal(found.SV, expected.SV)
     np.testing.assert_allclose(values, expected.decision_function(new, unseen="ignore"), atol=1e-6)
 

@@ -1,6 +1,7 @@
 """What a fitted model offers."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -95,11 +96,12 @@ def test_one_classification_takes_unlabeled_rows_as_more_rows():
     assert len(model.fitted) == 150
 
 
-def test_the_papers_other_labelings():
+def test_the_papers_other_labelings(model):
     labels = np.array([[0, 1, 1], [1, 1, 1], [2, 1, 0], [1, 1, 0]])
     found = outcome.Labelings(labels, np.arange(3.0), np.ones(3) / 3, 4)
     zeros = np.zeros(4, dtype=int)
-    separators = Separators(found, zeros, zeros, ("a", "b", "c"), 3, pd.Series)
+    fit = replace(model._fit, plain=None, transduction=zeros)
+    separators = Separators(found, fit, ("a", "b", "c"), pd.Series)
     assert separators.best().tolist() == [0, 1, 2, 1]
     assert separators.vote().tolist() == [1, 1, 2, 1]
     assert separators.weighted([1, 1, 1]).tolist() == [0, 1, 0, 0]

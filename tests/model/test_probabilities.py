@@ -6,7 +6,7 @@ from model_cases import QUICK, blobs, improved_model, iris, keep_labels, moons
 from scipy.special import expit
 
 from s4vm_formula import s4vm
-from s4vm_formula._fitting.calibration import Calibration
+from s4vm_formula._fitting.scoring.calibration import Calibration
 
 
 def test_asking_for_probabilities_changes_no_prediction():

@@ -9,7 +9,7 @@ from sklearn import metrics
 from sklearn.svm import SVC
 
 from s4vm_formula import evaluate, load, s4vm, tune, tune_control
-from s4vm_formula._fitting.calibration import Calibration
+from s4vm_formula._fitting.scoring.calibration import Calibration
 
 RAW = {"scale": False, "gamma": 0.2, "tolerance": 1e-8}
 BALANCED = {"metric": "balanced_accuracy"}

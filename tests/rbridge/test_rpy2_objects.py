@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from s4vm_formula import s4vm
-from s4vm_formula._tables.r_objects import from_rpy2
+from s4vm_formula._tables.input.r_objects import from_rpy2
 from s4vm_formula.rbridge import from_r, to_r
 
 

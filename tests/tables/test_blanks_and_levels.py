@@ -33,14 +33,14 @@ def test_blanks_become_the_median_of_all_rows_or_a_last_level():
         *("log2(a)", "textu", "textv", "text(missing)"),
         *("kindk", "kind(missing)", "flagTRUE", "flag(missing)"),
     )
-    assert training.x[1:3].tolist() == [[2, 1, 0, 0, 0, 1, 0, 1], [1, 0, 0, 1, 1, 0, 0, 0]]
+    assert training.rows.x[1:3].tolist() == [[2, 1, 0, 0, 0, 1, 0, 1], [1, 0, 0, 1, 1, 0, 0, 0]]
     for row in range(6):
-        assert coded(training.design, DF[row : row + 1]) == [training.x[row].tolist()]
+        assert coded(training.design, DF[row : row + 1]) == [training.rows.x[row].tolist()]
 
 
 def test_a_call_on_truth_values_gets_the_commoner():
     training = read_training("y ~ ifelse(flag, 5, 7)", DF, na_action="impute")
-    assert training.x[:, 0].tolist() == [5, 5, 7, 5, 5, 7]
+    assert training.rows.x[:, 0].tolist() == [5, 5, 7, 5, 5, 7]
 
 
 def test_new_blanks_are_filled_where_the_fit_had_none(tmp_path):

@@ -24,7 +24,7 @@ X = np.ma.masked_equal([[0, 1], [1, 0], [8, 9], [9, 8], [-99, 1]], -99)
 )
 def test_a_masked_predictor_is_missing(rows):
     model = s4vm(rows, [0, 0, 1, 1, None], na_action="impute")
-    assert model._training.x[4].tolist() == [4.5, 1]
+    assert model._training.rows.x[4].tolist() == [4.5, 1]
     assert s4vm(X[:4], [0, 0, 1, 1]).predict(rows).isna().tolist() == [False] * 4 + [True]
 
 
@@ -50,7 +50,7 @@ def test_only_the_polars_columns_in_use_are_read():
     wide = pl.Series([1, 2**100], dtype=pl.Int128)
     table = pl.DataFrame({"y": ["p", "q"], "wide": wide, "far": beyond_python})
     model = s4vm("y ~ . - far", table)
-    assert model._training.x[:, 0].tolist() == [1, 2.0**100]
+    assert model._training.rows.x[:, 0].tolist() == [1, 2.0**100]
     assert model.predict(table).tolist() == ["p", "q"]
 
 
@@ -62,4 +62,4 @@ def test_an_arrow_dictionary_may_have_nulls(nulls, as_pandas):
     table = table.to_pandas(types_mapper=pd.ArrowDtype) if as_pandas else table
     training = read_training("y ~ f", table)
     assert training.design.columns == ("fv", "fu")
-    assert training.x.tolist() == [[1, 0], [0, 1], [1, 0]]
+    assert training.rows.x.tolist() == [[1, 0], [0, 1], [1, 0]]

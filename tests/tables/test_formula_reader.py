@@ -57,7 +57,7 @@ def test_bad_formulas_are_refused(formula, message):
 def test_names_of_any_script_need_no_backticks(name):
     table = DF.rename(columns={"b": name, "y": f"{name}2"})
     training = read_training(f"{name}2 ~ {name} + sqrt({name})", table)
-    np.testing.assert_array_equal(training.x, np.c_[DF["b"], np.sqrt(DF["b"])])
+    np.testing.assert_array_equal(training.rows.x, np.c_[DF["b"], np.sqrt(DF["b"])])
 
 
 def test_a_long_sum_is_not_taken_for_deep_nesting():

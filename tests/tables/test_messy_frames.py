@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 from scipy import sparse
 
-from s4vm_formula._tables.design import Design
-from s4vm_formula._tables.response import Response
+from s4vm_formula._tables.design.design import Design
+from s4vm_formula._tables.response.response import Response
 from s4vm_formula._tables.training import read_training
 from s4vm_formula.datasets import hide_labels, load_glass
 
@@ -41,7 +41,7 @@ def test_rows_are_accounted_for_by_position():
     more = DF[:1].assign(f="t", y="never read").set_axis([20])
     training = read_training("y ~ a + f", DF, unlabeled=more)
     assert training.design.columns == ("a", "ft", "fu", "fv", "fw")
-    assert training.index.tolist() == [9, 9, 7, 3, 20]
+    assert training.rows.index.tolist() == [9, 9, 7, 3, 20]
     assert training.positions.tolist() == [0, 1, 2, 3, 6]
     assert training.unlabeled_index.tolist() == [7, 1, 20]
     assert (training.unlabeled_complete.tolist(), training.n_omitted) == ([True, False, True], 1)
@@ -83,11 +83,11 @@ def test_the_response_chooses_the_type_and_comes_back(y, type, names):
     training = read_training(np.arange(len(y)), y)
     assert (training.type, training.response.level_names) == (type, names)
     response = Response.from_json(json.loads(json.dumps(training.response.to_json())))
-    labeled = ~np.isnan(training.y)
-    decoded = response.decode(training.y[labeled], training.index, labeled)
+    labeled = ~np.isnan(training.rows.y)
+    decoded = response.decode(training.rows.y[labeled], training.rows.index, labeled)
     assert decoded[labeled].tolist() == pd.Series(y)[labeled].tolist()
     assert decoded[~labeled].isna().all()
-    np.testing.assert_array_equal(response.read(y), training.y)
+    np.testing.assert_array_equal(response.read(y), training.rows.y)
 
 
 def test_the_type_can_be_overridden():
@@ -114,8 +114,8 @@ def test_new_data_is_aligned_or_refused():
 def test_sparse_input_stays_sparse():
     x = sparse.coo_matrix([[1, 0], [0, 2], [np.nan, 0]])
     training = read_training(x, [1, 2, 1], unlabeled=[[3, 0]])
-    assert (training.x.format, training.x.indices.dtype) == ("csr", np.int32)
-    assert training.x.toarray().tolist() == [[1, 0], [0, 2], [3, 0]]
+    assert (training.rows.x.format, training.rows.x.indices.dtype) == ("csr", np.int32)
+    assert training.rows.x.toarray().tolist() == [[1, 0], [0, 2], [3, 0]]
     assert training.design.encode(x).complete.tolist() == [True, True, False]
 
 

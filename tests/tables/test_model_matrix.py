@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from s4vm_formula._tables.design import Design
+from s4vm_formula._tables.design.design import Design
 from s4vm_formula._tables.training import read_training
 
 ATOMS = [
@@ -64,9 +64,9 @@ def test_random_formulas_give_the_matrix_of_r(r):
         training = read_training(formula, df)
         assert list(training.design.columns) == expected["names"], formula
         assert training.design.scalable.tolist() == expected["scaled"], formula
-        np.testing.assert_allclose(training.x, expected["x"], 1e-9, 1e-10, err_msg=formula)
+        np.testing.assert_allclose(training.rows.x, expected["x"], 1e-9, 1e-10, err_msg=formula)
         reloaded = Design.from_json(json.loads(json.dumps(training.design.to_json())))
-        np.testing.assert_allclose(reloaded.encode(df[3:9]).x, training.x[3:9], 1e-12, 1e-14)
+        np.testing.assert_allclose(reloaded.encode(df[3:9]).x, training.rows.x[3:9], 1e-12, 1e-14)
 
 
 @pytest.mark.parametrize(("name", "response"), [("Ozone", "V4"), ("Soybean", "Class")])
@@ -77,4 +77,7 @@ def test_real_data_is_coded_as_by_svm(r, mlbench, name, response):
     with pytest.warns(UserWarning, match=f"Left out {df[response].count() - n_rows} labeled"):
         training = read_training(formula, df)
     assert training.design.scalable.tolist() == scaled
-    assert (len(training.design.columns), (~np.isnan(training.y)).sum()) == (len(names), n_rows)
+    assert (len(training.design.columns), (~np.isnan(training.rows.y)).sum()) == (
+        len(names),
+        n_rows,
+    )

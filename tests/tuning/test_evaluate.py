@@ -43,7 +43,7 @@ def test_only_hidden_labels_are_scored(fits):
         assert len(set(dataset.y[dataset.labeled])) == 6
         truth = data["Type"].iloc[dataset.unlabeled].to_numpy(dtype=float, na_value=np.nan)
         levels = np.array(dataset.level_names, dtype=float)
-        right = levels[[fit.outcome.baseline_transduction, fit.outcome.transduction]] == truth
+        right = levels[[fit.baseline.transduction, fit.transduction]] == truth
         assert [draw.svm, draw.s4vm] == pytest.approx(100 * right.sum(axis=1) / 88)
     assert len({tuple(dataset.labeled) for dataset, _ in fits}) == 3
 

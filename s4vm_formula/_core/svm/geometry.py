@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import NO_ROWS, Ints, Matrix, Singles
+from ..blocks import blocks
 from ..workers import Workers
-from .kernels import Kernel, blocks, squared_distances
+from .kernels import Kernel, squared_distances
 
 MAX_ROWS = 2**14  # the solver packs a row's number and its score into 32 bits
 _LANES = 32  # the solver's vectorized loops have no slow tail at multiples of this
@@ -77,7 +78,7 @@ class Geometry:
 
 
 def _row_blocks(n_rows: int) -> list[slice]:
-    return blocks(n_rows, n_rows)
+    return blocks(n_rows, n_rows, cached=True)
 
 
 def padded_square(n_rows: int) -> Singles:

@@ -10,7 +10,6 @@ from ..arrays import Floats, Matrix
 
 # libsvm and our solver both hold kernel values in float32, and sum many of them.
 MAX_KERNEL_VALUE = 1e30
-_BLOCK_CELLS = 2**18
 
 
 @dataclass(frozen=True)
@@ -59,12 +58,6 @@ def squared_distances(a: Matrix, b: Matrix) -> Floats:
         right = np.column_stack([-2 * b, np.ones(len(b)), row_norms(b, squared=True)])
         values = left @ right.T
     return np.maximum(values, 0, out=values)
-
-
-def blocks(n_rows: int, n_columns: int) -> list[slice]:
-    """Equal runs of rows whose kernel with `n_columns` others stays in the processor's cache."""
-    count = -(-n_rows // max(256, _BLOCK_CELLS // max(n_columns, 1)))
-    return [slice(n * n_rows // count, (n + 1) * n_rows // count) for n in range(count)]
 
 
 def _products(a: Matrix, b: Matrix) -> Floats:

@@ -8,6 +8,7 @@ from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
 from ..arrays import NO_ROWS, Floats, Ints, Matrix, dense
 from ..options import Options
+from ..roles import Roles
 from ..workers import interruptibly
 from .kernels import Kernel
 from .machine import Svm
@@ -20,22 +21,16 @@ class UnconvergedSvm(Svm):
     """What libsvm had when it reached its limit of iterations."""
 
 
-def fit_classifier(
-    x: Matrix,
-    classes: Ints,
-    weights: Floats,
-    labels: Ints,
-    class_weights: Floats,
-    kernel: Kernel,
-    options: Options,
-) -> Svm:
-    """`classes` are positions in `labels`, so libsvm meets the classes in e1071's order."""
+def fit_classifier(x: Matrix, roles: Roles, kernel: Kernel, options: Options) -> Svm:
+    """`x` has the labeled rows. libsvm meets their classes in e1071's order."""
+    classes, weights, labels = roles.known, roles.weights, roles.labels
     settings = _settings(kernel, options)
     if options.type == "nu-classification":
         _refuse_infeasible_nu(np.bincount(classes, weights), options.nu)
         machine = NuSVC(nu=options.nu, **settings)
     else:
-        machine = SVC(C=options.cost, class_weight=dict(enumerate(class_weights)), **settings)
+        by_class = dict(enumerate(roles.class_weights))
+        machine = SVC(C=options.cost, class_weight=by_class, **settings)
     _fit_quietly(machine, *_padded(x, classes, weights))
     # With two classes, scikit-learn reverses libsvm's signs.
     sign = -1 if len(labels) == 2 else 1

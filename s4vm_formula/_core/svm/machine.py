@@ -6,7 +6,8 @@ from functools import cache, cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Matrix
-from .kernels import Kernel, blocks
+from ..blocks import blocks
+from .kernels import Kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ class Svm:
         return self.labels[classes]
 
     def _blocks(self, x: Matrix) -> list[slice]:
-        return blocks(x.shape[0], max(len(self.coefs), len(self.rho)))
+        return blocks(x.shape[0], max(len(self.coefs), len(self.rho)), cached=True)
 
     def _decide(self, x: Matrix) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Floats
-from ..._fitting.control import TuneControl
 from ..._fitting.out_of_fold import Answers
 from ..._fitting.pooled import pooled_error, split_errors
-from ..._fitting.scores import POOLED
+from ..._fitting.resampling.control import TuneControl
+from ..._fitting.scoring.scores import POOLED
 from ..._fitting.trials import Answer
 from .grid import Setting
 

@@ -12,15 +12,15 @@ from ..._core.arrays import Floats
 from ..._core.messages import warn
 from ..._core.options import Options
 from ..._fitting.arrays import fit_and_warn
-from ..._fitting.control import TuneControl
 from ..._fitting.out_of_fold import plan_folds
 from ..._fitting.pooled import check_measure, constant_answers, no_skill
-from ..._fitting.splits import describe_splits, draw_splits
+from ..._fitting.resampling.control import TuneControl
+from ..._fitting.resampling.splits import describe_splits, draw_splits
+from ..._fitting.rows.dataset import Dataset
 from ..._fitting.trials import run_trials
 from ..._results.model import S4VM
 from ..._results.tuning import Tuning
-from ..._tables.dataset import Dataset
-from ..._tables.response import Response
+from ..._tables.response.response import Response
 from ..fit import prepare, s4vm
 from .grid import list_settings, read_ranges, with_setting
 from .performances import Scorer

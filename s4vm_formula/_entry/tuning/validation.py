@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Floats, Matrix
-from ..._tables.table import check_same_order
+from ..._tables.input.table import check_same_order
 from ..._tables.training import Training
 
 

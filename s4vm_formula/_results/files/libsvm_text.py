@@ -7,14 +7,14 @@ from scipy import sparse
 
 from ..._core.options import TYPES
 from ..._core.svm.machine import Svm
-from ..._fitting.fit import ScaledSvm
-from ..._tables.scaling import Scaling
+from ..._fitting.fit import Fit
+from ..._fitting.rows.scaling import Scaling
 from .atomic import FilePath, replacing
 
 _TYPES = dict(zip(TYPES, ("c_svc", "nu_svc", "one_class", "epsilon_svr", "nu_svr"), strict=True))
 
 
-def write_model(predictor: ScaledSvm, type: str, path: FilePath) -> None:
+def write_model(predictor: Fit, type: str, path: FilePath) -> None:
     _write_lines(path, _header(predictor, type), ["SV"], _support_vectors(predictor.svm))
 
 
@@ -23,7 +23,7 @@ def write_scaling(scaling: Scaling, path: FilePath) -> None:
     _write_lines(path, map(_numbers, zip(scaling.center, scaling.spread, strict=True)))
 
 
-def _header(predictor: ScaledSvm, type: str) -> Iterator[str]:
+def _header(predictor: Fit, type: str) -> Iterator[str]:
     svm, kernel, calibration = predictor.svm, predictor.svm.kernel, predictor.calibration
     yield f"svm_type {_TYPES[type]}"
     yield f"kernel_type {'rbf' if kernel.name == 'radial' else kernel.name}"

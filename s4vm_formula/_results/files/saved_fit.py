@@ -1,17 +1,18 @@
 """The part "fit" of a saved model. Its keys are the format: they outlive any class here."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..._core.options import Options
-from ..._core.outcome import Labelings, Outcome, Safety
+from ..._core.outcome import Labelings, Safety
 from ..._core.svm.kernels import Kernel
 from ..._core.svm.machine import Svm
-from ..._fitting.calibration import Calibration
-from ..._fitting.cross import CrossValidation, HeldOut
 from ..._fitting.fit import Fit
-from ..._tables.scaling import Scaling
+from ..._fitting.rows.scaling import Scaling
+from ..._fitting.scoring.calibration import Calibration
+from ..._fitting.scoring.cross import CrossValidation, HeldOut
 from ..._tables.training import Training
 from .checks import flags, floats, one, positions, read_matrix, require, write_matrix
 
@@ -27,28 +28,16 @@ _ARGUMENTS = (
 
 
 def write_fit(fit: Fit) -> Saved:
-    outcome = fit.outcome
     return {
         "arguments": {name: getattr(fit.options, name) for name in _ARGUMENTS},
-        "gamma": outcome.svm.kernel.gamma,
+        "gamma": fit.svm.kernel.gamma,
         "x_scaling": _write_scaling(fit.x_scaling),
         "y_scaling": fit.y_scaling and _write_scaling(fit.y_scaling),
-        "model": {
-            "svm": None if outcome.svm is outcome.baseline else _write_svm(outcome.svm),
-            "transduction": outcome.transduction,
-            "cross": fit.cross and _write_cross(fit.cross),
-            "calibration": fit.calibration and _write_calibration(fit.calibration),
-        },
-        "baseline": {
-            "svm": _write_svm(outcome.baseline),
-            "transduction": outcome.baseline_transduction,
-            "cross": fit.baseline_cross and _write_cross(fit.baseline_cross),
-            "calibration": fit.baseline_calibration
-            and _write_calibration(fit.baseline_calibration),
-        },
-        "separators": outcome.separators and _write_separators(outcome.separators),
-        "safety": _write_safety(outcome.safety),
-        "wild": outcome.wild,
+        "model": _write_side(fit, has_svm=fit.svm is not fit.baseline.svm),
+        "baseline": _write_side(fit.baseline, has_svm=True),
+        "separators": fit.separators and _write_separators(fit.separators),
+        "safety": _write_safety(fit.safety),
+        "wild": fit.wild,
     }
 
 
@@ -58,47 +47,44 @@ def read_fit(saved: Saved, training: Training) -> Fit:
     is_one_class = options.type == "one-classification"
     require(options.type == training.type, "one type")
     require((form == "number", form == "inlier") == (options.regresses, is_one_class), "its form")
-    outcome = _read_outcome(saved, options, training)
-    sides = saved["model"], saved["baseline"]
-    cross, baseline_cross = (
-        _read_cross(side["cross"], options, training) if options.cross else None for side in sides
-    )
-    calibration, baseline_calibration = (
-        _read_calibration(side["calibration"], outcome.svm) if options.probability else None
-        for side in sides
-    )
-    x_scaling = _read_scaling(saved["x_scaling"], len(training.design.columns))
-    y_scaling = _read_scaling(saved["y_scaling"], 1) if options.regresses else None
-    return Fit(
-        options,
-        outcome,
-        x_scaling,
-        y_scaling,
-        cross,
-        baseline_cross,
-        calibration,
-        baseline_calibration,
-    )
-
-
-def _read_outcome(saved: Saved, options: Options, training: Training) -> Outcome:
     kernel = Kernel(options.kernel, one(float, saved["gamma"]), options.degree, options.coef0)
-    svm = baseline = _read_svm(saved["baseline"]["svm"], kernel, training)
-    if saved["model"]["svm"] is not None:
-        svm = _read_svm(saved["model"]["svm"], kernel, training)
-    require(np.array_equal(svm.labels, baseline.labels), "one order of classes")
-    n_levels = len(training.response.levels)
-    n_rows = int(np.isnan(training.y).sum()) if options.classifies else 0
-    transduction, baseline_transduction = (
-        positions(saved[side]["transduction"], n_rows, below=n_levels)
-        for side in ("model", "baseline")
+    plain = Fit(
+        options,
+        _read_svm(saved["baseline"]["svm"], kernel, training),
+        _read_scaling(saved["x_scaling"], len(training.design.columns)),
+        _read_scaling(saved["y_scaling"], 1) if options.regresses else None,
+        _read_safety(saved["safety"]),
+        wild=positions(saved["wild"], None, below=len(training.rows.y)),
     )
-    separators = None
+    fit = _read_side(saved["baseline"], plain, training)
     if saved["separators"] is not None:
-        separators = _read_separators(saved["separators"], n_rows, n_levels)
-    safety = _read_safety(saved["safety"])
-    wild = positions(saved["wild"], None, below=len(training.y))
-    return Outcome(svm, baseline, transduction, baseline_transduction, separators, safety, wild)
+        n_rows, n_levels = len(fit.transduction), len(training.response.levels)
+        fit = fit.improved(separators=_read_separators(saved["separators"], n_rows, n_levels))
+    if saved["model"]["svm"] is not None:
+        fit = replace(fit, svm=_read_svm(saved["model"]["svm"], kernel, training))
+    require(np.array_equal(fit.svm.labels, plain.svm.labels), "one order of classes")
+    return _read_side(saved["model"], fit, training)
+
+
+def _write_side(fit: Fit, has_svm: bool) -> Saved:
+    return {
+        "svm": _write_svm(fit.svm) if has_svm else None,
+        "transduction": fit.transduction,
+        "cross": fit.cross and _write_cross(fit.cross),
+        "calibration": fit.calibration and _write_calibration(fit.calibration),
+    }
+
+
+def _read_side(saved: Saved, fit: Fit, training: Training) -> Fit:
+    options, n_levels = fit.options, len(training.response.levels)
+    n_rows = len(training.rows.unlabeled) if options.classifies else 0
+    lines = _read_calibration(saved["calibration"], fit.svm) if options.probability else None
+    return replace(
+        fit,
+        transduction=positions(saved["transduction"], n_rows, below=n_levels),
+        cross=_read_cross(saved["cross"], options, training) if options.cross else None,
+        calibration=lines,
+    )
 
 
 def _write_svm(svm: Svm) -> Saved:
@@ -113,7 +99,7 @@ def _write_svm(svm: Svm) -> Saved:
 
 
 def _read_svm(saved: Saved, kernel: Kernel, training: Training) -> Svm:
-    index = positions(saved["index"], None, below=len(training.y))
+    index = positions(saved["index"], None, below=len(training.rows.y))
     labels = positions(saved["labels"], None, below=len(training.response.levels))
     n_per_class = positions(saved["nSV"], len(labels), below=len(index) + 1)
     if training.response.levels:
@@ -196,10 +182,10 @@ def _write_held_out(held_out: HeldOut) -> Saved:
 
 
 def _read_held_out(saved: Saved, training: Training) -> HeldOut:
-    rows = positions(saved["rows"], None, below=len(training.y))
+    rows = positions(saved["rows"], None, below=len(training.rows.y))
     n_levels = len(training.response.levels)
     predicted, shares = floats(saved["predicted"], len(rows), finite=False), saved["probabilities"]
-    codes = np.r_[predicted, training.y[rows]]
+    codes = np.r_[predicted, training.rows.y[rows]]
     require(not n_levels or (len(rows) and np.isin(codes, range(n_levels)).all()), "class codes")
     shares = None if shares is None else floats(shares, len(rows), n_levels)
     return HeldOut(rows, positions(saved["fold"], len(rows), below=len(rows)), predicted, shares)

@@ -8,9 +8,9 @@ from scipy import sparse
 
 from ..._core.arrays import Floats, Matrix
 from ..._fitting.fit import Fit
-from ..._tables.design import Design
-from ..._tables.response import Response
-from ..._tables.training import Training
+from ..._tables.design.design import Design
+from ..._tables.response.response import Response
+from ..._tables.training import Training, dataset_of
 from .archive import blaming_the_file, read_archive, write_archive
 from .atomic import FilePath
 from .checks import flags, floats, one, positions, read_matrix, require, write_matrix
@@ -35,15 +35,15 @@ def _write_training(training: Training) -> dict[str, Any]:
         "formula": training.formula,
         "design": training.design.to_json(),
         "response": training.response.to_json(),
-        "x": write_matrix(training.x),
-        "y": training.y,
-        "index": write_index(training.index),
+        "x": write_matrix(training.rows.x),
+        "y": training.rows.y,
+        "index": write_index(training.rows.index),
         "positions": training.positions,
         "unlabeled_index": write_index(training.unlabeled_index),
         "unlabeled_complete": training.unlabeled_complete,
         "n_omitted": training.n_omitted,
         "has_all_rows": training.has_all_rows,
-        "weights": training.weights,
+        "weights": training.rows.weights,
         "variables": _write_variables(training),
     }
 
@@ -57,21 +57,19 @@ def _read_training(saved: dict[str, Any]) -> Training:
     require(complete.sum() == np.isnan(y).sum(), "a flag for each unlabeled row")
     weights = None if saved["weights"] is None else floats(saved["weights"], len(y))
     require(weights is None or (weights[~np.isnan(y)] > 0).all(), "positive weights")
+    index = read_index(saved["index"], len(y))
     return Training(
+        rows=dataset_of(design, response, x, y, index=index, weights=weights),
         type=one(str, saved["type"]),
         formula=None if saved["formula"] is None else one(str, saved["formula"]),
         design=design,
         response=response,
-        x=x,
-        y=y,
-        index=read_index(saved["index"], len(y)),
         positions=positions(saved["positions"], len(y), below=2**62),
         unlabeled_index=read_index(saved["unlabeled_index"], len(complete)),
         unlabeled_complete=complete,
         n_omitted=one(int, saved["n_omitted"]),
         has_all_rows=one(bool, saved["has_all_rows"]),
         variables=_read_variables(saved["variables"], design, x),
-        weights=weights,
     )
 
 

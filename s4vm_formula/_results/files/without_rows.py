@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ..._core.outcome import Outcome
+from ..._core.arrays import NO_ROWS
 from ..._fitting.fit import Fit
 from ..._tables.training import Training
 
@@ -14,30 +14,28 @@ _REASON = "This model was saved with `rows=False`, which keeps only its support 
 
 def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
     """The support vectors are the only rows left, and they lose their row labels."""
-    rows, svm = fit.outcome.svm.index, fit.outcome.svm
-    y = training.y[rows]
+    rows, svm = fit.svm.index, fit.svm
+    y = training.rows.y[rows]
     if fit.options.classifies:
         y = np.repeat(svm.labels, svm.n_per_class).astype(float)
     index, variables = pd.RangeIndex(len(rows)), training.variables
     kept = replace(
         training,
-        x=training.x[rows],
-        y=y,
-        index=index,
+        rows=replace(training.rows.take(rows), y=y, index=index, weights=None),
         positions=training.positions[rows],
         unlabeled_index=index[np.isnan(y)],
         unlabeled_complete=np.ones(np.isnan(y).sum(), dtype=bool),
         variables=None if variables is None else variables.iloc[rows].set_axis(index),
         has_all_rows=False,
-        weights=None,
     )
-    svm, none = replace(svm, index=np.arange(len(rows))), np.empty(0, dtype=np.int16)
-    cross = fit.cross and replace(fit.cross, held_out=None)
     return kept, replace(
         fit,
         options=replace(fit.options, fitted=False),
-        outcome=Outcome(svm, svm, none, none, None, replace(fit.outcome.safety, reason=_REASON)),
-        cross=cross,
-        baseline_cross=cross,
-        baseline_calibration=fit.calibration,
+        svm=replace(svm, index=np.arange(len(rows))),
+        safety=replace(fit.safety, reason=_REASON),
+        transduction=NO_ROWS,
+        wild=NO_ROWS,
+        separators=None,
+        plain=None,
+        cross=fit.cross and replace(fit.cross, held_out=None),
     )

@@ -10,9 +10,9 @@ from matplotlib.axes import Axes
 
 from ..._core.arrays import Floats, Ints
 from ..._fitting.fit import Fit
-from ..._tables.columns import level_name
 from ..._tables.formula.expressions import names_in
 from ..._tables.formula.functions import FACTOR_MAKERS
+from ..._tables.input.columns import level_name
 from ..._tables.training import Training
 from .plane import Dimension, TwoPredictors, choose_axes, classify_plane, hold_fixed
 from .projection import principal_axes, shade_nearby
@@ -42,14 +42,16 @@ def plot_model(
     if training.variables is None and training.design.coding:
         raise ValueError("This model came from R without its training rows; plot it there.")
     random, design = np.random.default_rng(0), training.design
-    projects = asked is None and not slice and len(design.variables) > 2 and len(training.y) > 1
+    projects = (
+        asked is None and not slice and len(design.variables) > 2 and len(training.rows.y) > 1
+    )
     # Only a projection leaves sparse rows sparse; their `size` counts the stored cells.
-    width = training.x.size / len(training.y) if projects else len(design.variables)
-    shown = _thinned(training.y, width, random)
+    width = training.rows.x.size / len(training.rows.y) if projects else len(design.variables)
+    shown = _thinned(training.rows.y, width, random)
     rows, strength, baseline = _roles(training, fit, shown), None, None
     if projects:
-        scaled = fit.x_scaling.apply(training.x[shown])
-        predicted = fit.model.predict(training.x[shown]).astype(int)
+        scaled = fit.x_scaling.apply(training.rows.x[shown])
+        predicted = fit.predict(training.rows.x[shown]).astype(int)
         x, y, notes = principal_axes(scaled, design.columns, predicted, grid)
         regions, strength = shade_nearby(x, y, predicted)
         notes = [_SHADING] * bool(fill) + notes + [_ALL_SUPPORT] * bool(rows.support.all())
@@ -60,11 +62,11 @@ def plot_model(
         blank = pd.Series([""] * len(shown), dtype="category", name="")  # y, for a lone predictor
         columns = [*(variables[name] for name in names), blank][:2]
         x, y = (Dimension.read(column, grid, random) for column in columns)
-        regions, notes = classify_plane(fit.model, design, x, y, fixed), _slice_notes(fixed)
-        if fit.outcome.svm is not fit.outcome.baseline:
+        regions, notes = classify_plane(fit, design, x, y, fixed), _slice_notes(fixed)
+        if fit.svm is not fit.baseline.svm:
             baseline = classify_plane(fit.baseline, design, x, y, fixed)
-    if len(shown) < len(training.y):
-        notes.append(f"A random {len(shown):,} of the {len(training.y):,} rows.")
+    if len(shown) < len(training.rows.y):
+        notes.append(f"A random {len(shown):,} of the {len(training.rows.y):,} rows.")
     class_names = list(training.response.level_names) or ["outside", "inside"]
     ax = axes_or_new(ax)
     draw_scene(ax, Scene(x, y, rows, class_names, regions, baseline, strength), fill)
@@ -82,7 +84,9 @@ def _thinned(y: Floats, width: float, random: np.random.Generator) -> Ints:
 def _variables(training: Training, shown: Ints) -> pd.DataFrame:
     """The predictors as floats and categories, with no level that the model cannot take."""
     if training.variables is None:
-        return pd.DataFrame(training.x[shown].toarray(), columns=list(training.design.variables))
+        return pd.DataFrame(
+            training.rows.x[shown].toarray(), columns=list(training.design.variables)
+        )
     variables = training.variables.iloc[shown].copy()
     factors = set(variables.select_dtypes("category"))
     for predictor in training.design.coding.predictors if training.design.coding else ():
@@ -94,14 +98,14 @@ def _variables(training: Training, shown: Ints) -> pd.DataFrame:
 
 
 def _roles(training: Training, fit: Fit, shown: Ints) -> Rows:
-    outcome, unlabeled = fit.outcome, np.isnan(training.y)
-    classes, changed = training.y.copy(), np.zeros(len(unlabeled), dtype=bool)
+    unlabeled = np.isnan(training.rows.y)
+    classes, changed = training.rows.y.copy(), np.zeros(len(unlabeled), dtype=bool)
     if fit.options.classifies:
-        classes[unlabeled] = outcome.transduction
-        changed[unlabeled] = outcome.transduction != outcome.baseline_transduction
+        classes[unlabeled] = fit.transduction
+        changed[unlabeled] = fit.transduction != fit.baseline.transduction
     else:
-        classes[shown] = fit.model.predict(training.x[shown])
-    support = np.isin(shown, outcome.svm.index)
+        classes[shown] = fit.predict(training.rows.x[shown])
+    support = np.isin(shown, fit.svm.index)
     return Rows(classes[shown].astype(int), ~unlabeled[shown], support, changed[shown])
 
 

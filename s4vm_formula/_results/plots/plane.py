@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Floats, Ints
+from ..._core.blocks import blocks
 from ..._core.messages import listed
-from ..._core.svm.kernels import blocks
-from ..._fitting.fit import ScaledSvm
-from ..._tables.columns import level_name
-from ..._tables.design import Design
+from ..._fitting.fit import Fit
+from ..._tables.design.design import Design
 from ..._tables.formula.terms import read_formula
+from ..._tables.input.columns import level_name
 
 TwoPredictors = str | Sequence[str | int] | None
 
@@ -87,12 +87,12 @@ def hold_fixed(
 
 
 def classify_plane(
-    predictor: ScaledSvm, design: Design, x: Dimension, y: Dimension, fixed: dict[str, Any]
+    predictor: Fit, design: Design, x: Dimension, y: Dimension, fixed: dict[str, Any]
 ) -> Ints:
     """The class at each point, y by x; -1 where the formula has no value, as for log(-1)."""
     up, across = np.indices((len(y.values), len(x.values))).reshape(2, -1)
     classes = np.full(len(up), -1)
-    for block in blocks(len(up), len(design.columns)):
+    for block in blocks(len(up), len(design.columns), cached=True):
         points = fixed | {y.name: y.values[up[block]], x.name: x.values[across[block]]}
         encoded = design.encode(pd.DataFrame({name: points[name] for name in design.variables}))
         classes[block][encoded.complete] = predictor.predict(encoded.x)

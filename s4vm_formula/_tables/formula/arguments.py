@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._core.arrays import Floats
 from ..._core.messages import listed
-from ..columns import Column
+from ..input.columns import Column
 
 
 def numbers(x: Column) -> Floats:

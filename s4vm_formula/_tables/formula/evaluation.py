@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..._core.messages import quoted
-from ..columns import Column, logical
+from ..input.columns import Column, logical
 from .expressions import Call, Constant, Expression, Name
 from .functions import FUNCTIONS, OPERATORS
 from .transforms import Learned

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from ..columns import level_name
+from ..input.columns import level_name
 
 _SYNTACTIC_NAME = re.compile(r"(?:[^\W\d_]|\.(?![\d.]))[\w.]*\Z")
 _RESERVED = frozenset({

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..._core.arrays import Floats
 from ..._core.messages import quoted
-from ..columns import Column, in_dictionary_order, logical, with_levels
+from ..input.columns import Column, in_dictionary_order, logical, with_levels
 from .arguments import flag, numbers, single_number, whole_number
 from .transforms import coefficients, poly, scale
 

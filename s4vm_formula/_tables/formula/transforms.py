@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.arrays import Floats
-from ..columns import Column, logical
+from ..input.columns import Column, logical
 from .arguments import flag, numbers, single_number, whole_number
 from .expressions import Call, Constant, Expression
 

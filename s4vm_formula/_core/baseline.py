@@ -1,0 +1,44 @@
+"""Step 1: the kernel, and the plain SVM on the labeled rows."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.extmath import row_norms
+
+from .arrays import Ints, Matrix, spaced
+from .blocks import blocks
+from .options import Options
+from .roles import Roles
+from .svm.geometry import Geometry
+from .svm.kernels import Kernel
+from .svm.libsvm import fit_classifier
+from .svm.machine import Svm
+from .workers import Workers
+
+_MOST_ROWS_FOR_VARIANCE = 100_000
+
+
+def fit_baseline(x: Geometry, roles: Roles, options: Options, workers: Workers) -> Svm:
+    shaping = np.concatenate([roles.labeled, roles.unlabeled[roles.searched]])
+    kernel = choose_kernel(x, shaping, options, workers)
+    return fit_classifier(x[roles.labeled], roles, kernel, options).within(roles.labeled)
+
+
+def choose_kernel(x: Geometry, rows: Ints, options: Options, workers: Workers) -> Kernel:
+    with np.errstate(over="ignore", invalid="ignore"):
+        norms = [row_norms(x[block], squared=True).max() for block in blocks(*x.shape, cached=True)]
+    gamma = 1 / x.shape[1] if options.gamma is None else options.gamma
+    if isinstance(gamma, str):
+        Kernel("linear", 0, 0, 0).refuse_overflow(np.max(norms))
+        if gamma == "scale":
+            gamma = scale_gamma(x[rows[spaced(len(rows), _MOST_ROWS_FOR_VARIANCE)]])
+        else:
+            gamma = 1 / (x.mean_distance(rows, workers) or 1.0)
+    kernel = Kernel(options.kernel, gamma, options.degree, options.coef0)
+    kernel.refuse_overflow(np.max(norms))
+    return kernel
+
+
+def scale_gamma(x: Matrix) -> float:
+    """scikit-learn's "scale": 1 / (the columns times the variance of all cells)."""
+    variance = x.multiply(x).mean() - x.mean() ** 2 if sparse.issparse(x) else x.var()
+    return float(1 / (x.shape[1] * variance)) if variance > 0 else 1.0

@@ -1,0 +1,85 @@
+"""A separator: one plausible labeling of the unlabeled rows, whatever made it.
+
+It is found on the searched rows. With many rows those are a sample, and its rule labels the
+others, in time and memory that grow linearly.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Matrix, Singles
+from ..blocks import blocks
+from ..svm.geometry import Geometry
+from ..svm.machine import Svm, class_pairs
+from ..workers import Workers
+from .sorting import cheapest_labels
+
+
+class Rule(NamedTuple):
+    """A row takes the class with the least hinge loss plus price."""
+
+    svm: Svm
+    prices: Singles
+
+    @classmethod
+    def matching(cls, svm: Svm, decision_values: Floats, labels: Ints) -> "Rule":
+        """With the prices at which rows with these values get the class counts of `labels`."""
+        losses = _losses(decision_values, len(svm.labels))
+        counts = np.bincount(labels, minlength=losses.shape[1]).astype(np.int32)
+        priced = np.ascontiguousarray(losses.T, dtype=np.float32)
+        cheapest_labels(priced, counts, counts, np.zeros(len(labels), dtype=np.int32))
+        return cls(svm, (priced - losses.T).mean(axis=1).astype(np.float32))
+
+
+class Separator(NamedTuple):
+    labels: Ints  # of the searched rows
+    objective: float  # Eq. 1
+    rule: Callable[[], Rule]  # made only if there are other rows
+
+
+def label_rows(
+    separators: Sequence[Separator],
+    x: Geometry,
+    rows: Ints,
+    searched: Ints,
+    is_sample: bool,
+    workers: Workers,
+) -> Ints:
+    """`rows` of `x` by separators. `searched` are positions in `rows`."""
+    labels = np.empty((len(rows), len(separators)), dtype=np.int8)
+    if is_sample:
+        _apply([separator.rule() for separator in separators], x, rows, labels, workers)
+    labels[searched] = np.column_stack([separator.labels for separator in separators])
+    return labels
+
+
+def _apply(rules: list[Rule], x: Geometry, rows: Ints, labels: Ints, workers: Workers) -> None:
+    """The rules share one kernel, so each block is compared with their support vectors once."""
+    first = rules[0].svm
+    support = np.unique(np.concatenate([svm.index for svm, _ in rules]))
+    stacked = np.zeros((len(support), len(rules), len(first.rho)))
+    for t, (svm, _) in enumerate(rules):
+        stacked[np.searchsorted(support, svm.index), t] = svm.weights
+    weights, vectors = stacked.reshape(len(support), -1), x[support]
+    hyperplanes = vectors.T @ weights if first.kernel.name == "linear" else None
+
+    def sums(x: Matrix) -> Floats:
+        if hyperplanes is None:
+            return first.kernel.between(x, vectors) @ weights
+        return np.asarray(x @ hyperplanes)
+
+    def label(block: slice) -> None:
+        values = np.hsplit(sums(x[rows[block]]), len(rules))
+        for t, (svm, prices) in enumerate(rules):
+            labels[block, t] = (_losses(values[t] - svm.rho, len(prices)) + prices).argmin(axis=1)
+
+    workers.map(label, blocks(len(rows), max(weights.shape), cached=True), "Labeling")
+
+
+def _losses(decision_values: Floats, n_classes: int) -> Floats:
+    """The hinge loss of each row under each class."""
+    first, second = np.eye(n_classes)[class_pairs(n_classes).T]
+    losses = np.maximum(1 - decision_values, 0) @ first
+    return np.asarray(losses + np.maximum(1 + decision_values, 0) @ second)

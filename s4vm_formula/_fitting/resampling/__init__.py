@@ -1,0 +1,1 @@
+"""Folds and splits of the labeled rows."""

@@ -1,0 +1,1 @@
+"""The rows as arrays: their scaling, and which of them are wild."""

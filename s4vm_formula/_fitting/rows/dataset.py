@@ -1,0 +1,75 @@
+"""A design matrix and a response as arrays: what every entry point hands to the fit."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..._core.arrays import Flags, Floats, Ints, Matrix
+from ..._core.svm.geometry import Geometry
+from .scaling import Scaling, learn_scaling
+from .wild import wild_rows
+
+Scale = bool | str | tuple[bool, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Complete, finite and unscaled rows. `y` is a class code or a number, and NaN if unlabeled.
+
+    Fits of one Dataset with different options share its scaled rows and their distances.
+    """
+
+    x: Matrix
+    y: Floats
+    scalable: Flags
+    columns: tuple[str, ...]
+    level_names: tuple[str, ...]
+    weights: Floats | None = None  # positive for every labeled row
+    index: Any = None  # the caller's label for each row; by default, positions
+    groups: Floats | None = None  # a code for every labeled row; NaN for a row in no group
+    _scaled: dict[Scale, tuple[Scaling, Geometry]] = field(default_factory=dict, init=False)
+
+    @property
+    def labeled(self) -> Ints:
+        return np.flatnonzero(~np.isnan(self.y))
+
+    @property
+    def unlabeled(self) -> Ints:
+        return np.flatnonzero(np.isnan(self.y))
+
+    def take(self, rows: Ints) -> "Dataset":
+        weights, groups = (a if a is None else a[rows] for a in (self.weights, self.groups))
+        return replace(
+            self, x=self.x[rows], y=self.y[rows], weights=weights, index=None, groups=groups
+        )
+
+    def names_of(self, rows: Ints) -> list[str]:
+        return [str(row if self.index is None else self.index[row]) for row in rows]
+
+    def columns_to_scale(self, scale: Scale) -> Flags:
+        """As in e1071, a user's sparse matrix is not standardized, which would make it dense."""
+        if isinstance(scale, tuple) and len(scale) not in (1, len(self.scalable)):
+            raise ValueError(
+                f"`scale` must have one flag for each of the {len(self.scalable)} columns, not "
+                f"{len(scale)}."
+            )
+        if scale == "range":
+            return self.scalable
+        can_center = not sparse.issparse(self.x) or self._has_sparse_factor
+        return np.asarray(self.scalable & np.array(scale) & can_center)
+
+    def scaled(self, scale: Scale) -> tuple[Scaling, Geometry]:
+        if scale not in self._scaled:
+            x, own = self.x, np.ones(len(self.scalable), dtype=bool)
+            if self._has_sparse_factor:  # its other columns are treated as in a dense matrix
+                x, own = x[:, self.scalable].toarray(), self.scalable
+            wild, wanted = wild_rows(x, ~np.isnan(self.y)), self.columns_to_scale(scale)[own]
+            scaling = learn_scaling(x, wanted, scale == "range", wild).among(own)
+            self._scaled[scale] = scaling, Geometry(self.x, scaling.apply, wild)
+        return self._scaled[scale]
+
+    @property
+    def _has_sparse_factor(self) -> bool:
+        return sparse.issparse(self.x) and not self.scalable.all()

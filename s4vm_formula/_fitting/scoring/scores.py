@@ -1,0 +1,61 @@
+"""How good predictions are. Every report and every choice among settings asks here."""
+
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Floats
+from ..._core.svm.machine import class_pairs
+
+POOLED = ("balanced_accuracy", "f1", "auc")  # these need every class, which a fold may lack
+
+
+def error(measure: str, true: Any, predicted: Any, weights: Floats | None = None) -> float:
+    """Lower is better: the mean "squared" error, or 1 less the "accuracy" or one of `POOLED`.
+
+    For "auc", `predicted` has the decision values of each pair of the classes in `true`, sorted.
+    Only the two accuracies read `weights`.
+    """
+    if measure == "squared":
+        with np.errstate(over="ignore"):
+            return float(np.mean((true - predicted) ** 2))
+    if measure == "accuracy":
+        return float(np.average(true != predicted, weights=weights))
+    if measure == "auc":
+        return 1 - _auc(true, predicted)
+    if measure == "f1":
+        return 1 - _f1(true, predicted)
+    return 1 - float(np.nanmean(by_class(true, predicted, weights)["recall"]))
+
+
+def percent(measure: str, true: Any, predicted: Any) -> float:
+    return round(100 - 100 * error(measure, true, predicted), 12)
+
+
+def by_class(true: Any, predicted: Any, weights: Floats | None = None) -> dict[str, Any]:
+    """For each class in `true`. One that is never predicted has no precision."""
+    classes, codes = np.unique(true, return_inverse=True)
+    weights = np.ones(len(true)) if weights is None else weights
+    rows, right = np.bincount(codes, weights), np.bincount(codes, weights * (true == predicted))
+    given = np.array([weights[predicted == own].sum() for own in classes])
+    with np.errstate(invalid="ignore"):
+        return {"class": classes, "rows": rows, "recall": right / rows, "precision": right / given}
+
+
+def _f1(true: Floats, predicted: Floats) -> float:
+    """Of two classes, the rarer one's, or on a tie the second's. Of more, the mean."""
+    table = by_class(true, predicted)
+    recall, precision, rows = table["recall"], table["precision"], table["rows"]
+    with np.errstate(invalid="ignore"):
+        scores = np.nan_to_num(2 * recall * precision / (recall + precision))
+    return float(scores[int(rows[1] <= rows[0])] if len(rows) == 2 else scores.mean())
+
+
+def _auc(true: Floats, values: Floats) -> float:
+    """The chance that a pair's value puts a row of its first class above one of its second."""
+    classes, areas = np.unique(true), []
+    for pair, (first, second) in enumerate(classes[class_pairs(len(classes))]):
+        low, high = np.sort(values[true == second, pair]), values[true == first, pair]
+        below = np.searchsorted(low, high, "left") + np.searchsorted(low, high, "right")
+        areas.append(below.mean() / (2 * len(low)))
+    return float(np.mean(areas)) if areas else np.nan

@@ -1,0 +1,1 @@
+"""What to label, what to doubt, and what the model relies on."""

@@ -1,0 +1,1 @@
+"""Any container becomes one table, once."""

@@ -1,0 +1,1 @@
+"""The response, its classes, weights and groups."""
