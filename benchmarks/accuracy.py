@@ -13,7 +13,7 @@ from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 from s4vm_formula._core.committee import mixture
 
 from .draws import SCHEMES
-from .protocol import SETS, SIZES, UNTOUCHED, Rows, draw_response, draw_rows, fit, scaled
+from .protocol import SETS, SIZES, UNTOUCHED, Rows, draw_case, fit, scaled
 from .report import publish
 from .runs import accuracy, read_arguments, run_cases
 
@@ -21,11 +21,6 @@ N_DRAWS = 12
 OURS, PLAIN, COSTLY = "**s4vm, defaults**", "SVM", "SVM, cost 10"
 OURS_COSTLY, BLIND = "s4vm, cost 10", "s4vm, kernels that ignore unlabeled rows"
 BLIND_KERNELS = ("linear", "radial", "narrow radial", "steps", "steps radial")
-
-
-def _case(name: str, size: str, scheme: str, draw: int) -> tuple[Rows, np.ndarray]:
-    rows = draw_rows(name, draw)
-    return rows, draw_response(name, rows.y, size, scheme, draw)
 
 
 def _scores(method: str, rows: Rows, response: np.ndarray, given, new) -> dict[str, float]:
@@ -36,7 +31,7 @@ def _scores(method: str, rows: Rows, response: np.ndarray, given, new) -> dict[s
 
 
 def measure_ours(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
-    rows, response = _case(name, size, scheme, draw)
+    rows, response = draw_case(name, size, scheme, draw)
     models = {
         OURS: fit(rows.x, response, random_state=draw),
         OURS_COSTLY: fit(rows.x, response, random_state=draw, cost=10),
@@ -57,7 +52,7 @@ def measure_ours(name: str, size: str, scheme: str, draw: int) -> dict[str, floa
 
 def measure_rivals(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
     """scikit-learn's models get the same columns, scaled in the same way."""
-    rows, response = _case(name, size, scheme, draw)
+    rows, response = draw_case(name, size, scheme, draw)
     (x, new), known = scaled(rows), ~np.isnan(response)
     marked = np.where(known, rows.y, -1)
     with warnings.catch_warnings(action="ignore"):

@@ -1,4 +1,4 @@
-"""The 46 data sets on which the defaults are judged, and how their rows and labels are drawn."""
+"""The two suites on which the defaults are judged, and how their rows and labels are drawn."""
 
 import warnings
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import pandas as pd
 
 from s4vm_formula import S4VM, s4vm
 
-from .data import load
+from .data import TABLES, load
 from .draws import draw_labeled
 from .runs import hidden, random_for
 
@@ -20,10 +20,11 @@ SETS = (
     *("satimage", "segment", "sonar", "spambase", "splice", "texture", "tic-tac-toe", "twonorm"),
     *("usps", "vehicle4", "vowel", "wdbc", "wine"),
 )
-UNTOUCHED = SETS[2::3]  # no default may be tuned on these
+SUITES = {"46 sets": SETS, "32 tables": tuple(TABLES)}
+UNTOUCHED = (*SETS[2::3], *list(TABLES)[2::3])  # no default may be tuned on these
 SIZES = ("few", "more")
 MAX_ROWS = 800
-_LEAST_CLASS = 12  # rows; a smaller class is dropped
+_LEAST_CLASS, _LEAST_IN_TABLE = 12, 20  # rows; a smaller class is dropped
 
 
 class Rows(NamedTuple):
@@ -38,16 +39,19 @@ class Rows(NamedTuple):
 def draw_rows(name: str, draw: int) -> Rows:
     x, y = load(name)
     rows = random_for(name, draw).permutation(len(y))[:MAX_ROWS]
-    rows = rows[np.bincount(y[rows])[y[rows]] >= _LEAST_CLASS]
+    least = _LEAST_IN_TABLE if name in TABLES else _LEAST_CLASS
+    rows = rows[np.bincount(y[rows])[y[rows]] >= least]
     x, y = pd.DataFrame(x).iloc[rows], np.unique(y[rows], return_inverse=True)[1]
     x, n_new = x.reset_index(drop=True).rename(columns=str), len(y) // 4
     return Rows(x[n_new:], y[n_new:], x[:n_new], y[:n_new])
 
 
-def draw_response(name: str, y: np.ndarray, size: str, scheme: str, draw: int) -> np.ndarray:
+def draw_case(name: str, size: str, scheme: str, draw: int) -> tuple[Rows, np.ndarray]:
     """Few labels are 4 a class and at least 10. More are 100, or a third of the rows."""
+    rows, random = draw_rows(name, draw), random_for(name, size, scheme, draw)
+    y = rows.y
     n_labeled = max(10, 4 * (y.max() + 1)) if size == "few" else min(100, len(y) // 3)
-    return hidden(y, draw_labeled(y, n_labeled, scheme, random_for(name, size, scheme, draw)))
+    return rows, hidden(y, draw_labeled(y, n_labeled, scheme, random))
 
 
 def fit(x: pd.DataFrame, response: np.ndarray, **arguments) -> S4VM:
