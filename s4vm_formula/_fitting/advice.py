@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import softmax
 
-from .._core.arrays import Floats, Ints
+from .._core.arrays import NO_ROWS, Floats, Ints, Singles, spaced
 from .._core.committee.advice import most_informative
 from .._core.committee.mixture import Mixture, learn_mixture
 from .._core.messages import require
@@ -18,15 +19,35 @@ MOST_ASKED = 1000
 _POOL = 2000  # unlabeled rows to choose among
 
 
-def rows_to_label(dataset: Dataset, options: Options, n: int) -> tuple[Ints, Floats]:
-    """Rows of the dataset, best first, and their scores."""
+def rows_to_label(
+    dataset: Dataset, options: Options, n: int, exclude: Ints = NO_ROWS, first: Ints = NO_ROWS
+) -> tuple[Ints, Floats]:
+    """Rows of the dataset, best first, and their scores. The batch opens with the `first` rows."""
     require(is_count(n, 1) and n <= MOST_ASKED, "n", f"a whole number from 1 to {MOST_ASKED}", n)
     x, roles = _read(dataset, options, "next_labels")
     if not len(roles.searched):
         raise ValueError("`next_labels` chooses among the unlabeled rows, but there are none.")
+    first = first[~np.isin(first, exclude)][:n]
+    allowed = np.flatnonzero(~np.isin(roles.unlabeled, np.r_[exclude, first, x.wild]))
+    pool = np.r_[np.searchsorted(roles.unlabeled, first), allowed[spaced(len(allowed), _POOL)]]
+    if not len(pool):
+        raise ValueError("`exclude` leaves no unlabeled row to ask about.")
     with start_workers(1, progress=False):
-        picks, scores = most_informative(_learn(x, roles, options), n, options.is_balanced)
-    return roles.unlabeled[roles.searched[picks]], scores
+        learned = _learn(x, replace(roles, searched=pool), options)
+        picks, scores = most_informative(learned, n, options.is_balanced, len(first))
+    return roles.unlabeled[pool[picks]], scores
+
+
+def certainty_of(dataset: Dataset, options: Options, transduction: Ints) -> Singles:
+    """The probability of each unlabeled row's label, for a fit that has no `certainty`."""
+    x, roles = _read(dataset, options, "label_table")
+    own = np.argsort(roles.labels)[np.searchsorted(np.sort(roles.labels), transduction)]
+    certainty = np.empty(len(own), dtype=np.float32)
+    with start_workers(1, progress=False):
+        for part in np.array_split(np.arange(len(own)), -(-len(own) // _POOL)):
+            scores = _learn(x, replace(roles, searched=part), options).scores[-len(part) :]
+            certainty[part] = softmax(4 * scores, axis=1)[np.arange(len(part)), own[part]]
+    return certainty
 
 
 def labels_to_check(dataset: Dataset, options: Options, n: int) -> tuple[Ints, Ints, Floats]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import NO_ROWS, Floats, Ints, Matrix
+from .._core.arrays import NO_ROWS, Floats, Ints, Matrix, Singles
 from .._core.blocks import in_blocks
 from .._core.options import Options
 from .._core.outcome import Labelings, Safety
@@ -29,6 +29,7 @@ class Fit:
     y_scaling: Scaling | None  # set for every regression, and for nothing else
     safety: Safety
     transduction: Ints = field(default_factory=lambda: NO_ROWS)  # empty unless it classifies
+    certainty: Singles | None = None  # the committee's probability of each `transduction` label
     wild: Ints = field(default_factory=lambda: NO_ROWS)  # rows that took no part
     separators: Labelings | None = None
     plain: "Fit | None" = None  # the baseline, if there are separators

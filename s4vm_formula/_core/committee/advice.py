@@ -10,7 +10,9 @@ _SHARPNESS = 4  # with which doubt falls away from a boundary
 _SAME_ROW = 0.01  # a squared distance in the kernel, in which the mean one is 2
 
 
-def most_informative(mixture: Mixture, n: int, balanced: bool) -> tuple[Ints, Floats]:
+def most_informative(
+    mixture: Mixture, n: int, balanced: bool, n_first: int = 0
+) -> tuple[Ints, Floats]:
     """Positions among the unlabeled rows, and the share of their doubt that each label removes.
 
     Each pick lowers the variance of the others most, given the picks before it. A row's variance
@@ -33,11 +35,11 @@ def most_informative(mixture: Mixture, n: int, balanced: bool) -> tuple[Ints, Fl
         variances = np.maximum(covariance.diagonal(), 0) + mixture.noise
         gains = np.einsum("ij,ij,j->i", covariance, covariance, doubt) / variances * discount
         gains[picks[:turn]] = -1
-        picks[turn] = pick = gains.argmax()
+        picks[turn] = pick = turn if turn < n_first else gains.argmax()
         removed[turn] = gains[pick] / total
         discount[kernel.diagonal() + kernel[pick, pick] - 2 * kernel[pick] < _SAME_ROW] = 1e-6
         covariance -= np.outer(covariance[pick], covariance[pick] / np.float32(variances[pick]))
-    return picks, np.minimum.accumulate(removed)
+    return picks, np.maximum.accumulate(removed[::-1])[::-1]
 
 
 def _doubt(scores: Floats, rarity: Floats) -> Floats:
