@@ -1,13 +1,17 @@
 """What a release promises: its public surface, and what its saved models give.
 
-`python tests/release/release_cases.py N` writes the fixtures of format N, once, at its release.
+`python tests/release/release_cases.py N`, run with the code of a release, adds the fixtures of its
+format N that are missing. It never changes one that is there.
 """
 
+import datetime as dt
+import functools
 import inspect
 import json
 import sys
 import warnings
 import zipfile
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +58,58 @@ def thin(table):
     return sparse.csr_array(table[["sl", "sw", "pl", "pw"]].to_numpy())
 
 
+def dense(table):
+    return thin(table).toarray()
+
+
+def spoilt():
+    """With a wild row, and a labeled and an unlabeled row that are incomplete."""
+    table = few()
+    table.loc[4, "sl"], table.loc[[16, 20], "sw"] = 9999, np.nan
+    return table
+
+
+def with_towns(table):
+    """A factor with levels enough to be coded sparsely."""
+    return table.assign(town=pd.Categorical(table.index % 7, range(520)))
+
+
+def timed(table):
+    days = (table["pl"] * 10).round().astype(int)
+    return table.assign(
+        day=[dt.date(2020, 1, 1) + dt.timedelta(n) for n in days],
+        time=pd.to_datetime((table["pw"] * 10).round(), unit="h"),
+        span=pd.to_timedelta((table["sw"] * 10).round(), unit="m"),
+        long=table["sl"] > 6,
+    )
+
+
+def indexed():
+    """With a level of row labels of each kind that the format knows."""
+    table = few()
+    n = np.arange(len(table))
+    times = pd.date_range("2020-03-28", periods=len(n), tz="Europe/Paris", unit="s")
+    offset = dt.timezone(dt.timedelta(hours=2))
+    odd = [times[0], dt.datetime(2020, 1, 2), dt.time(3), pd.Timedelta(4), Decimal("0.5"), (1, "a")]
+    levels = [
+        *(times, times.tz_localize(None), times.tz_convert(offset), times - times[0], n / 2),
+        *(pd.Categorical(n % 3, [2, 1, 0], ordered=True), pd.array(n, "Int32")),
+        *(pd.array(n, "int64[pyarrow]"), pd.Index([odd[i % 6] for i in n], dtype=object)),
+    ]
+    return table.set_axis(pd.MultiIndex.from_arrays(levels, names=list("abcdefghi")))
+
+
+def banded():
+    table = few()
+    return table.assign(
+        band=pd.cut(table["pl"], [-np.inf, 2.5, np.inf]).where(table["kind"].notna())
+    )
+
+
 PLAIN = "kind ~ sl + sw + pl + pw"
+CALLS = 'factor(pw > 1) ~ log(pl, 2):wide + ifelse(wide %in% c("wide"), sl, -1) + factor(round(sw))'
+RARE = {"metric": "balanced_accuracy", "cross": 3, "probability": True}
+PRIOR = {"setosa": 0.3, "versicolor": 0.3, "virginica": 0.4}
 MODELS = {
     "c_classification": lambda: s4vm(PLAIN, few(), kernel="linear", **PAPER, **QUICK),
     "nu_classification": lambda: s4vm(PLAIN, few(), type="nu-class", nu=0.3, **QUICK),
@@ -68,15 +123,40 @@ MODELS = {
     "sampled": lambda: s4vm(PLAIN, few(), search_rows=15, class_weights={"setosa": 2}, **BOLD),
     "imputed": lambda: s4vm("kind ~ sw + wide + when", dated(few()), na_action="impute", **BOLD),
     "without_rows": lambda: s4vm(PLAIN, few(), probability=True, **BOLD),
+    "weighted": lambda: s4vm(PLAIN, few(), weights=few()["sw"], kernel="linear", **BOLD),
+    "grouped": lambda: s4vm(PLAIN, few(), groups=np.arange(38) // 2 % 5, **RARE, **BOLD),
+    "prior": lambda: s4vm(PLAIN, few(), class_prior=PRIOR, class_weights="inverse", **BOLD),
+    "wild": lambda: warned(lambda: s4vm(PLAIN, spoilt(), **BOLD)),
+    "sparse_factor": lambda: s4vm("kind ~ pl + town", with_towns(few()), gamma=1, **BOLD),
+    "times": lambda: s4vm("kind ~ day + time + span + long", timed(few()), **BOLD),
+    "indexed": lambda: s4vm(PLAIN, indexed(), **BOLD),
+    "intervals": lambda: s4vm("band ~ pl + pw", banded(), kernel="sigmoid", **BOLD),
+    "calls": lambda: s4vm(CALLS, flowers(), fitted=False),
+    "array": lambda: s4vm(dense(few())[::4], [1, 2] * 5, unlabeled=dense(few())[1::4], **BOLD),
+    "frame": lambda: s4vm(few()[["pl", "wide"]], few()["kind"], subset=range(30), **BOLD),
 }
+NEW_ROWS = {
+    "sparse": thin,
+    "imputed": dated,
+    "sparse_factor": with_towns,
+    "times": timed,
+    "array": dense,
+}
+
+
+def warned(fit):
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return fit()
 
 
 def plain(value):
     if isinstance(value, pd.Series | pd.DataFrame):
         table = pd.DataFrame(value)
-        cells = table.astype(object).where(table.notna(), None).to_numpy().tolist()
+        cells = plain(table.astype(object).where(table.notna(), None).to_numpy().tolist())
         rows = [label if isinstance(label, int | str) else repr(label) for label in table.index]
         return {"rows": rows, "columns": list(map(str, table)), "cells": cells}
+    if isinstance(value, list):
+        return [str(item) if isinstance(item, pd.Interval) else plain(item) for item in value]
     if sparse.issparse(value):
         value = value.toarray()
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
@@ -84,7 +164,7 @@ def plain(value):
 
 def answers(name, model):
     """Everything that a program can read from a model, flattened to JSON's types."""
-    new = {"sparse": thin, "imputed": dated}.get(name, pd.DataFrame)(flowers()[::5])
+    new = NEW_ROWS.get(name, pd.DataFrame)(flowers()[::5])
     found, has_rows = {}, name != "without_rows"
     members = [member for member in MEMBERS if has_rows or member != "transduction"]
     for side, own in (
@@ -100,6 +180,12 @@ def answers(name, model):
     found["search_kernel"] = model.search_kernel
     for member in ("labels", "objective", "weight") if model.separators else ():
         found[f"separators.{member}"] = getattr(model.separators, member)
+    if name == "grouped":
+        found["out_of_fold"] = model.out_of_fold
+    if name == "weighted":
+        found["coef"] = model.coef()
+    if name in ("weighted", "sparse_factor", "times", "calls"):
+        found["importance"] = model.importance().table.sort_index()
     return {key: plain(value) for key, value in found.items()}
 
 
@@ -128,27 +214,35 @@ def signature(function):
     ]
 
 
+OVERRIDDEN = {"score", "split", "get_n_splits"}
+
+
+@functools.cache
 def surface():
     """Each public name, with its parameters if it can be called."""
-    model = s4vm(PLAIN, few(), **QUICK)
+    model = s4vm(PLAIN, few(), cross=3, probability=True, **QUICK)
     codes = few()["kind"].astype("category").cat.codes
+    estimator = S4VMClassifier(kernel="linear", probability=True, **QUICK)
     results = {
         "model": model,
         "model.separators": model.separators,
         "model.safety": model.safety,
+        "model.importance()": model.importance(),
+        "LabeledKFold()": s4vm_formula.LabeledKFold(),
         "tune_control()": s4vm_formula.tune_control(),
         "tuning": tune_s4vm(PLAIN, flowers(), cost=[1], **QUICK),
         "evaluation": evaluate(PLAIN, flowers(), n_labeled=6, repeats=2, **QUICK),
-        "estimator": S4VMClassifier(probability=True, **QUICK).fit(thin(few()), codes),
+        "estimator": estimator.fit(few()[["sl", "pl"]], codes),
     }
     found = {
         f"{module.__name__}.{name}": getattr(module, name)
         for module in (s4vm_formula, datasets, rbridge)
         for name in module.__all__
     }
-    inherited = {name for base in S4VMClassifier.__bases__ for name in dir(base)} - {"score"}
     for owner, result in results.items():
-        for name in set(dir(result)) - (inherited if owner == "estimator" else set()):
+        bases = [base for base in type(result).__bases__ if "sklearn" in base.__module__]
+        inherited = {name for base in bases for name in dir(base)} - OVERRIDDEN
+        for name in set(dir(result)) - inherited:
             # Methods only: scikit-learn and NumPy own the signatures of the others.
             if not name.startswith(("_", "set_")) and hasattr(result, name):
                 member = getattr(result, name)
@@ -159,12 +253,21 @@ def surface():
         "tuning.performances": results["tuning"].performances,
         "evaluation.table": results["evaluation"].table,
         "evaluation.draws": results["evaluation"].draws,
+        "model.next_labels()": model.next_labels(),
+        "model.suspect_labels()": model.suspect_labels(),
+        "model.importance().table": results["model.importance()"].table,
+        "model.out_of_fold": model.out_of_fold,
+        "model.x_scale": model.x_scale,
+        "class_agreement()": s4vm_formula.class_agreement([[3, 1], [1, 3]]),
+        "load_glass()": datasets.load_glass(),
     }
     names |= {f"{name}[]": [f"*{column}=" for column in table] for name, table in tables.items()}
     return dict(sorted(names.items()))
 
 
-def write_lines(path, entries):
+def add_lines(path, entries):
+    old = json.loads(path.read_text()) if path.exists() else {}
+    entries = old | {key: value for key, value in entries.items() if key not in old}
     lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in entries.items())
     path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
@@ -173,11 +276,13 @@ def write_fixtures(folder):
     folder.mkdir(exist_ok=True)
     expected = {}
     for name, fit in MODELS.items():
-        model, path = fit(), folder / f"{name}.s4vm"
+        if (path := folder / f"{name}.s4vm").exists():
+            continue
+        model = fit()
         model.save(path, rows=name != "without_rows")
         expected[name] = answers(name, s4vm_formula.load(path) if name == "without_rows" else model)
-    write_lines(folder / "answers.json", expected)
-    write_lines(folder / "surface.json", surface())
+    add_lines(folder / "answers.json", expected)
+    add_lines(folder / "surface.json", surface())
     (folder / "keys.txt").write_text("\n".join(saved_keys(folder.glob("*.s4vm"))) + "\n")
 
 

@@ -3,10 +3,12 @@
 import json
 import zipfile
 
+import numpy as np
 import pytest
 from release_cases import FIXTURES, MODELS, PAPER, answers, saved_keys, surface
 
 from s4vm_formula import load
+from s4vm_formula._results.files.archive import read_archive
 
 RELEASES = sorted(folder for folder in FIXTURES.glob("format*") if folder.is_dir())
 SAVED = [path for folder in RELEASES for path in sorted(folder.glob("*.s4vm"))]
@@ -69,6 +71,9 @@ def test_a_released_model_opens_whole_and_can_be_saved_again(path, tmp_path):
         for key in expected:
             assert leaves(found[key]) == pytest.approx(leaves(expected[key]), abs=1e-9), key
         assert "Support Vectors" in str(model.summary())
+    # Also what no member shows, such as the weights and the wild rows.
+    before, after = (read_archive(file) | {"version": 0} for file in (path, tmp_path / "again"))
+    np.testing.assert_equal(after, before)
 
 
 def test_the_saved_keys_change_only_with_the_version(tmp_path):
