@@ -10,6 +10,7 @@ from .._core.options import Options
 from .._fitting.arrays import fit_and_warn
 from .._fitting.rows.dataset import Dataset
 from .._results.model import S4VM
+from .._tables.formula.spellings import from_formulaic
 from .._tables.input.r_objects import from_rpy2
 from .._tables.training import Training, read_training
 from .arguments import read_options
@@ -19,7 +20,7 @@ def s4vm(
     x: Any = None,
     y: Any = None,
     *,
-    formula: str | None = None,
+    formula: Any = None,
     data: Any = None,
     unlabeled: Any = None,
     subset: Any = None,
@@ -62,7 +63,7 @@ def s4vm(
     Rows with a missing response are unlabeled. Without any, this is R's `e1071::svm()`.
 
     Args:
-        x: An R formula, or the predictors: an array, a data frame or a sparse matrix.
+        x: A formula, as text or formulaic's; or an array, a data frame or a sparse matrix.
         y: The response; after a formula, the data.
         formula: The formula, by name.
         data: The formula's data frame, by name.
@@ -129,7 +130,7 @@ def prepare(
     x: Any = None,
     y: Any = None,
     *,
-    formula: str | None = None,
+    formula: Any = None,
     data: Any = None,
     unlabeled: Any = None,
     subset: Any = None,
@@ -140,7 +141,7 @@ def prepare(
 ) -> tuple[Training, Dataset, Options]:
     """Check the arguments of `s4vm` and read its rows. The options have their type resolved."""
     options = read_options(arguments)
-    x, y, formula = map(from_rpy2, (x, y, formula))
+    x, y, formula = (from_formulaic(from_rpy2(given)) for given in (x, y, formula))
     if (x is None) == (formula is None) or not isinstance(formula, str | None):
         raise TypeError("Give one formula or one matrix, as in s4vm('y ~ .', df) or s4vm(x, y).")
     training = read_training(

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from .._core.messages import quoted
 from .._results.model import S4VM
 from .._tables.design.coding import Coding
 from .._tables.design.predictors import Predictor
-from .._tables.formula.expressions import Name, backticked
+from .._tables.formula.expressions import Call, Name, backticked
 from .._tables.formula.syntax import parse_expression
 from .._tables.input.columns import level_name
 from .._tables.training import Training
@@ -61,7 +62,7 @@ def _formula(training: Training) -> RList:
     return {
         "response": [_as_code(response)] if response else [],
         "labels": [_as_code(predictor.label) for predictor in predictors],
-        "expressions": [str(predictor.expression) for predictor in predictors],
+        "expressions": [_for_r(predictor) for predictor in predictors],
         "kinds": [predictor.kind for predictor in predictors],
         "levels": {str(i): predictor.levels for i, predictor in enumerate(predictors)},
         "terms": {str(i): np.array(term) for i, term in enumerate(coding.terms)},
@@ -72,6 +73,13 @@ def _formula(training: Training) -> RList:
 def plain_sum(names: tuple[str, ...]) -> Coding:
     predictors = tuple(Predictor(backticked(name), Name(name), "number", ("",)) for name in names)
     return Coding(predictors, tuple((i,) for i in range(len(names))))
+
+
+def _for_r(predictor: Predictor) -> str:
+    function = predictor.expression.function if isinstance(predictor.expression, Call) else None
+    if function == "cr":
+        raise ValueError(f"R has no cr(), so {quoted(predictor.label)} cannot go there; use bs().")
+    return "splines::" * (function == "bs") + str(predictor.expression)
 
 
 def _as_code(text: str) -> str:

@@ -26,6 +26,8 @@ def run(code, **environment):
 def test_a_formula_is_fitted_without_the_jit_and_without_matplotlib():
     code = """if True:
         import sys, s4vm_formula
+        s4vm_formula.s4vm([[0], [1]], [0, 1])
+        assert "formulaic" not in sys.modules, "only a formula needs it"
         table = {"y": ["low", None, None, "high"], "a": [0, 1, 8, 9]}
         model = s4vm_formula.s4vm("y ~ .", table, n_starts=2)
         print(*model.transduction, "matplotlib" in sys.modules)

@@ -83,6 +83,17 @@ def test_both_languages_impute_alike_and_the_fills_cross(embedded, plants, formu
     )
 
 
+def test_formulaics_spellings_and_bs_cross_but_cr_is_refused(embedded, plants):
+    frame, read = plants
+    frame = frame.dropna(subset=["across", "along", "leaves", "site"])
+    model = s4vm("across ~ bs(along, df=5) + center(leaves) + np.log1p(leaves) + C(site)", frame)
+    embedded(f"{read}\nrows <- plants[c{tuple(frame.index + 1)}, ]", model=to_r(model))
+    assert_predicts_alike(embedded, model, frame)
+    assert_predicts_alike(embedded, from_r(embedded("model")), frame)
+    with pytest.raises(ValueError, match=r"no cr\(\), so 'cr\(along, df = 3\)'"):
+        to_r(s4vm("across ~ cr(along, df=3)", frame))
+
+
 def test_a_matrix_model_keeps_its_fills(embedded):
     rows = embedded("rows <- replace(unname(as.matrix(iris[1:4])), c(1, 200), NA)")
     model = s4vm(rows, embedded("iris$Species"), na_action="impute")
@@ -151,6 +162,8 @@ def test_names_stay_text(embedded):
 def test_what_python_cannot_follow_is_refused(embedded):
     with pytest.raises(ValueError, match="cannot call 'cumsum'"):
         from_r(embedded("s4vm(Species ~ cumsum(Sepal.Width), iris)"))
+    with pytest.raises(ValueError, match="cannot call 'center'"):  # R's is the user's own
+        from_r(embedded("center <- function(x) x - 3; s4vm(Species ~ center(Sepal.Width), iris)"))
     with pytest.raises(ValueError, match="default contrasts"):
         from_r(embedded("s4vm(len ~ dose + supp, within(ToothGrowth, supp <- C(supp, sum)))"))
     with pytest.raises(ValueError, match="not a fit of"):

@@ -62,12 +62,12 @@ def test_names_of_any_script_need_no_backticks(name):
 
 def test_a_long_sum_is_not_taken_for_deep_nesting():
     wide = pd.DataFrame(np.eye(2, 5000)).add_prefix("v")
-    assert read_training("v0 ~ " + " + ".join(wide.columns[1:]), wide).x.shape == (2, 4999)
+    assert read_training("v0 ~ " + " + ".join(wide.columns[1:]), wide).rows.x.shape == (2, 4999)
 
 
 def test_wide_data_is_read_but_explosions_are_refused():
     wide = pd.DataFrame(np.random.default_rng(0).normal(size=(4, 20_000)))
-    assert read_training("`0` ~ .", wide).x.shape == (4, 19_999)
+    assert read_training("`0` ~ .", wide).rows.x.shape == (4, 19_999)
     with pytest.raises(ValueError, match="limit is 200,000"):
         read_training("`0` ~ .^20", wide.iloc[:, :30])
     levels = pd.Categorical(range(6), range(1000))
@@ -95,7 +95,7 @@ def test_any_text_gives_a_result_or_a_clear_error():
         for formula in (f"y ~ {noise}", f"y ~ {call}", f"{rng.choice([noise, call])} ~ b"):
             with warnings.catch_warnings(), contextlib.suppress(ClearError):
                 warnings.simplefilter("ignore", UserWarning)
-                results += len(read_clearly(formula).x) > 0
+                results += len(read_clearly(formula).rows.x) > 0
     assert results > 100
 
 

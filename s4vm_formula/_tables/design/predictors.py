@@ -9,7 +9,6 @@ import numpy as np
 from ..._core.arrays import Flags, Floats
 from ..._core.messages import Fix, Message, listed, quoted
 from ..formula.expressions import Expression
-from ..formula.transforms import orthogonal_polynomials
 from ..input.columns import Column
 from ..input.misreads import check_not_numbers
 from .filling import MISSING_LEVEL
@@ -101,8 +100,9 @@ class Predictor:
 @cache
 def _contrasts(count: int) -> Floats:
     """A row for each level, and one of zeros for a level that no row had."""
-    basis, _ = orthogonal_polynomials(np.arange(count, dtype=float), count - 1)
-    return np.vstack([basis, np.zeros(count - 1)])
+    from formulaic.transforms import poly
+
+    return np.vstack([poly(np.arange(count), count - 1), np.zeros(count - 1)])
 
 
 def numbers_of(column: Column, name: str) -> Floats:

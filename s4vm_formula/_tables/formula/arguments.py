@@ -1,10 +1,16 @@
 """Checks on the arguments of a formula's functions. Their messages finish a longer sentence."""
 
+from typing import TypeAlias
+
 import numpy as np
 
 from ..._core.arrays import Floats
 from ..._core.messages import listed
-from ..input.columns import Column
+from ..input.columns import Column, logical
+
+Vector: TypeAlias = tuple[Column, ...] | Column  # c(...), or one constant
+
+TRUE, FALSE = logical(True), logical(False)
 
 
 def numbers(x: Column) -> Floats:
@@ -17,6 +23,10 @@ def single_number(x: Column, name: str) -> float:
     if not x.is_numeric or x.values.ndim or not np.isfinite(x.values):
         raise ValueError(f"{name} must be one finite number")
     return float(x.values)
+
+
+def vector(x: Vector, name: str) -> list[float]:
+    return [single_number(part, name) for part in (x if isinstance(x, tuple) else (x,))]
 
 
 def whole_number(x: Column, name: str, low: int, high: int) -> int:

@@ -16,7 +16,16 @@ from .transforms import Learned
 Lookup: TypeAlias = Callable[[str], Column]
 
 # The only places where something other than one column may stand.
-_TAKES_A_LIST = {"levels", "table", "coefs", "alpha", "norm2"}
+_TAKES_A_LIST = {
+    "levels",
+    "table",
+    "coefs",
+    "alpha",
+    "norm2",
+    "knots",
+    "Boundary_knots",
+    "constraints",
+}
 
 
 def evaluate(expression: Expression, lookup: Lookup, n_rows: int) -> tuple[Column, Expression]:
@@ -60,6 +69,7 @@ def _constant(value: float | bool | str) -> Column:
 
 def _apply(call: Call, arguments: list[Any], keywords: dict[str, Any]) -> Any:
     function = (OPERATORS if call.is_operator else FUNCTIONS)[call.function]
+    keywords = {key.replace(".", "_"): value for key, value in keywords.items()}
     if len(keywords) < len(call.keywords):
         raise ValueError("an argument is given twice")
     try:
@@ -76,6 +86,8 @@ def _apply(call: Call, arguments: list[Any], keywords: dict[str, Any]) -> Any:
 def _check_argument(value: Any, parameter: str) -> None:
     if isinstance(value, Column):
         if value.values.ndim > 1:
-            raise ValueError("poly() gives several columns, so it cannot stand inside a call")
+            raise ValueError(
+                "what gives several columns, such as poly(), cannot stand inside a call"
+            )
     elif parameter not in _TAKES_A_LIST or isinstance(value, tuple) == (parameter == "coefs"):
         raise ValueError("c() or list() stands where a column should")

@@ -10,6 +10,7 @@ from ..._core.arrays import Floats
 from ..._core.messages import quoted
 from ..input.columns import Column, in_dictionary_order, logical, with_levels
 from .arguments import flag, numbers, single_number, whole_number
+from .splines import bs, cr
 from .transforms import coefficients, poly, scale
 
 FACTOR_MAKERS = ("factor", "as.factor", "ordered", "as.ordered")
@@ -161,9 +162,11 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "as.integer": _elementwise(np.trunc),
     "as.numeric": _elementwise(np.positive),
     "as.ordered": lambda x: _factor(x, ordered=_ONE),
+    "bs": bs,
     "c": _constants,
     "ceiling": _elementwise(np.ceil),
     "cos": _elementwise(np.cos),
+    "cr": cr,
     "exp": _elementwise(np.exp),
     "expm1": _elementwise(np.expm1),
     "factor": _factor,

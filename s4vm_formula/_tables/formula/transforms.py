@@ -4,20 +4,17 @@ As in R, what they learn is written back into the call, so that `scale(a)` is ke
 `scale(a, center = 1.5, scale = 0.2)`. A fitted formula is then plain text.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Floats
-from ..input.columns import Column, logical
-from .arguments import flag, numbers, single_number, whole_number
+from ..input.columns import Column
+from .arguments import FALSE, TRUE, Vector, flag, numbers, single_number, vector, whole_number
 from .expressions import Call, Constant, Expression
 
 MAX_DEGREE = 25
 
-_TRUE, _FALSE = logical(True), logical(False)
 _LINEAR = Column(np.array(1.0))
 
 
@@ -37,45 +34,29 @@ class Coefficients:
     norm2: list[float]
 
 
-def coefficients(*, alpha: Any, norm2: Any) -> Coefficients:
-    def vector(values: Any) -> list[float]:
-        parts = values if isinstance(values, tuple) else (values,)
-        return [single_number(part, "a coefficient") for part in parts]
-
-    return Coefficients(vector(alpha), vector(norm2))
+def coefficients(*, alpha: Vector, norm2: Vector) -> Coefficients:
+    return Coefficients(vector(alpha, "a coefficient"), vector(norm2, "a coefficient"))
 
 
 def poly(
-    x: Column, degree: Column = _LINEAR, *, raw: Column = _FALSE, coefs: Coefficients | None = None
+    x: Column, degree: Column = _LINEAR, *, raw: Column = FALSE, coefs: Coefficients | None = None
 ) -> Column | Learned:
+    from formulaic.transforms import poly as basis
+
     values, order = np.atleast_1d(numbers(x)), whole_number(degree, "degree", 1, MAX_DEGREE)
     if flag(raw, "raw"):
-        return Column(values[:, None] ** np.arange(1, order + 1))
-    if coefs is None and len(np.unique(values[~np.isnan(values)])) <= order:
-        raise ValueError("degree must be less than the number of distinct values")
+        return Column(basis(values, order, raw=True))
     if coefs is not None:
         _check_recurrence(coefs, order)
-        return Column(orthogonal_polynomials(values, order, coefs)[0])
-    basis, found = orthogonal_polynomials(values, order)
-    learned = Call("list", (), (("alpha", _vector(found.alpha)), ("norm2", _vector(found.norm2))))
-    return Learned(Column(basis), {"degree": Constant(float(order)), "coefs": learned})
-
-
-def orthogonal_polynomials(
-    x: Floats, degree: int, coefs: Coefficients | None = None
-) -> tuple[Floats, Coefficients]:
-    """A column for each degree from 1, orthonormal over `x` unless `coefs` are given."""
-    known = ~np.isnan(x)
-    recurrence = coefs or Coefficients([], [1.0, float(known.sum())])
-    alpha, norm2 = recurrence.alpha, recurrence.norm2
-    basis = [np.zeros(len(x)), np.ones(len(x))]
-    for k in range(degree):
-        if coefs is None:
-            alpha.append((x * basis[-1] ** 2)[known].sum() / norm2[-1])
-        basis.append((x - alpha[k]) * basis[-1] - norm2[k + 1] / norm2[k] * basis[-2])
-        if coefs is None:
-            norm2.append((basis[-1][known] ** 2).sum())
-    return np.column_stack(basis[2:]) / np.sqrt(norm2[2:]), recurrence
+        # R's norm2 is formulaic's norms2 with a 1 in front.
+        state: dict[str, Any] = {"alpha": coefs.alpha, "norms2": coefs.norm2[1:]}
+        return Column(np.asarray(basis(values, order, _state=state)))
+    if len(np.unique(values[~np.isnan(values)])) <= order:
+        raise ValueError("degree must be less than the number of distinct values")
+    column = Column(np.asarray(basis(values, order, _state=(state := {}))))
+    alpha, norm2 = ([own for _, own in sorted(state[key].items())] for key in ("alpha", "norms2"))
+    learned = Call("list", (), (("alpha", written(alpha)), ("norm2", written([1, *norm2]))))
+    return Learned(column, {"degree": written(order), "coefs": learned})
 
 
 def _check_recurrence(coefs: Coefficients, degree: int) -> None:
@@ -84,7 +65,7 @@ def _check_recurrence(coefs: Coefficients, degree: int) -> None:
         raise ValueError("coefs does not fit the degree")
 
 
-def scale(x: Column, center: Column = _TRUE, scale: Column = _TRUE) -> Learned:
+def scale(x: Column, center: Column = TRUE, scale: Column = TRUE) -> Learned:
     values = numbers(x)
     known = values[~np.isnan(values)]
     shift = _setting(center, "center", known.sum() / max(len(known), 1), off=0.0)
@@ -92,7 +73,7 @@ def scale(x: Column, center: Column = _TRUE, scale: Column = _TRUE) -> Learned:
     spread = _setting(scale, "scale", root_mean_square, off=1.0)
     if spread == 0:
         raise ValueError("a constant column cannot be scaled")
-    keywords = {"center": _constant(shift), "scale": _constant(spread)}
+    keywords = {"center": written(shift), "scale": written(spread)}
     return Learned(Column(np.asarray((values - shift) / spread)), keywords)
 
 
@@ -102,11 +83,11 @@ def _setting(argument: Column, name: str, learned: float, off: float) -> float:
     return single_number(argument, name)
 
 
-def _vector(values: Iterable[float]) -> Call:
-    return Call("c", tuple(map(_constant, values)))
-
-
-def _constant(value: float) -> Expression:
+def written(value: float | list[float]) -> Expression:
+    if isinstance(value, list):
+        return Call("c", tuple(map(written, value)))
+    if isinstance(value, bool):
+        return Constant(value)
     if not np.isfinite(value):
         raise ValueError("its values are infinite or too large")
     size = Constant(abs(float(value)))
