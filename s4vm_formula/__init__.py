@@ -3,6 +3,7 @@
 from ._core.options import PAPER
 from ._entry.estimator import S4VMClassifier
 from ._entry.evaluate import evaluate
+from ._entry.first_labels import first_labels
 from ._entry.fit import s4vm
 from ._entry.splitter import LabeledKFold
 from ._entry.tuning.tune import best_s4vm, tune, tune_s4vm
@@ -18,6 +19,7 @@ __all__ = [
     "best_s4vm",
     "class_agreement",
     "evaluate",
+    "first_labels",
     "load",
     "s4vm",
     "tune",

@@ -19,6 +19,7 @@ from .._tables.training import Training, dataset_of
 def as_training(
     parts: list[tuple[Any, Matrix]],
     names: Any,
+    labels: Any,
     classes: Any,
     codes: Floats,
     weights: Any,
@@ -31,6 +32,8 @@ def as_training(
         given.index if isinstance(given, pd.DataFrame) else pd.RangeIndex(own.shape[0])
         for given, own in parts
     )
+    if isinstance(labels, pd.Series) and not isinstance(parts[0][0], pd.DataFrame):
+        first = labels.index  # a Pipeline's steps drop the index of X, but pass y on as it is
     index = first.append(others) if others else first
     y = np.r_[codes, np.full(len(index) - n_given, np.nan)]
     if weights is not None:

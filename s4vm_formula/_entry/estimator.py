@@ -25,11 +25,11 @@ from .._fitting.arrays import fit_and_warn
 from .._fitting.fit import Fit
 from .._fitting.scoring.scores import error
 from .._results.model import S4VM
+from .._tables.arguments import read_options
 from .._tables.design.numeric import for_libsvm
 from .._tables.input.containers import without_mask
 from .._tables.input.table import as_series
 from .._tables.response.row_values import read_weights
-from .arguments import read_options
 from .checked_rows import as_training
 from .targets import read_classes, read_labels
 
@@ -117,7 +117,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             parts.append((unlabeled, self._rows(unlabeled, fewest=0)))
         names = getattr(self, "feature_names_in_", None)
         training, classes = as_training(
-            parts, names, classes, codes, sample_weight, groups, options
+            parts, names, y, classes, codes, sample_weight, groups, options
         )
         fit = fit_and_warn(training.rows, options)
         codes = training.rows.y.copy()

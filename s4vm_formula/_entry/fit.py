@@ -10,10 +10,10 @@ from .._core.options import Options
 from .._fitting.arrays import fit_and_warn
 from .._fitting.rows.dataset import Dataset
 from .._results.model import S4VM
+from .._tables.arguments import read_options
 from .._tables.formula.spellings import from_formulaic
 from .._tables.input.r_objects import from_rpy2
 from .._tables.training import Training, read_training
-from .arguments import read_options
 
 
 def s4vm(

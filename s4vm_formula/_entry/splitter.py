@@ -12,9 +12,9 @@ from .._core.messages import require
 from .._core.options import is_count
 from .._fitting.resampling.folds import draw_folds, rows_outside
 from .._fitting.rows.dataset import Dataset
+from .._tables.arguments import read_options
 from .._tables.input.table import as_series
 from .._tables.response.row_values import read_groups
-from .arguments import read_options
 from .targets import read_classes
 
 

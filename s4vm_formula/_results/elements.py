@@ -1,59 +1,73 @@
-"""The elements of e1071's svm object, under its names. The large ones are made on first use."""
+"""The elements of e1071's svm object, under its names."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.arrays import Floats, Ints, dense
+from .._core.arrays import dense
 from .._core.svm.machine import class_pairs
 from .._fitting.fit import Fit
 from .._fitting.rows.scaling import Scaling
 from .._fitting.scoring.cross import CrossValidation
 from .._tables.training import Training
 
+Value = TypeVar("Value")
+
+
+def _element(read: Callable[[Fit], Value]) -> "cached_property[Value]":
+    return cached_property(lambda model: _read_only(read(model._fit)))
+
+
+def _of_classes(read: Callable[[Fit], Value]) -> "cached_property[Value | None]":
+    return _element(lambda fit: read(fit) if fit.options.classifies else None)
+
+
+def _of_cross(read: Callable[[CrossValidation], Value]) -> "cached_property[Value | None]":
+    return _element(lambda fit: read(fit.cross) if fit.cross else None)
+
 
 class Elements:
-    """An element that does not apply to a model is None."""
+    """Each is read from the fit. An element that does not apply to a model is None."""
 
-    def __init__(self, training: Training, fit: Fit) -> None:
-        self._training, self._fit = training, fit
-        options, svm = fit.options, fit.svm
+    _training: Training
+    _fit: Fit
 
-        self.type: str = training.type
-        self.kernel: str = options.kernel
-        self.cost: float = options.cost
-        self.degree: int = options.degree
-        self.gamma: float = svm.kernel.gamma
-        self.coef0: float = options.coef0
-        self.nu: float = options.nu
-        self.epsilon: float = options.epsilon
+    type = _element(lambda fit: str(fit.options.type))
+    kernel = _element(lambda fit: fit.options.kernel)
+    cost = _element(lambda fit: fit.options.cost)
+    degree = _element(lambda fit: fit.options.degree)
+    gamma = _element(lambda fit: fit.svm.kernel.gamma)
+    coef0 = _element(lambda fit: fit.options.coef0)
+    nu = _element(lambda fit: fit.options.nu)
+    epsilon = _element(lambda fit: fit.options.epsilon)
 
-        self.index: Ints = _read_only(svm.index)
-        self.coefs: Floats = _read_only(svm.coefs)
-        self.rho: Floats = _read_only(svm.rho)
-        self.tot_nSV: int = len(svm.index)
-        self.scaled = _read_only(fit.x_scaling.scaled)
+    index = _element(lambda fit: fit.svm.index)
+    coefs = _element(lambda fit: fit.svm.coefs)
+    rho = _element(lambda fit: fit.svm.rho)
+    tot_nSV = _element(lambda fit: len(fit.svm.index))
+    scaled = _element(lambda fit: fit.x_scaling.scaled)
+    sigma = _element(lambda fit: fit.calibration.sigma if fit.calibration else None)
 
-        classifies = options.classifies
-        self.levels: list[Any] | None = list(training.response.levels) if classifies else None
-        self.labels: Ints | None = _read_only(svm.labels) if classifies else None
-        self.nSV: Ints | None = _read_only(svm.n_per_class) if classifies else None
-        self.nclasses: int | None = len(svm.labels) if classifies else None
+    labels = _of_classes(lambda fit: fit.svm.labels)
+    nSV = _of_classes(lambda fit: fit.svm.n_per_class)
+    nclasses = _of_classes(lambda fit: len(fit.svm.labels))
+    probA = _of_classes(lambda fit: fit.calibration.probA if fit.calibration else None)
+    probB = _of_classes(lambda fit: fit.calibration.probB if fit.calibration else None)
 
-        cross = fit.cross or CrossValidation()
-        self.accuracies: Floats | None = cross.accuracies
-        self.tot_accuracy: float | None = cross.tot_accuracy
-        self.MSE: Floats | None = cross.MSE
-        self.tot_MSE: float | None = cross.tot_MSE
-        self.scorrcoeff: float | None = cross.scorrcoeff
+    accuracies = _of_cross(lambda cross: cross.accuracies)
+    tot_accuracy = _of_cross(lambda cross: cross.tot_accuracy)
+    MSE = _of_cross(lambda cross: cross.MSE)
+    tot_MSE = _of_cross(lambda cross: cross.tot_MSE)
+    scorrcoeff = _of_cross(lambda cross: cross.scorrcoeff)
 
-        calibration = fit.calibration if classifies else None
-        self.probA: Floats | None = _read_only(calibration.probA) if calibration else None
-        self.probB: Floats | None = _read_only(calibration.probB) if calibration else None
-        self.sigma: float | None = fit.calibration.sigma if fit.calibration else None
+    @property
+    def levels(self) -> list[Any] | None:
+        """The response's classes."""
+        return list(self._training.response.levels) if self._fit.options.classifies else None
 
     @cached_property
     def SV(self) -> Any:
@@ -103,10 +117,8 @@ class Elements:
         """In one-classification, every row."""
         is_labeled = ~np.isnan(self._training.rows.y)
         rows = np.flatnonzero(is_labeled if is_labeled.any() else ~is_labeled)
-        kept = self._training.labeled_x
-        return self._training.rows.x[
-            rows
-        ] if kept is None else kept, self._training.rows.index.take(rows)
+        dataset, kept = self._training.rows, self._training.labeled_x
+        return dataset.x[rows] if kept is None else kept, dataset.index.take(rows)
 
     def _decision_names(self) -> list[str]:
         if self.labels is None:
@@ -115,9 +127,11 @@ class Elements:
         return [f"{names[a]}/{names[b]}" for a, b in self.labels[class_pairs(len(self.labels))]]
 
 
-def _read_only(array: Any) -> Any:
+def _read_only(value: Any) -> Any:
     """A view, so that looking at an element cannot change the model's predictions."""
-    view = array.view()
+    if not isinstance(value, np.ndarray):
+        return value
+    view = value.view()
     view.flags.writeable = False
     return view
 

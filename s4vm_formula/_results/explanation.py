@@ -12,6 +12,7 @@ from .._fitting.cautions import unused_classes_note, wild_rows_note
 from .._fitting.fit import Fit
 from .._fitting.rows.dataset import Dataset
 from .._fitting.scoring.scores import by_class, percent
+from .advice.unfamiliar import Familiarity
 
 _MOVES_SHOWN = 5
 
@@ -28,6 +29,7 @@ def explain(fit: Fit, dataset: Dataset) -> str:
         *([wild_rows_note(fit, dataset)] if len(fit.wild) else []),
         *_unseen_levels(fit, level_names),
         *unused_classes_note(fit, dataset),
+        *(Familiarity.of(dataset, fit).remark() if fit.separators else ()),
         *_cross_validation(fit),
     ]
     return Message.of_sentences(sentences)
@@ -121,4 +123,9 @@ def _cross_validation(fit: Fit) -> Iterator[str]:
             f"Cross-validated {fit.options.measure.replace('_', ' ')} is "
             f"{fit.cross.tot_accuracy:.1f}%, against "
             f"{fit.baseline.cross.tot_accuracy:.1f}% for the plain SVM on the same folds."
+        )
+    if fit.cross and len(fit.transduction):
+        yield (
+            "Cross-validation assumes labels drawn at random, unlike those of `first_labels` or "
+            "`next_labels`. For the accuracy of the inferred labels, use `audit`."
         )

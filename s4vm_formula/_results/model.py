@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Floats, Ints
 from .._core.blocks import in_blocks
 from .._core.messages import require
 from .._core.outcome import Safety
-from .._fitting.advice import labels_to_check, rows_to_label
 from .._fitting.fit import Fit
+from .._tables.arguments import read_options
 from .._tables.training import Training
+from .advice import tables
+from .advice.audit import Audit
 from .advice.importance import Importance, measure_importance
 from .elements import Elements
 from .files.atomic import FilePath
@@ -43,7 +44,7 @@ class S4VM(Elements):
     """
 
     def __init__(self, training: Training, fit: Fit) -> None:
-        super().__init__(training, fit)
+        self._training, self._fit = training, fit
         if training.labeled_x is not None and not fit.options.classifies:
             _ = self.transduction  # now, before the caller can edit the rows
 
@@ -124,27 +125,54 @@ class S4VM(Elements):
         self._require_rows("out_of_fold")
         return tabulate_held_out(self._training, self._fit.cross.held_out)
 
-    def next_labels(self, n: int = 10) -> pd.DataFrame:
+    def next_labels(self, n: int = 10, *, exclude: Any = None) -> pd.DataFrame:
         """The `n` unlabeled rows to label next, as one batch, best first.
 
-        Each has its present `label`, and as its `score` the share of the doubt about the unlabeled
-        rows that its true label would remove.
+        Each has its present `label`, as its `score` the share of the doubt about the unlabeled
+        rows that its true label would remove, and its position in `row`. A group of rows that is
+        unlike every labeled one comes first. `exclude` has the index of rows never to ask about.
         """
-        self._require_rows("next_labels")
-        dataset = self._training.rows
-        rows, scores = rows_to_label(dataset, self._fit.options, n)
-        labels = self._fit.transduction[np.searchsorted(dataset.unlabeled, rows)]
-        return self._advice(rows, scores, label=labels)
+        self._require_classes("next_labels")
+        return tables.next_labels(self._training, self._fit, n, exclude)
 
     def suspect_labels(self, n: int = 5) -> pd.DataFrame:
         """The `n` labeled rows to check, most doubtful first.
 
-        Each has its given `label`, the one `suggested` by the other rows, and a `score`, which is
-        positive if they differ and about 1 if the other rows are sure.
+        Each has its given `label`, the one `suggested` by the other rows, a `score`, which is
+        positive if they differ and about 1 if the other rows are sure, and its position in `row`.
         """
-        self._require_rows("suspect_labels")
-        rows, suggested, scores = labels_to_check(self._training.rows, self._fit.options, n)
-        return self._advice(rows, scores, label=self._training.rows.y[rows], suggested=suggested)
+        self._require_classes("suspect_labels")
+        return tables.suspect_labels(self._training, self._fit, n)
+
+    def audit_rows(self, n: int = 200, *, random_state: Any = None) -> pd.DataFrame:
+        """`n` unlabeled rows drawn at random, for `audit`: their index, and positions in `row`.
+
+        The model's labels are not shown, as they would sway the person who answers.
+        """
+        self._require_classes("audit_rows")
+        seed = read_options({"random_state": random_state}).random_state
+        return tables.audit_rows(self._training, n, seed)
+
+    def audit(self, labels: Any) -> Audit:
+        """How right `transduction` is, by the true labels of the rows of `audit_rows`.
+
+        Rows that were chosen in any other way prove nothing.
+
+        Args:
+            labels: A Series with those rows' index, or their table with a column `label`.
+        """
+        self._require_classes("audit")
+        return tables.audit(self._training, self._fit, labels)
+
+    def label_table(self) -> pd.DataFrame:
+        """Every row in order, with its `label`, its `source` and its position in `row`.
+
+        The source is "given", "inferred", or "left out" for a missing predictor. An inferred label
+        may be `changed` from the plain SVM's, and has a `probability`. `unfamiliar`, from 0 to 1,
+        is larger for rows that are like each other but unlike every labeled row.
+        """
+        self._require_classes("label_table")
+        return tables.label_table(self._training, self._fit)
 
     def importance(self, data: Any = None) -> Importance:
         """How much the model relies on each variable, found by shuffling it. Print it, or plot it.
@@ -229,11 +257,10 @@ class S4VM(Elements):
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
 
-    def _advice(self, rows: Ints, scores: Floats, **codes: Any) -> pd.DataFrame:
-        index, everywhere = self._training.rows.index.take(rows), np.ones(len(rows), dtype=bool)
-        decode = self._training.response.decode
-        labels = {name: decode(own, index, everywhere).array for name, own in codes.items()}
-        return pd.DataFrame({**labels, "score": scores}, index)
+    def _require_classes(self, member: str) -> None:
+        self._require_rows(member)
+        if not self._fit.options.classifies:
+            raise ValueError(f"`{member}` needs classes, and {self.type} has none.")
 
     def _require_rows(self, member: str) -> None:
         if not self._training.has_all_rows:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..._core.options import BY_CLASS, ROW_ARGUMENTS, Options
-from ..arguments import read_options
+from ..._tables.arguments import read_options
 
 Setting = dict[str, Any]
 

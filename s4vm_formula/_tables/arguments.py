@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .._core.options import BY_CLASS, Options
-from .._tables.input.columns import level_name
+from .input.columns import level_name
 
 
 def read_options(arguments: Mapping[str, Any]) -> Options:

@@ -1,0 +1,39 @@
+"""`first_labels`: where to begin when no row has a label."""
+
+from typing import Any
+
+import pandas as pd
+
+from .._results.advice.first import first_rows
+from .._results.advice.tables import table_of
+from .fit import prepare
+
+
+def first_labels(
+    x: Any,
+    data: Any = None,
+    n: int = 20,
+    *,
+    scale: Any = True,
+    na_action: str = "omit",
+    random_state: Any = None,
+) -> pd.DataFrame:
+    """The rows to label first, one from each of `n` clusters: `first_labels("~ .", data)`.
+
+    The table has the data's index, and each row's position in `row`. The largest cluster is first.
+
+    Args:
+        x: An R formula, or the predictors. A response is not used.
+        data: The formula's data frame.
+        n: How many rows to choose.
+        scale: As in `s4vm`.
+        na_action: As in `s4vm`. A row that is left out is never chosen.
+        random_state: One seed gives one table.
+
+    Example:
+        >>> sorted(first_labels([[0], [1], [2], [10], [11], [12]], n=2)["row"].tolist())
+        [1, 4]
+    """
+    settings = {"scale": scale, "na_action": na_action, "random_state": random_state}
+    training, dataset, options = prepare(x, data=data, type="one-classification", **settings)
+    return table_of(training, first_rows(dataset, options, n))

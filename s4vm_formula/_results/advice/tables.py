@@ -1,0 +1,136 @@
+"""Advice as tables under the caller's index, and the way back from that index to the rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._core.arrays import NO_ROWS, Ints
+from ..._core.messages import listed, require, warn
+from ..._fitting.advice import certainty_of, labels_to_check
+from ..._fitting.fit import Fit
+from ..._tables.input.columns import read_column
+from ..._tables.training import Training
+from .audit import Audit, Inferred, draw_audit, read_audit
+from .unfamiliar import Familiarity, rows_to_ask
+
+
+def table_of(training: Training, rows: Ints, **columns: Any) -> pd.DataFrame:
+    """For some of the training rows."""
+    everyone, index = training.rows.index, training.rows.index.take(rows)
+    if not everyone.is_unique:
+        _warn_if_shared(index[index.isin(everyone[everyone.duplicated()])])
+    return pd.DataFrame({**columns, "row": training.positions[rows]}, index)
+
+
+def next_labels(training: Training, fit: Fit, n: int, exclude: Any) -> pd.DataFrame:
+    rows, scores = rows_to_ask(training.rows, fit.options, n, _excluded(training, exclude))
+    codes = fit.transduction[np.searchsorted(training.rows.unlabeled, rows)]
+    return table_of(training, rows, label=_labels(training, codes), score=scores)
+
+
+def suspect_labels(training: Training, fit: Fit, n: int) -> pd.DataFrame:
+    rows, others, scores = labels_to_check(training.rows, fit.options, n)
+    label, suggested = (_labels(training, codes) for codes in (training.rows.y[rows], others))
+    return table_of(training, rows, label=label, suggested=suggested, score=scores)
+
+
+def audit_rows(training: Training, n: int, seed: int | None) -> pd.DataFrame:
+    unlabeled = training.rows.unlabeled
+    return table_of(training, unlabeled[draw_audit(len(unlabeled), n, seed)])
+
+
+def audit(training: Training, fit: Fit, labels: Any) -> Audit:
+    rows = training.rows.unlabeled
+    labels = pd.Series(labels) if isinstance(labels, Mapping) else labels
+    if isinstance(labels, pd.Series):
+        keys, asked = training.rows.index.take(rows), labels.index
+    elif isinstance(labels, pd.DataFrame) and {"row", "label"} <= set(labels):
+        keys, asked = pd.Index(training.positions[rows]), pd.Index(labels["row"])
+        labels = labels["label"]
+    else:
+        raise TypeError(
+            "`labels` must be a Series with the index of `audit_rows`, or that table with a column "
+            "`label`."
+        )
+    answers, levels = read_column(labels, "labels"), training.response.levels
+    unlabeled = training.unlabeled_index, training.unlabeled_complete
+    places = _places(keys, asked)
+    return read_audit(_inferred(training, fit), places, answers, levels, *unlabeled)
+
+
+def label_table(training: Training, fit: Fit) -> pd.DataFrame:
+    dataset = training.rows
+    inferred, codes = dataset.unlabeled, dataset.y.copy()
+    source, changed = np.zeros(len(codes), np.int8), np.zeros(len(codes), bool)
+    probability, unfamiliar = np.full((2, len(codes)), np.nan)
+    if len(inferred):
+        labels, plain, probability[inferred] = _inferred(training, fit)
+        codes[inferred], source[inferred], changed[inferred] = labels, 1, labels != plain
+        unfamiliar[inferred] = Familiarity.of(dataset, fit).scores()
+    return table_of(
+        training,
+        np.arange(len(codes)),
+        label=_labels(training, codes),
+        source=pd.Categorical.from_codes(source, pd.Index(["given", "inferred", "left out"])),
+        changed=changed,
+        probability=probability,
+        unfamiliar=unfamiliar,
+    )
+
+
+def _inferred(training: Training, fit: Fit) -> Inferred:
+    certainty = fit.certainty
+    if certainty is None:
+        certainty = certainty_of(training.rows, fit.options, fit.transduction)
+    return Inferred(fit.transduction, fit.baseline.transduction, certainty)
+
+
+def _labels(training: Training, codes: Any) -> Any:
+    is_known = ~np.isnan(codes)
+    return training.response.decode(codes[is_known], pd.RangeIndex(len(codes)), is_known).array
+
+
+def _warn_if_shared(names: "pd.Index[Any]") -> None:
+    if len(names):
+        warn(
+            f"The index is not unique: {_shown(names[:1])} names several rows. Use the column "
+            "`row`, or give each row its own index, as pandas.concat(..., ignore_index=True) does."
+        )
+
+
+def _excluded(training: Training, exclude: Any) -> Ints:
+    if exclude is None:
+        return NO_ROWS
+    if isinstance(exclude, pd.DataFrame):
+        exclude = exclude.index
+    names = pd.Index(list(exclude) if pd.api.types.is_list_like(exclude) else [exclude])
+    require(names.inferred_type != "boolean", "exclude", "values of the index", list(names[:3]))
+    index = training.rows.index
+    if len(unknown := names[~(names.isin(index) | names.isin(training.unlabeled_index))]):
+        raise ValueError(f"`exclude` names a row that is not in the index: {_shown(unknown)}.")
+    return np.flatnonzero(index.isin(names))
+
+
+def _places(keys: "pd.Index[Any]", asked: "pd.Index[Any]") -> Ints:
+    """Where each of the audited rows is among the `keys` of the inferred ones."""
+    places = np.flatnonzero(keys.isin(asked))
+    found = keys[places]
+    if len(unknown := asked[~asked.isin(found)]):
+        raise ValueError(
+            "`labels` names a row that is not one of the unlabeled rows that got a label: "
+            f"{_shown(unknown)}."
+        )
+    if not found.is_unique:
+        raise ValueError(
+            f"The index names several unlabeled rows {_shown(found[found.duplicated()][:1])}. Pass "
+            "the table of `audit_rows` itself, with the answers in a column `label`."
+        )
+    if not asked.is_unique:
+        raise ValueError(f"`labels` names a row twice: {_shown(asked[asked.duplicated()])}.")
+    return places[found.get_indexer(asked)]
+
+
+def _shown(names: "pd.Index[Any]") -> str:
+    return listed([str(name) for name in names])

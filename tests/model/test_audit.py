@@ -1,0 +1,126 @@
+"""The audit, against counting by hand and against every audit that could have been drawn."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.figure import Figure
+from model_cases import QUICK, blobs, improved_model, keep_labels, moons
+from scipy import stats
+
+from s4vm_formula import load, s4vm
+from s4vm_formula._results.advice.intervals import gain_of, n_accepted
+
+
+@pytest.fixture(scope="module")
+def easy():
+    """A model that labels every row rightly, and the truth. One row lacks a predictor."""
+    table = blobs(2, 400).rename("r{}".format)
+    few = keep_labels(table, range(6))
+    few.loc["r7", "a"] = np.nan
+    return s4vm("kind ~ .", few, **QUICK), table["kind"]
+
+
+def test_the_figures_are_those_counted_by_hand():
+    model, truth = improved_model(), moons()[0]["kind"]
+    rows = model.audit_rows(60, random_state=1)
+    answers = truth[rows.index].copy()
+    answers.iloc[:5] = [None, " ", "comet", "comet", "comet"]
+    audit, given = model.audit(answers), answers[2:]
+    ours, plain = (m.transduction[given.index] == given for m in (model, model.baseline))
+    k = ours.sum()
+    ends = stats.beta.ppf([0.025, 0.975], [k, k + 1], [59 - k, 58 - k])
+    assert audit.accuracy == pytest.approx((k / 58, *ends))
+    assert audit.gain.estimate == pytest.approx(ours.mean() - plain.mean())
+    assert audit.gain.low < audit.gain.estimate < audit.gain.high
+    assert audit.shares["estimate"].to_dict() == given.value_counts(normalize=True).to_dict()
+    assert (audit.n_audited, audit.n_blank) == (58, 2)
+    text = " ".join(str(audit.summary()).split())
+    for part in f"{k / 58:.1%} of the 116", "no class 'comet', which makes 3", "2 blank answers":
+        assert part in text
+    assert str(model.audit(rows.assign(label=answers).reset_index())) == str(audit)
+
+
+def test_audit_rows_are_unlabeled_and_hide_the_label(easy):
+    model, truth = easy
+    rows = model.audit_rows(1000, random_state=0)
+    assert list(rows) == ["row"]
+    assert sorted(rows["row"]) == [6, *range(8, 400)]
+    assert rows.index.equals(truth.index[rows["row"]])
+    assert model.audit_rows(9, random_state=0).equals(rows[:9])
+    assert not model.audit_rows(9, random_state=1).equals(rows[:9])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_accept_misses_in_at_most_one_audit_of_twenty(seed):
+    """Just too many rows are wrong, wherever the line is drawn."""
+    random = np.random.default_rng(seed)
+    is_wrong = np.arange(2000) % 9 == seed
+    missed = []
+    for _ in range(300):
+        ranks = np.sort(random.choice(2000, 60 + 70 * seed, replace=False))
+        n = n_accepted(ranks, is_wrong[ranks], 2000, 0.9)
+        missed.append(is_wrong[:n].sum() > 0.1 * n)
+    assert np.mean(missed) <= 0.05
+
+
+def test_the_gain_is_covered_in_all_but_one_audit_of_twenty():
+    effect = np.array([1] * 6 + [-1] * 2 + [0] * 3)
+    samples = (np.array(rows) for rows in combinations(range(11), 9))
+    found = [gain_of(effect[s] > 0, effect[s] < 0, s < 9, 9 / 11) for s in samples]
+    assert np.mean([low <= effect.mean() <= high for _, low, high in found]) >= 0.95
+    assert gain_of(*np.zeros((3, 50), bool), 0.0) == (0, 0, 0)
+
+
+def test_accept_takes_the_surest_rows_but_none_that_was_found_wrong(easy, tmp_path):
+    model, truth = easy
+    model.save(tmp_path / "model")
+    model = load(tmp_path / "model")
+    sureness = model.label_table()["probability"].dropna().sort_values()
+    answers = truth[model.audit_rows(250, random_state=0).index].copy()
+    assert model.audit(answers).accept().to_dict() == model.transduction.notna().to_dict()
+
+    ranked = sureness.index[sureness.index.isin(answers.index)]
+    wrong = [*ranked[:60], ranked[-80]]
+    answers[wrong] = answers[wrong].map({"A": "B", "B": "A"})
+    audit = model.audit(answers)
+    flags = audit.accept(0.9)[sureness.index]
+    assert 0.7 < flags.mean() < 0.85
+    assert not flags[wrong].any()
+    assert sureness[flags].min() >= sureness[~flags].drop(wrong).max()
+    ax = audit.plot(0.9, ax=Figure().subplots())
+    assert ax.lines[0].get_ydata()[-1] == audit.accuracy.estimate
+    assert ax.patches[0].get_width() == flags.mean()
+
+
+def test_where_no_row_is_accepted_it_says_what_would_help(easy):
+    model, truth = easy
+    answers = truth[model.audit_rows(400, random_state=0).index]
+    with pytest.warns(UserWarning, match=r"about \d+ more audited rows") as caught:
+        assert not model.audit(answers[:20]).accept().any()
+    more = int(str(caught[0].message).split("about ")[1].split()[0])
+    assert more < 60
+    assert model.audit(answers[: 20 + more]).accept().any()
+    with pytest.warns(UserWarning, match="unlikely to change that"):
+        model.audit(answers.map({"A": "B", "B": "A"})).accept()
+
+
+def test_answers_that_cannot_be_used_say_why(easy):
+    model, truth = easy
+    for rows, cause in [
+        (["r9", "r2"], "not one of the unlabeled rows.*'r2'"),
+        (["r7"], "not one of the unlabeled rows.*'r7'"),
+        (["r9", "r9"], "twice: 'r9'"),
+        ([], "has none"),
+    ]:
+        with pytest.raises(ValueError, match=cause):
+            model.audit(truth[rows])
+    with pytest.raises(TypeError, match="must be a Series"):
+        model.audit(["A", "B"])
+    with pytest.raises(ValueError, match="`precision` must be a number between 0 and 1"):
+        model.audit(truth[8:]).accept(95)
+    with pytest.warns(UserWarning, match="differ only by case"):
+        model.audit(pd.Series({"r8": "A", "r9": "B", "r10": "a "}))
+    with pytest.warns(UserWarning, match="none of the model's classes"):
+        model.audit({"r8": 0, "r9": 1})
