@@ -1,16 +1,23 @@
 """Imports point only downward, and never in a circle."""
 
 import ast
+from collections import Counter
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
+
+import pytest
 
 import s4vm_formula
 
 PACKAGE = Path(s4vm_formula.__file__).parent
 FLOORS = ["_core", "_fitting", "_tables", "_results", "_r", "_entry", "rbridge"]
+STAGES = ["input", "formula", "design", "response", "arguments", "training"]  # of `_tables`
+MOST_FILES = 13  # in a folder, beside its __init__.py
 
 
+@cache
 def import_graph():
     paths = {
         ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path
@@ -28,15 +35,23 @@ def import_graph():
     return graph
 
 
-def test_imports_point_only_downward():
-    edges = [
-        (FLOORS.index(module.split(".")[1]), FLOORS.index(imported.split(".")[1]), module)
-        for module, imports in import_graph().items()
-        for imported in imports
-        if module.split(".")[1] in FLOORS
-    ]
-    assert any(own > other for own, other, _ in edges)
-    assert [module for own, other, module in edges if own < other] == []
+@pytest.mark.parametrize(("folder", "order"), [("", FLOORS), ("_tables.", STAGES)])
+def test_imports_point_only_downward(folder, order):
+    floors = {
+        module: order.index(part)
+        for module in import_graph()
+        if module.startswith(prefix := f"s4vm_formula.{folder}")
+        and (part := module.removeprefix(prefix).split(".")[0]) not in ("datasets", "__init__")
+    }
+    edges = [(m, other) for m, named in import_graph().items() for other in named & floors.keys()]
+    steps = {edge: floors[edge[0]] - floors[edge[1]] for edge in edges if edge[0] in floors}
+    assert max(steps.values()) > 0
+    assert [edge for edge, step in steps.items() if step < 0] == []
+
+
+def test_no_folder_is_a_heap():
+    sizes = Counter(path.parent for path in PACKAGE.rglob("*.py") if path.stem != "__init__")
+    assert [folder for folder, size in sizes.items() if size > MOST_FILES] == []
 
 
 def test_there_is_no_import_cycle():

@@ -18,6 +18,7 @@ from .._results.model import S4VM
 from .._tables.design.coding import Coding
 from .._tables.design.design import Design
 from .._tables.design.filling import MISSING_LEVEL
+from .._tables.design.model_frame import plain_variables
 from .._tables.design.predictors import Predictor
 from .._tables.formula.expressions import Name, names_in
 from .._tables.formula.syntax import parse_expression
@@ -88,7 +89,6 @@ def _training(sent: RList, fit: Fit) -> Training:
     x = _unscaled(fit.svm.support_vectors, fit.x_scaling)
     y, design = _responses(x, fit), _design(sent, x.shape[1])
     positions = sent["index"].astype(np.intp) - 1
-    is_plain = design.coding is None and not sparse.issparse(x)
     response = _response(sent, fit.options)
     return Training(
         rows=dataset_of(design, response, x, y, index=pd.Index(positions)),
@@ -100,7 +100,7 @@ def _training(sent: RList, fit: Fit) -> Training:
         unlabeled_complete=np.ones(np.isnan(y).sum(), dtype=bool),
         n_omitted=0,
         formula=None,
-        variables=pd.DataFrame(x, columns=list(design.variables)) if is_plain else None,
+        variables=plain_variables(design, x),
     )
 
 

@@ -21,7 +21,6 @@ from .wire import decode, encode
 # Raise it, here and in r-bridge/R/python-session.R, when a request or a reply changes.
 PROTOCOL = 3
 
-_MOST_NUMBERED_CLASSES = 20
 # Older reticulate prints Python's output through R, and says this if R sees the interrupt first.
 _INTERRUPTED_WHILE_PRINTING = "(Unknown exception occurred)"
 
@@ -76,7 +75,7 @@ def _check(predictors: RList, response: RList) -> None:
     for name, sent in predictors.items():
         check_predictor(_column(sent), name)
     for name, sent in response.items():
-        check_classes(_column(sent), name, declared=False, most_numbers=_MOST_NUMBERED_CLASSES)
+        check_classes(_column(sent), name)
 
 
 def _row_values(values: RList, is_read: Flags, is_fitted: Flags, rows: Any) -> RList:

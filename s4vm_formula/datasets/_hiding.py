@@ -28,7 +28,7 @@ def hide_labels(
     if isinstance(keep, bool) or not isinstance(keep, Integral):
         raise TypeError(f"keep must be a whole number of rows, not {keep!r}.")
     table = as_table(df, "df")
-    cells = table.series(str(column))
+    cells = df.iloc[:, table.position(str(column))]
     is_kept = np.zeros(len(df), dtype=bool)
     is_kept[_draw(table.column(str(column)), keep, np.random.default_rng(random_state))] = True
     if cells.dtype == bool:

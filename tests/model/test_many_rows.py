@@ -14,7 +14,8 @@ from model_cases import blobs
 from scipy import sparse
 
 from s4vm_formula import S4VMClassifier, load, s4vm
-from s4vm_formula._core import blocks, coding, numeric
+from s4vm_formula._core import blocks
+from s4vm_formula._tables.design import coding, numeric
 from s4vm_formula._tables.training import read_training
 
 RANDOM = np.random.default_rng(0)

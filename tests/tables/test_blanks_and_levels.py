@@ -62,7 +62,7 @@ def test_spacer_rows_are_not_filled():
     clean, found = (
         read_training("y ~ scale(a) + whole", rows, na_action="impute") for rows in (DF, spaced)
     )
-    assert (found.design, found.x.tolist()) == (clean.design, clean.x.tolist())
+    assert (found.design, found.rows.x.tolist()) == (clean.design, clean.rows.x.tolist())
 
 
 def test_what_cannot_be_filled_is_refused():
@@ -75,7 +75,7 @@ def test_what_cannot_be_filled_is_refused():
 def test_only_a_lost_label_is_warned_of():
     with pytest.warns(UserWarning, match="1 labeled row: a value of 'a'.*na_action=\"impute\""):
         read_training("y ~ a", DF)
-    assert len(read_training("y ~ a", DF.assign(a=[1, 2, 3, 4, None, 6], b=1)).x) == 5
+    assert len(read_training("y ~ a", DF.assign(a=[1, 2, 3, 4, None, 6], b=1)).rows.x) == 5
 
 
 @pytest.mark.parametrize(("name", "least"), [("Soybean", 0.6), ("HouseVotes84", 0.85)])

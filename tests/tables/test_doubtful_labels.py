@@ -47,4 +47,4 @@ def test_one_classification_says_that_unlabeled_rows_count_as_members():
         read(["yes", None, None], type="one-classification")
     with pytest.warns(UserWarning, match="counts the 1 unlabeled row as members"):
         read_training([[1], [2]], unlabeled=[[3]])
-    assert len(read(["yes", "yes"], type="one-classification").x) == 2
+    assert len(read(["yes", "yes"], type="one-classification").rows.x) == 2

@@ -8,8 +8,13 @@ import polars as pl
 import pytest
 from scipy import sparse
 
-from s4vm_formula._tables.design.design import Design
-from s4vm_formula._tables.response.response import Response
+from s4vm_formula._results.files.archive import blaming_the_file
+from s4vm_formula._results.files.saved_design import (
+    read_design,
+    read_response,
+    write_design,
+    write_response,
+)
 from s4vm_formula._tables.training import read_training
 from s4vm_formula.datasets import hide_labels, load_glass
 
@@ -29,9 +34,13 @@ DF = pd.DataFrame(
 )
 
 
+def as_json(value):
+    return json.loads(json.dumps(value, allow_nan=False))
+
+
 def assert_same(left, right):
-    np.testing.assert_array_equal(left.x, right.x)
-    np.testing.assert_array_equal(left.y, right.y)
+    np.testing.assert_array_equal(left.rows.x, right.rows.x)
+    np.testing.assert_array_equal(left.rows.y, right.rows.y)
     assert (left.design, left.response) == (right.design, right.response)
     assert left.unlabeled_complete.tolist() == right.unlabeled_complete.tolist()
 
@@ -82,7 +91,7 @@ def test_dtypes_and_empty_rows_change_nothing(convert, formula):
 def test_the_response_chooses_the_type_and_comes_back(y, type, names):
     training = read_training(np.arange(len(y)), y)
     assert (training.type, training.response.level_names) == (type, names)
-    response = Response.from_json(json.loads(json.dumps(training.response.to_json())))
+    response = read_response(as_json(write_response(training.response)))
     labeled = ~np.isnan(training.rows.y)
     decoded = response.decode(training.rows.y[labeled], training.rows.index, labeled)
     assert decoded[labeled].tolist() == pd.Series(y)[labeled].tolist()
@@ -239,17 +248,18 @@ def test_other_csv_habits_are_named(text, message):
 @pytest.mark.parametrize("damage", [None, [], 3, "open('f')", [[9]]])
 def test_a_damaged_design_is_refused(damage):
     for key in ("terms", "predictors", "expression", "kind", "levels"):
-        stored = read_training("y ~ scale(a)", DF).design.to_json()
+        stored = as_json(write_design(read_training("y ~ scale(a)", DF).design))
+        read_design(stored)
         coding = stored["coding"]
         (coding if key in coding else coding["predictors"][0])[key] = damage
-        with pytest.raises(ValueError, match=r"damaged|cannot call"):
-            Design.from_json(stored)
+        with pytest.raises(ValueError, match="damaged"), blaming_the_file("f"):
+            read_design(stored)
 
 
 @pytest.mark.parametrize("bins", [[0, 2, 9], [-np.inf, 1e-7, 2.5, np.inf]])
 def test_classes_made_by_cut_are_stored_as_intervals(bins):
     response = read_training(DF[["n"]], pd.cut(DF["n"], bins)).response
-    stored = Response.from_json(json.loads(json.dumps(response.to_json(), allow_nan=False)))
+    stored = read_response(as_json(write_response(response)))
     assert (stored, stored.level_names) == (response, response.level_names)
 
 
@@ -271,6 +281,7 @@ def test_classes_made_by_cut_are_stored_as_intervals(bins):
     ],
 )
 def test_a_damaged_response_is_refused(damage):
-    stored = read_training("y ~ a", DF).response.to_json()
-    with pytest.raises(ValueError, match=r"damaged|cannot call"):
-        Response.from_json(stored | damage)
+    stored = write_response(read_training("y ~ a", DF).response)
+    read_response(stored)
+    with pytest.raises(ValueError, match="damaged"), blaming_the_file("f"):
+        read_response(stored | damage)

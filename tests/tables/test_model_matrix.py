@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from s4vm_formula._tables.design.design import Design
+from s4vm_formula._results.files.saved_design import read_design, write_design
 from s4vm_formula._tables.training import read_training
 
 ATOMS = [
@@ -65,7 +65,7 @@ def test_random_formulas_give_the_matrix_of_r(r):
         assert list(training.design.columns) == expected["names"], formula
         assert training.design.scalable.tolist() == expected["scaled"], formula
         np.testing.assert_allclose(training.rows.x, expected["x"], 1e-9, 1e-10, err_msg=formula)
-        reloaded = Design.from_json(json.loads(json.dumps(training.design.to_json())))
+        reloaded = read_design(json.loads(json.dumps(write_design(training.design))))
         np.testing.assert_allclose(reloaded.encode(df[3:9]).x, training.rows.x[3:9], 1e-12, 1e-14)
 
 

@@ -57,10 +57,10 @@ def test_new_data_gives_the_same_result_or_an_error(fitted, same, refused, tmp_p
     model = s4vm("y ~ t", frame(fitted))
     model.save(tmp_path / "m")
     expected, opened = model.decision_function(frame(fitted)), load(tmp_path / "m")
-    rows = read_training("y ~ t", frame(fitted), unlabeled=frame(fitted)).x
+    rows = read_training("y ~ t", frame(fitted), unlabeled=frame(fitted)).rows.x
     for cells in same:
         pd.testing.assert_frame_equal(opened.decision_function(frame(cells)), expected)
-        assert (read_training("y ~ t", frame(fitted), unlabeled=frame(cells)).x == rows).all()
+        assert (read_training("y ~ t", frame(fitted), unlabeled=frame(cells)).rows.x == rows).all()
     for cells in refused:
         with pytest.raises(ValueError, match=r"'t' must hold .* in the training data"):
             opened.predict(frame(cells))
@@ -70,7 +70,9 @@ def test_new_data_gives_the_same_result_or_an_error(fitted, same, refused, tmp_p
 
 def test_days_and_seconds_are_never_mixed():
     table = frame(TIMES).assign(day=TIMES.dt.date, later=TIMES + SPANS)
-    np.testing.assert_array_equal(read_training("y ~ I(later - t)", table).x[:, 0], [1.5, 60, -3])
+    np.testing.assert_array_equal(
+        read_training("y ~ I(later - t)", table).rows.x[:, 0], [1.5, 60, -3]
+    )
     with pytest.raises(ValueError, match="mixes dates and times"):
         read_training("y ~ I(t - day)", table)
     with pytest.raises(ValueError, match="mixes times and zoned times"):

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ..._core.arrays import Floats, Matrix
 from ..._tables.input.table import check_same_order
@@ -21,12 +20,12 @@ def read_validation(training: Training, x: Any, y: Any) -> Validation | None:
         return None
     if x is None or (y is None and training.formula is None):
         raise TypeError("Give `validation_x`, and without a formula `validation_y` too.")
-    rows = training.design.encode(x, times_as_numbers=False)
-    true = training.response.read(x if y is None else y)
+    table = training.design.match(x, "newdata")
+    rows = training.design.encode(table, times_as_numbers=False)
+    true = training.response.read(table if y is None else y)
     if len(true) != len(rows.index):
         raise ValueError("`validation_x` and `validation_y` must have the same length.")
-    if isinstance(x, pd.DataFrame):
-        check_same_order(y, rows.index, "validation_y")
+    check_same_order(y, table, "validation_y")
     true = true[rows.complete]
     if not len(labeled := np.flatnonzero(~np.isnan(true))):
         raise ValueError("The validation set has no complete row with a response to score.")

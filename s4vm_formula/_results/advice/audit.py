@@ -198,7 +198,7 @@ def _warn_of_misreads(true: Column, known: list[str]) -> None:
     """Beside the answers, every class of the model is made a common one."""
     values = np.r_[true.values, np.repeat(np.arange(len(known)), len(true.values) + 2)]
     column = replace(true, values=values, kind="factor")
-    check_classes(column, "labels", declared=True, most_numbers=0)
+    check_classes(column, "labels", declared=True)
     if np.mean(true.values >= len(known)) > 0.5:
         warn(
             f"Most of `labels`, such as {listed(true.level_names[len(known) :], 2)}, are none of "

@@ -14,10 +14,6 @@ from ..._core.messages import require
 from ..._core.options import Options, is_count
 from ..._fitting.fit import Fit
 from ..._fitting.scoring.scores import error
-from ..._tables.formula.expressions import names_in
-from ..._tables.formula.syntax import parse_expression
-from ..._tables.input.containers import as_named_frame
-from ..._tables.response.response import Response
 from ..._tables.training import Training
 
 if TYPE_CHECKING:
@@ -132,18 +128,7 @@ def _rows(training: Training, data: Any) -> tuple[Matrix, pd.DataFrame | None, F
     if design.coding:
         columns = {name: table.series(name).array for name in design.variables}
         variables = pd.DataFrame(columns)[encoded.complete]
-    return encoded.x, variables, _labels(training.response, data, len(table))[encoded.complete]
-
-
-def _labels(response: Response, data: Any, n_rows: int) -> Floats:
-    """NaN, unless `data` has the columns that the response is made of."""
-    needed = [response.name] if response.name else []
-    if response.expression:
-        needed = list(names_in(parse_expression(response.expression)))
-    frame = as_named_frame(data, lambda _: needed)
-    if frame is None or not needed or not set(needed) <= set(map(str, frame.columns)):
-        return np.full(n_rows, np.nan)
-    return response.read(frame if response.expression else frame.rename(columns=str)[needed[0]])
+    return encoded.x, variables, training.response.found_in(data, len(table))[encoded.complete]
 
 
 def _with_column_in(order: Ints, x: Matrix, column: int) -> Matrix:

@@ -11,20 +11,20 @@ Value = TypeVar("Value")
 Size = int | None  # None allows any size
 
 
-def require(holds: object, what: str) -> None:
+def expect(holds: object, what: str) -> None:
     if not holds:
         raise ValueError(f"Expected {what}.")
 
 
 def one(kind: type[Value], value: Any) -> Value:
     value = float(value) if kind is float and type(value) is int else value
-    require(type(value) is kind, f"one {kind.__name__}")
+    expect(type(value) is kind, f"one {kind.__name__}")
     return value  # type: ignore[no-any-return]
 
 
 def floats(value: Any, *shape: Size, finite: bool = True) -> Floats:
     array: Floats = _array(value, "f", shape).astype(np.float64, copy=False)
-    require(not finite or np.isfinite(array).all(), "finite numbers")
+    expect(not finite or np.isfinite(array).all(), "finite numbers")
     return array
 
 
@@ -34,7 +34,7 @@ def flags(value: Any, *shape: Size) -> Flags:
 
 def positions(value: Any, *shape: Size, below: int) -> Ints:
     array: Ints = _array(value, "i", shape)
-    require(((array >= 0) & (array < below)).all(), f"whole numbers below {below}")
+    expect(((array >= 0) & (array < below)).all(), f"whole numbers below {below}")
     return array
 
 
@@ -50,13 +50,13 @@ def read_matrix(saved: Any, n_rows: Size, n_columns: int) -> Matrix:
     data = floats(saved["data"], None)
     indices = positions(saved["indices"], len(data), below=n_columns)
     indptr = positions(saved["indptr"], None, below=len(data) + 1)
-    require(saved["n_columns"] == n_columns and n_rows in (None, len(indptr) - 1), "another shape")
-    require((np.diff(indptr) >= 0).all(), "rows in order")
+    expect(saved["n_columns"] == n_columns and n_rows in (None, len(indptr) - 1), "another shape")
+    expect((np.diff(indptr) >= 0).all(), "rows in order")
     return sparse.csr_array((data, indices, indptr), shape=(len(indptr) - 1, n_columns))
 
 
 def _array(value: Any, kind: str, shape: tuple[Size, ...]) -> Any:
-    require(one(np.ndarray, value).dtype.kind == kind, f"an array of kind {kind}")
+    expect(one(np.ndarray, value).dtype.kind == kind, f"an array of kind {kind}")
     fits = all(size in (None, found) for size, found in zip(shape, value.shape, strict=True))
-    require(fits, f"the shape {shape}")
+    expect(fits, f"the shape {shape}")
     return value

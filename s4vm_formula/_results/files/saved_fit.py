@@ -14,7 +14,7 @@ from ..._fitting.rows.scaling import Scaling
 from ..._fitting.scoring.calibration import Calibration
 from ..._fitting.scoring.cross import CrossValidation, HeldOut
 from ..._tables.training import Training
-from .checks import flags, floats, one, positions, read_matrix, require, write_matrix
+from .checks import expect, flags, floats, one, positions, read_matrix, write_matrix
 
 Saved = dict[str, Any]
 
@@ -45,8 +45,8 @@ def read_fit(saved: Saved, training: Training) -> Fit:
     options = Options.checked(**saved["arguments"])
     form = training.response.form
     is_one_class = options.type == "one-classification"
-    require(options.type == training.type, "one type")
-    require((form == "number", form == "inlier") == (options.regresses, is_one_class), "its form")
+    expect(options.type == training.type, "one type")
+    expect((form == "number", form == "inlier") == (options.regresses, is_one_class), "its form")
     kernel = Kernel(options.kernel, one(float, saved["gamma"]), options.degree, options.coef0)
     plain = Fit(
         options,
@@ -62,7 +62,7 @@ def read_fit(saved: Saved, training: Training) -> Fit:
         fit = fit.improved(separators=_read_separators(saved["separators"], n_rows, n_levels))
     if saved["model"]["svm"] is not None:
         fit = replace(fit, svm=_read_svm(saved["model"]["svm"], kernel, training))
-    require(np.array_equal(fit.svm.labels, plain.svm.labels), "one order of classes")
+    expect(np.array_equal(fit.svm.labels, plain.svm.labels), "one order of classes")
     return _read_side(saved["model"], fit, training)
 
 
@@ -103,8 +103,8 @@ def _read_svm(saved: Saved, kernel: Kernel, training: Training) -> Svm:
     labels = positions(saved["labels"], None, below=len(training.response.levels))
     n_per_class = positions(saved["nSV"], len(labels), below=len(index) + 1)
     if training.response.levels:
-        require(len(set(labels)) == len(labels) >= 2, "two classes or more")
-        require(n_per_class.sum() == len(index), "a class for each support vector")
+        expect(len(set(labels)) == len(labels) >= 2, "two classes or more")
+        expect(n_per_class.sum() == len(index), "a class for each support vector")
     n_classes = len(labels) or 2
     vectors = read_matrix(saved["SV"], len(index), len(training.design.columns))
     coefs = floats(saved["coefs"], len(index), n_classes - 1)
@@ -118,7 +118,7 @@ def _write_scaling(scaling: Scaling) -> Saved:
 
 def _read_scaling(saved: Saved, n_columns: int) -> Scaling:
     center, spread = floats(saved["center"], n_columns), floats(saved["scale"], n_columns)
-    require((spread > 0).all(), "positive scales")
+    expect((spread > 0).all(), "positive scales")
     return Scaling(flags(saved["scaled"], n_columns), center, spread)
 
 
@@ -134,11 +134,11 @@ def _write_separators(separators: Labelings) -> Saved:
 
 def _read_separators(saved: Saved, n_rows: int, n_levels: int) -> Labelings:
     objective = floats(saved["objective"], None, finite=False)
-    require(len(objective), "a separator")
+    expect(len(objective), "a separator")
     labels = positions(saved["labels"], n_rows, len(objective), below=n_levels)
     weight = floats(saved["weight"], len(objective))
     kernels = {one(str, name): one(float, share) for name, share in saved["kernel_weights"]}
-    require(not kernels or abs(sum(kernels.values()) - 1) < 1e-4, "shares of the kernel")
+    expect(not kernels or abs(sum(kernels.values()) - 1) < 1e-4, "shares of the kernel")
     return Labelings(labels, objective, weight, one(int, saved["n_searched"]), kernels or None)
 
 
@@ -186,7 +186,7 @@ def _read_held_out(saved: Saved, training: Training) -> HeldOut:
     n_levels = len(training.response.levels)
     predicted, shares = floats(saved["predicted"], len(rows), finite=False), saved["probabilities"]
     codes = np.r_[predicted, training.rows.y[rows]]
-    require(not n_levels or (len(rows) and np.isin(codes, range(n_levels)).all()), "class codes")
+    expect(not n_levels or (len(rows) and np.isin(codes, range(n_levels)).all()), "class codes")
     shares = None if shares is None else floats(shares, len(rows), n_levels)
     return HeldOut(rows, positions(saved["fold"], len(rows), below=len(rows)), predicted, shares)
 

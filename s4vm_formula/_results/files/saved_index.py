@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from .checks import one, positions, require
+from .checks import expect, one, positions
 
 _NAMED_DTYPES = (
     *("object", "string", "boolean", "Float32", "Float64"),
@@ -40,7 +40,7 @@ def write_index(index: "pd.Index[Any]") -> dict[str, Any]:
 
 def read_index(saved: Any, n_rows: int) -> "pd.Index[Any]":
     index: pd.Index[Any] = _read_index(saved)
-    require(len(index) == n_rows, "a label for each row")
+    expect(len(index) == n_rows, "a label for each row")
     return index
 
 
@@ -71,7 +71,7 @@ def _write_one(label: Any) -> Any:
 
 
 def _read_one(saved: Any) -> Any:
-    require(not isinstance(saved, np.ndarray), "a label")
+    expect(not isinstance(saved, np.ndarray), "a label")
     if isinstance(saved, dict):
         label = _KINDS[saved["kind"]][1](one(str, saved["text"]))
         is_zoned = isinstance(label, dt.datetime) and saved["zone"] is not None
@@ -99,7 +99,7 @@ def _write_labels(index: Any) -> dict[str, Any]:
 
 
 def _time_dtype(kind: str, unit: str) -> str:
-    require(unit in ("s", "ms", "us", "ns"), "a unit of time")
+    expect(unit in ("s", "ms", "us", "ns"), "a unit of time")
     return f"{'datetime64' if kind == 'dates' else 'timedelta64'}[{unit}]"
 
 
@@ -141,7 +141,7 @@ def _read_labels(saved: Any) -> Any:
             return pd.Index(one(np.ndarray, saved["values"]))
         case "arrow":
             return _in_arrow(list(map(_read_one, one(list, saved["values"]))), saved["dtype"])
-    require(saved["kind"] == "labels" and saved["dtype"] in (None, *_NAMED_DTYPES), "a known kind")
+    expect(saved["kind"] == "labels" and saved["dtype"] in (None, *_NAMED_DTYPES), "a known kind")
     labels = list(map(_read_one, one(list, saved["values"])))
     return pd.Index(labels, dtype=saved["dtype"], tupleize_cols=False)
 
@@ -152,7 +152,7 @@ def _in_arrow(labels: list[Any], name: str) -> Any:
     import pyarrow as pa
 
     parts: Any = _ARROW_TYPE.fullmatch(name)
-    require(parts, "a known type")
+    expect(parts, "a known type")
     if parts[2] and parts[2][0] not in "+-":
         _zone(parts[2])
     kind = pa.timestamp(parts[1], parts[2]) if parts[2] else pa.type_for_alias(name)

@@ -4,16 +4,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ..._core.arrays import Floats, Matrix
 from ..._fitting.fit import Fit
 from ..._tables.design.design import Design
+from ..._tables.design.model_frame import plain_variables
 from ..._tables.response.response import Response
 from ..._tables.training import Training, dataset_of
 from .archive import blaming_the_file, read_archive, write_archive
 from .atomic import FilePath
-from .checks import flags, floats, one, positions, read_matrix, require, write_matrix
+from .checks import expect, flags, floats, one, positions, read_matrix, write_matrix
+from .saved_design import read_design, read_response, write_design, write_response
 from .saved_fit import read_fit, write_fit
 from .saved_index import read_factor, read_index, write_factor, write_index
 
@@ -33,8 +34,8 @@ def _write_training(training: Training) -> dict[str, Any]:
     return {
         "type": training.type,
         "formula": training.formula,
-        "design": training.design.to_json(),
-        "response": training.response.to_json(),
+        "design": write_design(training.design),
+        "response": write_response(training.response),
         "x": write_matrix(training.rows.x),
         "y": training.rows.y,
         "index": write_index(training.rows.index),
@@ -49,14 +50,14 @@ def _write_training(training: Training) -> dict[str, Any]:
 
 
 def _read_training(saved: dict[str, Any]) -> Training:
-    design, response = Design.from_json(saved["design"]), Response.from_json(saved["response"])
-    y = _read_response(saved["y"], response)
-    require(len(y) or not saved["has_all_rows"], "a row")
+    design, response = read_design(saved["design"]), read_response(saved["response"])
+    y = _read_y(saved["y"], response)
+    expect(len(y) or not saved["has_all_rows"], "a row")
     x = read_matrix(saved["x"], len(y), len(design.columns))
     complete = flags(saved["unlabeled_complete"], None)
-    require(complete.sum() == np.isnan(y).sum(), "a flag for each unlabeled row")
+    expect(complete.sum() == np.isnan(y).sum(), "a flag for each unlabeled row")
     weights = None if saved["weights"] is None else floats(saved["weights"], len(y))
-    require(weights is None or (weights[~np.isnan(y)] > 0).all(), "positive weights")
+    expect(weights is None or (weights[~np.isnan(y)] > 0).all(), "positive weights")
     index = read_index(saved["index"], len(y))
     return Training(
         rows=dataset_of(design, response, x, y, index=index, weights=weights),
@@ -73,10 +74,10 @@ def _read_training(saved: dict[str, Any]) -> Training:
     )
 
 
-def _read_response(saved: Any, response: Response) -> Floats:
+def _read_y(saved: Any, response: Response) -> Floats:
     y = floats(saved, None, finite=False)
     if response.levels:
-        require(np.isin(y[~np.isnan(y)], np.arange(len(response.levels))).all(), "class codes")
+        expect(np.isin(y[~np.isnan(y)], np.arange(len(response.levels))).all(), "class codes")
     return y
 
 
@@ -84,18 +85,25 @@ def _write_variables(training: Training) -> list[Any] | None:
     """The predictors' own columns, for plots. Without a coding, they are those of x."""
     if training.design.coding is None or training.variables is None:
         return None
-    columns = (training.variables[name] for name in training.design.variables)
-    return [write_factor(c.array) if c.dtype == "category" else c.to_numpy() for c in columns]
+    return [_write_variable(training.variables[name]) for name in training.design.variables]
+
+
+def _write_variable(cells: "pd.Series[Any]") -> Any:
+    if cells.dtype == "category":
+        return write_factor(cells.array)
+    return np.array(cells.tolist()) if cells.dtype == object else cells.to_numpy()
 
 
 def _read_variables(saved: Any, design: Design, x: Matrix) -> pd.DataFrame | None:
-    if design.coding is None and not sparse.issparse(x):
-        return pd.DataFrame(x, columns=list(design.variables), copy=False)
     if design.coding is None or saved is None:  # from R, they are not known
-        return None
-    columns = (
-        read_factor(column) if isinstance(column, dict) else floats(column, None, finite=False)
-        for column in saved
-    )
-    rows = pd.RangeIndex(x.shape[0])
-    return pd.DataFrame(dict(zip(design.variables, columns, strict=True)), rows)
+        return plain_variables(design, x)
+    columns = dict(zip(design.variables, map(_read_variable, saved), strict=True))
+    return pd.DataFrame(columns, pd.RangeIndex(x.shape[0]))
+
+
+def _read_variable(saved: Any) -> Any:
+    if isinstance(saved, dict):
+        return read_factor(saved)
+    if np.ndim(saved) == 2:
+        return list(floats(saved, None, None, finite=False))
+    return floats(saved, None, finite=False)

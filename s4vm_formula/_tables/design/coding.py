@@ -15,12 +15,11 @@ from ..._core.arrays import Flags, Floats, Matrix
 from ..._core.blocks import blocks
 from ..._core.messages import quoted
 from ..formula.terms import Term
-from ..input.columns import Column
+from ..input.rows import MAX_CELLS
 from .numeric import for_libsvm
 from .predictors import Predictor
 
 MAX_COLUMNS = 200_000
-MAX_CELLS = 500_000_000
 MOST_DENSE_LEVELS = 512
 _COPIES_IN_A_FIT = 4  # the matrix, its scaled rows, the labeled ones, and the support vectors
 
@@ -62,18 +61,6 @@ class Coding:
         """Every column but those of a factor on its own."""
         by_term = [len(t) > 1 or not self.predictors[t[0]].has_contrasts for t in self.terms]
         return np.repeat(by_term, self._widths)
-
-    def values(
-        self, columns: Sequence[Column], unseen: str = "error", imputes: bool = False
-    ) -> tuple[list[Floats], Flags]:
-        """Each predictor's numbers or codes in the rows that can be coded, and which those are."""
-        complete = complete_rows(columns)
-        pairs = zip(self.predictors, columns, strict=True)
-        values = [p.values(column, complete, unseen, imputes) for p, column in pairs]
-        if unseen == "missing":
-            complete[complete] = known = complete_rows(list(map(Column, values)))
-            values = [own[known] for own in values]
-        return values, complete
 
     @property
     def dense_width(self) -> int:
@@ -127,8 +114,7 @@ class Coding:
         term = max(
             (t for t in range(len(self.terms)) if t not in but), key=self._widths.__getitem__
         )
-        label = ":".join(self.predictors[i].label for i in self.terms[term])
-        return f"its widest term, {quoted(label)}, has {self._widths[term]:,}"
+        return f"its widest term, {quoted(self.term_labels[term])}, has {self._widths[term]:,}"
 
     @cached_property
     def _sparse(self) -> frozenset[int]:
@@ -171,13 +157,6 @@ class Coding:
                 if self.predictors[i].has_contrasts:
                     term[place] = (i, False)
                     return
-
-
-def complete_rows(columns: Sequence[Column]) -> Flags:
-    missing = np.zeros(len(columns[0].values), dtype=bool)
-    for column in columns:
-        missing |= column.missing
-    return ~missing
 
 
 def _row_products(left: Floats, right: Floats) -> Floats:

@@ -8,10 +8,11 @@ import numpy as np
 from ..._core.arrays import Flags, Floats
 from ..._core.messages import quoted
 from ..input.columns import Column, level_name, plain_number, with_levels
+from ..input.misreads import numbers_of
 
 MISSING_LEVEL = "(missing)"
 
-Fill: TypeAlias = float | str  # a median, or MISSING_LEVEL
+Fill: TypeAlias = float | tuple[float, ...] | str  # a median, those of a vector, or MISSING_LEVEL
 
 
 def median(values: Floats, name: str) -> float:
@@ -25,8 +26,10 @@ def median(values: Floats, name: str) -> float:
     return float(np.median(known))
 
 
-def learn_fill(column: Column, name: str, *, is_computed_with: bool) -> Fill:
+def learn_fill(column: Column, name: str, is_computed_with: bool) -> Fill:
     """Truth values are a factor, unless a call needs them as they are: then the commoner fills."""
+    if column.width > 1:
+        return tuple(median(values, name) for values in column.values.T)
     if column.kind == "number":
         return median(column.values, name)
     if column.kind == "logical" and is_computed_with:
@@ -34,10 +37,13 @@ def learn_fill(column: Column, name: str, *, is_computed_with: bool) -> Fill:
     return MISSING_LEVEL
 
 
-def filled(column: Column, fill: Fill, rows: Flags | bool = True) -> Column:
+def filled(column: Column, fill: Fill, name: str, rows: Flags | bool = True) -> Column:
     blank = column.missing & rows
     if not blank.any():
         return column
+    if isinstance(fill, tuple):
+        values = numbers_of(column, name, len(fill))
+        return Column(np.where(np.isnan(values) & blank[:, None], fill, values))
     if not isinstance(fill, str) and (column.is_numeric or column.missing.all()):
         numbers = column if column.is_numeric else Column(column.values)
         return replace(numbers, values=np.where(blank, fill, column.values))

@@ -1,87 +1,106 @@
 """Learning a design from the training rows: the work of R's `model.frame`."""
 
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Collection
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Ints, Matrix
+from ..._core.arrays import Flags, Matrix
 from ..._core.messages import quoted
 from ..formula.evaluation import evaluate
-from ..formula.expressions import Name, names_in
+from ..formula.expressions import Expression, Name, names_in
 from ..formula.functions import FACTOR_MAKERS
 from ..formula.terms import Terms
-from ..input.columns import Column
+from ..input.columns import Column, complete_rows
+from ..input.faults import for_each
 from ..input.misreads import check_predictor
-from ..input.sources import Sources
-from ..input.stacking import stack
-from ..input.table import Table
+from ..input.rows import Rows
+from ..input.sources import Source
 from ..input.times import Unit
-from .coding import Coding, complete_rows
+from .coding import Coding
 from .design import Design
 from .filling import Fill, filled, learn_fill, median
-from .numeric import gather
-from .predictors import Predictor, numbers_of
+from .numeric import gather, without_blanks
+from .predictors import Predictor
 
-# The data and then any unlabeled table, each with the positions of its rows that take part.
-Parts: TypeAlias = Sequence[tuple[Table, Ints]]
-# The design, its matrix, which of the parts' rows are complete, and their variables.
+# The design, its matrix, which of the rows are complete, and their variables.
 Learned: TypeAlias = tuple[Design, Matrix, Flags, pd.DataFrame | None]
 
 
-def learn_design(sources: Sources, parts: Parts, imputes: bool) -> Learned:
-    if not _is_plain(sources):
-        return _learn_coding(sources, parts, imputes)
-    fills = _medians(sources, parts) if imputes else {}
-    x, complete = gather(parts, sources.variables, fills)
-    is_dense = isinstance(x, np.ndarray)
-    variables = pd.DataFrame(x, columns=list(sources.variables), copy=False) if is_dense else None
-    return (Design(sources.variables, sources.source, fills=fills), x, complete, variables)
-
-
-def _medians(sources: Sources, parts: Parts) -> dict[str, Fill]:
-    if sources.table.is_sparse:
+def learn_design(rows: Rows, source: Source, terms: Terms | None, imputes: bool) -> Learned:
+    """With no `terms`, every variable is one."""
+    names, table = rows.variables, rows.parts[0][0]
+    if not _is_plain(rows, terms):
+        return _learn_coding(rows, source, terms or Terms.of_columns(names), imputes)
+    if imputes and table.is_sparse:
         raise ValueError('na_action="impute" needs dense rows, but x is sparse.')
-    return {
-        name: median(np.concatenate([numbers_of(t.column(name), name)[r] for t, r in parts]), name)
-        for name in sources.variables
-    }
+    x = gather(rows.parts, names)
+    columns = dict(zip(names, x.T, strict=True)) if imputes else {}
+    fills: dict[str, Fill] = for_each(lambda name: median(columns[name], name), columns)
+    x, complete = without_blanks(x, list(fills.values()))
+    design = Design(names, source, fills=fills)
+    return design, x, complete, plain_variables(design, x)
 
 
-def _is_plain(sources: Sources) -> bool:
-    if sources.table.is_sparse:
-        return True
-    if sources.terms and not sources.terms.are_plain_columns:
+def plain_variables(design: Design, x: Matrix) -> pd.DataFrame | None:
+    """`Training.variables`, where they are the columns of a dense `x`."""
+    is_plain = design.coding is None and isinstance(x, np.ndarray)
+    return pd.DataFrame(x, columns=list(design.variables), copy=False) if is_plain else None
+
+
+def _is_plain(rows: Rows, terms: Terms | None) -> bool:
+    table = rows.parts[0][0]
+    if terms and not terms.are_plain_columns:
         return False
-    # As in R, truth values are factors in a formula and numbers in a matrix.
-    or_logicals = sources.source != "formula"
-    return all(sources.table.holds_numbers(n, or_logicals=or_logicals) for n in sources.variables)
+    with suppress(ValueError, TypeError):  # the long way names every column that is refused
+        # As in R, truth values are factors in a formula and numbers in a matrix.
+        return all(table.holds_numbers(name, or_logicals=not terms) for name in rows.variables)
+    return False
 
 
-def _learn_coding(sources: Sources, parts: Parts, imputes: bool) -> Learned:
-    terms = sources.terms or Terms.of_columns(sources.variables)
-    raw = {name: _stacked(parts, name) for name in sources.variables}
-    _check_text(terms, raw)
+def _learn_coding(rows: Rows, source: Source, terms: Terms, imputes: bool) -> Learned:
+    raw, fills = _read_variables(rows, terms, imputes)
     units = _units(terms, raw)
-    n_rows, rows = sum(len(table) for table, _ in parts), positions(parts)
-    fills = _fills(terms, raw, rows) if imputes else {}
-    takes_part = np.bincount(rows, minlength=n_rows) > 0
-    raw |= {name: filled(raw[name], fill, takes_part) for name, fill in fills.items()}
     # As in R, calls see every row, before the subset is taken and incomplete rows are left out.
-    evaluated = [evaluate(expression, raw.__getitem__, n_rows) for expression in terms.predictors]
-    complete = complete_rows([column for column, _ in evaluated])[rows]
-    kept = rows[complete]
-    columns = [_rows_of(column, kept) for column, _ in evaluated]
-    predictors = tuple(
-        Predictor.of(str(written), fitted, column)
-        for written, (_, fitted), column in zip(terms.predictors, evaluated, columns, strict=True)
-    )
-    coding = Coding(predictors, terms.terms)
-    x = coding.matrix(coding.values(columns)[0])
-    variables = pd.DataFrame({name: _for_plots(column.take(kept)) for name, column in raw.items()})
-    return (Design(sources.variables, sources.source, coding, units, fills), x, complete, variables)
+    found = for_each(lambda call: evaluate(call, raw.__getitem__, rows.n_given), terms.predictors)
+    complete = complete_rows((column for column, _ in found.values()), rows.n_given)[rows.positions]
+    kept = rows.positions[complete]
+    is_all = np.array_equal(kept, np.arange(rows.n_given))
+    predictors, values = [], []
+    for written, (column, fitted) in found.items():
+        column = column if is_all else column.take(kept)
+        column = column.without_unused_levels() if column.kind == "text" and len(kept) else column
+        predictors.append(Predictor.of(str(written), fitted, column))
+        values.append(predictors[-1].values(column))
+    coding = Coding(tuple(predictors), terms.terms)
+    variables = {name: _as_cells(c if is_all else c.take(kept)) for name, c in raw.items()}
+    design = Design(rows.variables, source, coding, units, fills)
+    return design, coding.matrix(values), complete, pd.DataFrame(variables)
+
+
+def _read_variables(
+    rows: Rows, terms: Terms, imputes: bool
+) -> tuple[dict[str, Column], dict[str, Fill]]:
+    undeclared = _read_by(terms.predictors)  # a formula may declare any text to be a factor
+    computed_with = _read_by([call for call in terms.predictors if not isinstance(call, Name)])
+    takes_part, fills = np.bincount(rows.positions, minlength=rows.n_given) > 0, {}
+
+    def read(name: str) -> Column:
+        column = rows.column(name)
+        if name in undeclared:
+            check_predictor(column, name)
+        if not imputes:
+            return column
+        fills[name] = learn_fill(column.take(rows.positions), name, name in computed_with)
+        return filled(column, fills[name], name, takes_part)
+
+    return for_each(read, rows.variables), fills
+
+
+def _read_by(calls: Collection[Expression]) -> set[str]:
+    return {name for call in calls for name in names_in(call, except_within=FACTOR_MAKERS)}
 
 
 def _units(terms: Terms, raw: dict[str, Column]) -> dict[str, Unit]:
@@ -96,42 +115,9 @@ def _units(terms: Terms, raw: dict[str, Column]) -> dict[str, Unit]:
     return units
 
 
-def _fills(terms: Terms, raw: dict[str, Column], rows: Ints) -> dict[str, Fill]:
-    calls = (predictor for predictor in terms.predictors if not isinstance(predictor, Name))
-    in_calls = {name for call in calls for name in names_in(call, except_within=FACTOR_MAKERS)}
-    return {
-        name: learn_fill(column.take(rows), name, is_computed_with=name in in_calls)
-        for name, column in raw.items()
-    }
-
-
-def positions(parts: Parts) -> Ints:
-    """The rows that take part, counted through the data and on through the unlabeled table."""
-    if len(parts) == 1:
-        return parts[0][1]
-    starts = np.cumsum([0, *(len(table) for table, _ in parts[:-1])])
-    return np.concatenate([start + rows for start, (_, rows) in zip(starts, parts, strict=True)])
-
-
-def _stacked(parts: Parts, name: str) -> Column:
-    columns = (table.column(name) for table, _ in parts)
-    return reduce(lambda top, bottom: stack(top, bottom, name), columns)
-
-
-def _check_text(terms: Terms, raw: dict[str, Column]) -> None:
-    """Check the text columns, but for those that the formula declares to be factors."""
-    undeclared = (names_in(p, except_within=FACTOR_MAKERS) for p in terms.predictors)
-    for name in dict.fromkeys(name for names in undeclared for name in names):
-        check_predictor(raw[name], name)
-
-
-def _rows_of(column: Column, rows: Ints) -> Column:
-    taken = column.take(rows)
-    return taken.without_unused_levels() if column.kind == "text" and len(rows) else taken
-
-
-def _for_plots(column: Column) -> Any:
+def _as_cells(column: Column) -> Any:
+    """For `Training.variables`: floats, an array in each cell, or a categorical."""
     if column.kind == "number":
-        return column.values
+        return column.values if column.width == 1 else list(column.values)
     codes = np.nan_to_num(column.values, nan=-1).astype(int)
     return pd.Categorical.from_codes(codes, pd.Index(column.levels), column.kind == "ordered")

@@ -1,6 +1,6 @@
 """The short way to a matrix, for predictors that are plain columns of numbers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,43 +10,49 @@ from scipy import sparse
 from ..._core.arrays import Flags, Floats, Ints, Matrix
 from ..._core.blocks import blocks
 from ..._core.messages import quoted
-from ..input.columns import has_number_dtype
+from ..input.faults import Faults
+from ..input.misreads import numbers_of
+from ..input.rows import Part
 from ..input.table import Table
 from .filling import Fill
-from .predictors import numbers_of
 
 # A larger matrix is not copied if it can be used as it is.
 MOST_CELLS_COPIED = 2**24
 
 
-def gather(
-    parts: Sequence[tuple[Table, Ints]], names: Sequence[str], fills: Mapping[str, Fill]
-) -> tuple[Matrix, Flags]:
-    """Stack the given rows of each table. Returns the complete rows, and which those are."""
-    stand_ins = np.array([fills[name] for name in names], dtype=float) if fills else None
+def gather(parts: Sequence[Part], names: Sequence[str]) -> Matrix:
+    """Stack the given rows of each table, blanks and all."""
     if any(table.is_sparse for table, _ in parts):
-        return _gather_sparse(parts, names, stand_ins)
+        each = (t.cells[own] if t.is_sparse else gather([(t, own)], names) for t, own in parts)
+        return sparse.vstack(list(map(sparse.csr_array, each)), format="csr", dtype=float)
     if len(parts) == 1 and (whole := _as_it_is(*parts[0], names)) is not None:
-        return whole, np.ones(len(whole), dtype=bool)
-    x = np.empty((sum(len(rows) for _, rows in parts), len(names)))
-    filled, masks = 0, []
+        return whole
+    x, start = np.empty((sum(len(rows) for _, rows in parts), len(names))), 0
     for table, rows in parts:
-        frame, positions = _with_number_dtypes(table, names)
-        # A piece at a time, so that the result is the only full copy.
-        for some in blocks(len(rows), frame.shape[1]):
-            piece = _as_floats(frame.take(rows[some]).iloc[:, positions])
-            if stand_ins is not None:
-                piece = np.where(np.isnan(piece), stand_ins, piece)
-            masks.append(complete := np.asarray(~np.isnan(piece).any(axis=1)))
-            kept = piece if complete.all() else piece[complete]
-            x[filled : filled + len(kept)] = kept
-            filled += len(kept)
-    return x[:filled], np.concatenate(masks)
+        _copy(table, rows, names, x[start : start + len(rows)])
+        start += len(rows)
+    return x
+
+
+def _copy(table: Table, rows: Ints, names: Sequence[str], into: Floats) -> None:
+    """A piece at a time, so that the result is the only full copy."""
+    faults, plain = Faults(), {}
+    for place, name in enumerate(names):
+        with faults:
+            if table.has_number_dtype(name):
+                plain[place] = table.position(name)
+            else:
+                into[:, place] = numbers_of(table.column(name).in_unit("numbers", name), name)[rows]
+    faults.refuse()
+    places = slice(None) if len(plain) == len(names) else list(plain)
+    for some in blocks(len(rows), len(table.names)) if plain else ():
+        into[some, places] = table.floats(rows[some], list(plain.values()))
 
 
 def _as_it_is(table: Table, rows: Ints, names: Sequence[str]) -> Floats | None:
     """A read-only view of the caller's own memory, if pandas holds the columns in one array."""
-    if len(rows) * len(names) <= MOST_CELLS_COPIED or not table.are_all(rows):
+    is_large = len(rows) * len(names) > MOST_CELLS_COPIED and table.are_all(rows)
+    if not (is_large and isinstance(table.cells, pd.DataFrame) and names[0] in table.names):
         return None
     first = table.position(names[0])
     columns = slice(first, first + len(names))
@@ -57,33 +63,26 @@ def _as_it_is(table: Table, rows: Ints, names: Sequence[str]) -> Floats | None:
     return None if np.isnan(x.min()) else x
 
 
-def _as_floats(frame: pd.DataFrame) -> Floats:
-    if all(isinstance(dtype, np.dtype) for dtype in set(frame.dtypes)):
-        return frame.to_numpy(dtype=float)
-    return frame.to_numpy(dtype=float, na_value=np.nan)
-
-
-def _with_number_dtypes(table: Table, names: Sequence[str]) -> tuple[pd.DataFrame, list[int]]:
-    positions = [table.position(name) for name in names]
-    if all(has_number_dtype(dtype) for dtype in {table.dtypes[p] for p in positions}):
-        return table.cells, positions
-    columns = {
-        i: numbers_of(table.column(name).in_unit("numbers", name), name)
-        for i, name in enumerate(names)
-    }
-    return pd.DataFrame(columns, copy=False), list(columns)
-
-
-def _gather_sparse(
-    parts: Sequence[tuple[Table, Ints]], names: Sequence[str], stand_ins: Floats | None
-) -> tuple[Any, Flags]:
-    x = sparse.vstack([_as_sparse(table, rows, names) for table, rows in parts], format="csr")
-    if stand_ins is not None:
-        x.data = np.where(np.isnan(x.data), stand_ins[x.indices], x.data)
-    x = for_libsvm(x)
-    complete = np.ones(x.shape[0], dtype=bool)
-    complete[np.searchsorted(x.indptr, np.flatnonzero(np.isnan(x.data)), side="right") - 1] = False
-    return x if complete.all() else x[np.flatnonzero(complete)], complete
+def without_blanks(x: Matrix, fills: Sequence[Fill]) -> tuple[Matrix, Flags]:
+    """Fill them or leave their rows out, in place. Also says which rows are left."""
+    complete, stand_ins = np.ones(x.shape[0], dtype=bool), np.array(fills, dtype=float)
+    if sparse.issparse(x):
+        if fills:
+            x.data = np.where(np.isnan(x.data), stand_ins[x.indices], x.data)
+        cells = np.flatnonzero(np.isnan(for_libsvm(x).data))
+        complete[np.searchsorted(x.indptr, cells, side="right") - 1] = False
+        return x if complete.all() else x[np.flatnonzero(complete)], complete
+    n_kept = 0
+    for rows in blocks(*x.shape):
+        blank = np.isnan(x[rows])
+        if not fills:
+            complete[rows] = ~blank.any(axis=1)
+        elif blank.any():
+            np.copyto(x[rows], stand_ins, where=blank)
+        start, n_kept = n_kept, n_kept + int(complete[rows].sum())
+        if n_kept < rows.stop:
+            x[start:n_kept] = x[rows][complete[rows]]
+    return x[:n_kept], complete
 
 
 def for_libsvm(x: Matrix) -> Matrix:
@@ -96,23 +95,20 @@ def for_libsvm(x: Matrix) -> Matrix:
     return x
 
 
-def _as_sparse(table: Table, rows: Ints, names: Sequence[str]) -> Any:
-    if table.is_sparse:
-        return table.cells[rows].astype(float, copy=False)
-    frame, positions = _with_number_dtypes(table, names)
-    return sparse.csr_array(_as_floats(frame.take(rows).iloc[:, positions]))
-
-
 def check_finite(x: Matrix, columns: Sequence[str], index: "pd.Index[Any]") -> None:
     values = x.data if sparse.issparse(x) else x
     if not values.size or np.isfinite([values.min(), values.max()]).all():
         return
     if sparse.issparse(x):
-        cell = np.flatnonzero(~np.isfinite(values))[0]
-        row, column = np.searchsorted(x.indptr, cell, side="right") - 1, x.indices[cell]
+        cells = x.tocoo()
+        rows, places = (own[~np.isfinite(cells.data)] for own in (cells.row, cells.col))
     else:
-        row, column = np.argwhere(~np.isfinite(values))[0]
-    raise ValueError(
-        f"Column {quoted(columns[column])} is infinite in row {index[row]}; correct the value, "
-        "or make it missing."
-    )
+        rows, places = np.nonzero(~np.isfinite(x))
+    faults = Faults()
+    for place, first in zip(*np.unique(places, return_index=True), strict=True):
+        with faults:
+            raise ValueError(
+                f"Column {quoted(columns[place])} is infinite in row {index[rows[first]]}; correct "
+                "the value, or make it missing."
+            )
+    faults.refuse()

@@ -6,11 +6,12 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..._core.arrays import Flags, Floats
+from ..._core.arrays import Floats
 from ..._core.messages import Fix, Message, listed, quoted
-from ..formula.expressions import Expression
+from ..formula.expressions import Call, Expression
+from ..formula.functions import FACTOR_MAKERS
 from ..input.columns import Column
-from ..input.misreads import check_not_numbers
+from ..input.misreads import numbers_of
 from .filling import MISSING_LEVEL
 
 PredictorKind: TypeAlias = Literal["number", "logical", "factor", "ordered"]
@@ -30,8 +31,7 @@ class Predictor:
         if column.kind != "number":
             kind = "factor" if column.kind == "text" else column.kind
             return cls(label, expression, kind, column.level_names)
-        width = column.values.shape[1] if column.values.ndim == 2 else 1
-        suffixes = ("",) if width == 1 else tuple(str(k + 1) for k in range(width))
+        suffixes = ("",) if column.width == 1 else tuple(str(k + 1) for k in range(column.width))
         return cls(label, expression, "number", suffixes)
 
     @property
@@ -47,18 +47,18 @@ class Predictor:
         higher = (f"^{degree}" for degree in range(4, len(self.levels)))
         return (".L", ".Q", ".C", *higher)[: len(self.levels) - 1]
 
-    def values(self, column: Column, rows: Flags, unseen: str, imputes: bool) -> Floats:
-        """The numbers, or the codes in the training levels, of `rows`, which are complete.
+    def values(self, column: Column, unseen: str = "error", imputes: bool = False) -> Floats:
+        """The numbers, or the codes in the training levels, of a column with no blank.
 
         A level that no row had gets the code after the last, or NaN if `unseen` is "missing".
         """
         if self.kind == "number":
-            return self._numbers(column)[rows]
+            return numbers_of(column, self.label, len(self.levels)).reshape(-1, len(self.levels))
         is_blank_new = imputes and MISSING_LEVEL not in self.levels
-        codes = column.codes_among(self.levels + (MISSING_LEVEL,) * is_blank_new)[rows]
+        codes = column.codes_among(self.levels + (MISSING_LEVEL,) * is_blank_new)
         if unseen == "error" and np.isnan(codes).any():
             factor = column.as_factor()
-            level = factor.level_names[int(factor.values[rows][np.isnan(codes)][0])]
+            level = factor.level_names[int(factor.values[np.isnan(codes)][0])]
             raise ValueError(
                 Message(
                     f"Column {quoted(self.label)} has the level {quoted(level)}, which the "
@@ -72,29 +72,26 @@ class Predictor:
             )
         return np.nan_to_num(codes, nan=len(self.levels)) if unseen == "ignore" else codes
 
-    def _numbers(self, column: Column) -> Floats:
-        values = numbers_of(column, self.label)
-        values = values[:, None] if values.ndim == 1 else values
-        if values.shape[1] != len(self.levels):
-            raise ValueError(f"{quoted(self.label)} must give {len(self.levels)} columns.")
-        return values
-
     def block(self, values: Floats, contrasts: bool) -> Floats:
         """Its columns of the design matrix."""
         if self.kind == "number":
             return values
-        if contrasts and self.kind == "ordered":
-            return np.asarray(self._polynomial_contrasts()[values.astype(int)])
-        return np.asarray(values[:, None] == np.arange(int(contrasts), len(self.levels)), float)
-
-    def _polynomial_contrasts(self) -> Floats:
         count = len(self.levels)
+        if not (contrasts and self.kind == "ordered"):
+            return np.asarray(values[:, None] == np.arange(int(contrasts), count), float)
         if count > MAX_ORDERED_LEVELS:
             raise ValueError(
                 f"Ordered column {quoted(self.label)} has {count:,} levels, and the limit is "
                 f"{MAX_ORDERED_LEVELS}; use its codes as numbers instead."
             )
-        return _contrasts(count)
+        return np.asarray(_contrasts(count)[values.astype(int)])
+
+
+def within_factor(expression: Expression) -> Expression:
+    """`a` for `factor(a)`, and any other expression as it is."""
+    if isinstance(expression, Call) and expression.function in FACTOR_MAKERS:
+        return expression.arguments[0] if expression.arguments else expression
+    return expression
 
 
 @cache
@@ -103,15 +100,3 @@ def _contrasts(count: int) -> Floats:
     from formulaic.transforms import poly
 
     return np.vstack([poly(np.arange(count), count - 1), np.zeros(count - 1)])
-
-
-def numbers_of(column: Column, name: str) -> Floats:
-    """The values of a column that held numbers in the training data."""
-    if column.is_numeric or column.missing.all():
-        return column.values
-    if column.kind == "text":
-        check_not_numbers(column, name)
-    raise ValueError(
-        f"Column {quoted(name)} must hold numbers, as it does in the training data, not levels "
-        f"such as {quoted(column.level_names[-1])}."
-    )

@@ -2,12 +2,12 @@
 
 import numbers
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 from itertools import compress
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -20,13 +20,12 @@ from .times import TIME_TYPES, Unit, converted, read_time_dtype, read_time_objec
 Kind: TypeAlias = Literal["number", "logical", "text", "factor", "ordered"]
 
 LARGEST_EXACT_INTEGER = 2**53
-_BLANKS = ("", "NA")
-_NUMBER_TYPES = (numbers.Real, Decimal)
+NA = "NA"  # a blank in plain text, but a level if it is declared as one: a region, a gene
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers, or positions in `levels`. NaN is a missing cell of any kind."""
+    """Numbers, rows of numbers, or positions in `levels`. NaN is a missing cell of any kind."""
 
     values: Floats
     kind: Kind = "number"
@@ -42,6 +41,17 @@ class Column:
         return self.kind in ("number", "logical")
 
     @property
+    def width(self) -> int:
+        return int(self.values.shape[1]) if self.values.ndim == 2 else 1
+
+    @property
+    def contents(self) -> str:
+        """In the words of messages."""
+        if not self.is_numeric:
+            return f"levels such as {quoted(self.level_names[-1])}"
+        return numbers_in_words(self.width) if self.kind == "number" else "truth values"
+
+    @property
     def missing(self) -> Flags:
         missing = np.isnan(self.values)
         return missing if missing.ndim < 2 else np.asarray(missing.any(axis=1))
@@ -53,6 +63,10 @@ class Column:
     def take(self, rows: Any) -> "Column":
         return replace(self, values=self.values[rows])
 
+    def blank(self, n_rows: int) -> "Column":
+        """Missing cells of the same kind."""
+        return replace(self, values=np.full((n_rows, *self.values.shape[1:]), np.nan))
+
     def in_unit(self, unit: Unit, name: str) -> "Column":
         """The column as it would be in the training data, whose `unit` this is."""
         if self.is_numeric:
@@ -60,7 +74,7 @@ class Column:
         if unit != "numbers" and not self.missing.all():
             raise ValueError(
                 f"Column {quoted(name)} must hold {unit}, as it does in the training data, not "
-                f"{contents(self)}."
+                f"{self.contents}."
             )
         return self
 
@@ -86,6 +100,13 @@ class Column:
 
 def logical(values: Any) -> Column:
     return Column(np.asarray(values, dtype=float), "logical", (False, True))
+
+
+def complete_rows(columns: Iterable[Column], n_rows: int) -> Flags:
+    missing = np.zeros(n_rows, dtype=bool)
+    for column in columns:
+        missing |= column.missing
+    return ~missing
 
 
 def translate(codes: Floats, table: Any) -> Floats:
@@ -121,58 +142,48 @@ def in_dictionary_order(levels: Iterable[Any]) -> list[Any]:
 
 
 def is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and cell.strip() in _BLANKS)
+    return cell is None or (isinstance(cell, str) and cell.strip() in ("", NA))
 
 
-def read_column(cells: "pd.Series[Any]", name: str) -> Column:
-    if cells.dtype.kind in "iufb" and not _is_categorical(cells.dtype):
+def blanks(cells: "pd.Series[Any]") -> Flags:
+    """The cells with nothing in them, whatever the others hold."""
+    blank = cells.isna().to_numpy(dtype=bool, copy=True)
+    if cells.dtype.kind in "OU":
+        level = NA if isinstance(cells.dtype, pd.CategoricalDtype) else None
+        blank |= np.array([is_blank(cell) and cell != level for cell in cells.tolist()], dtype=bool)
+    return blank
+
+
+def read_column(cells: "pd.Series[Any]", name: str, known: Collection[str] | None = None) -> Column:
+    """`known` are its levels in the training data, which then decide what "NA" is."""
+    if cells.dtype.kind in "iufb":
         values = cells.to_numpy(dtype=float, na_value=np.nan)
         return logical(values) if cells.dtype.kind == "b" else Column(values)
-    if cells.dtype.kind in "mM" and not isinstance(cells.dtype, pd.ArrowDtype):
+    if cells.dtype.kind in "mM":
         values, unit = read_time_dtype(cells)
         return Column(values, unit=unit)
     # Each distinct value is read once. pandas gives a missing cell the code -1.
-    if _is_categorical(cells.dtype):
-        codes, levels, is_ordered = _categories(cells)
-        distinct = _as_levels(levels, "ordered" if is_ordered else "factor")
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        codes, levels = cells.cat.codes.to_numpy(), cells.cat.categories.tolist()
+        kind: Kind = "ordered" if cells.cat.ordered else "factor"
+        distinct = _as_levels(levels, kind, keeps_na=known is None or NA in known)
     else:
-        codes, objects = _distinct(cells, name)
-        distinct = _read_objects(objects, name)
+        try:
+            codes, uniques = pd.factorize(cells)
+        except TypeError:
+            refuse_containers(name)
+        if NA in (known or ()):
+            distinct = _as_levels(uniques.tolist(), "text", keeps_na=True)
+        else:
+            distinct = _read_objects(uniques.tolist(), name)
     return replace(distinct, values=np.append(distinct.values, np.nan)[codes])
 
 
-def has_number_dtype(dtype: Any) -> bool:
-    return dtype.kind in "iuf" and not _is_categorical(dtype)
-
-
-def _is_categorical(dtype: Any) -> bool:
-    if isinstance(dtype, pd.ArrowDtype):
-        return dtype.name.startswith("dictionary")
-    return isinstance(dtype, pd.CategoricalDtype)
-
-
-def _categories(cells: "pd.Series[Any]") -> tuple[Any, list[Any], bool]:
-    array: Any = cells.array
-    if not isinstance(cells.dtype, pd.ArrowDtype):
-        return array.codes, array.categories.tolist(), array.ordered
-    # Each chunk has its own dictionary, and Arrow cannot join those that hold a null.
-    codes: list[Any] = [np.empty(0, dtype=int)]
-    levels: list[Any] = []
-    for chunk in array.__arrow_array__().chunks:
-        own = chunk.indices.cast("int64").fill_null(-1).to_numpy()
-        codes.append(np.where(own < 0, -1, own + len(levels)))
-        levels += chunk.dictionary.to_pylist()
-    return np.concatenate(codes), levels, cells.dtype.pyarrow_dtype.ordered
-
-
-def _distinct(cells: "pd.Series[Any]", name: str) -> tuple[Any, list[Any]]:
-    try:
-        codes, uniques = pd.factorize(cells)
-    except (TypeError, NotImplementedError):
-        raise TypeError(
-            f"Column {quoted(name)} holds lists or other containers; give one value per cell."
-        ) from None
-    return codes, uniques.tolist()
+def refuse_containers(name: str) -> NoReturn:
+    raise TypeError(
+        f"Column {quoted(name)} holds lists or other containers; give one value per cell, or for "
+        "a predictor one vector of numbers."
+    ) from None
 
 
 def _read_objects(cells: list[Any], name: str) -> Column:
@@ -182,7 +193,12 @@ def _read_objects(cells: list[Any], name: str) -> Column:
     if any(isinstance(cell, TIME_TYPES) for cell in filled):
         values[is_filled], unit = read_time_objects(filled, name)
         return Column(values, unit=unit)
-    _refuse_other_types(filled, name)
+    for cell in filled:
+        if not isinstance(cell, str | np.bool_ | numbers.Real | Decimal):
+            raise TypeError(
+                f"Column {quoted(name)} holds {type(cell).__name__} values such as "
+                f"{quoted(str(cell))}; turn them into numbers or text, or leave the column out."
+            )
     if any(isinstance(cell, str) for cell in filled) and not _is_text_only_for_spaces(cells):
         text = _as_levels(cells, "text")
         return with_levels(text, in_dictionary_order(text.levels), "text")
@@ -193,26 +209,17 @@ def _read_objects(cells: list[Any], name: str) -> Column:
 
 def _is_text_only_for_spaces(cells: list[Any]) -> bool:
     """Whether these are numbers that `read_csv` left as text because a blank cell has a space."""
-    if not any(is_blank(cell) and cell not in _BLANKS for cell in cells):
+    if not any(is_blank(cell) and cell not in ("", NA) for cell in cells):
         return False
     filled = pd.Series([cell for cell in cells if not is_blank(cell)], dtype=object)
     return bool(pd.to_numeric(filled, errors="coerce").notna().all())
 
 
-def _refuse_other_types(cells: list[Any], name: str) -> None:
-    for cell in cells:
-        if isinstance(cell, (str, np.bool_, *_NUMBER_TYPES)):
-            continue
-        raise TypeError(
-            f"Column {quoted(name)} holds {type(cell).__name__} values such as "
-            f"{quoted(str(cell))}; turn them into numbers or text, or leave the column out."
-        )
-
-
-def _as_levels(distinct: list[Any], kind: Kind) -> Column:
+def _as_levels(distinct: list[Any], kind: Kind, keeps_na: bool = False) -> Column:
     """A cell for each value, dropping blanks and merging levels that print alike."""
-    raw = Column(np.arange(len(distinct), dtype=float), kind, tuple(map(_native, distinct)))
-    return with_levels(raw, [level for level in raw.levels if not is_blank(level)], kind)
+    levels = tuple(value.item() if isinstance(value, np.generic) else value for value in distinct)
+    kept = [level for level in levels if not is_blank(level) or (keeps_na and level == NA)]
+    return with_levels(Column(np.arange(len(levels), dtype=float), kind, levels), kept, kind)
 
 
 def with_levels(column: Column, levels: Iterable[Any], kind: Kind) -> Column:
@@ -221,11 +228,5 @@ def with_levels(column: Column, levels: Iterable[Any], kind: Kind) -> Column:
     return Column(column.codes_among(list(by_name)), kind, tuple(by_name.values()))
 
 
-def _native(value: Any) -> Any:
-    return value.item() if isinstance(value, np.generic) else value
-
-
-def contents(column: Column) -> str:
-    if column.is_numeric:
-        return "numbers" if column.kind == "number" else "truth values"
-    return f"levels such as {quoted(column.level_names[-1])}"
+def numbers_in_words(width: int) -> str:
+    return "numbers" if width == 1 else f"vectors of {width:,} numbers"

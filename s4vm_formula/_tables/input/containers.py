@@ -1,19 +1,10 @@
-"""Containers of other libraries as pandas frames and plain arrays."""
+"""Python's and NumPy's containers as pandas frames."""
 
-from collections.abc import Callable, Collection, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
-
-from .columns import in_dictionary_order
-
-# From a frame's column names, those whose values are needed.
-Needed: TypeAlias = Callable[[list[str]], Collection[str]]
-
-
-def is_polars(rows: Any) -> bool:
-    return type(rows).__module__.startswith("polars.")
 
 
 def without_mask(values: Any) -> Any:
@@ -33,13 +24,7 @@ def without_mask(values: Any) -> Any:
     return np.where(values.mask, blank, values.data)[()]
 
 
-def as_named_frame(rows: Any, needed: Needed) -> pd.DataFrame | None:
-    if isinstance(rows, pd.DataFrame):
-        return rows
-    if isinstance(rows, pd.Series):
-        return rows.to_frame()
-    if is_polars(rows):
-        return _from_polars(rows, needed)
+def as_named_frame(rows: Any) -> pd.DataFrame | None:
     if isinstance(rows, Mapping):
         columns = {name: without_mask(cells) for name, cells in rows.items()}
         is_one_row = all(pd.api.types.is_scalar(value) for value in columns.values())
@@ -47,29 +32,20 @@ def as_named_frame(rows: Any, needed: Needed) -> pd.DataFrame | None:
     is_records = isinstance(rows, list) and bool(rows) and all(isinstance(r, Mapping) for r in rows)
     if is_records or (isinstance(rows, np.ndarray) and rows.dtype.names):
         return pd.DataFrame(rows)
-    if hasattr(rows, "column_names") and hasattr(rows, "to_pandas"):
-        # An Arrow table. Its own types need no copy, so a column is read only when it is used.
-        return pd.DataFrame(rows.to_pandas(types_mapper=pd.ArrowDtype))
     return None
 
 
-def _from_polars(rows: Any, needed: Needed) -> pd.DataFrame:
-    """Convert column by column, because polars' own `to_pandas` needs pyarrow."""
-    import polars as pl
-
-    frame = rows.to_frame() if isinstance(rows, pl.Series) else rows.lazy().collect()
-    names = set(needed(frame.columns))
-
-    def convert(series: Any) -> Any:
-        if series.name not in names:  # only whether a row is wholly empty depends on it
-            return np.where(series.is_null().to_numpy(), np.float32("nan"), np.float32(0))
-        if series.dtype == pl.Enum:
-            return pd.Categorical(series.to_list(), categories=series.dtype.categories.to_list())
-        if series.dtype == pl.Categorical:
-            levels = in_dictionary_order(series.drop_nulls().unique().to_list())
-            return pd.Categorical(series.to_list(), categories=levels)
-        if series.dtype.is_numeric():  # NumPy lacks the widest integers
-            return series.cast(pl.Float64).to_numpy()
-        return pd.Series(series.to_list())
-
-    return pd.DataFrame({series.name: convert(series) for series in frame}, copy=False)
+def as_array(rows: Any, role: str) -> Any:
+    if not (isinstance(rows, list | tuple | range) or hasattr(rows, "__array__")):
+        raise TypeError(
+            f"{role} must be a data frame, an array or a list, not {type(rows).__name__}."
+        )
+    try:
+        array = np.asarray(rows)
+    except ValueError:
+        raise ValueError(f"The rows of {role} must all have the same length.") from None
+    if array.dtype.kind == "U" and isinstance(rows, list | tuple):
+        array = np.array(rows, dtype=object)  # or NumPy turns the numbers among text into text
+    if array.ndim not in (1, 2):
+        raise ValueError(f"{role} must have one or two dimensions, not {array.ndim}.")
+    return array

@@ -2,31 +2,31 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
 from ..._core.messages import closest, listed, quoted, warn
 
 _NAMELESS = re.compile(r"(Unnamed: \d+(\.\d+)?|_duplicated_\d+|)\Z")
-_ROW_NUMBER_NAMES = {"id", "index", "level_0", "row", "rowid", "row_id", "rownames", "...1"}
+_ROW_NUMBER_NAMES = re.compile(r"id|index|level_0|__index_level_0__|row(_?id|names)?|\.\.\.1", re.I)
 _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas"}
 
 
-def check_header(frame: pd.DataFrame, names: Sequence[str], role: str) -> None:
-    """Refuse a frame that was split at the wrong separator or has a title for a header."""
+def check_header(names: Sequence[str], last: "pd.Series[Any]", role: str) -> None:
+    """Refuse a wrong separator, or a title for a header. `last` opens the last column."""
     if len(names) == 1:
-        _check_separator(names[0], frame, role)
-    is_title_spread = len(names) > 1 and all(map(_NAMELESS.match, names[1:]))
-    is_title_alone = len(names) == 1 and frame.index.nlevels > 1
-    if (is_title_spread or is_title_alone) and _starts_with_text(frame):
+        _check_separator(names[0], str(last.iloc[0]) if len(last) else "", role)
+    is_title_spread = len(names) > 1 and all(map(is_nameless, names[1:]))
+    is_title_alone = len(names) == 1 and last.index.nlevels > 1
+    if (is_title_spread or is_title_alone) and any(isinstance(cell, str) for cell in last):
         raise ValueError(
             f"The header of {role} looks like a title row ({quoted(names[0])}); skip it, as in "
             "read_csv(..., skiprows=1)."
         )
 
 
-def _check_separator(name: str, frame: pd.DataFrame, role: str) -> None:
-    first_cell = str(frame.iloc[0, 0]) if len(frame) else ""
+def _check_separator(name: str, first_cell: str, role: str) -> None:
     for separator, plural in _SEPARATORS.items():
         if separator in name.strip(separator) and separator in first_cell:
             decimal = ', and decimal="," if it has decimal commas' if separator == ";" else ""
@@ -41,10 +41,6 @@ def _check_separator(name: str, frame: pd.DataFrame, role: str) -> None:
             )
 
 
-def _starts_with_text(frame: pd.DataFrame) -> bool:
-    return any(isinstance(cell, str) for cell in frame.iloc[:5, -1])
-
-
 def missing_column(name: str, names: Sequence[str], role: str) -> str:
     problem = f"{role} has no column {quoted(name)}"
     if len(names) == 1 and name in names[0] and ";" in names[0]:
@@ -56,29 +52,24 @@ def missing_column(name: str, names: Sequence[str], role: str) -> str:
     return f"{problem}; its columns are {listed(names) or 'none'}."
 
 
-def without_empty_nameless(frame: pd.DataFrame, names: Sequence[str]) -> list[str]:
-    """The names, less the empty columns that separators at the ends of lines leave behind."""
-    return [
-        name
-        for position, name in enumerate(names)
-        if not (_NAMELESS.match(name) and frame.iloc[:, position].isna().all())
-    ]
+def is_nameless(name: str) -> bool:
+    return _NAMELESS.match(name) is not None
 
 
-def check_not_row_numbers(frame: pd.DataFrame, names: Sequence[str], taken: set[str]) -> None:
+def may_be_row_numbers(name: str) -> bool:
+    return is_nameless(name) or _ROW_NUMBER_NAMES.fullmatch(name) is not None
+
+
+def check_not_row_numbers(name: str, cells: "pd.Series[Any]") -> None:
     """Row numbers predict well in sorted data and not at all in new data, so say so."""
-    for position, name in enumerate(names):
-        is_nameless = _NAMELESS.match(name) is not None
-        if name not in taken or not (is_nameless or name.casefold() in _ROW_NUMBER_NAMES):
-            continue
-        cells = frame.iloc[:, position].dropna()
-        if is_nameless and (cells.is_unique or name.startswith("Unnamed: 0")):
-            raise ValueError(
-                f"Column {quoted(name)} looks like a saved row index; drop it, or use "
-                "read_csv(..., index_col=0)."
-            )
-        if cells.dtype.kind in "iuf" and cells.is_unique and (cells % 1 == 0).all():
-            warn(
-                f"Column {quoted(name)} looks like row numbers, yet is used as a predictor; "
-                "drop it, or name it in the formula if that is meant."
-            )
+    cells = cells.dropna()
+    if is_nameless(name) and (cells.is_unique or name.startswith("Unnamed: 0")):
+        raise ValueError(
+            f"Column {quoted(name)} looks like a saved row index; drop it, or use "
+            "read_csv(..., index_col=0)."
+        )
+    if cells.dtype.kind in "iuf" and cells.is_unique and (cells % 1 == 0).all():
+        warn(
+            f"Column {quoted(name)} looks like row numbers, yet is used as a predictor; "
+            "drop it, or name it in the formula if that is meant."
+        )

@@ -7,10 +7,12 @@ from collections import defaultdict
 
 import numpy as np
 
+from ..._core.arrays import Floats
 from ..._core.messages import Fix, Message, count, listed, quoted, warn
-from .columns import Column
+from .columns import NA, Column, numbers_in_words
 
 MAX_TEXT_LEVELS = 100
+MAX_INFERRED_CLASSES = 20
 _NEARLY_ALL = 0.8
 _FEWEST_MEASUREMENTS = 5  # fewer distinct numbers are classes, however few rows they have
 _MINUS_ONE = ("-1", "-1.0")  # scikit-learn's mark for an unlabeled row
@@ -66,7 +68,7 @@ def check_predictor(column: Column, name: str) -> None:
     warn_of_near_twins(column, name)
 
 
-def check_classes(column: Column, name: str, *, declared: bool, most_numbers: int) -> None:
+def check_classes(column: Column, name: str, *, declared: bool = False) -> None:
     """Check a response with levels. `declared` says that the caller asked for classes."""
     if (cell := _missing_spelling(column)) is not None:
         message = Message(
@@ -80,7 +82,7 @@ def check_classes(column: Column, name: str, *, declared: bool, most_numbers: in
         warn(message)
     if column.kind == "text":
         are_codes = all(_WHOLE_NUMBER.fullmatch(text.strip()) for text in column.level_names)
-        if not (declared or (are_codes and len(column.levels) <= most_numbers)):
+        if not (declared or (are_codes and len(column.levels) <= MAX_INFERRED_CLASSES)):
             marks = np.flatnonzero([text.strip() in _MINUS_ONE for text in column.level_names])
             others = column.take(~np.isin(column.values, marks))
             check_not_numbers(others.without_unused_levels(), name)
@@ -130,12 +132,18 @@ def check_not_measurements(column: Column, name: str, are_all_labeled: bool) -> 
         )
 
 
-def warn_of_unlabeled_in_one_class(n_unlabeled: int) -> None:
-    if n_unlabeled:
-        warn(
-            f"One-classification counts the {count(n_unlabeled, 'unlabeled row')} as members of "
-            "the class. Leave out those that may not be, or label a few that are not and classify."
-        )
+def numbers_of(column: Column, name: str, width: int = 1) -> Floats:
+    """The values of a column that held numbers in the training data, `width` in each row."""
+    if column.is_numeric and column.width == width:
+        return column.values
+    if column.missing.all():
+        return np.full((len(column.values), width) if width > 1 else len(column.values), np.nan)
+    if column.kind == "text" and width == 1:
+        check_not_numbers(column, name)
+    raise ValueError(
+        f"Column {quoted(name)} must hold {numbers_in_words(width)}, as it does in the training "
+        f"data, not {column.contents}."
+    )
 
 
 def check_not_numbers(column: Column, name: str) -> None:
@@ -197,7 +205,7 @@ def _missing_spelling(column: Column) -> str | None:
     names = column.without_unused_levels().level_names
     is_sign = "+" in names  # then "-" is its opposite
     for text in names:
-        is_sodium = text == "Na"
-        if _MISSING.fullmatch(text.strip()) and not (is_sodium or (is_sign and "-" in text)):
+        is_meant = text in ("Na", NA) or (is_sign and "-" in text)  # sodium, or a declared level
+        if _MISSING.fullmatch(text.strip()) and not is_meant:
             return text
     return None

@@ -11,6 +11,7 @@ from scipy import sparse
 
 # Without these packages' methods, their columns would be read by their storage.
 _METHOD_HOMES = {"haven_labelled": "haven", "integer64": "bit64"}
+_CONTAINER: dict[Any, Any] = {}  # for a cell that is refused, by name, if a formula reads it
 
 
 def from_rpy2(value: Any) -> Any:
@@ -67,9 +68,16 @@ def _cells(vector: Any) -> Any:
     kind = _r("typeof", vector)[0]
     if kind == "character":
         return [None if na else text for text, na in zip(vector, _r("is.na", vector), strict=True)]
+    if _r("is.matrix", vector)[0] and _r("is.numeric", vector)[0]:
+        return list(_numbers(vector).reshape(-1, _r("NROW", vector)[0]).T)
+    if kind == "list" and not {"data.frame", "vctrs_rcrd"} & set(vector.rclass):
+        return [_vector(cell) for cell in _r("unclass", vector)]
     if kind not in ("logical", "integer", "double") or _r("NCOL", vector)[0] > 1:
-        # Like any column of containers, it is refused by name if a formula reads it.
-        return [[] for _ in range(_r("NROW", vector)[0])]
+        return [_CONTAINER] * _r("NROW", vector)[0]
+    if _is(vector, "integer64"):  # doubles would merge long identifiers
+        return pd.array(
+            [text and int(text) for text in _cells(_r("as.character", vector))], "Int64"
+        )
     numbers = _numbers(vector)
     if _is(vector, "factor"):
         return _categorical(numbers, _cells(_r("levels", vector)), _is(vector, "ordered"))
@@ -79,6 +87,13 @@ def _cells(vector: Any) -> Any:
     if kind == "double":
         return numbers
     return pd.array(numbers, "boolean" if kind == "logical" else "Int64")
+
+
+def _vector(cell: Any) -> Any:
+    """One cell of a list column. NULL and a lone NA are missing."""
+    if _r("length", cell)[0] <= 1 and all(_r("is.na", cell)):
+        return None
+    return _numbers(cell) if _r("is.numeric", cell)[0] or _is(cell, "logical") else _CONTAINER
 
 
 def _numbers(vector: Any, **keywords: str) -> Any:

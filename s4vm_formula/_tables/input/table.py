@@ -1,45 +1,50 @@
-"""Whatever holds the caller's rows (pandas, polars, arrays, lists), seen in one way."""
+"""Whatever holds the caller's rows (data frames, arrays, lists), seen in one way."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..._core.arrays import Flags, Ints
+from ..._core.arrays import Flags, Floats, Ints
 from ..._core.blocks import in_blocks
 from ..._core.messages import quoted, warn
-from .columns import Column, has_number_dtype, is_blank, read_column
-from .containers import Needed, as_named_frame, without_mask
-from .headers import check_header, missing_column
+from .columns import Column, blanks, read_column
+from .containers import as_array, as_named_frame, without_mask
+from .frames import as_frame, in_pandas, is_number_dtype
+from .headers import check_header, is_nameless, missing_column
 from .r_objects import from_rpy2
+from .vectors import holds_vectors, read_vectors
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    cells: Any  # a DataFrame or a csr_array; the caller's own, so never written to
+    cells: Any  # a pandas or narwhals frame, or a csr_array; the caller's own, so never written to
     names: tuple[str, ...]
+    index: "pd.Index[Any]"
     is_named: bool  # False when the names are V1, V2, ..., made up for an array
     role: str  # the argument that it came in, for messages
 
     def __len__(self) -> int:
-        return int(self.cells.shape[0])
+        return len(self.index)
 
     @property
     def is_sparse(self) -> bool:
         return bool(sparse.issparse(self.cells))
 
-    @property
-    def index(self) -> "pd.Index[Any]":
-        return pd.RangeIndex(len(self)) if self.is_sparse else self.cells.index
+    @cached_property
+    def _by_position(self) -> Any:
+        return self.cells.iloc if isinstance(self.cells, pd.DataFrame) else self.cells
 
     @cached_property
     def dtypes(self) -> list[Any]:
-        return list(self.cells.dtypes)
+        is_pandas = isinstance(self.cells, pd.DataFrame)
+        return list(self.cells.dtypes if is_pandas else self.cells.schema.values())
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -51,7 +56,7 @@ class Table:
 
     def position(self, name: str) -> int:
         if name not in self._positions:
-            check_header(self.cells, self.names, self.role)
+            self._check_header()
             raise ValueError(missing_column(name, self.names, self.role))
         if name in self._repeated:
             raise ValueError(
@@ -59,80 +64,109 @@ class Table:
             )
         return self._positions[name]
 
+    def usable_names(self) -> list[str]:
+        """The names, less the empty columns that separators at the ends of lines leave behind."""
+        self._check_header()
+        named = enumerate(self.names)
+        return [n for at, n in named if not (is_nameless(n) and self._at(at).isna().all())]
+
+    def _check_header(self) -> None:
+        if self.names:
+            check_header(self.names, self.block(slice(5))._at(len(self.names) - 1), self.role)
+
+    def _at(self, position: int) -> "pd.Series[Any]":
+        return in_pandas(self._by_position[:, position], self.index)
+
     def series(self, name: str) -> "pd.Series[Any]":
-        series: pd.Series[Any] = self.cells.iloc[:, self.position(name)]
-        return series
+        return self._at(self.position(name))
 
-    def column(self, name: str) -> Column:
-        return read_column(self.series(name), name)
+    def column(self, name: str, known: Collection[str] | None = None) -> Column:
+        """`known` are its levels in the training data, if these rows are others."""
+        cells = self.series(name)
+        return (
+            read_vectors(cells, name) if holds_vectors(cells) else read_column(cells, name, known)
+        )
 
-    def holds_numbers(self, name: str, *, or_logicals: bool) -> bool:
-        if self.is_sparse or has_number_dtype(self.dtypes[self.position(name)]):
+    def has_number_dtype(self, name: str) -> bool:
+        return self.is_sparse or is_number_dtype(self.dtypes[self.position(name)])
+
+    def holds_numbers(self, name: str, *, or_logicals: bool = False) -> bool:
+        if self.has_number_dtype(name):
             return True
         column = self.column(name)
-        is_number = column.kind == "number" and column.unit == "numbers"
+        is_number = column.kind == "number" and column.unit == "numbers" and column.width == 1
         return is_number or (or_logicals and column.kind == "logical")
+
+    def floats(self, rows: Ints, positions: list[int]) -> Floats:
+        """Of columns that have a number dtype."""
+        if not isinstance(self.cells, pd.DataFrame):
+            return np.asarray(self.cells[:, positions][rows].to_numpy(), dtype=float)
+        if all(isinstance(dtype, np.dtype) for dtype in set(self.dtypes)):
+            return self.cells.take(rows).iloc[:, positions].to_numpy(dtype=float)
+        # Not every Arrow column can be taken from, so the rows come from the chosen ones alone.
+        span = self.cells.iloc[rows.min(initial=len(self)) : rows.max(initial=-1) + 1]
+        chosen = span.iloc[:, positions].take(rows - rows.min(initial=len(self)))
+        return chosen.to_numpy(dtype=float, na_value=np.nan)
 
     def are_all(self, rows: Ints) -> bool:
         """Whether `rows` are the table's rows in their order."""
         return len(rows) == len(self) and bool((rows[1:] > rows[:-1]).all())
 
     def block(self, rows: slice) -> "Table":
-        return replace(self, cells=(self.cells if self.is_sparse else self.cells.iloc)[rows])
+        if rows == slice(0, len(self)):
+            return self
+        return replace(self, cells=self._by_position[rows], index=self.index[rows])
 
-    def named_by_position(self, names: tuple[str, ...]) -> "Table":
-        if len(self.names) != len(names):
-            raise ValueError(
-                f"{self.role} must have the {len(names):,} columns of the training data, "
-                f"not {len(self.names):,}."
-            )
-        return replace(self, names=names)
+    def empty_rows(self, ignoring: Sequence[str] = ()) -> Flags:
+        """Which rows have nothing in any cell, like the spacer rows of a spreadsheet."""
 
-    def is_empty(self, rows: Ints, ignoring: Sequence[str] = ()) -> Flags:
-        """Which of `rows` have nothing in any cell, like the spacer rows of a spreadsheet."""
-        if self.is_sparse or not len(rows):
-            return np.zeros(len(rows), dtype=bool)
-        kept = [position for position, name in enumerate(self.names) if name not in ignoring]
-
-        def among(some: slice) -> Flags:
-            # One column rules out nearly every row, and spares a copy of the others.
-            empty = _all_blank(first.iloc[rows[some]])
-            if empty.any():
-                empty[empty] = _all_blank(self.cells.iloc[rows[some][empty]].iloc[:, kept])
+        def among(rows: slice) -> Flags:
+            block = self.block(rows)
+            empty = np.full(len(block), not self.is_sparse)
+            for position, name in enumerate(self.names):
+                if not empty.any():  # one column rules out nearly every row
+                    break
+                if name not in ignoring:
+                    empty[empty] = blanks(block._at(position)[empty])
             return empty
 
-        first = self.cells.iloc[:, slice(kept[0], kept[0] + 1) if kept else slice(0)]
-        return np.asarray(in_blocks(among, len(rows)))
+        return np.asarray(in_blocks(among, len(self)))
 
 
-def _all_blank(frame: pd.DataFrame) -> Flags:
-    blank = frame.isna().to_numpy(dtype=bool, copy=True)
-    for position, dtype in enumerate(frame.dtypes):
-        if dtype.kind in "OU":
-            cells = frame.iloc[:, position].tolist()
-            blank[:, position] |= np.fromiter(map(is_blank, cells), bool, len(cells))
-    return np.asarray(blank.all(axis=1))
-
-
-def as_table(rows: Any, role: str, needed: Needed = list) -> Table:
-    """Columns that are not `needed` may lose their values."""
-    rows = without_mask(from_rpy2(rows))
-    if sparse.issparse(rows):
-        if rows.ndim != 2 or rows.dtype.kind not in "iufb":
+def as_table(rows: Any, role: str) -> Table:
+    if isinstance(rows, Table):
+        return rows
+    cells = as_frame(without_mask(from_rpy2(rows)))
+    if isinstance(cells, nw.Series):
+        cells = cells.to_frame() if cells.name else in_pandas(cells, _numbered(cells))
+        if isinstance(cells, pd.Series):
+            return _unnamed(cells.to_frame(), role)
+    if sparse.issparse(cells):
+        if cells.ndim != 2 or cells.dtype.kind not in "iufb":
             raise ValueError(f"Sparse {role} must be a two-dimensional matrix of real numbers.")
-        return Table(sparse.csr_array(rows), _made_up_names(rows.shape[1]), False, role)
-    frame = as_named_frame(rows, needed)
-    if frame is not None:
-        return Table(frame, tuple(map(str, frame.columns.tolist())), True, role)
-    frame = pd.DataFrame(_as_array(rows, role), copy=False)
-    return Table(frame, _made_up_names(frame.shape[1]), False, role)
+        return _unnamed(sparse.csr_array(cells), role)
+    if isinstance(cells, nw.DataFrame):
+        return Table(cells, tuple(map(str, cells.columns)), _numbered(cells), True, role)
+    is_pandas = isinstance(cells, pd.DataFrame | pd.Series)
+    frame = pd.DataFrame(cells, copy=False) if is_pandas else as_named_frame(cells)
+    if frame is None:
+        return _unnamed(pd.DataFrame(as_array(cells, role), copy=False), role)
+    return Table(frame, tuple(map(str, frame.columns.tolist())), frame.index, True, role)
+
+
+def _unnamed(cells: Any, role: str) -> Table:
+    names = tuple(f"V{number + 1}" for number in range(cells.shape[1]))
+    return Table(cells, names, _numbered(cells), False, role)
+
+
+def _numbered(cells: Any) -> pd.RangeIndex:
+    return pd.RangeIndex(cells.shape[0])
 
 
 def as_series(values: Any, role: str) -> "pd.Series[Any]":
-    if isinstance(values, pd.Series):
-        return values
-    if isinstance(values, pd.Index | pd.api.extensions.ExtensionArray):
-        return pd.Series(values)
+    if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        series = pd.Series(values, copy=False)
+        return in_pandas(series, series.index)
     table = as_table(values, role)
     if table.is_sparse or len(table.names) != 1:
         raise ValueError(f"{role} must be one dense column, but its shape is {table.cells.shape}.")
@@ -140,32 +174,13 @@ def as_series(values: Any, role: str) -> "pd.Series[Any]":
     return series if table.is_named else series.rename(None)
 
 
-def check_same_order(values: Any, index: "pd.Index[Any]", role: str) -> None:
+def check_same_order(values: Any, table: Table, role: str) -> None:
     """pandas pairs rows by their labels, so its users may expect that here."""
-    if not isinstance(values, pd.Series | pd.DataFrame) or len(values) != len(index):
+    if not (table.is_named and isinstance(values, pd.Series | pd.DataFrame)):
         return
-    if not values.index.equals(index) and set(values.index) == set(index):
+    own, index = values.index, table.index
+    if len(own) == len(index) and not own.equals(index) and set(own) == set(index):
         warn(
             f"{role} has the index of the rows in another order, but is paired with them by "
             "position; use .reindex() to pair by index, or .to_numpy() if position is meant."
         )
-
-
-def _made_up_names(count: int) -> tuple[str, ...]:
-    return tuple(f"V{number}" for number in range(1, count + 1))
-
-
-def _as_array(rows: Any, role: str) -> Any:
-    if not (isinstance(rows, list | tuple | range) or hasattr(rows, "__array__")):
-        raise TypeError(
-            f"{role} must be a data frame, an array or a list, not {type(rows).__name__}."
-        )
-    try:
-        array = np.asarray(rows)
-    except ValueError:
-        raise ValueError(f"The rows of {role} must all have the same length.") from None
-    if array.dtype.kind == "U" and isinstance(rows, list | tuple):
-        array = np.array(rows, dtype=object)  # or NumPy turns the numbers among text into text
-    if array.ndim not in (1, 2):
-        raise ValueError(f"{role} must have one or two dimensions, not {array.ndim}.")
-    return array

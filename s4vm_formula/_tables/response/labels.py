@@ -1,35 +1,103 @@
 """From the training rows' response to the type of problem and the numbers to fit."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..._core.arrays import Flags, Floats
-from ..._core.messages import only_one_class, quoted
-from ..input.columns import LARGEST_EXACT_INTEGER, Column, level_name
-from ..input.misreads import check_classes, check_not_measurements, check_not_numbers
+from ..._core.messages import count, quoted, warn
+from ..design.predictors import within_factor
+from ..formula.evaluation import evaluate
+from ..formula.expressions import Expression, Name
+from ..input.columns import LARGEST_EXACT_INTEGER, NA, Column, level_name, read_column
+from ..input.misreads import (
+    MAX_INFERRED_CLASSES,
+    check_classes,
+    check_not_measurements,
+    check_not_numbers,
+)
+from ..input.rows import Rows
+from ..input.table import Table
 from .response import Form, Response
 
-MAX_INFERRED_CLASSES = 20
 ONE_CLASS = "one-classification"
 
 
-@dataclass(frozen=True)
-class Labels:
-    """The response as the caller gave it."""
+def read_response(
+    left: Expression | None, y: "pd.Series[Any] | None", rows: Rows, type: str | None
+) -> tuple[str, Response, Floats]:
+    """The resolved type, the response, and each row's class code or number; NaN if unlabeled.
 
-    name: str | None
-    column: Column
-    source: Column  # before any `factor()`, which would hide what is wrong with text
-    expression: str | None = None
-
-
-def code_labels(labels: Labels, type: str | None, are_all: bool) -> tuple[str, Response, Floats]:
-    """The resolved type, the response, and each labeled row's class code or number.
-
-    `are_all` says that there is no other row.
+    It is the `left` side of a formula, or `y`, or neither.
     """
-    column, name = labels.column, labels.name or "y"
+    (table, chosen), codes = rows.parts[0], np.full(len(rows), np.nan)
+    if (given := _given(left, y, table)) is None:
+        if type not in (None, ONE_CLASS):
+            raise ValueError(f"{type} needs a response: give y, or a formula such as 'y ~ .'.")
+        return _one_class(len(rows) - len(chosen), codes)
+    response, column, source = given
+    labeled, name = np.flatnonzero(~column.missing[chosen]), response.name or "y"
+    if type == ONE_CLASS:
+        return _one_class(len(rows) - (len(labeled) or len(chosen)), codes)
+    column, source = column.take(chosen[labeled]), source.take(chosen[labeled])
+    _check_usable(column, source, name)
+    if type is None:
+        type = "C-classification" if are_classes(column) else "eps-regression"
+        if type == "C-classification" and column.kind == "number":
+            check_not_measurements(column, name, len(labeled) == len(rows))
+            response = replace(response, note=_note_on_numbers(column, name))
+    if type.endswith("regression"):
+        _check_numeric(column, name, type)
+    else:
+        form, column = _as_classes(column, source, name, type)
+        response = replace(response, form=form, levels=column.levels)
+    if source.kind == "text" and (y is not None or name in table.names):
+        cells = table.series(name) if y is None else y
+        response = replace(response, note=_note_on_na(cells.iloc[chosen]))
+    codes[labeled] = column.values
+    return type, response, codes
+
+
+def _given(
+    left: Expression | None, y: "pd.Series[Any] | None", table: Table
+) -> tuple[Response, Column, Column] | None:
+    """The column, also as it is before any `factor()`, which would hide what is wrong with text."""
+    if y is not None:
+        name = None if y.name is None else str(y.name)
+        return Response(name, "number"), (column := read_column(y, name or "y")), column
+    if left is None:
+        return None
+    (column, fitted), inner = evaluate(left, table.column, len(table)), within_factor(left)
+    name = inner.name if isinstance(inner, Name) else str(left)
+    source = table.column(name) if isinstance(inner, Name) and inner is not left else column
+    return Response(name, "number", expression=str(fitted)), column, source
+
+
+def _one_class(n_unlabeled: int, codes: Floats) -> tuple[str, Response, Floats]:
+    if n_unlabeled:
+        warn(
+            f"One-classification counts the {count(n_unlabeled, 'unlabeled row')} as members of "
+            "the class. Leave out those that may not be, or label a few that are not and classify."
+        )
+    return ONE_CLASS, Response(None, "inlier"), codes
+
+
+def _note_on_numbers(column: Column, name: str) -> str:
+    return (
+        f"The response {name} holds only {len(column.as_factor().levels)} distinct whole numbers, "
+        'so they are taken as classes; pass type="eps-regression" to predict a quantity.'
+    )
+
+
+def _note_on_na(cells: "pd.Series[Any]") -> str | None:
+    n_rows = sum(n for cell, n in cells.value_counts().items() if str(cell).strip() == NA)
+    note = f'The text "NA" marks {count(n_rows, "row")} as unlabeled'
+    return f"{note}; if it is a class, use .astype('category')." if n_rows else None
+
+
+def _check_usable(column: Column, source: Column, name: str) -> None:
     if column.values.ndim > 1:
         raise ValueError(f"The response {quoted(name)} must be one column.")
     if column.missing.all():
@@ -38,34 +106,11 @@ def code_labels(labels: Labels, type: str | None, are_all: bool) -> tuple[str, R
         )
     if np.isinf(column.values).any():
         raise ValueError(f"The response {quoted(name)} has an infinite value; make it missing.")
-    if labels.source.unit != "numbers":
+    if source.unit != "numbers":
         raise ValueError(
-            f"The response {quoted(name)} must hold classes or numbers, not {labels.source.unit}; "
+            f"The response {quoted(name)} must hold classes or numbers, not {source.unit}; "
             "as.numeric() in a formula gives days for dates, and seconds for the others."
         )
-    note = None
-    if type is None:
-        type, note = _infer_type(column, name)
-    elif type.endswith("classification"):
-        _check_whole(column, name, type)
-    if type.endswith("regression"):
-        _check_numeric(column, name, type)
-        return type, Response(labels.name, "number", (), None, labels.expression), column.values
-    source = labels.source
-    if note:
-        check_not_measurements(column, name, are_all)
-    is_declared = column.kind != "text"
-    check_classes(source.as_factor(), name, declared=is_declared, most_numbers=MAX_INFERRED_CLASSES)
-    classes = column.without_unused_levels() if column.kind == "text" else column.as_factor()
-    response = Response(labels.name, _form(labels), classes.levels, note, labels.expression)
-    return type, response, classes.values
-
-
-def check_labeled(response: Response, y: Floats) -> None:
-    """Check the labels that are left once the incomplete rows are out."""
-    distinct = np.unique(y[~np.isnan(y)])
-    if response.levels and len(distinct) == 1:
-        raise only_one_class(response.level_names[int(distinct[0])])
 
 
 def are_classes(column: Column) -> bool:
@@ -76,28 +121,21 @@ def are_classes(column: Column) -> bool:
     return len(distinct) <= MAX_INFERRED_CLASSES and bool(_is_whole(distinct).all())
 
 
-def _infer_type(column: Column, name: str) -> tuple[str, str | None]:
-    if not are_classes(column):
-        return "eps-regression", None
-    if column.kind != "number":
-        return "C-classification", None
-    return "C-classification", (
-        f"The response {name} holds only {len(column.as_factor().levels)} distinct whole numbers, "
-        'so they are taken as classes; pass type="eps-regression" to predict a quantity.'
-    )
-
-
 def _is_whole(values: Floats) -> Flags:
     return np.asarray((values == np.trunc(values)) & (np.abs(values) < LARGEST_EXACT_INTEGER))
 
 
-def _check_whole(column: Column, name: str, type: str) -> None:
-    odd = column.values[~column.missing & ~_is_whole(column.values)]
-    if len(odd):
+def _as_classes(column: Column, source: Column, name: str, type: str) -> tuple[Form, Column]:
+    if len(odd := column.values[~_is_whole(column.values)]):
         raise ValueError(
             f"{type} needs classes, but the response {quoted(name)} has numbers such as "
             f"{level_name(odd[0])}; use factor() or .astype('category') if they are classes."
         )
+    check_classes(source.as_factor(), name, declared=column.kind != "text")
+    classes = column.without_unused_levels() if column.kind == "text" else column.as_factor()
+    if source.kind not in ("factor", "ordered"):
+        return "class", classes  # predictions are categorical only if the caller's own column is
+    return "ordered" if column.kind == "ordered" else "category", classes
 
 
 def _check_numeric(column: Column, name: str, type: str) -> None:
@@ -108,10 +146,3 @@ def _check_numeric(column: Column, name: str, type: str) -> None:
             f"{type} needs numbers, but the response {quoted(name)} has classes such as "
             f"{quoted(column.level_names[0])}."
         )
-
-
-def _form(labels: Labels) -> Form:
-    """Predictions are categorical only if the caller's own column is."""
-    if labels.source.kind not in ("factor", "ordered"):
-        return "class"
-    return "ordered" if labels.column.kind == "ordered" else "category"

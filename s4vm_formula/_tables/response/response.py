@@ -1,27 +1,24 @@
 """The response: which problem it poses, and the way between its values and numbers."""
 
-import re
 from dataclasses import dataclass
-from numbers import Real
-from typing import Any, Literal, TypeAlias, get_args
+from functools import partial
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Flags, Floats
 from ..._core.messages import listed, quoted
-from ..design.predictors import numbers_of
-from ..design.storage import field, require
 from ..formula.evaluation import evaluate
+from ..formula.expressions import Expression, Name, names_in
 from ..formula.syntax import parse_expression
 from ..input.columns import Column, level_name, read_column
-from ..input.table import as_series, as_table
+from ..input.misreads import numbers_of
+from ..input.table import Table, as_series, as_table
 
 # What predictions come back as. "inlier" is one-classification's truth value.
 Form: TypeAlias = Literal["number", "inlier", "class", "category", "ordered"]
 
-_JSON_TYPES = (str, bool, int, float)
-_INTERVAL_END = re.compile(r"-?(inf|[0-9]{1,19}(\.[0-9]+)?(e[-+][0-9]+)?)")
 _DTYPES = {bool: ("bool", "boolean"), int: ("int64", "Int64"), float: ("float64", "float64")}
 
 
@@ -60,16 +57,30 @@ class Response:
         dtype = dtypes[bool((codes < 0).any())] if dtypes and is_numeric else None
         return pd.Series(levels, dtype=dtype).array.take(codes, allow_fill=True)
 
-    def read(self, rows: Any) -> Floats:
+    def read(self, values: Any) -> Floats:
         """Code another set's response, from its values or from a frame that has it; NaN if none."""
-        name = self.name or "y"
-        is_values = isinstance(rows, pd.Series)
-        if self.expression and not is_values and (table := as_table(rows, "the data")).is_named:
-            column, _ = evaluate(parse_expression(self.expression), table.column, len(table))
-            return self._code(column, name)
-        return self._code(read_column(as_series(rows, "y"), name), name)
+        if self.expression and not isinstance(values, pd.Series):
+            table = as_table(values, "the data")
+            if table.is_named:
+                return self._evaluated(table)
+        return self._code(read_column(as_series(values, "y"), self.name or "y", self.level_names))
 
-    def _code(self, column: Column, name: str) -> Floats:
+    def found_in(self, rows: Any, n_rows: int) -> Floats:
+        """NaN, unless these rows have the columns that the response is made of."""
+        table = as_table(rows, "data")
+        is_there = table.is_named and self.name and set(names_in(self._source)) <= set(table.names)
+        return self._evaluated(table) if is_there else np.full(n_rows, np.nan)
+
+    @property
+    def _source(self) -> Expression:
+        return parse_expression(self.expression) if self.expression else Name(self.name or "y")
+
+    def _evaluated(self, table: Table) -> Floats:
+        lookup = partial(table.column, known=self.level_names)
+        return self._code(evaluate(self._source, lookup, len(table))[0])
+
+    def _code(self, column: Column) -> Floats:
+        name = self.name or "y"
         if self.form in ("number", "inlier"):
             return numbers_of(column, name).copy()
         for level in column.as_factor().without_unused_levels().levels:
@@ -79,36 +90,3 @@ class Response:
                     f"the training data did not have; its classes are {listed(self.level_names)}."
                 )
         return column.codes_among(self.level_names)
-
-    def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "levels": list(map(_level_to_json, self.levels))}
-
-    @classmethod
-    def from_json(cls, stored: Any) -> "Response":
-        form = field(stored, "form", str, among=get_args(Form))
-        levels = list(map(_level_from_json, field(stored, "levels", list)))
-        name, note, text = (field(stored, k, str | None) for k in ("name", "note", "expression"))
-        require(len(set(levels)) == len(levels), "levels")
-        require(not levels if form in ("number", "inlier") else len(levels) > 1, "levels")
-        if text is not None:
-            parse_expression(text)
-        return cls(name, form, tuple(levels), note, text)
-
-
-def _level_to_json(level: Any) -> Any:
-    """Intervals are what `pandas.cut` makes. Their ends are text, as JSON has no infinity."""
-    if isinstance(level, pd.Interval) and isinstance(level.left, Real):
-        return {"left": str(level.left), "right": str(level.right), "closed": level.closed}
-    return level if isinstance(level, _JSON_TYPES) else level_name(level)
-
-
-def _level_from_json(stored: Any) -> Any:
-    if not isinstance(stored, dict):
-        require(isinstance(stored, _JSON_TYPES) and stored == stored, "levels")
-        return stored
-    ends = [field(stored, end, str) for end in ("left", "right")]
-    require(all(map(_INTERVAL_END.fullmatch, ends)), "levels")
-    left, right = (int(end) if end.lstrip("-").isdigit() else float(end) for end in ends)
-    require(left <= right, "levels")
-    closed = field(stored, "closed", str, among=("left", "right", "both", "neither"))
-    return pd.Interval(left, right, closed)

@@ -7,22 +7,20 @@ import pandas as pd
 
 from ..._core.arrays import Flags, Floats
 from ..._core.messages import quoted
-from ..design.design import Design
-from ..design.model_frame import Parts, positions
-from ..input.columns import is_blank, read_column
+from ..input.columns import blanks, read_column
+from ..input.rows import Rows
 from ..input.table import as_series, check_same_order
 
 
-def cells_of(given: Any, role: str, parts: Parts, unlabeled: Any) -> "pd.Series[Any]":
+def cells_of(given: Any, role: str, rows: Rows) -> "pd.Series[Any]":
     """A cell for each row that takes part. Those of `unlabeled` may be left blank."""
-    table, n_rows = parts[0][0], sum(len(own) for own, _ in parts)
+    (table, *others), n_rows = (own for own, _ in rows.parts), rows.n_given
     if isinstance(given, str):
         if not table.is_named:
             raise TypeError(f"`{role}` names a column, {quoted(given)}, but `x` has no names.")
         cells = table.series(given)
-        if len(parts) > 1 and given in parts[1][0].names:
-            more = Design((given,), "frame").match(unlabeled, "unlabeled").series(given)
-            cells = pd.concat([cells.astype(object), more.astype(object)])
+        for more in (other.series(given) for other in others if given in other.names):
+            cells = _joined(cells, more)
     else:
         cells = as_series(given, f"`{role}`")
         if len(cells) not in (len(table), n_rows):
@@ -30,11 +28,16 @@ def cells_of(given: Any, role: str, parts: Parts, unlabeled: Any) -> "pd.Series[
                 f"`{role}` must be a column's name, or have a value for each of the "
                 f"{len(table):,} rows, not {len(cells):,}."
             )
-        if table.is_named:
-            check_same_order(given, table.index, f"`{role}`")
+        check_same_order(given, table, f"`{role}`")
     if len(cells) < n_rows:
-        cells = cells.astype(object)  # or blanks would turn long identifiers into floats
-    return cells.reset_index(drop=True).reindex(positions(parts))
+        cells = _joined(cells, pd.Series([None] * (n_rows - len(cells)), dtype=object))
+    return cells.iloc[rows.positions]
+
+
+def _joined(top: "pd.Series[Any]", bottom: "pd.Series[Any]") -> "pd.Series[Any]":
+    """As objects, or blanks would turn long identifiers into floats. Levels stay levels."""
+    cells: pd.Series[Any] = pd.concat([top.astype(object), bottom.astype(object)])
+    return cells.astype("category") if top.dtype == "category" else cells
 
 
 def read_weights(cells: "pd.Series[Any]", is_read: Flags, names: Any) -> Floats:
@@ -57,7 +60,7 @@ def read_weights(cells: "pd.Series[Any]", is_read: Flags, names: Any) -> Floats:
 def read_groups(cells: "pd.Series[Any]", is_needed: Flags, names: Any) -> Floats:
     """A code for each group, and NaN for a row that is in none."""
     codes, distinct = pd.factorize(cells)
-    is_missing = np.array([*map(is_blank, distinct), True])[codes]
+    is_missing = np.append(blanks(pd.Series(distinct)), True)[codes]
     for row in np.flatnonzero(is_missing & is_needed)[:1]:
         raise ValueError(f"`groups` must have every labeled row, but lacks row {names[row]}.")
     return np.where(is_missing, np.nan, codes)

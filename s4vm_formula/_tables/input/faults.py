@@ -1,0 +1,45 @@
+"""Every fault of a table in one error, so that one run shows them all."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from ..._core.messages import Message
+
+Key = TypeVar("Key")
+Result = TypeVar("Result")
+
+_MOST_FAULTS = 20
+
+
+class Faults(dict[str, Exception]):
+    """`with faults:` notes a refusal and goes on after the block. `refuse()` raises them all."""
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> bool:
+        if not isinstance(error, ValueError | TypeError):
+            return False
+        self.update(getattr(error, "faults", {str(error): error}))
+        if len(self) > _MOST_FAULTS:
+            self.refuse()
+        return True
+
+    def refuse(self) -> None:
+        errors = list(self.values())[:_MOST_FAULTS]
+        if len(errors) > 1:
+            opening = f"The data have {'over ' * (len(self) > len(errors))}{len(errors)} faults:"
+            message = Message(opening, *(Message("\n- ", error.args[0]) for error in errors))
+            errors[0] = (TypeError if isinstance(errors[0], TypeError) else ValueError)(message)
+            vars(errors[0])["faults"] = dict(self)
+        if errors:
+            raise errors[0] from None
+
+
+def for_each(read: Callable[[Key], Result], keys: Iterable[Key]) -> dict[Key, Result]:
+    faults, results = Faults(), {}
+    for key in keys:
+        with faults:
+            results[key] = read(key)
+    faults.refuse()
+    return results

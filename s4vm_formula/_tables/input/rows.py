@@ -1,0 +1,141 @@
+"""The rows that take part in a fit: the chosen ones of the data, and then those of `unlabeled`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from ..._core.arrays import Flags, Ints
+from ..._core.messages import listed, quoted
+from .columns import Column, blanks, in_dictionary_order, level_name, with_levels
+from .table import Table
+
+MAX_CELLS = 500_000_000
+
+Part: TypeAlias = tuple[Table, Ints]  # a table, and the positions of its rows that take part
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    parts: Sequence[Part]
+    variables: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return sum(len(own) for _, own in self.parts)
+
+    @property
+    def n_given(self) -> int:
+        """The rows of the tables, whether or not they take part."""
+        return sum(len(table) for table, _ in self.parts)
+
+    @cached_property
+    def positions(self) -> Ints:
+        """Counted through the data, and on through the unlabeled table."""
+        (data, first), *others = self.parts
+        return np.concatenate([first, len(data) + others[0][1]]) if others else first
+
+    @cached_property
+    def index(self) -> "pd.Index[Any]":
+        first, *others = (t.index if t.are_all(own) else t.index[own] for t, own in self.parts)
+        index: pd.Index[Any] = first.append(others) if others and len(others[0]) else first
+        return index
+
+    def column(self, name: str) -> Column:
+        """Of all given rows."""
+        column = self.parts[0][0].column(name)
+        for table, _ in self.parts[1:]:
+            column = _stack(column, table.column(name, column.level_names or None), name)
+        return column
+
+    def blanks(self, name: str) -> Flags:
+        return self.column(name).missing[self.positions]
+
+    def what_is_missing(self, among: Flags) -> str:
+        """Name the predictors that these rows lack, the most often missing first."""
+        n_more = among.sum() - 1
+        where = f"row {self.index[among][0]}" + (f" and {n_more:,} more" if n_more else "")
+        readable = () if self.parts[0][0].is_sparse else self.variables
+        counts = {name: int(self.blanks(name)[among].sum()) for name in readable}
+        names = sorted((name for name in counts if counts[name]), key=lambda name: -counts[name])
+        culprit = f"a value of {listed(names, 3)}" if names else "a predictor"
+        advice = ' To fill the blanks, pass na_action="impute".' if names else ""
+        return f"{culprit} is missing in {where}.{advice}"
+
+
+def choose_rows(
+    data: Part,
+    y: "pd.Series[Any] | None",
+    unlabeled: Table | None,
+    variables: tuple[str, ...],
+    in_response: Sequence[str],
+    imputes: bool,
+) -> Rows:
+    """Without the spacers: rows with nothing in any cell. `unlabeled`'s response is never read."""
+    table, chosen = data
+    if not len(chosen):
+        raise ValueError(f"There are no rows to fit: {table.role} or subset is empty.")
+    parts, spacers = [data], [table.empty_rows()]
+    if y is not None:
+        spacers[0][spacers[0]] = blanks(y[spacers[0]])
+    if unlabeled is not None:
+        more = _made_dense(unlabeled) if unlabeled.is_sparse and not table.is_sparse else unlabeled
+        parts.append((more, np.arange(len(more))))
+        spacers.append(more.empty_rows(in_response))
+    if not any(map(np.any, spacers)):
+        return Rows(parts, variables)
+    pairs = zip(parts, spacers, strict=True)
+    kept = Rows([(t, own[~empty[own]]) for (t, own), empty in pairs], variables)
+    # Where every predictor has blanks, a row with nothing else is a row like the others.
+    are_rows = imputes and all(kept.blanks(name).any() for name in variables)
+    return Rows(parts, variables) if are_rows else kept
+
+
+def _made_dense(table: Table) -> Table:
+    """Sparse rows would make the whole matrix sparse, and so turn off the scaling of the data."""
+    if len(table) * len(table.names) > MAX_CELLS:
+        raise ValueError(
+            f"Sparse unlabeled rows beside dense x are made dense, which is limited to "
+            f"{MAX_CELLS:,} cells; make x sparse too."
+        )
+    return replace(table, cells=pd.DataFrame(table.cells.toarray(), copy=False))
+
+
+def _stack(top: Column, bottom: Column, name: str) -> Column:
+    """Join a column of the data to the same column of the unlabeled rows."""
+    if top.missing.all() and top.kind == "number" and not bottom.missing.all():
+        top = bottom.blank(len(top.values))
+    elif bottom.missing.all():
+        bottom = top.blank(len(bottom.values))
+    elif not top.missing.all():
+        bottom = bottom.in_unit(top.unit, name)
+    if top.width != bottom.width or (
+        top.is_numeric != bottom.is_numeric and top.kind not in ("factor", "ordered")
+    ):
+        raise ValueError(
+            f"Column {quoted(name)} holds {top.contents} in the data but {bottom.contents} "
+            "in unlabeled; give it one type in both."
+        )
+    if not top.is_numeric:
+        levels = _joint_levels(top, bottom.as_factor(), name)
+        top, bottom = (with_levels(part, levels, top.kind) for part in (top, bottom))
+    values = np.concatenate([top.values, bottom.values])
+    is_mixed = top.kind == "logical" and not np.isin(values[~np.isnan(values)], (0, 1)).all()
+    return Column(values) if is_mixed else replace(top, values=values)
+
+
+def _joint_levels(top: Column, bottom: Column, name: str) -> list[Any]:
+    known = set(top.level_names)
+    new = [v for v in bottom.without_unused_levels().levels if level_name(v) not in known]
+    if top.kind == "text":
+        return in_dictionary_order([*top.levels, *new])
+    if top.kind == "factor" or not new:
+        return [*top.levels, *new]
+    if bottom.kind == "ordered" and known <= set(bottom.level_names):
+        return list(bottom.levels)
+    raise ValueError(
+        f"Ordered column {quoted(name)} has the level {quoted(level_name(new[0]))} only in "
+        "unlabeled; add it to the data's categories, so that its place in the order is known."
+    )
