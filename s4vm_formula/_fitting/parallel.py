@@ -29,8 +29,13 @@ def run_tasks(
     _runs[run] = threading.Event()
     n_workers = min(count_jobs(n_jobs), max(len(tasks), 1))
     backend, _ = get_active_backend(prefer="threads")
-    return_as = "generator" if backend.supports_return_generator else "list"
-    parallel = Parallel(n_workers, prefer="threads", return_as=return_as, batch_size=1)
+    parallel = Parallel(
+        n_workers,
+        backend="sequential" if n_jobs == 1 else None,  # Dask's sends even one job's rows away
+        prefer="threads",
+        return_as="generator" if backend.supports_return_generator else "list",
+        batch_size=1,
+    )
     try:
         results = parallel(delayed(_run_task)(run, function, task) for task in tasks)
         return list(with_progress(results, len(tasks), title, progress))

@@ -3,6 +3,7 @@
 import os
 import signal
 
+import distributed
 import joblib
 import numpy as np
 import pytest
@@ -10,25 +11,25 @@ import pytest
 from s4vm_formula import evaluate, s4vm, tune_control, tune_s4vm
 from s4vm_formula.datasets import hide_labels, load_glass
 
-distributed = pytest.importorskip("distributed")
-
 QUICK = {"n_starts": 5, "random_state": 0}
 FEW = hide_labels(load_glass(), "Type", keep=40, random_state=0)
 
 
-def tuned():
+def tuned(n_jobs=2):
     control = tune_control(cross=4, best_model=False)
-    result = tune_s4vm("Type ~ .", FEW, cost=[1, 10, 100], tunecontrol=control, n_jobs=2, **QUICK)
+    result = tune_s4vm(
+        "Type ~ .", FEW, cost=[1, 10, 100], tunecontrol=control, n_jobs=n_jobs, **QUICK
+    )
     return result.performances.to_numpy()
 
 
-def crossed():
-    model = s4vm("Type ~ .", FEW, cross=4, n_jobs=2, **QUICK)
+def crossed(n_jobs=2):
+    model = s4vm("Type ~ .", FEW, cross=4, n_jobs=n_jobs, **QUICK)
     return [model.accuracies, model.baseline.accuracies]
 
 
-def evaluated():
-    result = evaluate("Type ~ .", FEW, n_labeled=[12, 20], repeats=3, n_jobs=2, **QUICK)
+def evaluated(n_jobs=2):
+    result = evaluate("Type ~ .", FEW, n_labeled=[12, 20], repeats=3, n_jobs=n_jobs, **QUICK)
     return result.draws.to_numpy()
 
 
@@ -48,12 +49,14 @@ def on_cluster(client, job):
 
 
 @pytest.mark.parametrize(("job", "n_fits"), [(tuned, 12), (crossed, 4), (evaluated, 6)])
-def test_workers_give_the_same_results(client, job, n_fits):
+def test_workers_give_what_one_job_gives_at_home(client, job, n_fits):
     result, n_tasks = on_cluster(client, job)
 
     assert os.getpid() not in client.run(os.getpid).values()
     assert n_tasks == n_fits
-    np.testing.assert_array_equal(result, job())
+    at_home, n_tasks = on_cluster(client, lambda: job(n_jobs=1))
+    assert n_tasks == 0
+    np.testing.assert_array_equal(result, at_home)
 
 
 def test_a_worker_killed_midway_loses_nothing(client, tmp_path):
