@@ -12,6 +12,7 @@ from .._core.svm.kernels import squared_distances
 from .._core.svm.libsvm import UnconvergedSvm
 from .fit import Fit
 from .rows.dataset import Dataset
+from .rows.wild import find_codes
 
 _TELLING = 10  # rows that a class's share of the labels promises, before none is a surprise
 _FLAT = 0.01  # gamma times the mean squared distance
@@ -33,6 +34,7 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
     if len(fit.wild):
         yield wild_rows_note(fit, dataset)
     if len(dataset.unlabeled) and fit.options.classifies:
+        yield from _codes_left_in(fit, dataset)
         yield from _ill_sized_kernel(fit, dataset)
     if _answers_one_class(fit, dataset):
         yield from unused_classes_note(fit, dataset)
@@ -47,6 +49,17 @@ def wild_rows_note(fit: Fit, dataset: Dataset) -> str:
         f"Far from all the others, {count(len(wild), 'unlabeled row')} took no part in the fit and "
         f"got the plain SVM's label: {names}. Look for a code like 9999, a total or another unit."
     )
+
+
+def _codes_left_in(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    """Those that labeled rows have too, or that are in too many rows to leave out."""
+    if codes := [own for own in find_codes(dataset.x) if not np.isin(own.rows, fit.wild).all()]:
+        columns = dict.fromkeys(dataset.columns[code.column] for code in codes)
+        yield (
+            f"Far from all other values, {codes[0].value:.15g} is in "
+            f"{count(len(codes[0].rows), 'row')}, and was fitted as a number. If it is a code for "
+            f'missing, make it missing in {listed(list(columns))} and set `na_action` to "impute".'
+        )
 
 
 def unused_classes_note(fit: Fit, dataset: Dataset) -> Iterator[str]:

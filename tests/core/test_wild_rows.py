@@ -86,3 +86,50 @@ def test_a_wide_table_of_heavy_tails_keeps_every_row():
     x = np.random.default_rng(0).lognormal(sigma=2.5, size=(320, 500))
     model = s4vm(x, clouds(0)[2], n_starts=1)
     np.testing.assert_allclose(model.x_scale["scale"], x.std(axis=0, ddof=1))
+
+
+@pytest.mark.parametrize("n_coded", [21, 64, 106])
+def test_a_code_in_up_to_a_third_of_the_rows_does_not_hurt_the_others(n_coded):
+    x, truth, y = clouds(0)
+    without = s4vm(x[:-n_coded], y[:-n_coded], random_state=0).transduction
+    x[-n_coded:, 0] = -999
+    with pytest.warns(UserWarning, match=f"{n_coded} unlabeled rows took no part"):
+        model = s4vm(x, y, random_state=0)
+    np.testing.assert_allclose(model.x_scale["scale"], x[:-n_coded].std(axis=0, ddof=1))
+    right = [(own == truth[20:-n_coded]).mean() for own in (without, model.transduction[:-n_coded])]
+    assert right[1] > right[0] - 0.01 > 0.85
+
+
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_codes_are_found_in_several_columns_and_among_few_values(form):
+    x, _, y = clouds(0)
+    x[:, 2] = np.arange(320) % 5
+    x[100:112, 0], x[112:124, 1], x[124:136, 1], x[136:148, 2] = -999, 9998, 9999, 99
+    with pytest.warns(UserWarning, match="48 unlabeled rows took no part"):
+        s4vm(form(x), y, gamma=0.2, n_starts=1)
+
+
+@pytest.mark.parametrize("rows", [slice(200, None), slice(15, 60)], ids=["many", "labeled"])
+def test_a_code_that_cannot_be_left_out_is_named(rows):
+    x, _, y = clouds(0)
+    x[rows, 1] = -999
+    with pytest.warns(UserWarning, match=f"-999 is in {len(x[rows])} rows.*'V2'"):
+        model = s4vm(x, y, n_starts=1)
+    np.testing.assert_allclose(model.x_scale["scale"], x.std(axis=0, ddof=1))
+
+
+HONEST = {
+    "a far cluster": lambda cells: cells + 1000,
+    "a far cluster of whole numbers": lambda cells: cells.round() + 1000,
+    "zeros": lambda cells: -100,
+}
+
+
+@pytest.mark.parametrize("kind", HONEST)
+def test_many_far_rows_that_are_no_code_are_kept(kind):
+    x, _, y = clouds(0)
+    x[-64:, 1] = HONEST[kind](x[-64:, 1])
+    x[:, 1] += 100
+    x[:, 2] = 10.0 ** (np.arange(320) % 4)  # doses
+    x[:, 3] = np.exp(x[:, 3]).round() * (x[:, 4] > 5.5)  # zero-inflated, with a heavy tail
+    np.testing.assert_allclose(s4vm(x, y, n_starts=1).x_scale["scale"], x.std(axis=0, ddof=1))

@@ -25,6 +25,16 @@ test_that("a wild row is named as R names it", {
   expect_warning(quick_s4vm(Species ~ ., `rownames<-`(rows, paste0("r", 1:90))), "label: 'r40'")
 })
 
+test_that("a code for missing is left out or named, and rounding is no spread", {
+  rows <- few_labels()[1:5]
+  coded <- function(n) within(rows, Sepal.Width[tail(which(is.na(Species)), n)] <- -999)
+  expect_warning(quick_s4vm(Species ~ ., coded(18)), "18 unlabeled rows took no part")
+  expect_warning(quick_s4vm(Species ~ ., coded(40)), "-999 is in 40 rows.*`na.action`")
+  rows$level <- c(0.3, 0.1 + 0.2)
+  expect_warning(model <- quick_s4vm(Species ~ ., rows), "Constant columns.*'level'")
+  expect_equal(model$scaled, c(TRUE, TRUE, TRUE, TRUE, FALSE))
+})
+
 test_that("balanced weights are svm()'s with the same numbers, and the report is by class", {
   model <- s4vm(y ~ ., churn, metric = "balanced_accuracy", cross = 4, probability = TRUE,
                 random.state = 1)

@@ -9,6 +9,8 @@ from scipy import sparse
 from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix
 from ..._core.blocks import blocks
 
+_NOISE, _SINGLE_NOISE = 16 * np.finfo(np.float64).eps, 4 * np.finfo(np.float32).eps
+
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
@@ -66,20 +68,31 @@ def learn_scaling(x: Matrix, wanted: Flags, to_range: bool, left_out: Ints = NO_
         center, spread = low * (not sparse.issparse(x)), high - low
     if not np.isfinite(spread[wanted]).all():
         raise ValueError("A column's values are too far apart to scale: the limit is 1e308.")
-    scaled = wanted & (high > low)
+    scaled = wanted & varies(low, high)
     if not to_range and scaled.any():
-        center, spread = _mean_and_deviation(
-            pieces, x.shape[0] - len(left_out), np.maximum(-low, high)
-        )
+        center, spread = _mean_and_deviation(pieces, x.shape[0] - len(left_out), low, high)
     return Scaling(scaled, np.where(scaled, center, 0.0), np.where(scaled, spread, 1.0))
 
 
+def varies(low: Floats, high: Floats) -> Flags:
+    """Whether columns with these ends differ by more than rounding, as 0.3 and 0.1 + 0.2 do not."""
+    ends = np.array([low, high], dtype=float)
+    size = np.abs(ends).max(axis=0)
+    with np.errstate(over="ignore"):
+        # A float32 that is no short binary fraction, such as 0.25, was rounded to get there.
+        was_single = ((ends.astype(np.float32) == ends) & (ends % 2**-10 != 0)).any(axis=0)
+        are_exact = (ends % 1 == 0).all(axis=0) & (size <= 2**53)
+        noise = np.where(was_single, _SINGLE_NOISE, _NOISE * ~are_exact)
+        return np.asarray(high - low > noise * size)
+
+
 def _mean_and_deviation(
-    pieces: Callable[[], Iterator[Floats]], n_rows: int, magnitude: Floats
+    pieces: Callable[[], Iterator[Floats]], n_rows: int, low: Floats, high: Floats
 ) -> tuple[Floats, Floats]:
     # Dividing by a power of two is exact, and keeps the squares of huge values finite.
-    unit = np.ldexp(0.5, np.frexp(magnitude)[1])
-    mean = sum((piece / unit).sum(axis=0) for piece in pieces()) / n_rows
+    unit = np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
+    origin = low / unit  # or a large offset would swallow small steps in the sum
+    mean = origin + sum((piece / unit - origin).sum(axis=0) for piece in pieces()) / n_rows
     centered = (piece / unit - mean for piece in pieces())
     squares = sum(np.einsum("ij,ij->j", piece, piece) for piece in centered)
     return mean * unit, np.sqrt(squares / (n_rows - 1)) * unit

@@ -1,35 +1,94 @@
 """Unlabeled rows so far from all others that they would set a column's scale on their own.
 
 Codes for missing such as 9999, a row of totals and rows in another unit are like that. An honest
-heavy tail thins out step by step, so a row is wild only beyond a wide gap.
+heavy tail thins out step by step, so a row is wild only beyond a wide gap. A real cluster may
+lie beyond one too, so more than a few rows are wild only if they share one exact value.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
 from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, spaced
+from .scaling import varies
 
 _GAP = 4  # the ratio between two successive distances from the median
 _MOST_SHARE, _MOST_AT_LEAST = 0.05, 5  # of the rows that can be wild
 _FEWEST_ROWS = 20
 _SAMPLE = 10_000
+_MOST_CODED = 1 / 3  # of the rows; with more, the rest would no longer stand for the table
+_FEWEST_CODED, _MOST_CODES = 3, 2  # rows and values in one column
+_SPARSE_COLUMNS = 50  # of a sparse matrix, those with the largest values are searched for codes
+
+
+class Code(NamedTuple):
+    """A value far from all others of its column, and the rows that have it."""
+
+    column: int
+    value: float
+    rows: Ints
 
 
 def wild_rows(x: Matrix, is_labeled: Flags) -> Ints:
-    """A sparse matrix is judged by the lengths of its rows."""
     if is_labeled.all() or len(is_labeled) < _FEWEST_ROWS:
         return NO_ROWS
+    coded = _union([code.rows for code in find_codes(x) if not is_labeled[code.rows].any()])
+    lone = _lone_rows(x, is_labeled)
+    return np.union1d(lone, coded) if len(coded) <= _MOST_CODED * len(is_labeled) else lone
+
+
+def find_codes(x: Matrix) -> list[Code]:
+    """The likely codes for missing, if they are in more than a few rows."""
+    sample, columns = x[spaced(x.shape[0], _SAMPLE)], np.arange(x.shape[1])
+    if is_sparse := sparse.issparse(x):
+        columns = np.argsort(abs(sample).max(axis=0).toarray().ravel())[-_SPARSE_COLUMNS:]
+        sample = sample[:, columns].toarray()
+    codes = []
+    with np.errstate(all="ignore"):
+        sample = np.sort(sample, axis=0)
+        steps = np.diff(sample, axis=0)
+        has_gap = 3 * steps.max(axis=0, initial=0) > sample[-1] - sample[0]
+        for j in np.flatnonzero(has_gap & (np.count_nonzero(steps, axis=0) > 1)):
+            for value in _far_values(sample[:, j]):
+                cells = x[:, [columns[j]]].toarray() if is_sparse else x[:, columns[j]]
+                codes.append(Code(columns[j], value, np.flatnonzero(cells == value)))
+    return codes if len(_union([code.rows for code in codes])) > _most_wild(x.shape[0]) else []
+
+
+def _far_values(cells: Floats) -> Floats:
+    """Each value counts once, so that a code stands out however many rows have it."""
+    values, counts = np.unique(cells, return_counts=True)
+    order = np.argsort(np.abs(values - np.median(values)))
+    for n_far in range(min(_MOST_CODES, len(values) - 2), 0, -1):
+        far, near = values[order[-n_far:]], values[order[:-n_far]]
+        distances = np.abs(np.r_[near, far] - np.median(near))
+        # Few values, such as the doses 1, 10 and 100, have wide gaps of their own.
+        gap = _GAP * (1 + 10 / len(near))
+        is_far = distances[-n_far:].min() > gap * distances[:-n_far].max()
+        is_common = counts[order[-n_far:]].sum() >= _FEWEST_CODED
+        if is_far and is_common and far.all() and varies(near.min(), near.max()):  # 0 is honest
+            return far
+    return np.empty(0)
+
+
+def _union(rows: list[Ints]) -> Ints:
+    return np.unique(np.concatenate([NO_ROWS, *rows]))
+
+
+def _lone_rows(x: Matrix, is_labeled: Flags) -> Ints:
+    """A sparse matrix is judged by the lengths of its rows."""
     with np.errstate(all="ignore"):
         x = row_norms(x)[:, None] if sparse.issparse(x) else x
         sample = x[spaced(len(x), _SAMPLE)]
         middle = np.median(sample, axis=0)
         usual = np.quantile(np.abs(sample - middle), 0.7, axis=0)
-        farthest = np.maximum(x.max(axis=0) - middle, middle - x.min(axis=0))
+        low, high = x.min(axis=0), x.max(axis=0)
+        farthest = np.maximum(high - middle, middle - low) * varies(low, high)
         vouched = np.abs(x[is_labeled] - middle).max(axis=0)
         suspect = np.flatnonzero(farthest > _GAP * np.maximum(usual, vouched))
-        found = [_beyond_gap(np.abs(x[:, j] - middle[j]), vouched[j]) for j in suspect]
-    wild = np.unique(np.concatenate([NO_ROWS, *found]))
+        wild = _union([_beyond_gap(np.abs(x[:, j] - middle[j]), vouched[j]) for j in suspect])
     # Among many heavy-tailed columns, some have a gap by chance, each at other rows.
     return wild if len(wild) <= _most_wild(len(x)) else NO_ROWS
 
