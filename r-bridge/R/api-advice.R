@@ -7,7 +7,7 @@
 #'
 #' A model does not hold its rows, so pass them as they were passed to [s4vm()].
 #'
-#' @param model A classifier from [s4vm()].
+#' @param model A classifier from [s4vm()], or a fit of tidymodels, caret or mlr3 that holds one.
 #' @param data The labeled and unlabeled rows: a data frame with the response, or the matrix `x`.
 #' @param n How many rows to return.
 #' @param y The labels, if `data` does not have them.
@@ -32,7 +32,7 @@ next.labels <- function(model, data, n = 10, y = NULL, unlabeled = NULL, weights
   rows <- asked$problem
   advice_table(
     asked, from = if (!is.null(unlabeled)) ifelse(rows$in_data, "data", "unlabeled"),
-    label = predict_matrix(upgraded(model), rows$x)
+    label = predict_matrix(engine_model(model), rows$x)
   )
 }
 
@@ -72,9 +72,9 @@ ask_advice <- function(task, model, data, n, y, unlabeled, weights) {
 }
 
 model_with_rows <- function(model, has_rows) {
-  if (!inherits(model, "s4vm")) fail("`model` must come from s4vm().")
+  model <- engine_model(model)
   if (!has_rows) fail("A model does not hold its rows: pass them as `data`.")
-  upgraded(model)
+  model
 }
 
 # The first format has no `settings`, and gets the defaults.
@@ -108,6 +108,7 @@ responses_of <- function(model, data, y, n_rows) {
 }
 
 response_in <- function(model, data) {
+  if (!is.null(model$raw)) return(model$raw$y(as_table(data)))
   response <- if (length(model$terms) == 3) model$terms[[2]]
   home <- environment(model$terms)
   in_data <- all.vars(response) %in% names(data)

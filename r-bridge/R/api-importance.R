@@ -10,8 +10,8 @@
 #' \pkg{randomForest} and \pkg{ranger} have a function of this name too. They may be attached in
 #' any order: each model reaches its own package's.
 #'
-#' @param model A model from [s4vm()].
-#' @param data Rows in the form that the model was fitted to.
+#' @param model A model from [s4vm()], or a fit of tidymodels, caret or mlr3 that holds one.
+#' @param data Rows in the form that `model` was fitted to.
 #' @param y Their responses, if `data` does not have them.
 #' @param x A result of `importance()`.
 #' @param n How many variables to draw.
@@ -33,6 +33,7 @@ importance <- function(model, ...) UseMethod("importance")
 # Attaching this package must not take the name from another's models.
 #' @export
 importance.default <- function(model, ...) {
+  if (!missing(model) && inherits(model, fit_classes)) return(importance.s4vm(model, ...))
   homes <- utils::find("importance", mode = "function")
   others <- Filter(function(f) !identical(f, importance), lapply(homes, get, x = "importance"))
   if (!length(others)) fail("`model` must come from s4vm().")
@@ -42,7 +43,9 @@ importance.default <- function(model, ...) {
 
 share_importance <- function(package) {
   when_loaded(package, function() {
-    registerS3method("importance", "s4vm", importance.s4vm, envir = asNamespace(package))
+    for (class in c("s4vm", fit_classes)) {
+      registerS3method("importance", class, importance.s4vm, envir = asNamespace(package))
+    }
   })
 }
 
@@ -55,14 +58,14 @@ importance.s4vm <- function(model, data, y = NULL, ...) {
   refuse_infinite(x)
   complete <- which(is_complete(x))
   true <- as_numeric_codes(responses_of(model, data, y, nrow(x)))[complete]
-  is_matrix <- is.null(model$terms)
-  table <- if (is_matrix) x else filled_table(model, data)
+  is_matrix <- is.null(model$terms) && is.null(model$raw)
+  table <- if (is_matrix) x else variables_in(model, data)
   drawn <- ask_python("shuffles", true = true, n_variables = ncol(table))
   table <- table[complete[drawn$rows + 1], , drop = FALSE]
 
   answer <- function(rows) {
     # A function of two shuffled variables, such as log(a - b), may have no value.
-    x <- if (is_matrix) rows else suppressWarnings(formula_matrix(model, rows))
+    x <- if (is_matrix) rows else suppressWarnings(new_matrix(model, rows))
     if (!is_matrix) x[is.infinite(x)] <- NA
     as_numeric_codes(predict_matrix(model, x))
   }
@@ -79,6 +82,10 @@ importance.s4vm <- function(model, data, y = NULL, ...) {
   )
   table <- data.frame(result$table, row.names = result$variables)
   structure(list(table = table, measure = result$measure), class = "s4vm_importance")
+}
+
+variables_in <- function(model, data) {
+  if (is.null(model$raw)) filled_table(model, data) else as_table(data)[model$raw$predictors]
 }
 
 with_column <- function(table, column, cells) {

@@ -30,30 +30,37 @@ read_options <- function(...) {
   twice <- names(options)[duplicated(names(options))]
   if (length(twice)) fail("`", twice[1], "` is given twice.")
   is_known <- names(options) %in% c(e1071_options(), own_options)
-  for (name in names(options)[!is_known]) ignore_option(name)
+  known <- c(e1071_options(), own_options, "formula", "data", "unlabeled", "subset", "na.action")
+  for (name in names(options)[!is_known]) ignore_option(name, known)
   options <- options[is_known & !names(options) %in% row_arguments]
   Map(read_option, options, names(options))
 }
 
 # svm() ignores what it does not know, and published scripts rely on that.
-ignore_option <- function(name) {
-  known <- c(e1071_options(), own_options, "formula", "data", "unlabeled", "subset", "na.action")
+ignore_option <- function(name, known) {
+  known <- as.character(known)
   spelled <- chartr("_", ".", tolower(name))
   distances <- drop(utils::adist(spelled, known))
   is_near <- distances <= ceiling(nchar(name) / 3) | startsWith(known, spelled)
-  guess <- c(synonyms[names(synonyms) == spelled], known[is_near][order(distances[is_near])])
-  if (identical(unname(guess[1]), name)) fail("`", name, "` cannot be given here.")
+  guess <- intersect(c(synonyms[spelled], known[is_near][order(distances[is_near])]), known)
+  if (identical(guess[1], name)) fail("`", name, "` cannot be given here.")
   if (length(guess)) fail("There is no argument `", name, "`. Did you mean `", guess[1], "`?")
   caution("There is no argument `", name, "`, so it is ignored, as svm() ignores it.")
 }
 
 read_option <- function(value, name) {
-  if (is.factor(value)) value <- as.character(value)  # as e1071::tune() passes text
-  cells <- if (is.list(value)) unlist(value) else value
+  cells <- plain_cells(value, name)
   is_plain <- is.null(cells) || is.numeric(cells) || is.logical(cells) || is.character(cells)
   if (!is_plain || anyNA(cells)) fail("`", name, "` must be numbers, text or logicals, and not NA.")
   is_by_class <- name %in% c("class.weights", "class.prior") && !is.null(names(cells))
   if (is_by_class) as.list(c(cells)) else as.vector(cells)
+}
+
+# e1071::tune() passes text as a factor, and an integer64 is not the number that it stores.
+plain_cells <- function(value, name) {
+  if (is.list(value)) return(unlist(lapply(value, plain_cells, name)))
+  if (is.factor(value)) return(as.character(value))
+  if (is.numeric(value)) setNames(values_of(value, name), names(value)) else value
 }
 
 # An unknown type is left for Python to refuse.

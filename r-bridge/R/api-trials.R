@@ -7,10 +7,15 @@ plan_tuning <- function(n_labeled, grid, control, has_validation) {
   control$error.fun <- function(true, predicted) 0
   if (has_validation) control$fix <- 1
   rows <- cbind(seq_len(n_labeled))
-  e1071::tune(
-    function(x, y, ...) NULL, rows, c(rows), ranges = if (length(grid)) grid,
+  # e1071 cannot draw from a table of one column.
+  padding <- if (length(grid) == 1 && !is.logical(control$random)) list(padding = 0)
+  if (!length(grid)) control$random <- FALSE
+  plan <- e1071::tune(
+    function(x, y, ...) NULL, rows, c(rows), ranges = if (length(grid)) c(grid, padding),
     predict.func = function(...) 0, tunecontrol = control
   )
+  plan$best.parameters$padding <- NULL
+  plan
 }
 
 # e1071 knows nothing of groups, so with them the splits are Python's.

@@ -113,7 +113,9 @@ best.s4vm <- function(x, tunecontrol = tune.control(), ...) {
 as_candidates <- function(values) {
   is_number <- function(value) is.numeric(value) && length(value) == 1 && is.null(names(value))
   if (is.character(values)) return(values)
-  if (!is.null(names(values)) && all(vapply(values, is_number, TRUE))) return(list(unlist(values)))
+  if (!is.null(names(values)) && all(vapply(values, is_number, TRUE))) {
+    values <- plain_cells(values, "ranges")
+  }
   if (is.list(values)) unname(values) else list(values)
 }
 

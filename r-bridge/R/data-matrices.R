@@ -65,21 +65,28 @@ as_dense_numbers <- function(x, argument) {
 # Rows with the columns of `like`: found by name if the two share any, and otherwise by position.
 align_columns <- function(rows, like, argument) {
   wanted <- colnames(like)
+  if (inherits(rows, "SpatRaster")) rows <- as_table(rows)
   if (is.vector(rows, "numeric") && ncol(like) > 1) rows <- t(rows)
   # The columns of a matrix column have their names only once it is spread out.
   if (is.data.frame(rows) && any(vapply(rows, is.matrix, TRUE))) {
     rows <- as_numbers(Filter(holds_numbers, as_table(rows)), argument)
   }
-  by_name <- all(nzchar(wanted)) && any(wanted %in% colnames(rows))
-  if (by_name && !identical(wanted, colnames(rows))) {
-    absent <- setdiff(wanted, colnames(rows))
+  given <- colnames(rows)
+  if (all(nzchar(wanted)) && any(wanted %in% given) && !identical(wanted, given)) {
+    absent <- setdiff(wanted, given)
     if (length(absent)) fail("`", argument, "` lacks the column ", quoted(absent), ".")
-    refuse_duplicate_names(colnames(rows), wanted)
+    refuse_duplicate_names(given, wanted)
     rows <- (if (is.data.frame(rows)) as_table(rows) else rows)[, wanted, drop = FALSE]
   }
   rows <- as_numbers(rows, argument)
   if (ncol(rows) != ncol(like)) {
     fail("`", argument, "` must have ", ncol(like), " columns, not ", ncol(rows), ".")
+  }
+  if (any(nzchar(wanted)) && any(nzchar(given)) && !any(wanted %in% given)) {
+    caution(
+      "`", argument, "` has none of the columns ", quoted(wanted, 3), ", so its columns ",
+      quoted(given, 3), " are read by position."
+    )
   }
   colnames(rows) <- wanted
   if (is_sparse(like)) methods::as(rows, "CsparseMatrix") else as.matrix(rows)

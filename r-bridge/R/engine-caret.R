@@ -60,11 +60,12 @@ caret_coding <- function() {
   training <- frame_of_caller(utils::getS3method("train", "formula", envir = asNamespace("caret")))
   if (is.null(training)) return(NULL)
   terms <- stats::delete.response(training$Terms)
-  data <- as_table(training$data)
-  list(
-    terms = terms, xlevels = stats::.getXlevels(terms, training$m), contrasts = training$cons,
-    prototype = data[0, intersect(all.vars(terms), names(data)), drop = FALSE]
-  )
+  new_coding(terms, stats::.getXlevels(terms, training$m), training$cons, as_table(training$data))
+}
+
+new_coding <- function(terms, xlevels, contrasts, data) {
+  prototype <- data[0, intersect(all.vars(terms), names(data)), drop = FALSE]
+  list(terms = terms, xlevels = xlevels, contrasts = contrasts, prototype = prototype)
 }
 
 # caret does not tell a model what it did to the labeled rows, but its caller holds the steps.
@@ -83,6 +84,6 @@ as_caret_rows <- function(rows, coding, caller) {
 caret_predict <- function(modelFit, newdata, submodels = NULL) predict(modelFit, newdata)
 
 caret_probabilities <- function(modelFit, newdata, submodels = NULL) {
-  as.data.frame(shares_by_level(predict(modelFit, newdata, probability = TRUE), modelFit$levels))
+  data.frame(predict(modelFit, newdata, type = "prob"), row.names = NULL, check.names = FALSE)
 }
 # nolint end

@@ -20,7 +20,8 @@ new_s4vm <- function(fit, about) {
   model$by.class <- new_by_class(fit$by.class)
   model$settings <- fit$settings
   model$format.version <- format_version
-  model
+  # readRDS() loads a namespace that it meets. Otherwise e1071's methods would take the model.
+  structure(model, namespace = topenv())
 }
 
 new_separators <- function(found, as_labels, row_names) {

@@ -10,11 +10,13 @@
 #' @param decision.values Whether to attach the decision values, a column for each pair of classes.
 #' @param probability Whether to attach class probabilities. The model must have been fitted with
 #'   `probability = TRUE`.
-#' @param ... Ignored.
+#' @param ... Ignored with a warning, unless one looks like a misspelling.
 #' @param na.action `na.omit` drops the rows that lack a predictor, and `na.fail` refuses them. A
 #'   model that was fitted with `na.action = "impute"` fills the gaps instead.
 #' @param unseen What to do about a level that the model has not seen: `"error"`, `"missing"` for
 #'   `NA` in that row, or `"ignore"` to predict with all of the factor's columns at 0.
+#' @param type `"class"`, or `"prob"` for a matrix with a column of probabilities for each class.
+#'   It has no effect beside `decision.values` or `probability`, which ask for e1071's form.
 #' @return A factor, numbers, or for one-classification logicals, named by row, with the attributes
 #'   `"decision.values"` and `"probabilities"` if they were asked for.
 #' @examples
@@ -24,8 +26,16 @@
 #' predict(model, iris[c(10, 60, 110), ], decision.values = TRUE)
 #' @export
 predict.s4vm <- function(object, newdata, decision.values = FALSE, probability = FALSE, ...,
-                         na.action = na.pass, unseen = "error") {
+                         na.action = na.pass, unseen = "error", type = "class") {
   object <- upgraded(object)
+  ignore_in_predict(...names(), type)
+  if (isTRUE(grepl("^prob", type)) && !probability && !decision.values) {
+    if (missing(newdata)) fail("A model does not hold its rows: pass them as `newdata`.")
+    predicted <- predict(
+      object, newdata, probability = object$compprob, na.action = na.action, unseen = unseen
+    )
+    return(`rownames<-`(shares_by_level(predicted, object$levels), names(predicted)))
+  }
   if (missing(newdata)) return(fitted(object))
   if (probability && !object$compprob) {
     caution("The model has no probabilities: fit it with `probability = TRUE`.")
@@ -46,10 +56,21 @@ predict.s4vm <- function(object, newdata, decision.values = FALSE, probability =
   predict_matrix(object, x, decision.values, probability)
 }
 
+# Published scripts hand predict.svm() the arguments of other models' methods.
+ignore_in_predict <- function(names, type) {
+  for (name in setdiff(names, c("", "na.rm", "se.fit", "interval", "level"))) {
+    ignore_option(name, if (name != "probabilities") names(formals(predict.s4vm)))
+  }
+  if (!isTRUE(grepl("^(class|prob|response|raw|numeric)", type))) {
+    caution("`type` is neither \"class\" nor \"prob\", so it is ignored, as svm() ignores it.")
+  }
+}
+
 #' @export
 fitted.s4vm <- function(object, ...) upgraded(object)[["fitted"]]
 
 new_matrix <- function(model, newdata, argument = "newdata", unseen = "error") {
+  if (!is.null(model[["raw"]])) newdata <- prepared_rows(model$raw, newdata, argument)
   if (is.null(model$terms)) {
     return(fill_matrix(align_columns(newdata, no_rows(model), argument), model$fills))
   }

@@ -22,7 +22,9 @@ print.s4vm <- function(x, ...) {
   print_left_out(model)
   if (!is.null(model$separators)) {
     cat("Unlabeled rows: ", sum(!is.na(model$transduction)), ", of which ", model$safety$n.changed,
-        " are labeled differently than by the plain SVM\n\n", sep = "")
+        " are labeled differently than by the plain SVM\n",
+        if (model$safety$fell.back) "New rows get the plain SVM's answer; see summary().\n", "\n",
+        sep = "")
   }
   invisible(x)
 }

@@ -13,11 +13,11 @@ importance(model, ...)
 \method{plot}{s4vm_importance}(x, n = 20, ...)
 }
 \arguments{
-\item{model}{A model from \code{\link[=s4vm]{s4vm()}}.}
+\item{model}{A model from \code{\link[=s4vm]{s4vm()}}, or a fit of tidymodels, caret or mlr3 that holds one.}
 
 \item{...}{For \code{plot()}, arguments of \code{\link[graphics:barplot]{graphics::barplot()}}.}
 
-\item{data}{Rows in the form that the model was fitted to.}
+\item{data}{Rows in the form that \code{model} was fitted to.}
 
 \item{y}{Their responses, if \code{data} does not have them.}
 

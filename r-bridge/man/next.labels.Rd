@@ -10,7 +10,7 @@ next.labels(model, data, n = 10, y = NULL, unlabeled = NULL, weights = NULL)
 suspect.labels(model, data, n = 5, y = NULL, unlabeled = NULL, weights = NULL)
 }
 \arguments{
-\item{model}{A classifier from \code{\link[=s4vm]{s4vm()}}.}
+\item{model}{A classifier from \code{\link[=s4vm]{s4vm()}}, or a fit of tidymodels, caret or mlr3 that holds one.}
 
 \item{data}{The labeled and unlabeled rows: a data frame with the response, or the matrix \code{x}.}
 

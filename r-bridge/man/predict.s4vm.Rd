@@ -11,7 +11,8 @@
   probability = FALSE,
   ...,
   na.action = na.pass,
-  unseen = "error"
+  unseen = "error",
+  type = "class"
 )
 }
 \arguments{
@@ -25,13 +26,16 @@ returned.}
 \item{probability}{Whether to attach class probabilities. The model must have been fitted with
 \code{probability = TRUE}.}
 
-\item{...}{Ignored.}
+\item{...}{Ignored with a warning, unless one looks like a misspelling.}
 
 \item{na.action}{\code{na.omit} drops the rows that lack a predictor, and \code{na.fail} refuses them. A
 model that was fitted with \code{na.action = "impute"} fills the gaps instead.}
 
 \item{unseen}{What to do about a level that the model has not seen: \code{"error"}, \code{"missing"} for
 \code{NA} in that row, or \code{"ignore"} to predict with all of the factor's columns at 0.}
+
+\item{type}{\code{"class"}, or \code{"prob"} for a matrix with a column of probabilities for each class.
+It has no effect beside \code{decision.values} or \code{probability}, which ask for e1071's form.}
 }
 \value{
 A factor, numbers, or for one-classification logicals, named by row, with the attributes

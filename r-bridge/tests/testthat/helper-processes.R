@@ -1,7 +1,7 @@
-# Runs `code` in a new R that has this package; `...` sets environment variables.
-start_r <- function(code, ...) {
+# Runs `code` in a new R that has attached `first`; `...` sets environment variables.
+start_r <- function(code, ..., first = "s4vm") {
   script <- tempfile(fileext = ".R")
-  writeLines(c("suppressMessages(library(s4vm))", deparse(code)), script)
+  writeLines(c(sprintf("suppressMessages(library(%s))", first), deparse(code)), script)
   libraries <- paste(.libPaths(), collapse = .Platform$path.sep)
   processx::process$new(
     file.path(R.home("bin"), "Rscript"), script, stdout = "|", stderr = "2>&1", wd = tempdir(),

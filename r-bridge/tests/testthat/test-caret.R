@@ -65,3 +65,25 @@ test_that("a caller whose transformations cannot be seen is refused", {
     caret_s4vm()$fit(labeled[1:4], labeled$Species, NULL, unlabeled = others), "cannot be used"
   )
 })
+
+test_that("advice takes a trained model with the raw rows", {
+  few <- few_labels(rows, 1:18)
+  expect_advice <- function(trained, coded, y = NULL) {
+    asked <- next.labels(trained, few, 3, y = y)
+    expect_equal(asked, next.labels(trained$finalModel, coded, 3, y = few$Species))
+    expect_equal(rownames(asked), rownames(few)[asked$row])
+    rownames(importance(trained, rows)$table)
+  }
+  trained <- trained_on(Species ~ log(Petal.Length) + soil, labeled, preProcess = "range")
+  coded <- predict(trained$preProcess, model.matrix(~ log(Petal.Length) + soil, few)[, -1])
+  expect_equal(expect_advice(trained, coded), c("Petal.Length", "soil"))
+
+  recipe <- recipes::recipe(Species ~ Petal.Length + soil, labeled)
+  trained <- trained_on(recipes::step_log(recipe, Petal.Length), labeled)
+  coded <- transform(few, Petal.Length = log(Petal.Length))
+  expect_equal(expect_advice(trained, coded), c("Petal.Length", "soil"))
+
+  trained <- trained_on(labeled[1:4], labeled$Species, preProcess = "pca")
+  coded <- predict(trained$preProcess, few[1:4])
+  expect_setequal(expect_advice(trained, coded, few$Species), names(rows)[1:4])
+})

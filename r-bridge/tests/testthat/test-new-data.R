@@ -41,14 +41,66 @@ test_that("a matrix model finds columns by name, and by position if they have no
   expect_error(predict(plain, matrix(1, 2, 3)), "must have 4 columns, not 3")
 })
 
-test_that("a saved model predicts in a new R with no Python", {
+test_that("columns with wholly different names are read by position, with a warning", {
+  plain <- s4vm(iris[1:4], iris$Species)
+  expect_warning(
+    renamed <- decisions(plain, setNames(iris[1:4], letters[1:4])),
+    "none of the columns 'Sepal.Length'.*'a', 'b', 'c' and 1 more are read by position"
+  )
+  expect_equal(renamed, decisions(plain, iris))
+  expect_silent(predict(plain, unname(as.matrix(iris[1:4]))))
+  expect_silent(predict(s4vm(unname(as.matrix(iris[1:4])), iris$Species), iris[1:4]))
+})
+
+test_that("`type` gives classes or probabilities, and leaves e1071's form to those who ask", {
+  rows <- transform(iris[c(1, 60, 120, 150), ], Petal.Width = replace(Petal.Width, 2, NA))
+  fitted <- s4vm(Species ~ ., iris[150:1, ], probability = TRUE, random.state = 1)
+  theirs <- predict(fitted, rows, probability = TRUE)
+  shares <- attr(theirs, "probabilities")[, levels(iris$Species)]
+  expect_equal(predict(fitted, rows, type = "prob"), shares)
+  expect_equal(predict(fitted, rows, type = "prob", na.action = na.omit), shares[-2, ])
+  expect_equal(predict(fitted, rows, type = "prob", probability = TRUE), theirs)
+  expect_equal(predict(fitted, rows, type = "class"), predict(fitted, rows))
+  expect_error(predict(model, mixed(), type = "prob"), "fit it with `probability = TRUE`")
+  expect_error(predict(fitted, type = "prob"), "pass them as `newdata`")
+})
+
+test_that("no argument is swallowed, but those of published scripts pass", {
+  rows <- mixed()
+  classes <- predict(model, rows)
+  expect_error(predict(model, new_data = rows), "no argument `new_data`. Did you mean `newdata`")
+  expect_error(predict(model, rows, probabilty = TRUE), "Did you mean `probability`")
+  expect_warning(predict(model, data = rows), "no argument `data`")
+  expect_warning(predict(model, rows, probabilities = TRUE), "no argument `probabilities`")
+  expect_warning(predict(model, rows, seed = 1), "no argument `seed`, so it is ignored")
+  expect_warning(predict(model, rows, type = "votes"), "neither .class. nor .prob.")
+  passed <- expect_silent(predict(model, rows, type = "response", na.rm = TRUE, se.fit = FALSE))
+  expect_equal(passed, classes)
+  expect_equal(attr(predict(model, rows, decision.value = TRUE), "decision.values"), expected)
+})
+
+test_that("every cell of a raster gets a result, and its layers are found by name", {
+  cells <- `rownames<-`(iris[seq(1, 150, 13), 1:4], NULL)
+  cells[2, ] <- cells[5, 3] <- NA
+  raster <- terra::rast(nrows = 3, ncols = 4, nlyrs = 4, crs = "", vals = as.matrix(rev(cells)))
+  names(raster) <- rev(names(cells))
+  for (fitted in list(s4vm(Species ~ ., iris), s4vm(iris[1:4], iris$Species))) {
+    expect_equal(decisions(fitted, raster), decisions(fitted, cells))
+  }
+  labels <- quick_s4vm(Species ~ ., iris[c(1:3, 51:53), ], unlabeled = raster)$transduction
+  expect_equal(unname(which(is.na(labels))), c(2, 5))
+})
+
+test_that("a saved model predicts in a new R with only e1071 loaded, and no Python", {
   file <- withr::local_tempfile()
-  saveRDS(list(model = model, rows = mixed(), expected = expected), file)
-  output <- output_of(RETICULATE_PYTHON = "/no/python", bquote({
+  plain <- s4vm(iris[1:4], iris$Species)
+  saveRDS(list(model, mixed(), plain, expected = list(expected, predict(plain, iris))), file)
+  output <- output_of(RETICULATE_PYTHON = "/no/python", first = "e1071", bquote({
     saved <- readRDS(.(file))
-    values <- attr(predict(saved$model, saved$rows, decision.values = TRUE), "decision.values")
-    print(summary(saved$model))
-    cat("same:", identical(values, saved$expected), "python:", isNamespaceLoaded("reticulate"))
+    values <- attr(predict(saved[[1]], saved[[2]], decision.values = TRUE), "decision.values")
+    print(summary(saved[[1]]))
+    is_same <- identical(list(values, predict(saved[[3]], iris[4:1])), saved$expected)
+    cat("same:", is_same, "python:", isNamespaceLoaded("reticulate"))
   }))
   expect_match(output, "same: TRUE python: FALSE")
 })

@@ -127,3 +127,25 @@ test_that("a regression and a bootstrap are scored as tune.svm() scores them", {
   }
   expect_equal(errors(tune.s4vm), errors(tune.svm), tolerance = 0.01)
 })
+
+test_that("`random` draws some of the values of one parameter", {
+  set.seed(1)
+  control <- tune.control(random = 2, cross = 2)
+  tuned <- tune.s4vm(Species ~ ., data = iris, cost = 2^(0:5), tunecontrol = control)
+  expect_named(tuned$performances, c("cost", "error", "dispersion"))
+  expect_length(intersect(tuned$performances$cost, 2^(0:5)), 2)
+  expect_equal(tuned$best.parameters, data.frame(cost = tuned$best.model$cost), ignore_attr = TRUE)
+})
+
+test_that("an integer64 in an option is its number", {
+  big <- bit64::as.integer64
+  expect_same_fit(
+    s4vm(Species ~ ., iris, gamma = big(2), class.weights = list(virginica = big(9))),
+    s4vm(Species ~ ., iris, gamma = 2, class.weights = c(virginica = 9))
+  )
+  errors <- function(gamma) {
+    set.seed(1)
+    tune.s4vm(Species ~ ., data = iris, gamma = gamma, tunecontrol = three_folds)$performances$error
+  }
+  expect_equal(errors(big(c(1, 50))), errors(c(1, 50)))
+})

@@ -16,6 +16,9 @@ test_that("unlabeled rows move the boundary into the gap, and the model says so"
   expect_equal(model$separators$labels[[1]], unname(model$transduction))
   expect_equal(model$SV, scale(bands()[1:2])[model$index, ], ignore_attr = TRUE)
   expect_output(print(model), paste("Unlabeled rows: 76, of which", n_wrong))
+  expect_no_match(capture_output(print(model)), "New rows")
+  fallen <- replace(model, "safety", list(replace(model$safety, "fell.back", TRUE)))
+  expect_output(print(fallen), "New rows get the plain SVM's answer")
   expect_output(print(summary(model)), paste("Of 76 unlabeled rows,", n_wrong))
 })
 
