@@ -1,4 +1,4 @@
-"""Hide all but 24 of the Glass labels, 30 times over, and compare the SVM with the S4VM."""
+"""Hide all but 24 of the Glass labels, compare the SVM with the S4VM, and audit."""
 
 from s4vm_formula import evaluate, s4vm
 from s4vm_formula.datasets import hide_labels, load_glass
@@ -15,3 +15,8 @@ print(evaluate("Type ~ .", glass, n_labeled=24, repeats=30, random_state=0))
 
 print("\nLabel these rows next:")
 print(model.next_labels(5).round(3))
+
+# In real work, a person supplies the true labels of these random rows.
+checked = model.audit_rows(100, random_state=0)
+print()
+print(model.audit(glass["Type"][checked.index]))

@@ -1,38 +1,26 @@
-"""Fit, ask which rows to label, label them, and fit again. Writes labeling.png."""
+"""From no labels to a labeled table whose accuracy is known. Writes digits.csv."""
 
-import matplotlib.pyplot as plt
-import pandas as pd
 from sklearn.datasets import load_digits
 
-from s4vm_formula import s4vm
+from s4vm_formula import first_labels, s4vm
 
-digits = load_digits(as_frame=True).frame.sample(900, random_state=0)
-pool, new = digits[:600], digits[600:]
-pixels = pool.drop(columns="target").loc[:, lambda table: table.nunique() > 1] / 16
-new_pixels = new[pixels.columns] / 16
+pixels = load_digits(as_frame=True).frame[:900]
+truth = pixels.pop("target")  # in real work, a person supplies these labels
+SETTINGS = {"scale": False, "gamma": "scale", "random_state": 0}
 
-CHOICES = {
-    "next_labels": lambda model, draw: model.next_labels(10).index,
-    "at random": lambda model, draw: model.transduction.sample(10, random_state=draw).index,
-}
+first = first_labels(pixels, n=30, scale=False, random_state=0)
+labels = truth[first.index].reindex(pixels.index)
+model = s4vm(pixels, labels, **SETTINGS)
 
-runs = []
-for draw in range(3):
-    for name, choose in CHOICES.items():
-        labeled = pool.groupby("target").sample(2, random_state=draw).index
-        for _ in range(5):
-            # In real work, a person supplies the labels of the chosen rows.
-            labels = pool["target"].where(pool.index.isin(labeled))
-            model = s4vm(pixels, labels, scale=False, gamma="scale", random_state=draw)
-            accuracy = 100 * (model.predict(new_pixels) == new["target"]).mean()
-            runs.append({"choice": name, "labels": len(labeled), "accuracy": accuracy})
-            labeled = labeled.union(choose(model, draw))
+for _ in range(3):
+    asked = model.next_labels(10)
+    labels[asked.index] = truth[asked.index]
+    model = s4vm(pixels, labels, **SETTINGS)
 
-curves = pd.DataFrame(runs).pivot_table("accuracy", "labels", "choice")[list(CHOICES)]
-print("Accuracy (%) on new digits, by labels spent")
-print(curves.round(1))
+print("Check these labels:", model.suspect_labels(3).round(2), sep="\n", end="\n\n")
 
-figure, ax = plt.subplots(figsize=(7, 4), layout="constrained")
-curves.plot(ax=ax, marker="o", xticks=curves.index)
-ax.set(xlabel="labels spent", ylabel="accuracy on new digits (%), mean of three draws")
-figure.savefig("labeling.png")
+checked = model.audit_rows(200, random_state=0)
+audit = model.audit(truth[checked.index])
+print(audit)
+
+model.label_table().join(audit.accept(precision=0.9)).to_csv("digits.csv")

@@ -8,10 +8,10 @@ import pytest
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 PROMISES = {
-    "glass.py": ("Label these rows next", []),
+    "glass.py": ("By an audit of 100", []),
     "grid_search.py": ("best parameters", ["tuning.png"]),
     "two_moons.py": ("median", ["moons.png"]),
-    "labeling_loop.py": ("by labels spent", ["labeling.png"]),
+    "labeling_loop.py": ("By an audit of 200", ["digits.csv"]),
     "text.py": ("12 labels", []),
     "vignette_glass.py": ("kappa", []),
     "vignette_ozone.py": ("eps-regression", []),

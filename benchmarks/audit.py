@@ -1,0 +1,172 @@
+"""First labels, unfamiliar rows and the audit, on both suites; or timed, on a million rows."""
+
+import sys
+import tempfile
+import warnings
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_digits
+from sklearn.metrics import roc_auc_score
+
+from s4vm_formula import first_labels, load, s4vm
+from s4vm_formula._entry.fit import prepare
+from s4vm_formula._results.advice.unfamiliar import Familiarity
+
+from .draws import SCHEMES
+from .protocol import SIZES, SUITES, UNTOUCHED, draw_case, draw_rows, fit
+from .report import publish
+from .runs import accuracy, hidden, random_for, read_arguments, run_cases
+from .scale import _gibibytes, gaussians
+from .timing import seconds
+
+N_FIRST, N_DRAWS = 20, 4
+N_AUDITED, N_AUDITS = 200, 10
+
+
+def measure_first(name: str, draw: int) -> dict[str, float]:
+    rows = draw_rows(name, draw)
+
+    def score(labeled: np.ndarray) -> float:
+        if len(classes := np.unique(rows.y[labeled])) == 1:
+            return 100 * np.mean(rows.new_y == classes[0])
+        model = fit(rows.x, hidden(rows.y, labeled), random_state=draw)
+        return accuracy(model.predict(rows.new_x), rows.new_y)
+
+    chosen = first_labels(rows.x, n=N_FIRST, random_state=draw)["row"].to_numpy()
+    at_random = random_for(name, "first", draw).choice(len(rows.y), N_FIRST, replace=False)
+    return {"gain": score(chosen) - score(at_random)}
+
+
+def measure_unfamiliar(name: str, size: str, scheme: str) -> dict[str, float]:
+    """With all labels, and then without those of each class in turn. It needs no fit."""
+    rows, response = draw_case(name, size, scheme, 0)
+
+    def familiarity(response: np.ndarray) -> Familiarity:
+        _, dataset, options = prepare(rows.x, response, type="C-classification")
+        return Familiarity(dataset, dataset.scaled(options.scale)[1])
+
+    withheld = []
+    for code in np.unique(rows.y) if rows.y.max() >= 3 else ():
+        rest = np.where(rows.y == code, np.nan, response)
+        found, is_withheld = familiarity(rest), rows.y[np.isnan(rest)] == code
+        withheld.append([roc_auc_score(is_withheld, found.scores()), bool(found.groups())])
+    auc, noticed = np.mean(withheld, axis=0) if withheld else (np.nan, np.nan)
+    return {"auc": auc, "noticed": noticed, "false": float(bool(familiarity(response).groups()))}
+
+
+def measure_audits(name: str, size: str) -> dict[str, float]:
+    rows, response = draw_case(name, size, "stratified", 0)
+    model, truth = fit(rows.x, response, random_state=0), pd.Series(rows.y, rows.x.index)
+    truth = truth[np.isnan(response)]
+    if len(truth) < 1.5 * N_AUDITED:
+        return {"audits": 0}
+    is_right, shares = model.transduction == truth, truth.value_counts(normalize=True)
+    gain = is_right.mean() - np.mean(model.baseline.transduction == truth)
+    found = []
+    for seed in random_for(name, size, "audits").integers(2**32, size=N_AUDITS):
+        audit = model.audit(truth[model.audit_rows(N_AUDITED, random_state=seed).index])
+        with warnings.catch_warnings(action="ignore"):
+            flags = audit.accept(0.95)
+        ends = audit.shares.loc[shares.index]
+        found.append(
+            {
+                "accuracy": audit.accuracy.low <= is_right.mean() <= audit.accuracy.high,
+                "gain": audit.gain.low <= gain <= audit.gain.high,
+                "shares": shares.between(ends["low"], ends["high"]).mean(),
+                "missed": is_right[flags].sum() < 0.95 * flags.sum(),
+                "accepted": flags.mean(),
+            }
+        )
+    return {"audits": N_AUDITS, "true": is_right.mean(), **pd.DataFrame(found).mean()}
+
+
+def first_row(found: pd.DataFrame) -> dict:
+    gains = found.groupby("name")["gain"].mean()
+    return {"Mean gain": f"{gains.mean():+.1f}", "Median": f"{gains.median():+.1f}"} | {
+        "Worst set": f"{gains.min():+.1f} ({gains.idxmin()})"
+    }
+
+
+def unfamiliar_row(found: pd.DataFrame) -> dict:
+    aucs, noticed = found.groupby("name")["auc"].mean(), found.groupby("size")["noticed"].mean()
+    return {
+        "AUC (sets)": f"{aucs.mean():.2f} ({aucs.count()})",
+        "Median": f"{aucs.median():.2f}",
+        "Worst set": f"{aucs.min():.2f} ({aucs.idxmin()})",
+        "Remark, few / more labels": " / ".join(f"{noticed[size]:.0%}" for size in SIZES),
+        "Remark with no class withheld": f"{found['false'].mean():.1%}",
+    }
+
+
+def audits_row(found: pd.DataFrame) -> dict:
+    found = found[found["audits"] > 0]
+    accurate = found["accepted"][found["true"] > 0.97]
+    held = " / ".join(f"{found[kind].mean():.1%}" for kind in ("accuracy", "gain", "shares"))
+    return {
+        "Audits": f"{found['audits'].sum():,}",
+        "Intervals that hold: accuracy / gain / shares": held,
+        "`accept` misses": f"{found['missed'].mean():.1%}",
+        "Rows accepted": f"{found['accepted'].mean():.0%}",
+        "Where over 97% is right (fits)": f"{accurate.mean():.0%} ({len(accurate)})"
+        if len(accurate)
+        else "no such fit",
+    }
+
+
+def digits_covered() -> int:
+    x, y = load_digits(return_X_y=True)
+    return sum(len(set(y[first_labels(x, random_state=seed)["row"]])) == 10 for seed in range(10))
+
+
+def measure_million() -> list[dict]:
+    """On a model that was saved and loaded. Needs Linux."""
+    x, y = gaussians(1_000_100)
+    with tempfile.TemporaryDirectory() as folder:
+        s4vm(x, hidden(y, np.arange(100)), random_state=0).save(Path(folder, "model"))
+        model = load(Path(folder, "model"))
+    answers = pd.Series(y)[model.audit_rows(random_state=0).index]
+    works = {
+        "`first_labels`": lambda: first_labels(x),
+        "`summary`": model.summary,
+        "`next_labels`": model.next_labels,
+        "`label_table`": model.label_table,
+        "`audit_rows`": model.audit_rows,
+        "`audit`, printed, and `accept`": lambda: (str(a := model.audit(answers)), a.accept()),
+    }
+    cells = {}
+    for name, work in works.items():
+        Path("/proc/self/clear_refs").write_text("5")  # forget the peak so far
+        before, elapsed = _gibibytes("VmRSS"), seconds(work)
+        cells[name] = f"{elapsed:.1f} s, {_gibibytes('VmHWM') - before:.2f} GiB"
+    return [cells]
+
+
+def main() -> None:
+    if sys.argv[1:] == ["million"]:
+        publish("benchmarks.md", {"million": measure_million()}, write=True)
+        return
+    arguments = read_arguments(__doc__)
+    suites = {title: names[:: 14 if arguments.quick else 1] for title, names in SUITES.items()}
+    names = [name for own in suites.values() for name in own]
+    groups = suites | {"Both": names, "Untouched third": UNTOUCHED}
+    parts = {
+        "first": (measure_first, {"draw": range(N_DRAWS)}, first_row),
+        "unfamiliar": (measure_unfamiliar, {"size": SIZES, "scheme": SCHEMES}, unfamiliar_row),
+        "audits": (measure_audits, {"size": SIZES}, audits_row),
+    }
+    tables = {}
+    for part, (measure, ways, row) in parts.items():
+        ways = {"name": names, **ways}
+        cases = [dict(zip(ways, case, strict=True)) for case in product(*ways.values())]
+        found = run_cases(measure, cases, arguments.jobs)
+        subsets = {title: found[found["name"].isin(own)] for title, own in groups.items()}
+        tables[part] = [{"Sets": title} | row(subset) for title, subset in subsets.items()]
+    tables["digits"] = [{"Draws of 10 in which 20 rows cover all ten digits": digits_covered()}]
+    publish("benchmarks.md", tables, not arguments.quick)
+
+
+if __name__ == "__main__":
+    main()
