@@ -85,19 +85,19 @@ def measure_audits(name: str, size: str) -> dict[str, float]:
 
 def first_row(found: pd.DataFrame) -> dict:
     gains = found.groupby("name")["gain"].mean()
-    return {"Mean gain": f"{gains.mean():+.1f}", "Median": f"{gains.median():+.1f}"} | {
-        "Worst set": f"{gains.min():+.1f} ({gains.idxmin()})"
+    return {
+        "`first_labels`: mean gain": f"{gains.mean():+.1f}",
+        "... median; worst set": f"{gains.median():+.1f}; {gains.min():+.1f} ({gains.idxmin()})",
     }
 
 
 def unfamiliar_row(found: pd.DataFrame) -> dict:
     aucs, noticed = found.groupby("name")["auc"].mean(), found.groupby("size")["noticed"].mean()
     return {
-        "AUC (sets)": f"{aucs.mean():.2f} ({aucs.count()})",
-        "Median": f"{aucs.median():.2f}",
-        "Worst set": f"{aucs.min():.2f} ({aucs.idxmin()})",
-        "Remark, few / more labels": " / ".join(f"{noticed[size]:.0%}" for size in SIZES),
-        "Remark with no class withheld": f"{found['false'].mean():.1%}",
+        "`unfamiliar`: mean AUC (sets)": f"{aucs.mean():.2f} ({aucs.count()})",
+        "... its median; worst set": f"{aucs.median():.2f}; {aucs.min():.2f} ({aucs.idxmin()})",
+        "The remark, few / more labels": " / ".join(f"{noticed[size]:.0%}" for size in SIZES),
+        "... with no class withheld": f"{found['false'].mean():.1%}",
     }
 
 
@@ -109,8 +109,8 @@ def audits_row(found: pd.DataFrame) -> dict:
         "Audits": f"{found['audits'].sum():,}",
         "Intervals that hold: accuracy / gain / shares": held,
         "`accept` misses": f"{found['missed'].mean():.1%}",
-        "Rows accepted": f"{found['accepted'].mean():.0%}",
-        "Where over 97% is right (fits)": f"{accurate.mean():.0%} ({len(accurate)})"
+        "... rows accepted": f"{found['accepted'].mean():.0%}",
+        "... where over 97% is right (fits)": f"{accurate.mean():.0%} ({len(accurate)})"
         if len(accurate)
         else "no such fit",
     }
@@ -152,20 +152,21 @@ def main() -> None:
     suites = {title: names[:: 14 if arguments.quick else 1] for title, names in SUITES.items()}
     names = [name for own in suites.values() for name in own]
     groups = suites | {"Both": names, "Untouched third": UNTOUCHED}
-    parts = {
-        "first": (measure_first, {"draw": range(N_DRAWS)}, first_row),
-        "unfamiliar": (measure_unfamiliar, {"size": SIZES, "scheme": SCHEMES}, unfamiliar_row),
-        "audits": (measure_audits, {"size": SIZES}, audits_row),
-    }
-    tables = {}
-    for part, (measure, ways, row) in parts.items():
+    parts = [
+        (measure_first, {"draw": range(N_DRAWS)}, first_row),
+        (measure_unfamiliar, {"size": SIZES, "scheme": SCHEMES}, unfamiliar_row),
+        (measure_audits, {"size": SIZES}, audits_row),
+    ]
+    columns = {title: {} for title in groups}
+    for measure, ways, row in parts:
         ways = {"name": names, **ways}
         cases = [dict(zip(ways, case, strict=True)) for case in product(*ways.values())]
         found = run_cases(measure, cases, arguments.jobs)
-        subsets = {title: found[found["name"].isin(own)] for title, own in groups.items()}
-        tables[part] = [{"Sets": title} | row(subset) for title, subset in subsets.items()]
-    tables["digits"] = [{"Draws of 10 in which 20 rows cover all ten digits": digits_covered()}]
-    publish("benchmarks.md", tables, not arguments.quick)
+        for title, own in groups.items():
+            columns[title] |= row(found[found["name"].isin(own)])
+    digits = {"": f"All ten digits are among the first 20 rows in {digits_covered()} draws of 10"}
+    table = pd.DataFrame(columns).reset_index(names="").to_dict("records")
+    publish("benchmarks.md", {"audit": [*table, digits]}, not arguments.quick)
 
 
 if __name__ == "__main__":

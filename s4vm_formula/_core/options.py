@@ -22,7 +22,7 @@ TYPES = (
 KERNELS = ("linear", "polynomial", "radial", "sigmoid")
 MAX_STARTS = 10_000
 # These are read with the table, not here.
-ROW_ARGUMENTS = ("data", "unlabeled", "subset", "na_action", "weights", "groups")
+ROW_ARGUMENTS = ("data", "unlabeled", "subset", "na_action", "weights", "groups", "unlabeled_label")
 _OTHER_NAMES = {
     "C": "cost",
     "tol": "tolerance",

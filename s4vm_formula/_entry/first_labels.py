@@ -1,5 +1,6 @@
 """`first_labels`: where to begin when no row has a label."""
 
+import warnings
 from typing import Any
 
 import pandas as pd
@@ -35,5 +36,7 @@ def first_labels(
         [1, 4]
     """
     settings = {"scale": scale, "na_action": na_action, "random_state": random_state}
-    training, dataset, options = prepare(x, data=data, type="one-classification", **settings)
+    with warnings.catch_warnings():  # this type reads no label, and says so if there are some
+        warnings.filterwarnings("ignore", "One-classification")
+        training, dataset, options = prepare(x, data=data, type="one-classification", **settings)
     return table_of(training, first_rows(dataset, options, n))

@@ -27,6 +27,7 @@ def s4vm(
     na_action: str = "omit",
     weights: Any = None,
     groups: Any = None,
+    unlabeled_label: Any = None,
     type: str | None = None,
     kernel: str = "radial",
     degree: int = 3,
@@ -74,6 +75,7 @@ def s4vm(
         weights: Factors on `cost` for the labeled rows: a column's name, or a value for each
             row. A weight of 0 drops the label. A named column is no predictor.
         groups: Rows that no fold may separate, such as one patient's; given as `weights` are.
+        unlabeled_label: A value of the response, such as 0 or "?", that marks an unlabeled row.
         type: "C-classification", "nu-classification", "one-classification", "eps-regression"
             or "nu-regression", or a unique prefix. By default it follows the response.
         kernel: "linear", "polynomial", "radial" (or "rbf") or "sigmoid", or a unique prefix.
@@ -137,6 +139,7 @@ def prepare(
     na_action: str = "omit",
     weights: Any = None,
     groups: Any = None,
+    unlabeled_label: Any = None,
     **arguments: Any,
 ) -> tuple[Training, Dataset, Options]:
     """Check the arguments of `s4vm` and read its rows. The options have their type resolved."""
@@ -154,5 +157,6 @@ def prepare(
         na_action=na_action,
         weights=weights,
         groups=groups,
+        unlabeled_label=unlabeled_label,
     )
     return training, training.rows, replace(options, type=training.type)

@@ -69,7 +69,7 @@ def _read_audit(inferred: RList, answers: RList) -> Audit:
     return read_audit(
         Inferred(labels, baseline, inferred["certainty"]),
         answers["places"].astype(int),
-        read_column(pd.Series(answers["labels"], dtype=object), "labels"),
+        read_column(pd.Series(answers["labels"], dtype=object), "labels", inferred["levels"]),
         inferred["levels"],
         pd.RangeIndex(len(labels)),
         np.ones(len(labels), dtype=bool),

@@ -1,6 +1,6 @@
 """From the arguments of `s4vm()` to the arrays that it fits: input, formula, design, response."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,7 +15,7 @@ from .design.numeric import check_finite
 from .design.variables import check_names, check_values, choose_variables
 from .formula.expressions import names_in
 from .input.faults import Faults
-from .input.rows import Rows, choose_rows
+from .input.rows import Part, Rows, choose_rows
 from .input.sources import read_data, read_other_rows, read_subset
 from .response.labels import ONE_CLASS, read_response
 from .response.response import Response
@@ -40,6 +40,7 @@ class Training:
     variables: pd.DataFrame | None  # the predictors' own columns, for the rows of x
     has_all_rows: bool = True  # False if only the support vectors were saved
     labeled_x: Floats | None = None  # a copy of the labeled rows, if x is the caller's own memory
+    left_out: pd.DataFrame | None = None  # any given rows that are not in x: their `row` and `y`
 
 
 def dataset_of(design: Design, response: Response, x: Matrix, y: Floats, **by_row: Any) -> Dataset:
@@ -57,6 +58,7 @@ def read_training(
     na_action: str = "omit",
     weights: Any = None,
     groups: Any = None,
+    unlabeled_label: Any = None,
 ) -> Training:
     if not isinstance(na_action, str) or na_action not in ("omit", "impute", "fail"):
         raise ValueError(f"na_action must be 'omit', 'impute' or 'fail', not {na_action!r}.")
@@ -68,7 +70,8 @@ def read_training(
     left = terms.response if terms else None
     more = None if unlabeled is None else read_other_rows(unlabeled, "unlabeled", names, source)
     in_response = list(names_in(left)) if left else []
-    rows = choose_rows((table, read_subset(subset, table)), y, more, names, in_response, imputes)
+    chosen = table, read_subset(subset, table)
+    rows = choose_rows(chosen, y, more, names, in_response, imputes)
 
     faults, complete = Faults(), np.zeros(len(rows), dtype=bool)
     with faults:
@@ -77,7 +80,7 @@ def read_training(
         design, matrix, complete, variables = learn_design(rows, source, terms, imputes)
         check_finite(matrix, design.columns, _where(complete, rows.index))
     with faults:
-        type, response, codes = read_response(left, y, rows, type)
+        type, response, codes = read_response(left, y, rows, type, unlabeled_label)
     if not (imputes or complete.any()):  # learning the fills finds the same
         with faults:
             check_values(rows, terms)
@@ -112,7 +115,20 @@ def read_training(
         formula=formula,
         variables=variables,
         labeled_x=matrix[is_fitted] if is_borrowed else None,
+        left_out=_left_out(chosen, rows, complete, codes),
     )
+
+
+def _left_out(chosen: Part, rows: Rows, complete: Flags, codes: Floats) -> pd.DataFrame | None:
+    """The incomplete rows, and the spacers."""
+    others = [(table, np.arange(len(table))) for table, _ in rows.parts[1:]]
+    given = replace(rows, parts=[chosen, *others])
+    if len(given) == complete.sum():
+        return None
+    y, is_out = np.full(rows.n_given, np.nan), ~np.isin(given.positions, rows.positions[complete])
+    y[rows.positions] = codes
+    positions = given.positions[is_out]
+    return pd.DataFrame({"row": positions, "y": y[positions]}, given.index[is_out])
 
 
 def _where(wanted: Flags, values: Values) -> Values:

@@ -9,7 +9,7 @@ from sklearn.datasets import load_digits
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from s4vm_formula import S4VMClassifier, first_labels, s4vm
+from s4vm_formula import S4VMClassifier, evaluate, first_labels, load, s4vm, tune_s4vm
 
 
 def test_twenty_first_labels_cover_the_ten_digits():
@@ -23,7 +23,7 @@ def test_first_labels_read_tables_as_a_fit_does():
     rows = first_labels("~ a + b", table, 4, random_state=0)
     assert sorted(table["kind"][rows.index]) == list("ABCD")
     assert rows.index.equals(table.index[rows["row"]])
-    for labeled in [[]]:
+    for labeled in [], [1, 2]:
         assert first_labels("kind ~ .", keep_labels(table, labeled), 4, random_state=0).equals(rows)
     assert len(first_labels("~ a + b", table, 99)) == 71
     assert len(first_labels("~ a + b", table, 99, na_action="impute")) == 80
@@ -90,6 +90,46 @@ def test_the_label_table_has_the_transduction_and_what_changed():
     assert inferred[["probability", "unfamiliar"]].stack().between(0, 1).all()
     assert table["label"][table["source"] == "given"].tolist() == ["upper"] * 2 + ["lower"] * 2
     assert "assumes labels drawn at random" in " ".join(str(model.summary()).split())
+
+
+def test_the_label_table_has_the_rows_that_the_fit_left_out(tmp_path):
+    table = keep_labels(blobs(2, 12), range(6)).rename("r{}".format)
+    table.loc[["r1", "r8"], "a"] = table.loc["r10"] = np.nan
+    with pytest.warns(UserWarning, match="Left out 1 labeled row"):
+        model = s4vm("kind ~ .", table[:9], unlabeled=table[9:], **QUICK)
+    model.save(tmp_path / "model")
+    found = load(tmp_path / "model").label_table()
+    assert found.equals(model.label_table())
+    assert (found.index.tolist(), found["row"].tolist()) == (table.index.tolist(), [*range(12)])
+    assert "".join(found["label"].fillna("-")) == "ABABABAB-B-B"
+    assert "".join(source[0] for source in found["source"]) == "ggggggiilili"
+
+
+@pytest.mark.parametrize(
+    ("formula", "marker", "written"),
+    [
+        ("kind ~ .", 0, lambda codes: codes),
+        ("factor(kind) ~ .", 0, lambda codes: codes.astype("category")),
+        ("kind ~ .", 0, lambda codes: codes.map({0: "0.0", 1: "a", 2: "b"})),
+        ("kind ~ .", "?", lambda codes: codes.map({0: "?", 1: "a", 2: "b"})),
+        ("I(kind > 1) ~ .", 0, lambda codes: codes),
+    ],
+)
+def test_a_marker_is_read_as_a_missing_label(formula, marker, written, tmp_path):
+    codes = pd.Series(np.arange(30) % 2 + 1).where(np.arange(30) < 8, 0)
+    table = blobs(2, 30).assign(kind=written(codes))
+    s4vm(formula, table, unlabeled_label=marker, **QUICK).save(tmp_path / "model")
+    model = load(tmp_path / "model")
+    assert model.transduction.to_dict() == {row: model.levels[row % 2] for row in range(8, 30)}
+    assert len(model.levels) == 2
+    assert "8 rows" in model.importance(table).measure
+
+
+def test_tune_and_evaluate_take_the_marker():
+    x, y = blobs(2, 30)[["a", "b"]], np.where(np.arange(30) < 8, np.arange(30) % 2, 9)
+    settings = {"unlabeled_label": 9, **QUICK}
+    assert tune_s4vm(x, y, validation_x=x, validation_y=y, **settings).best_performance == 0
+    assert (evaluate(x, y, n_labeled=4, repeats=2, **settings).draws["s4vm"] == 100).all()
 
 
 def test_without_unlabeled_rows_or_classes_there_is_nothing_to_audit():

@@ -22,6 +22,11 @@ def read(y, **arguments):
         (["cat", "dog", "-1", "-1"], "label -1 in 2 rows"),
         (["cat", "dog", *["-1"] * 20], "label -1 in 20 rows"),
         ([0, 1, -1, -1], "label -1 in 2 rows"),
+        *[
+            (["setosa", "setosa", "other", slip], f"'{slip}' in 1 row.* if 'setosa' is meant")
+            for slip in ("setsoa", "setos", "ssetosa", "Setisa")
+        ],
+        (["not sure", "not sure", "yes", "not suer"], "if 'not sure' is meant"),
     ],
 )
 def test_doubtful_classes_are_kept_with_a_warning(y, message):
@@ -31,7 +36,20 @@ def test_doubtful_classes_are_kept_with_a_warning(y, message):
 
 @pytest.mark.parametrize(
     "y",
-    [[-1, -1, 1], [-1, 0, 0, 1], [1, 2, 3, 5, 6, 7, None], ["total", "total", "partial"]],
+    [[-1, -1, 1], [-1, 0, 0, 1], [1, 2, 3, 5, 6, 7, None], ["total", "total", "partial"]]
+    + [
+        [rare, *[common] * 9]
+        for common, rare in [
+            *[
+                ("A1", "A2"),
+                ("cat", "car"),
+                ("class10", "class11"),
+                ("typeA", "typeB"),
+                ("AB", "BA"),
+            ],
+            *[("stage II", "stage III"), ("male", "female"), ("grade A", "grade A+")],
+        ]
+    ],
 )
 def test_ordinary_classes_pass_quietly(y):
     assert read(y).type == "C-classification"

@@ -10,7 +10,6 @@ from ..._core.arrays import NO_ROWS, Ints
 from ..._core.messages import listed, require, warn
 from ..._fitting.advice import certainty_of, labels_to_check
 from ..._fitting.fit import Fit
-from ..._tables.input.columns import read_column
 from ..._tables.training import Training
 from .audit import Audit, Inferred, draw_audit, read_audit
 from .unfamiliar import Familiarity, rows_to_ask
@@ -18,9 +17,8 @@ from .unfamiliar import Familiarity, rows_to_ask
 
 def table_of(training: Training, rows: Ints, **columns: Any) -> pd.DataFrame:
     """For some of the training rows."""
-    everyone, index = training.rows.index, training.rows.index.take(rows)
-    if not everyone.is_unique:
-        _warn_if_shared(index[index.isin(everyone[everyone.duplicated()])])
+    index = training.rows.index.take(rows)
+    _warn_if_shared(index, training.rows.index)
     return pd.DataFrame({**columns, "row": training.positions[rows]}, index)
 
 
@@ -54,30 +52,36 @@ def audit(training: Training, fit: Fit, labels: Any) -> Audit:
             "`labels` must be a Series with the index of `audit_rows`, or that table with a column "
             "`label`."
         )
-    answers, levels = read_column(labels, "labels"), training.response.levels
+    answers, levels = training.response.column_of(labels), training.response.levels
     unlabeled = training.unlabeled_index, training.unlabeled_complete
     places = _places(keys, asked)
     return read_audit(_inferred(training, fit), places, answers, levels, *unlabeled)
 
 
 def label_table(training: Training, fit: Fit) -> pd.DataFrame:
-    dataset = training.rows
-    inferred, codes = dataset.unlabeled, dataset.y.copy()
-    source, changed = np.zeros(len(codes), np.int8), np.zeros(len(codes), bool)
+    dataset, left_out = training.rows, training.left_out
+    index, positions, codes = dataset.index, training.positions, dataset.y.copy()
+    if left_out is not None:
+        index, positions = index.append(left_out.index), np.r_[positions, left_out["row"]]
+        codes = np.r_[codes, left_out["y"]]
+    elif training.n_omitted or not training.unlabeled_complete.all():
+        warn("The release that saved this model did not keep the rows that lack a predictor.")
+    source, changed = 2 * np.isnan(codes), np.zeros(len(codes), bool)
     probability, unfamiliar = np.full((2, len(codes)), np.nan)
-    if len(inferred):
+    if len(inferred := dataset.unlabeled):
         labels, plain, probability[inferred] = _inferred(training, fit)
         codes[inferred], source[inferred], changed[inferred] = labels, 1, labels != plain
         unfamiliar[inferred] = Familiarity.of(dataset, fit).scores()
-    return table_of(
-        training,
-        np.arange(len(codes)),
-        label=_labels(training, codes),
-        source=pd.Categorical.from_codes(source, pd.Index(["given", "inferred", "left out"])),
-        changed=changed,
-        probability=probability,
-        unfamiliar=unfamiliar,
-    )
+    columns = {
+        "label": _labels(training, codes),
+        "source": pd.Categorical.from_codes(source, pd.Index(["given", "inferred", "left out"])),
+        "changed": changed,
+        "probability": probability,
+        "unfamiliar": unfamiliar,
+        "row": positions,
+    }
+    _warn_if_shared(index, index)
+    return pd.DataFrame(columns, index).iloc[np.argsort(positions, kind="stable")]
 
 
 def _inferred(training: Training, fit: Fit) -> Inferred:
@@ -92,10 +96,10 @@ def _labels(training: Training, codes: Any) -> Any:
     return training.response.decode(codes[is_known], pd.RangeIndex(len(codes)), is_known).array
 
 
-def _warn_if_shared(names: "pd.Index[Any]") -> None:
-    if len(names):
+def _warn_if_shared(names: "pd.Index[Any]", index: "pd.Index[Any]") -> None:
+    if not index.is_unique and len(shared := names[names.isin(index[index.duplicated()])]):
         warn(
-            f"The index is not unique: {_shown(names[:1])} names several rows. Use the column "
+            f"The index is not unique: {_shown(shared[:1])} names several rows. Use the column "
             "`row`, or give each row its own index, as pandas.concat(..., ignore_index=True) does."
         )
 
@@ -108,7 +112,8 @@ def _excluded(training: Training, exclude: Any) -> Ints:
     names = pd.Index(list(exclude) if pd.api.types.is_list_like(exclude) else [exclude])
     require(names.inferred_type != "boolean", "exclude", "values of the index", list(names[:3]))
     index = training.rows.index
-    if len(unknown := names[~(names.isin(index) | names.isin(training.unlabeled_index))]):
+    others = training.unlabeled_index if training.left_out is None else training.left_out.index
+    if len(unknown := names[~(names.isin(index) | names.isin(others))]):
         raise ValueError(f"`exclude` names a row that is not in the index: {_shown(unknown)}.")
     return np.flatnonzero(index.isin(names))
 

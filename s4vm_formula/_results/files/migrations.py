@@ -22,8 +22,13 @@ def _from_1(document: Document) -> None:
         fit["separators"]["kernel_weights"] = []
 
 
+def _from_2(document: Document) -> None:
+    document["training"]["left_out"] = None
+    document["training"]["response"]["marker"] = None
+
+
 # The step from each version to the next, which changes the document in place.
-_STEPS: list[Callable[[Document], None]] = [_from_1]
+_STEPS: list[Callable[[Document], None]] = [_from_1, _from_2]
 VERSION = len(_STEPS) + 1
 
 

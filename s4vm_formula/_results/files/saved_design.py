@@ -93,15 +93,15 @@ def write_response(response: Response) -> dict[str, Any]:
 
 def read_response(saved: Any) -> Response:
     form, levels = _among(Form, saved["form"]), tuple(map(_read_level, one(list, saved["levels"])))
-    name, note, text = (
+    name, note, text, marker = (
         None if saved[key] is None else one(str, saved[key])
-        for key in ("name", "note", "expression")
+        for key in ("name", "note", "expression", "marker")
     )
     expect(len(set(levels)) == len(levels), "distinct classes")
     expect(not levels if form in ("number", "inlier") else len(levels) > 1, "other classes")
     if text is not None:
         parse_expression(text)
-    return Response(name, form, levels, note, text)
+    return Response(name, form, levels, note, text, marker)
 
 
 def _write_level(level: Any) -> Any:

@@ -46,6 +46,7 @@ def _write_training(training: Training) -> dict[str, Any]:
         "has_all_rows": training.has_all_rows,
         "weights": training.rows.weights,
         "variables": _write_variables(training),
+        "left_out": _write_left_out(training.left_out),
     }
 
 
@@ -71,7 +72,22 @@ def _read_training(saved: dict[str, Any]) -> Training:
         n_omitted=one(int, saved["n_omitted"]),
         has_all_rows=one(bool, saved["has_all_rows"]),
         variables=_read_variables(saved["variables"], design, x),
+        left_out=_read_left_out(saved["left_out"], response),
     )
+
+
+def _write_left_out(rows: pd.DataFrame | None) -> dict[str, Any] | None:
+    if rows is None:
+        return None
+    return {"index": write_index(rows.index), "row": rows["row"].values, "y": rows["y"].values}
+
+
+def _read_left_out(saved: Any, response: Response) -> pd.DataFrame | None:
+    if saved is None:
+        return None
+    y = _read_y(saved["y"], response)
+    columns = {"row": positions(saved["row"], len(y), below=2**62), "y": y}
+    return pd.DataFrame(columns, read_index(saved["index"], len(y)))
 
 
 def _read_y(saved: Any, response: Response) -> Floats:

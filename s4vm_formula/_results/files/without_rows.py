@@ -27,6 +27,7 @@ def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
         unlabeled_complete=np.ones(np.isnan(y).sum(), dtype=bool),
         variables=None if variables is None else variables.iloc[rows].set_axis(index),
         has_all_rows=False,
+        left_out=None,
     )
     return kept, replace(
         fit,

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from collections import defaultdict
+from itertools import product, zip_longest
 
 import numpy as np
 
@@ -15,6 +16,8 @@ MAX_TEXT_LEVELS = 100
 MAX_INFERRED_CLASSES = 20
 _NEARLY_ALL = 0.8
 _FEWEST_MEASUREMENTS = 5  # fewer distinct numbers are classes, however few rows they have
+_RARE, _COMMONER = 3, 2  # a slip has at most so many rows, and its class so many times more
+_SHORTEST_WORD = 4  # shorter ones are often one letter from another real word
 _MINUS_ONE = ("-1", "-1.0")  # scikit-learn's mark for an unlabeled row
 
 _MISSING = re.compile(
@@ -33,6 +36,7 @@ _WHOLE_NUMBER = re.compile(r"[-+]?\d+(\.0*)?")
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4})([ T]\d.*)?|\d\d?:\d\d.*"
 )
+_WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+|\d+|\S")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\0\xad\u200b\u2060\ufeff]")
 _MARKED_UP = re.compile(r"(?:<\w[^<>]*>|\*\*)([^<>*]+)(?:</\w+>|\*\*)")
 
@@ -104,7 +108,32 @@ def check_classes(column: Column, name: str, *, declared: bool = False) -> None:
             f"The response {quoted(name)} has one row labeled {quoted(text)}, which is taken as a "
             "class; drop that row if it sums up the others."
         )
+    _warn_of_slips(counts, name)
     warn_of_near_twins(column, name)
+
+
+def _warn_of_slips(counts: dict[str, int], name: str) -> None:
+    common = sorted(counts, key=counts.__getitem__)[-MAX_TEXT_LEVELS:]
+    rare = [text for text, n in counts.items() if n <= _RARE][:MAX_TEXT_LEVELS]
+    for text, other in product(rare, common):
+        if counts[other] >= _COMMONER * counts[text] and _is_slip(text, other):
+            warn(
+                f"The response {quoted(name)} has the label {quoted(text)} in "
+                f"{count(counts[text], 'row')}, which is taken as a class; respell it if "
+                f"{quoted(other)} is meant."
+            )
+
+
+def _is_slip(text: str, other: str) -> bool:
+    """One letter added, lost, changed or swapped in a long word. "A1" and "type B" are names."""
+    words = zip_longest(_WORD.findall(text), _WORD.findall(other), fillvalue="")
+    pairs = [(a.casefold(), b.casefold()) for a, b in words if a.casefold() != b.casefold()]
+    if len(pairs) != 1 or not all(map(str.isalpha, pairs[0])):
+        return False
+    ((a, b),) = pairs
+    shared = next(i for i, (x, y) in enumerate(zip_longest(a, b)) if x != y)
+    is_long, a, b = len(b) >= _SHORTEST_WORD, a[shared:], b[shared:]
+    return is_long and (a[1:] in (b, b[1:]) or a in (b[1:], b[1::-1] + b[2:]))
 
 
 def _warn_of_minus_one(counts: dict[str, int], name: str) -> None:

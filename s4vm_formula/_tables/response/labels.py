@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Flags, Floats
-from ..._core.messages import count, quoted, warn
+from ..._core.messages import count, quoted, require, warn
 from ..design.predictors import within_factor
 from ..formula.evaluation import evaluate
 from ..formula.expressions import Expression, Name
@@ -20,20 +20,24 @@ from ..input.misreads import (
 )
 from ..input.rows import Rows
 from ..input.table import Table
-from .response import Form, Response
+from .response import Form, Response, unmarked
 
 ONE_CLASS = "one-classification"
 
 
 def read_response(
-    left: Expression | None, y: "pd.Series[Any] | None", rows: Rows, type: str | None
+    left: Expression | None, y: "pd.Series[Any] | None", rows: Rows, type: str | None, marker: Any
 ) -> tuple[str, Response, Floats]:
     """The resolved type, the response, and each row's class code or number; NaN if unlabeled.
 
     It is the `left` side of a formula, or `y`, or neither.
     """
+    require(
+        marker is None or pd.api.types.is_scalar(marker), "unlabeled_label", "one value", marker
+    )
+    marker = None if marker is None else level_name(marker).strip()
     (table, chosen), codes = rows.parts[0], np.full(len(rows), np.nan)
-    if (given := _given(left, y, table)) is None:
+    if (given := _given(left, y, table, marker)) is None:
         if type not in (None, ONE_CLASS):
             raise ValueError(f"{type} needs a response: give y, or a formula such as 'y ~ .'.")
         return _one_class(len(rows) - len(chosen), codes)
@@ -61,18 +65,23 @@ def read_response(
 
 
 def _given(
-    left: Expression | None, y: "pd.Series[Any] | None", table: Table
+    left: Expression | None, y: "pd.Series[Any] | None", table: Table, marker: str | None
 ) -> tuple[Response, Column, Column] | None:
     """The column, also as it is before any `factor()`, which would hide what is wrong with text."""
     if y is not None:
         name = None if y.name is None else str(y.name)
-        return Response(name, "number"), (column := read_column(y, name or "y")), column
+        column = unmarked(read_column(y, name or "y"), marker)
+        return Response(name, "number", marker=marker), column, column
     if left is None:
         return None
-    (column, fitted), inner = evaluate(left, table.column, len(table)), within_factor(left)
+
+    def lookup(name: str) -> Column:
+        return unmarked(table.column(name), marker)
+
+    (column, fitted), inner = evaluate(left, lookup, len(table)), within_factor(left)
     name = inner.name if isinstance(inner, Name) else str(left)
-    source = table.column(name) if isinstance(inner, Name) and inner is not left else column
-    return Response(name, "number", expression=str(fitted)), column, source
+    source = lookup(name) if isinstance(inner, Name) and inner is not left else column
+    return Response(name, "number", expression=str(fitted), marker=marker), column, source
 
 
 def _one_class(n_unlabeled: int, codes: Floats) -> tuple[str, Response, Floats]:

@@ -1,7 +1,6 @@
 """The response: which problem it poses, and the way between its values and numbers."""
 
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -12,7 +11,7 @@ from ..._core.messages import listed, quoted
 from ..formula.evaluation import evaluate
 from ..formula.expressions import Expression, Name, names_in
 from ..formula.syntax import parse_expression
-from ..input.columns import Column, level_name, read_column
+from ..input.columns import Column, level_name, read_column, with_levels
 from ..input.misreads import numbers_of
 from ..input.table import Table, as_series, as_table
 
@@ -29,6 +28,7 @@ class Response:
     levels: tuple[Any, ...] = ()
     note: str | None = None
     expression: str | None = None  # the formula's left side
+    marker: str | None = None  # `unlabeled_label`, as a level's name
 
     @property
     def level_names(self) -> tuple[str, ...]:
@@ -63,7 +63,10 @@ class Response:
             table = as_table(values, "the data")
             if table.is_named:
                 return self._evaluated(table)
-        return self._code(read_column(as_series(values, "y"), self.name or "y", self.level_names))
+        return self._code(self.column_of(as_series(values, "y")))
+
+    def column_of(self, cells: "pd.Series[Any]") -> Column:
+        return unmarked(read_column(cells, self.name or "y", self.level_names), self.marker)
 
     def found_in(self, rows: Any, n_rows: int) -> Floats:
         """NaN, unless these rows have the columns that the response is made of."""
@@ -76,7 +79,9 @@ class Response:
         return parse_expression(self.expression) if self.expression else Name(self.name or "y")
 
     def _evaluated(self, table: Table) -> Floats:
-        lookup = partial(table.column, known=self.level_names)
+        def lookup(name: str) -> Column:
+            return unmarked(table.column(name, self.level_names), self.marker)
+
         return self._code(evaluate(self._source, lookup, len(table))[0])
 
     def _code(self, column: Column) -> Floats:
@@ -90,3 +95,15 @@ class Response:
                     f"the training data did not have; its classes are {listed(self.level_names)}."
                 )
         return column.codes_among(self.level_names)
+
+
+def unmarked(column: Column, marker: str | None) -> Column:
+    """With the marker's cells missing. Among text, a CSV file may have 0 as "0" or as "0.0"."""
+    if marker is None or column.width > 1:
+        return column
+    spellings = marker, f"{marker}.0"
+    if column.is_numeric:
+        is_marked = column.codes_among(spellings) >= 0
+        return replace(column, values=np.where(is_marked, np.nan, column.values))
+    others = (level for level in column.levels if level_name(level).strip() not in spellings)
+    return with_levels(column, others, column.kind)
