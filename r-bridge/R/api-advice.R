@@ -88,7 +88,7 @@ settings_of <- function(model) {
 responses_of <- function(model, data, y, n_rows) {
   if (is.null(y)) y <- response_in(model, data)
   if (is.null(y) || type_of(model) == "one-classification") y <- rep(NA, n_rows)
-  y <- drop(read_column(if (is.data.frame(y)) as.matrix(y) else y, "y"))
+  y <- drop(read_column(if (is.data.frame(y)) as.matrix(y) else y, "y", model$levels))
   if (length(y) != n_rows) {
     fail("The response has ", length(y), " values, but there are ", n_rows, " rows.")
   }

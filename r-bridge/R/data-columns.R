@@ -4,17 +4,20 @@
 # Without these packages' methods, their columns would be read by their storage.
 method_homes <- c(haven_labelled = "haven", integer64 = "bit64")
 
-# Afterwards the storage says what the methods say, and a blank is NA.
-read_column <- function(column, name) {
+# Afterwards the storage says what the methods say, and a blank is NA. The text "NA" is a blank
+# unless it is among the `known` levels: the column's own, or for new rows the model's.
+read_column <- function(column, name, known = levels(column)) {
   if (inherits(column, "POSIXlt")) column <- as.POSIXct(column)
-  if (!is.object(column) || is.factor(column) || !is.atomic(column)) return(without_blanks(column))
+  if (!is.object(column) || is.factor(column) || !is.atomic(column)) {
+    return(without_blanks(column, known))
+  }
   values <- values_of(column, name)
   cells <- unclass(column)
   if (isS4(column) || inherits(column, "integer64") || any(values != cells, na.rm = TRUE)) {
     return(structure(values, dim = dim(column), dimnames = dimnames(column)))
   }
   # The class stays, for the functions of a formula.
-  with_cells(column, without_blanks(replace(cells, is.na(values), NA)))
+  with_cells(column, without_blanks(replace(cells, is.na(values), NA), known))
 }
 
 values_of <- function(column, name) {
@@ -38,32 +41,40 @@ with_cells <- function(column, cells) `attributes<-`(cells, attributes(column))
 # `cells`, of any length, with the class and the unit of `like`.
 shaped_like <- function(like, cells) with_cells(like[rep(NA_integer_, length(cells))], cells)
 
-is_blank <- function(text) grepl("^\\s*(NA)?\\s*$", text, useBytes = TRUE)
+is_blank <- function(text, known) {
+  grepl("^\\s*(NA)?\\s*$", text, useBytes = TRUE) & !text %in% intersect("NA", known)
+}
 
 # A level that is NA, as from addNA(), is a category like any other.
 with_levels <- function(column, levels, ordered = is.ordered(column)) {
   factor(as.character(column), levels, exclude = NULL, ordered = ordered)
 }
 
-without_blanks <- function(column) {
-  if (is.character(column)) column[is_blank(column)] <- NA
+without_blanks <- function(column, known) {
+  if (is.character(column)) column[is_blank(column, known)] <- NA
   if (!is.factor(column)) return(column)
-  blank <- is_blank(levels(column))
+  blank <- is_blank(levels(column), known)
   if (!any(blank)) return(column)
-  with_levels(without_blanks(as.character(column)), levels(column)[!blank], is.ordered(column))
+  cells <- without_blanks(as.character(column), known)
+  with_levels(cells, levels(column)[!blank], is.ordered(column))
 }
 
-conform_column <- function(column, like, name, argument) {
-  column <- read_column(column, name)
-  if (is.matrix(like) && !is.character(like)) {
-    return(align_columns(column, like, paste0(argument, "$", name)))
-  }
+conform_column <- function(column, like, name, argument, rows = seq_along(column)) {
+  if (!is.list(like)) column <- read_vectors(column, name, rows)
+  column <- read_column(column, name, levels(like))
+  if (is.matrix(like) && !is.character(like)) return(conform_matrix(column, like, name, argument))
   if (is.factor(like)) {
     return(with_levels(column, union(levels(like), levels(factor(column))), is.ordered(like)))
   }
   if (is.character(like)) return(as.character(column))
   if (is.null(dim(like)) && all(is.na(column))) return(like[rep(NA_integer_, length(column))])
   conform_numbers(column, like, name, argument)
+}
+
+conform_matrix <- function(column, like, name, argument) {
+  is_empty <- is.null(dim(column)) && all(is.na(column))
+  if (is_empty) return(like[rep(NA_integer_, length(column)), , drop = FALSE])
+  align_columns(column, like, paste0(argument, "$", name))
 }
 
 conform_numbers <- function(column, like, name, argument) {

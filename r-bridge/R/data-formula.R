@@ -13,9 +13,26 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   bundles <- bundle_columns(formula, data)
   terms <- read_terms(formula, data, bundles)
   response <- if (attr(terms, "response")) terms[[2]]
-  cells <- eval(response, data, environment(terms))
-  if (!is.null(response)) y <- read_response(cells, deparse1(response))
-  variables <- read_variables(terms, data, bundles, length(y))
+  cells <- if (is.null(response)) y else eval(response, data, environment(terms))
+  bare <- intersect(names(data), c(attr(terms, "term.labels"), unlist(bundles)))
+  or_also(
+    together(
+      y <- read_response(cells, if (is.null(response)) "y" else deparse1(response)),
+      coded <- code_table(terms, data, bundles, unlabeled, na.action, subset, NROW(cells))
+    ),
+    if (length(bare)) refuse_infinite(as_numbers(Filter(is.numeric, data[bare]), "data"))
+  )
+  x <- coded$x
+  blueprint <- coded$blueprint
+  blueprint$terms <- with_response_class(blueprint$terms, stats::.MFclass(cells))
+  problem <- new_problem(x, y, coded$n_data, attr(x, "scalable"), attr(x, "sources"), blueprint)
+  problem$says_na <- says_na(cells)
+  take_rows(with_row_values(problem, values), coded$rows)
+}
+
+# The matrix `x` of the `n_data` rows and the unlabeled, its `blueprint`, and the chosen `rows`.
+code_table <- function(terms, data, bundles, unlabeled, na.action, subset, n_responses) {
+  variables <- read_variables(terms, data, bundles, n_responses)
   table <- variables$table
   row_names <- rownames(table)
   n_data <- nrow(table)
@@ -29,12 +46,10 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   has_gaps <- vapply(table[rows, names(fills), drop = FALSE], is_partly_missing, TRUE)
   table <- fill_table(table, fills[has_gaps])
   blueprint <- learn_blueprint(terms, variables$calls, table, bundles, fills)
-  blueprint$terms <- with_response_class(blueprint$terms, stats::.MFclass(cells))
   x <- formula_matrix(blueprint, table)
   blueprint$contrasts <- attr(x, "contrasts")
   rownames(x) <- row_names
-  problem <- new_problem(x, y, n_data, attr(x, "scalable"), attr(x, "sources"), blueprint)
-  take_rows(with_row_values(problem, values), rows)
+  list(x = x, blueprint = blueprint, rows = rows, n_data = n_data)
 }
 
 is_partly_missing <- function(column) anyNA(column) && !all(is.na(column))
@@ -110,7 +125,7 @@ formula_matrix <- function(blueprint, table, unseen = "error") {
   frame <- model_frame(blueprint$terms, table, blueprint$bundles)
   variables <- variables_of(frame, table, blueprint$bundles, blueprint$fills)
   leveled <- names(blueprint$xlevels)
-  variables[leveled] <- Map(
+  variables[leveled] <- map_all(
     with_known_levels, variables[leveled], blueprint$xlevels, leveled, unseen,
     filled = !is.null(blueprint$fills)
   )

@@ -1,7 +1,6 @@
 # The matrix interface, dense and sparse.
 
 matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = list()) {
-  y <- read_response(y, "y")
   values <- read_row_values(given, x, unlabeled)
   aside <- colnames(x) %in% named_columns(given)
   if (any(aside)) x <- (if (is.data.frame(x)) as_table(x) else x)[, !aside, drop = FALSE]
@@ -12,8 +11,10 @@ matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = li
   x <- as_numbers(x, "x")
   if (!nrow(x) || !ncol(x)) fail("`x` has no rows or no columns.")
   n_data <- nrow(x)
+  labels <- or_also(read_response(y, "y"), refuse_infinite(x))
   if (!is.null(unlabeled)) x <- rbind(x, align_columns(unlabeled, x, "unlabeled"))
-  problem <- new_problem(x, y, n_data, rep(TRUE, ncol(x)), column_names(x), list())
+  problem <- new_problem(x, labels, n_data, rep(TRUE, ncol(x)), column_names(x), list())
+  problem$says_na <- says_na(y)
   problem <- take_rows(with_row_values(problem, values), chosen_rows(subset, rownames(x), n_data))
   if (!imputes(na.action)) return(problem)
   refuse_empty(column_names(x)[column_sums(is.na(problem$x)) == nrow(problem$x)])
@@ -101,11 +102,11 @@ is_complete <- function(x) unname(row_sums(is.na(x)) == 0)
 column_names <- function(x) if (is.null(colnames(x))) paste0("V", seq_len(ncol(x))) else colnames(x)
 
 refuse_infinite <- function(x) {
-  row <- match(TRUE, row_sums(is.infinite(x)) > 0)
-  if (!is.na(row)) {
-    column <- column_names(x)[is.infinite(x[row, ])]
-    fail("Column ", quoted(column[1]), " is infinite in row ", quoted(rownames(x)[row]), ".")
-  }
+  is_infinite <- is.infinite(x)
+  map_all(function(column) {
+    row <- rownames(x)[match(TRUE, is_infinite[, column])]
+    fail("Column ", quoted(column_names(x)[column]), " is infinite in row ", quoted(row), ".")
+  }, utils::head(which(column_sums(is_infinite) > 0), most_faults + 1))
 }
 
 # A sparse matrix travels to and from Python as its cells, counted from 0.

@@ -3,18 +3,22 @@
 most_quiet_levels <- 100
 
 check_predictors <- function(variables, filled) {
-  refuse_lists(variables)
-  refuse_empty(names(Filter(function(column) all(is.na(column)), variables)))
   texts <- lapply(Filter(is.character, variables), function(text) {
     as_codes(replace(as.character(text), filled & text %in% missing_level, NA))
   })
-  if (length(texts)) ask_python("check", predictors = texts, response = list())
+  together(
+    refuse_lists(variables),
+    refuse_empty(names(Filter(function(column) all(is.na(column)), variables))),
+    if (length(texts)) ask_python("check", predictors = texts, response = list())
+  )
   Map(check_levels, variables, names(variables))
 }
 
 refuse_lists <- function(variables) {
   lists <- names(Filter(is.list, variables))
-  if (length(lists)) fail("Column ", quoted(lists), " holds lists; give one value per cell.")
+  if (length(lists)) {
+    fail("Column ", quoted(lists), " holds lists; give one value or vector of numbers per cell.")
+  }
 }
 
 refuse_empty <- function(names) {
@@ -48,6 +52,20 @@ read_response <- function(y, name) {
   }
   check_classes(y, name)
   unname(as.factor(y))
+}
+
+says_na <- function(y) {
+  if (is.data.frame(y)) y <- y[[1]]
+  if (is.character(y)) grepl("^\\s*NA\\s*$", y, useBytes = TRUE)
+}
+
+note_on_na <- function(problem) {
+  n <- sum(problem$says_na, na.rm = TRUE)
+  if (!n || is.null(problem$y)) return(NULL)
+  paste0(
+    "The text \"NA\" marks ", n, ngettext(n, " row", " rows"), " as unlabeled; if it is a class, ",
+    "use factor()."
+  )
 }
 
 check_classes <- function(y, name) {

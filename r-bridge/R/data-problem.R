@@ -1,7 +1,8 @@
 # A problem is the data of a fit, however they were given: the rows `x`, the response `y` (NULL,
 # numbers or a factor, and NA where unlabeled), which rows are `in_data` rather than from
 # `unlabeled`, which columns are `scalable`, the `sources` by which the user knows them, and the
-# `blueprint` for new rows. It may have the `values` of `weights` and `groups` for each row.
+# `blueprint` for new rows. It may have the `values` of `weights` and `groups` for each row, and
+# whether its response `says_na` in plain text.
 
 new_problem <- function(x, y, n_data, scalable, sources, blueprint) {
   if (!is.null(y) && length(y) != n_data) {
@@ -32,6 +33,7 @@ take_rows <- function(problem, rows) {
   problem$x <- problem$x[rows, , drop = FALSE]
   problem$y <- problem$y[rows]
   problem$in_data <- problem$in_data[rows]
+  problem$says_na <- problem$says_na[rows]
   problem$values <- lapply(problem$values, `[`, rows)
   problem
 }

@@ -17,15 +17,24 @@ new_table <- function(columns, row_names) {
 }
 
 # The table whose columns are `f(column, ...)`. Unlike `[<-`, this never splits a matrix column.
-map_columns <- function(table, f, ...) new_table(Map(f, table, ...), attr(table, "row.names"))
+map_columns <- function(table, f, ...) {
+  new_table(map_all(f, table, ...), attr(table, "row.names"))
+}
 
 # Some columns of `rows`, in the types of the columns in `prototype`.
 conform_table <- function(rows, prototype, argument) {
   table <- as_table(name_bare_rows(rows, prototype), argument)
   absent <- setdiff(names(prototype), names(table))
-  if (length(absent)) fail("`", argument, "` lacks the column ", quoted(absent), ".")
-  refuse_duplicate_names(names(table), names(prototype))
-  map_columns(table[names(prototype)], conform_column, prototype, names(prototype), argument)
+  found <- setdiff(names(prototype), absent)
+  row_names <- attr(table, "row.names")
+  together(
+    if (length(absent)) fail("`", argument, "` lacks the column ", quoted(absent), "."),
+    refuse_duplicate_names(names(table), found),
+    columns <- map_all(
+      conform_column, table[found], prototype[found], found, argument, list(row_names)
+    )
+  )
+  new_table(columns, row_names)
 }
 
 # Rows may come without the variables' names: as the only variable, or as one column for each.
@@ -55,7 +64,7 @@ refuse_duplicate_names <- function(names, used = names) {
 
 # `bottom` has been conformed to `top`.
 stack_tables <- function(top, bottom) {
-  new_table(Map(stack_columns, top, bottom, names(top)), seq_len(nrow(top) + nrow(bottom)))
+  new_table(map_all(stack_columns, top, bottom, names(top)), seq_len(nrow(top) + nrow(bottom)))
 }
 
 stack_columns <- function(top, bottom, name) {

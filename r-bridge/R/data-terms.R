@@ -53,7 +53,18 @@ read_variables <- function(terms, data, bundles, n_responses) {
   vectors <- Filter(function(value) NROW(value) == nrow(data), outside(members$calls))
   columns <- c(data[intersect(named, names(data))], members$columns, vectors)
   table <- new_table(columns[!duplicated(names(columns))], attr(data, "row.names"))
-  list(table = map_columns(table, read_column, names(table)), calls = members$calls)
+  list(table = read_columns(table, computed_with(members$calls)), calls = members$calls)
+}
+
+# A function of the formula may read a list as it is.
+read_columns <- function(table, in_calls) {
+  rows <- attr(table, "row.names")
+  is_bare <- !names(table) %in% in_calls
+  columns <- Map(function(column, name, is_bare) {
+    attempt(read_column(if (is_bare) read_vectors(column, name, rows) else column, name))
+  }, table, names(table), is_bare)
+  or_also(refuse_all(columns), check_predictors(Filter(Negate(is_fault), columns[is_bare]), FALSE))
+  new_table(columns, rows)
 }
 
 count_rows <- function(value) {

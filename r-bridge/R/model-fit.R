@@ -10,6 +10,7 @@ fit_settled <- function(problem, options, na.action, call) {
   caution_if_labels_are_lost(problem)
   if (draws_at_random(dataset, options)) options <- with_seed(options)
   fit <- ask_python("fit", dataset = dataset, options = options)
+  fit$explanation <- paste(c(fit$explanation, note_on_na(problem)), collapse = " ")
 
   complete <- setNames(is_complete(problem$x), rownames(problem$x))
   model <- new_s4vm(fit, c(problem$blueprint, list(

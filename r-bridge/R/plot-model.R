@@ -76,7 +76,7 @@ as_columns <- function(x) setNames(as.data.frame(unname(as.matrix(x))), column_n
 labels_of <- function(model, data, n_rows) {
   labels <- response_in(model, data)
   if (is.null(labels)) labels <- rep(NA, n_rows)
-  factor(as.character(read_column(labels, "y")), model$levels)
+  factor(as.character(read_column(labels, "y", model$levels)), model$levels)
 }
 
 choose_plane <- function(rows, formula, slice, size, given) {

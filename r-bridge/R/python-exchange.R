@@ -55,6 +55,7 @@ blueprint_from_python <- function(sent, filled) {
 usual_contrasts <- function(kind) if (kind == "ordered") "contr.poly" else "contr.treatment"
 
 empty_column <- function(sent) {
+  if (sent$kind == "number" && length(sent$levels) > 1) return(matrix(0, 0, length(sent$levels)))
   if (sent$kind == "number") return(numeric())
   if (sent$kind == "logical") return(logical())
   factor(character(), sent$levels, ordered = sent$kind == "ordered")

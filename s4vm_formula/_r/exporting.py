@@ -19,12 +19,13 @@ from .wire import encode
 def export_model(model: S4VM) -> bytes:
     training, fit = model._training, model._fit
     design = training.design
+    fills = {name: f if isinstance(f, str) else np.array(f) for name, f in design.fills.items()}
     return encode(
         {
             "fit": describe_fit(fit, training.rows),
             "about": _about(training),
             "formula": _formula(training) if design.coding or design.source == "formula" else None,
-            "variables": {"fills": design.fills, "units": design.units},
+            "variables": {"fills": fills, "units": design.units},
             "labeled": _labeled(training, fit.options.regresses) if fit.options.fitted else None,
         }
     )

@@ -17,7 +17,7 @@ from .._fitting.scoring.calibration import Calibration
 from .._results.model import S4VM
 from .._tables.design.coding import Coding
 from .._tables.design.design import Design
-from .._tables.design.filling import MISSING_LEVEL
+from .._tables.design.filling import MISSING_LEVEL, Fill
 from .._tables.design.model_frame import plain_variables
 from .._tables.design.predictors import Predictor
 from .._tables.formula.expressions import Name, names_in
@@ -133,7 +133,8 @@ def _design(sent: RList, n_columns: int) -> Design:
     variables = tuple(dict.fromkeys(name for p in predictors for name in names_in(p.expression)))
     is_sum = coding.terms == tuple((i,) for i in range(len(predictors)))
     are_numbers = all(p.kind == "number" and isinstance(p.expression, Name) for p in predictors)
-    return Design(variables, "formula", None if is_sum and are_numbers else coding)
+    is_plain = is_sum and are_numbers and len(variables) == n_columns
+    return Design(variables, "formula", None if is_plain else coding)
 
 
 def _with_variables(design: Design, sent: RList) -> Design:
@@ -141,13 +142,18 @@ def _with_variables(design: Design, sent: RList) -> Design:
     fills = {}
     if isinstance(sent["fills"], dict):
         # R keeps no fill for a logical that gets a level.
-        named = {n: f[0] if isinstance(f, list) else float(f[0]) for n, f in sent["fills"].items()}
+        named = {name: _fill(fill) for name, fill in sent["fills"].items()}
         fills = {name: named.get(name, MISSING_LEVEL) for name in design.variables}
     elif sent["fills"] is not None:
         fills = dict(zip(design.variables, sent["fills"].tolist(), strict=True))
     units = plain(sent["units"])
     coding = design.coding or (plain_sum(design.variables) if units else None)
     return replace(design, coding=coding, fills=fills, units=units)
+
+
+def _fill(sent: list[str] | Floats) -> Fill:
+    values = sent if isinstance(sent, list) else sent.tolist()
+    return tuple(map(float, values)) if len(values) > 1 else values[0]
 
 
 def _coding(sent: RList) -> Coding:

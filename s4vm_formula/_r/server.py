@@ -12,6 +12,7 @@ from .._fitting.arrays import fit_and_warn
 from .._fitting.draws import score_draws
 from .._results.evaluation import Evaluation, caveat
 from .._tables.input.columns import Column
+from .._tables.input.faults import for_each
 from .._tables.input.misreads import check_classes, check_predictor
 from .._tables.response.row_values import read_groups, read_weights
 from . import advice, tuning
@@ -72,8 +73,7 @@ def _evaluate(dataset: RList, options: RList, draws: RList) -> RList:
 
 def _check(predictors: RList, response: RList) -> None:
     """Look for text that was misread, as Python's own tables do."""
-    for name, sent in predictors.items():
-        check_predictor(_column(sent), name)
+    for_each(lambda name: check_predictor(_column(predictors[name]), name), predictors)
     for name, sent in response.items():
         check_classes(_column(sent), name)
 

@@ -11,6 +11,7 @@ import warnings
 import zipfile
 from contextlib import suppress
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -138,6 +139,7 @@ def test_a_file_in_format_1_still_opens():
         pd.Index([1, "a", None, (2, "b")], tupleize_cols=False),
         pd.Index([1, None, 3, 4], dtype="Int64"),
         pd.date_range("2020-03-28", periods=4, tz="Europe/Vienna", unit="s"),
+        pd.date_range("2020-03-28", periods=4, tz=ZoneInfo("Europe/Vienna")),
         pd.DatetimeIndex(["2020-01-01", None, "2021-01-01", "1900-01-01"]),
         pd.to_timedelta(range(4), "h"),
         pd.date_range("2020-03-28T00:00+05:30", periods=4),

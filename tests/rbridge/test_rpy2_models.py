@@ -173,12 +173,25 @@ def test_what_python_cannot_follow_is_refused(embedded):
 
 
 def test_r_columns_that_cannot_be_used_are_named(embedded):
-    rows = embedded("cbind(iris, day = Sys.Date(), pair = I(cbind(1:150, 2)))")
+    rows = embedded("cbind(iris, day = Sys.Date(), pair = I(cbind(1:150, 'b')))")
     assert s4vm("Species ~ . - day - pair", rows).fitted.index[0] == 1
     with pytest.warns(UserWarning, match=r"Constant columns.*'day'"):
         s4vm("Species ~ . - pair", rows)
     with pytest.raises(TypeError, match="'pair' holds lists"):
         s4vm("Species ~ . - day", rows)
+
+
+def test_a_column_of_vectors_crosses_both_ways(embedded):
+    rows = embedded("""rows <- iris["Species"]
+        rows$emb <- replace(lapply(1:150, function(i) unlist(iris[i, 1:3])), 7, list(NULL))
+        rows$id <- bit64::as.integer64(2^60) + 1:150
+        rows""")
+    model = s4vm("Species ~ emb", rows, na_action="impute", groups="id")
+    assert len(set(model._training.rows.groups)) == 150
+    embedded("model", model=to_r(model))
+    assert_predicts_alike(embedded, model, rows)
+    embedded("model <- s4vm(Species ~ emb, rows, na.action = 'impute')")
+    assert_predicts_alike(embedded, from_r(embedded("model")), rows)
 
 
 def test_errors_reach_the_embedded_r(embedded):

@@ -5,6 +5,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from matplotlib.figure import Figure
 
 from s4vm_formula import load, s4vm
 from s4vm_formula._tables.training import read_training
@@ -76,3 +77,10 @@ def test_other_rows_must_have_the_same_length():
         design.encode(DF.assign(a=list(X)))
     with pytest.raises(ValueError, match="vectors of 3 numbers in the data but vectors of 2"):
         read_training("y ~ .", DF, unlabeled=shorter)
+
+
+def test_it_is_plotted_by_its_principal_components():
+    model = s4vm("y ~ emb", DF[:6])
+    assert "component" in model.plot(grid=5, ax=Figure().subplots()).get_xlabel().lower()
+    with pytest.raises(ValueError, match="'emb' holds vectors"):
+        model.plot(("emb", "emb"))

@@ -94,7 +94,7 @@ test_that("unusable data are refused by their cause", {
   expect_error(fit_with(formula = Species ~ . - typo), "names 'typo'")
   expect_error(fit_with(formula = Species ~ 1), "no predictors")
   expect_error(s4vm(Species ~ ., cbind(iris, iris[1])), "More than one column is named")
-  expect_error(s4vm(y ~ ., tibble::tibble(y = gl(2, 1), z = list(1, 2))), "'z' holds lists")
+  expect_error(s4vm(y ~ ., tibble::tibble(y = gl(2, 1), z = list("a", "b"))), "'z' holds lists")
   expect_error(s4vm("Species ~ .", data = iris), "not in quotes")
   expect_error(s4vm(iris[1:4], iris$Species[-1]), "149 values, but there are 150 rows")
   expect_error(s4vm(Species ~ ., iris, unlabeled = iris[-1]), "`unlabeled` lacks the column")

@@ -20,6 +20,7 @@ _ARROW_TYPE = re.compile(
     r"timestamp\[(\w+), tz=(\w[\w/+-]*|[-+][\d:]+)\]|(?:date|time|duration)\w*\[\w+\]"
     r"|u?int\d+|bool|float|double|(?:large_)?string"
 )
+_ZONEINFO = "zoneinfo:"
 # Labels that JSON lacks are kept as text, beside their kind. A datetime is also a date.
 _KINDS: dict[str, tuple[type, Any]] = {
     "timestamp": (pd.Timestamp, pd.Timestamp),
@@ -107,16 +108,19 @@ def _zone_name(zone: Any) -> str | float | None:
     """Its name in the time zone database, or its fixed offset in seconds."""
     if zone is None:
         return None
+    if isinstance(zone, ZoneInfo) and zone.key:  # to pandas 2, not the same as a zone by that name
+        return _ZONEINFO + zone.key
     of_dateutil = getattr(zone, "_filename", "").partition("zoneinfo/")[2]
-    name = getattr(zone, "key", None) or getattr(zone, "zone", None) or of_dateutil
+    name = getattr(zone, "zone", None) or of_dateutil
     return name or (zone.utcoffset(None) or dt.timedelta()).total_seconds() or "UTC"
 
 
-def _zone(saved: Any) -> dt.tzinfo:
+def _zone(saved: Any) -> Any:
     if isinstance(saved, float):
         return dt.timezone(dt.timedelta(seconds=saved))
     # ZoneInfo vets the name, which pandas might otherwise take for the path of a file.
-    return dt.UTC if saved == "UTC" else ZoneInfo(saved)
+    zone = dt.UTC if saved == "UTC" else ZoneInfo(saved.removeprefix(_ZONEINFO))
+    return zone if saved.startswith(_ZONEINFO) else pd.DatetimeTZDtype(tz=saved).tz
 
 
 def _read_index(saved: Any) -> Any:

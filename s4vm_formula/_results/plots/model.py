@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..._core.arrays import Floats, Ints
+from ..._core.messages import listed
 from ..._fitting.fit import Fit
 from ..._tables.formula.expressions import names_in
 from ..._tables.formula.functions import FACTOR_MAKERS
@@ -42,9 +43,13 @@ def plot_model(
     if training.variables is None and training.design.coding:
         raise ValueError("This model came from R without its training rows; plot it there.")
     random, design = np.random.default_rng(0), training.design
-    projects = (
-        asked is None and not slice and len(design.variables) > 2 and len(training.rows.y) > 1
-    )
+    is_wide = len(design.variables) > 2 or bool(design.vectors)
+    projects = asked is None and not slice and is_wide and len(training.rows.y) > 1
+    if design.vectors and not projects:
+        raise ValueError(
+            f"{listed(list(design.vectors))} holds vectors, so `plot` can only draw the principal "
+            "components; name no predictors."
+        )
     # Only a projection leaves sparse rows sparse; their `size` counts the stored cells.
     width = training.rows.x.size / len(training.rows.y) if projects else len(design.variables)
     shown = _thinned(training.rows.y, width, random)

@@ -11,6 +11,7 @@ from scipy import sparse
 
 # Without these packages' methods, their columns would be read by their storage.
 _METHOD_HOMES = {"haven_labelled": "haven", "integer64": "bit64"}
+_ATOMIC = ("logical", "integer", "double", "character")
 _CONTAINER: dict[Any, Any] = {}  # for a cell that is refused, by name, if a formula reads it
 
 
@@ -66,14 +67,15 @@ def _cells(vector: Any) -> Any:
     if _is(vector, "POSIXlt"):
         vector = _r("as.POSIXct", vector)
     kind = _r("typeof", vector)[0]
-    if kind == "character":
-        return [None if na else text for text, na in zip(vector, _r("is.na", vector), strict=True)]
     if _r("is.matrix", vector)[0] and _r("is.numeric", vector)[0]:
         return list(_numbers(vector).reshape(-1, _r("NROW", vector)[0]).T)
-    if kind == "list" and not {"data.frame", "vctrs_rcrd"} & set(vector.rclass):
-        return [_vector(cell) for cell in _r("unclass", vector)]
-    if kind not in ("logical", "integer", "double") or _r("NCOL", vector)[0] > 1:
+    is_list = kind == "list" and not {"data.frame", "vctrs_rcrd"} & set(vector.rclass)
+    if not (is_list or kind in _ATOMIC) or _r("NCOL", vector)[0] > 1:
         return [_CONTAINER] * _r("NROW", vector)[0]
+    if is_list:
+        return [_vector(cell) for cell in _r("unclass", vector)]
+    if kind == "character":
+        return [None if na else text for text, na in zip(vector, _r("is.na", vector), strict=True)]
     if _is(vector, "integer64"):  # doubles would merge long identifiers
         return pd.array(
             [text and int(text) for text in _cells(_r("as.character", vector))], "Int64"
