@@ -63,25 +63,39 @@ importance.s4vm <- function(model, data, y = NULL, ...) {
   drawn <- ask_python("shuffles", true = true, n_variables = ncol(table))
   table <- table[complete[drawn$rows + 1], , drop = FALSE]
 
-  answer <- function(rows) {
-    # A function of two shuffled variables, such as log(a - b), may have no value.
-    x <- if (is_matrix) rows else suppressWarnings(new_matrix(model, rows))
-    if (!is_matrix) x[is.infinite(x)] <- NA
-    as_numeric_codes(predict_matrix(model, x))
+  # A function of two shuffled variables, such as log(a - b), may have no value or a new level.
+  recoded <- function(column) {
+    orders <- drawn$orders[, , column]
+    cells <- table[c(orders) + 1, column, drop = FALSE]
+    x <- suppressWarnings(new_matrix(
+      model, with_column(table[c(row(orders)), , drop = FALSE], column, cells), unseen = "missing"
+    ))
+    x[is.infinite(x)] <- NA
+    matrix(as_numeric_codes(predict_matrix(model, x)), nrow(table))
   }
-  predicted <- answer(table)
-  repeated <- table[rep(seq_len(nrow(table)), ncol(drawn$orders)), , drop = FALSE]
-  shuffled <- lapply(seq_len(ncol(table)), function(column) {
-    cells <- table[c(drawn$orders[, , column]) + 1, column, drop = is_matrix]
-    answers <- matrix(answer(with_column(repeated, column, cells)), nrow(table))
-    ifelse(is.na(answers), predicted, answers)
+  x <- if (is_matrix) table else new_matrix(model, table)
+  own <- if (is_matrix) seq_len(ncol(x)) else own_columns(model, names(table), attr(x, "sources"))
+  variables <- lapply(seq_along(own), function(j) {
+    if (length(own[[j]])) list(columns = own[[j]] - 1) else list(answers = recoded(j))
   })
   result <- ask_python(
-    "importance", true = true[drawn$rows + 1], predicted = predicted,
-    shuffled = setNames(shuffled, make.unique(column_names(table))), options = settings_of(model)
+    "importance", true = true, svm = describe_svm(model),
+    x = as_cells(if (model$sparse) x else as.matrix(x)),
+    variables = setNames(variables, make.unique(column_names(table))), options = settings_of(model)
   )
   table <- data.frame(result$table, row.names = result$variables)
   structure(list(table = table, measure = result$measure), class = "s4vm_importance")
+}
+
+# The columns of each variable that is a term as it stands, and in no other. Python shuffles those.
+own_columns <- function(model, names, sources) {
+  if (!is.null(model$raw)) return(vector("list", length(names)))
+  terms <- stats::delete.response(model$terms)
+  joined <- attr(terms, "factors")[, attr(terms, "order") > 1, drop = FALSE]
+  calls <- as.list(attr(terms, "predvars"))[-1]
+  shared <- c(computed_with(calls), unlist(lapply(calls[rowSums(joined) > 0], all.vars)))
+  labels <- vapply(names, function(name) deparse1(as.name(name), backtick = TRUE), "")
+  split(seq_along(sources), factor(sources, replace(labels, names %in% shared, NA)))[labels]
 }
 
 variables_in <- function(model, data) {

@@ -72,17 +72,21 @@ model_for_python <- function(model) {
 describe_model <- function(model) {
   if (!inherits(model, "svm")) fail("It is not a fit of s4vm() or svm().")
   if (inherits(model, "s4vm")) model <- upgraded(model)
-  fields <- c(
-    "type", "kernel", "cost", "degree", "gamma", "coef0", "nu", "epsilon", "scaled", "x.scale",
-    "y.scale", "nSV", "labels", "index", "rho", "coefs", "compprob", "probA", "probB", "sigma"
-  )
-  c(setNames(unclass(model)[fields], fields), list(
-    SV = if (model$sparse) as_cells(from_csr(model$SV)) else as.matrix(model$SV),
+  c(describe_svm(model), list(
     levels = if (model$type < 2) as.character(model$levels),
     columns = if (inherits(model, "s4vm")) model$columns else colnames(model$SV),
     formula = if (needs_formula(model)) formula_for_python(model),
     variables = variables_for_python(model)
   ))
+}
+
+describe_svm <- function(model) {
+  fields <- c(
+    "type", "kernel", "cost", "degree", "gamma", "coef0", "nu", "epsilon", "scaled", "x.scale",
+    "y.scale", "nSV", "labels", "index", "rho", "coefs", "compprob", "probA", "probB", "sigma"
+  )
+  vectors <- if (model$sparse) as_cells(from_csr(model$SV)) else as.matrix(model$SV)
+  c(setNames(unclass(model)[fields], fields), list(SV = vectors))
 }
 
 # Bundles exist only in R, but plain numbers need no formula.

@@ -1,6 +1,7 @@
 """R's requests for advice on labels and for importance. Rows and classes count from 0."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,11 @@ from .._fitting.advice import certainty_of, labels_to_check
 from .._results.advice.audit import Audit, Inferred, draw_audit, read_audit
 from .._results.advice.first import first_rows
 from .._results.advice.importance import Shuffles, score_shuffles
+from .._results.advice.shuffling import Shuffler
 from .._results.advice.unfamiliar import Familiarity, rows_to_ask
 from .._tables.input.columns import read_column
-from .values import RList, plain, read_dataset, read_options
+from .importing import read_svm
+from .values import RList, plain, read_dataset, read_matrix, read_options
 
 
 def first_labels(dataset: RList, options: RList, n: Floats) -> RList:
@@ -77,14 +80,21 @@ def _read_audit(inferred: RList, answers: RList) -> Audit:
 
 
 def shuffles(true: Floats, n_variables: Floats) -> RList:
-    """R shuffles and predicts, since only it can evaluate its formulas."""
+    """R shuffles the variables that its formula computes with, since only it can evaluate that."""
     drawn = Shuffles.draw(true, plain(n_variables))
     return {"rows": drawn.rows, "orders": drawn.orders.T}
 
 
-def importance(true: Floats, predicted: Floats, shuffled: RList, options: RList) -> RList:
-    """`shuffled` has, by variable, a column of predictions for each order."""
-    answers = (np.transpose(own) for own in shuffled.values())
-    result = score_shuffles(true, predicted, answers, list(shuffled), read_options(options))
+def importance(true: Floats, svm: RList, x: Any, variables: RList, options: RList) -> RList:
+    """Each variable has its own `columns` of `x`, or a column of `answers` for each order."""
+    fit, given = read_svm(svm), list(variables.values())
+    result = score_shuffles(
+        Shuffler(fit, read_matrix(x)),
+        Shuffles.draw(true, len(given)),
+        list(variables),
+        [own["columns"].astype(int) if "columns" in own else None for own in given],
+        lambda j: given[j]["answers"].T,
+        read_options(options),
+    )
     columns = {str(name): cells.to_numpy() for name, cells in result.table.items()}
     return {"table": columns, "variables": list(result.table.index), "measure": result.measure}

@@ -35,12 +35,12 @@ def import_model(message: bytes) -> S4VM:
     sent = decode(message)
     if "error" in sent:
         raise ValueError(f"Cannot read the R object. {plain(sent['error'])}")
-    fit = _fit(sent)
+    fit = read_svm(sent)
     training = _training(sent, fit)
     return S4VM(replace(training, design=_with_variables(training.design, sent["variables"])), fit)
 
 
-def _fit(sent: RList) -> Fit:
+def read_svm(sent: RList) -> Fit:
     options = Options(
         type=TYPES[plain(sent["type"])],
         kernel=KERNELS[plain(sent["kernel"])],

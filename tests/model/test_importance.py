@@ -12,6 +12,8 @@ from sklearn.inspection import permutation_importance
 from sklearn.svm import SVC
 
 from s4vm_formula import load, s4vm
+from s4vm_formula._core.svm.kernels import Kernel
+from s4vm_formula._results.advice.importance import Shuffles
 
 
 def ten_columns(seed=0):
@@ -83,6 +85,35 @@ def test_each_variable_of_the_formula_counts_once(case, na_action, tmp_path):
         result = load(tmp_path / "m").importance(data)
         assert set(result.table.index[:2]) == {"c", "h"}
         assert set(result.table.index) <= set("abcdefghij")
+
+
+@pytest.mark.parametrize("term", ["I(c / (e - f))", "factor(e - f + (c > 0))"])
+def test_a_shuffle_may_make_a_term_infinite_or_a_level_new(term):
+    table = ten_columns().assign(e=np.arange(200) % 9 + 1, f=np.arange(200) % 9)
+    found = s4vm(f"kind ~ h + {term}", table).importance().table["importance"]
+    assert found.notna().all()
+    assert found[["c", "h"]].min() > 10
+
+
+@pytest.mark.parametrize("kernel", ["linear", "polynomial", "radial", "sigmoid"])
+def test_updated_kernels_give_what_predicting_each_shuffle_does(kernel):
+    table = ten_columns()[[*"abch"]].assign(b=lambda t: pd.qcut(t["b"], 3, labels=[*"xyz"]))
+    model = s4vm("h ~ poly(a, 2) + b + c", table, kernel=kernel)
+    table.loc[:20, "c"] = 1e12 if kernel == "radial" else 9  # it must leave the others their digits
+    found = model.importance(table.drop(columns="h")).table["importance"]
+    for name, orders in zip("abc", Shuffles.draw(np.zeros(200), 3).orders, strict=True):
+        shuffled = [table.assign(**{name: table[name].array.take(order)}) for order in orders]
+        rises = [(model.predict(rows) - model.predict(table)) ** 2 for rows in shuffled]
+        assert found[name] == pytest.approx(np.mean(rises), rel=1e-6)
+
+
+def test_the_work_is_linear_in_the_columns_and_shows_its_progress(monkeypatch, capsys):
+    x = np.random.default_rng(0).normal(size=(30, 100))
+    model, read, sums = s4vm(x, x[:, 0] > 0, progress=True), [], Kernel.column_sums
+    monkeypatch.setattr(Kernel, "column_sums", lambda k, a, b: read.append(a.size) or sums(k, a, b))
+    assert len(model.importance().table) == 100
+    assert sum(read) == 3 * x.size
+    assert "Importance" in capsys.readouterr().err
 
 
 def test_a_computed_response_is_found_in_the_data():

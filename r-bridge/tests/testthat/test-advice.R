@@ -55,6 +55,19 @@ test_that("importance puts the real variables first, and counts a factor once", 
   expect_gt(par("usr")[2], result$table$importance[1])
 })
 
+test_that("shuffling in the matrix gives what recoding does, and a shuffle may have no value", {
+  set.seed(1)
+  rows <- data.frame(a = rnorm(60), b = 1:60, soil = gl(3, 20))
+  rows$y <- rows$a + (rows$soil == 2)
+  rows$h <- rows$b - 1
+  expect_equal(
+    importance(s4vm(y ~ a + soil + b:h, rows), rows)$table,
+    importance(s4vm(y ~ I(a) + factor(soil) + b:h, rows), rows)$table
+  )
+  result <- importance(s4vm(y ~ a + I(a / (b - h)) + factor(b - h + (a > 0)), rows), rows)
+  expect_equal(rownames(result$table)[1], "a")
+})
+
 test_that("models of the first release get advice", {
   saved <- function(name) readRDS(test_path("format-1", paste0(name, ".rds")))
   plants <- few_labels()[1:60, ]

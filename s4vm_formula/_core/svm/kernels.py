@@ -21,11 +21,17 @@ class Kernel:
 
     def between(self, a: Matrix, b: Matrix) -> Floats:
         """The kernel of every row of `a` with every row of `b`."""
+        return self.of(self.column_sums(a, b))
+
+    def column_sums(self, a: Matrix, b: Matrix) -> Floats:
+        """What the kernel reads of two rows, to which each column adds its own part."""
+        return squared_distances(a, b) if self.name == "radial" else _products(a, b)
+
+    def of(self, values: Floats) -> Floats:
+        """The kernel for these `column_sums`, which it overwrites."""
         if self.name == "radial":
-            values = squared_distances(a, b)
             values *= -self.gamma
             return np.exp(values, out=values)
-        values = _products(a, b)
         if self.name == "linear":
             return values
         values *= self.gamma

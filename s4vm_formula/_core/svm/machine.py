@@ -93,12 +93,12 @@ class Svm:
             if self.kernel.name == "linear" or not len(self.coefs):
                 sums = np.asarray(x @ self.hyperplanes)
             else:
-                sums = self._sums(self.kernel.between(x, self.support_vectors))
+                sums = self.weigh(self.kernel.between(x, self.support_vectors))
         if not np.isfinite(sums).all():
             raise ValueError("The kernel overflows: a row is far larger than those in the fit.")
         return np.asarray(sums - self.rho)
 
-    def _sums(self, kernel: Floats) -> Floats:
+    def weigh(self, kernel: Floats) -> Floats:
         """A support vector counts only in its own class's pairs, so go class by class."""
         if len(self.labels) <= 2:
             return kernel @ self.coefs

@@ -1,20 +1,23 @@
 """Permutation importance: how much worse a model does when one variable is shuffled."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from ..._core.arrays import Floats, Ints, Matrix
 from ..._core.messages import require
 from ..._core.options import Options, is_count
+from ..._core.workers import start_workers
 from ..._fitting.fit import Fit
 from ..._fitting.scoring.scores import error
+from ..._tables.design.design import Design
+from ..._tables.formula.expressions import names_in
 from ..._tables.training import Training
+from .shuffling import Shuffler
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -71,17 +74,31 @@ class Shuffles:
 
 
 def score_shuffles(
-    true: Floats,
-    predicted: Floats,
-    shuffled: Iterable[Iterable[Floats]],
+    shuffler: Shuffler,
+    shuffles: Shuffles,
     variables: Sequence[str],
+    own_columns: Sequence[Ints | None],
+    recoded: Callable[[int], Floats],
     options: Options,
 ) -> Importance:
-    """`shuffled` has the predictions for each variable and order. R calls this too."""
-    has_labels = not np.isnan(true).any()
-    true = true if has_labels else predicted
+    """R calls this too.
+
+    A variable whose columns are all its own is shuffled in the matrix. For any other, `recoded`
+    gives a row of predictions for each order, with NaN where the formula then has no value.
+    """
+    predicted, has_labels = shuffler.predicted, not np.isnan(shuffles.true).any()
+    true = shuffles.true if has_labels else predicted
     measure, unit = options.measure, 1 if options.regresses else 100
-    errors = [[error(measure, true, own) for own in repeats] for repeats in shuffled]
+
+    def errors_of(j: int) -> list[float]:
+        columns = own_columns[j]
+        answers = recoded(j) if columns is None else shuffler.predict(columns, shuffles.orders[j])
+        return [
+            error(measure, true, own) for own in np.where(np.isfinite(answers), answers, predicted)
+        ]
+
+    with start_workers(options.n_jobs, options.progress) as workers:
+        errors = workers.map(errors_of, range(len(variables)), "Importance")
     rises = unit * (np.array(errors) - error(measure, true, predicted))
     table = pd.DataFrame(
         {"importance": rises.mean(axis=1), "deviation": rises.std(axis=1, ddof=1)},
@@ -92,27 +109,34 @@ def score_shuffles(
 
 
 def measure_importance(training: Training, fit: Fit, data: Any) -> Importance:
-    design, predict = training.design, fit.predict
-    x, variables, true = _rows(training, data)
+    design, (x, variables, true) = training.design, _rows(training, data)
     shuffles = Shuffles.draw(true, len(design.variables))
-    x, variables = x[shuffles.rows], None if variables is None else variables.iloc[shuffles.rows]
-    predicted = predict(x)
+    table = pd.DataFrame() if variables is None else variables.iloc[shuffles.rows]
 
-    def shuffled(column: int, order: Ints) -> Floats:
-        if variables is None:
-            return predict(_with_column_in(order, x, column))
-        name = design.variables[column]
-        encoded = design.encode(variables.assign(**{name: variables[name].array.take(order)}))
-        # A function of two shuffled variables, such as log(a - b), may have no value.
-        answers = predicted.copy()
-        answers[encoded.complete] = predict(encoded.x)
+    def recoded(j: int) -> Floats:
+        name, answers = design.variables[j], np.full(shuffles.orders[j].shape, np.nan)
+        for answer, order in zip(answers, shuffles.orders[j], strict=True):
+            rows = table.assign(**{name: table[name].array.take(order)})
+            encoded = design.encode(rows, strict=False)
+            answer[encoded.complete] = fit.predict(encoded.x)
         return answers
 
-    answers = (
-        [shuffled(column, order) for order in orders]
-        for column, orders in enumerate(shuffles.orders)
-    )
-    return score_shuffles(shuffles.true, predicted, answers, design.variables, fit.options)
+    shuffler, columns = Shuffler(fit, x[shuffles.rows]), _own_columns(design)
+    return score_shuffles(shuffler, shuffles, design.variables, columns, recoded, fit.options)
+
+
+def _own_columns(design: Design) -> list[Ints | None]:
+    """Each variable's columns in the matrix; None if it shares one, as in `a:b` or `log(a - b)`."""
+    if (coding := design.coding) is None:
+        return list(np.arange(len(design.variables))[:, None])
+    found: dict[str, list[Ints]] = {name: [] for name in design.variables}
+    sharing: set[str] = set()
+    for term, columns in zip(coding.terms, coding.columns_of_terms(), strict=True):
+        names = {name for i in term for name in names_in(coding.predictors[i].expression)}
+        sharing |= names if len(names) > 1 else set()
+        for name in names:
+            found[name].append(columns)
+    return [None if name in sharing else np.concatenate(own) for name, own in found.items()]
 
 
 def _rows(training: Training, data: Any) -> tuple[Matrix, pd.DataFrame | None, Floats]:
@@ -129,12 +153,6 @@ def _rows(training: Training, data: Any) -> tuple[Matrix, pd.DataFrame | None, F
         columns = {name: table.series(name).array for name in design.variables}
         variables = pd.DataFrame(columns)[encoded.complete]
     return encoded.x, variables, training.response.found_in(data, len(table))[encoded.complete]
-
-
-def _with_column_in(order: Ints, x: Matrix, column: int) -> Matrix:
-    stack: Any = sparse.hstack if sparse.issparse(x) else np.hstack
-    mixed = stack([x[:, :column], x[:, [column]][order], x[:, column + 1 :]])
-    return mixed.tocsr() if sparse.issparse(x) else mixed
 
 
 def _in_words(measure: str, has_labels: bool, n_rows: int) -> str:

@@ -11,7 +11,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Flags, Floats, Matrix
+from ..._core.arrays import Flags, Floats, Ints, Matrix
 from ..._core.blocks import blocks
 from ..._core.messages import quoted
 from ..formula.terms import Term
@@ -61,6 +61,9 @@ class Coding:
         """Every column but those of a factor on its own."""
         by_term = [len(t) > 1 or not self.predictors[t[0]].has_contrasts for t in self.terms]
         return np.repeat(by_term, self._widths)
+
+    def columns_of_terms(self) -> list[Ints]:
+        return np.split(np.arange(self.width), np.cumsum(self._widths)[:-1])
 
     @property
     def dense_width(self) -> int:

@@ -78,16 +78,25 @@ class Design:
             raise TypeError(f"{role} cannot be sparse, because the training data has factors.")
         return table
 
-    def encode(self, newdata: Any, *, times_as_numbers: bool = True) -> Encoded:
-        """All rows at once. Times may be the numbers that `Training.variables` has for them."""
+    def encode(
+        self, newdata: Any, *, times_as_numbers: bool = True, strict: bool = True
+    ) -> Encoded:
+        """All rows at once. Times may be the numbers that `Training.variables` has for them.
+
+        Unless `strict`, a row with an infinite value or a new level counts as incomplete.
+        """
         table = self.match(newdata, "newdata")
         units = {
             name: unit
             for name, unit in self.units.items()
             if not (times_as_numbers and table.holds_numbers(name))
         }
-        matrix, complete = replace(self, units=units)._read(table, "error")
-        check_finite(x := matrix(slice(None)), self.columns, table.index[complete])
+        matrix, complete = replace(self, units=units)._read(table, "error" if strict else "missing")
+        x = matrix(slice(None))
+        if not strict:
+            complete[complete] = is_finite = np.isfinite(abs(x).sum(axis=1))
+            x = x[np.flatnonzero(is_finite)]
+        check_finite(x, self.columns, table.index[complete])
         return Encoded(x, table.index, complete)
 
     def apply(
