@@ -229,8 +229,9 @@ class S4VM(Elements):
     def save(self, path: FilePath, rows: bool = True) -> None:
         """Write the model for `load`. The file holds the training rows.
 
-        With `rows=False` it holds only the support vectors, which are training rows too. It then
-        predicts as before, but has nothing that needs the rows, such as `transduction`.
+        With `rows=False` it predicts as before, but has nothing that needs all rows, such as
+        `transduction`. That is no way to keep rows private: its support vectors are training rows,
+        often most of them, and it has every level of each factor.
         """
         require(isinstance(rows, bool | np.bool_), "rows", "True or False", rows)
         parts = self._training, self._fit
