@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..._core.arrays import Flags, Ints
 from ..._core.messages import listed, quoted
-from .columns import Column, blanks, in_dictionary_order, level_name, with_levels
+from .columns import NA, Column, blanks, in_dictionary_order, level_name, with_levels
 from .table import Table
 
 MAX_CELLS = 500_000_000
@@ -84,6 +84,9 @@ def choose_rows(
         more = _made_dense(unlabeled) if unlabeled.is_sparse and not table.is_sparse else unlabeled
         parts.append((more, np.arange(len(more))))
         spacers.append(more.empty_rows(in_response))
+        for name in variables if spacers[1].any() else ():
+            if not table.has_number_dtype(name) and NA in table.column(name).levels:
+                spacers[1] &= more.column(name, [NA]).missing
     if not any(map(np.any, spacers)):
         return Rows(parts, variables)
     pairs = zip(parts, spacers, strict=True)
