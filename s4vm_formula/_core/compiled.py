@@ -1,7 +1,9 @@
 """How the inner loops are compiled."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -10,10 +12,22 @@ from numba.core.caching import FunctionCache
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+@cache
+def _announce() -> None:
+    # In R, `sys.stderr` calls R, which a worker thread must not do.
+    print("Compiling the solver. This takes some seconds, once.", file=sys.__stderr__, flush=True)
+
+
 class _DispensableCache(FunctionCache):  # type: ignore[misc]
     """A cache that is corrupt or on a full disk costs a compilation, and never the fit."""
 
     def load_overload(self, *arguments: Any) -> Any:
+        found = self._load(*arguments)
+        if found is None:
+            _announce()
+        return found
+
+    def _load(self, *arguments: Any) -> Any:
         with suppress(Exception):  # unpickling damaged bytes can raise anything
             return super().load_overload(*arguments)
         with suppress(OSError):

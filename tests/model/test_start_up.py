@@ -59,6 +59,12 @@ def test_a_corrupt_cache_is_replaced(suffix, compile_afresh):
         assert (add(1, 2), len(add.stats.cache_hits)) == (3, expected_hits)
 
 
+def test_a_process_says_so_once_if_it_has_to_compile(tmp_path):
+    (script := tmp_path / "sum.py").write_text(SUM + "add(1, 2), add(1.0, 2.0)")
+    said = [subprocess.run([sys.executable, script], capture_output=True).stderr for _ in range(2)]
+    assert (said[0].count(b"Compiling the solver"), said[1]) == (1, b"")
+
+
 def test_a_full_disk_costs_only_the_cache(compile_afresh, monkeypatch):
     def fill_the_disk(*_):
         raise OSError(28, "No space left on device")
