@@ -1,8 +1,10 @@
 #' Install the Python side
 #'
 #' Fitting is done by the Python package `s4vm_formula`. This installs it, once, in a virtual
-#' environment under `tools::R_user_dir("s4vm")`, which [s4vm()] then finds by itself. Run it again
-#' to upgrade. If the environment variable `RETICULATE_PYTHON` is set, the package is installed in
+#' environment under `tools::R_user_dir("s4vm")`, which [s4vm()] then finds by itself, and compiles
+#' the solver. Run it again to upgrade.
+#'
+#' If the environment variable `RETICULATE_PYTHON` is set, the package is installed in
 #' that Python instead, since that is the one R will use. If it is `"managed"`, the package is
 #' declared to reticulate, which lasts for the session.
 #'
@@ -26,9 +28,19 @@ install_s4vm <- function(source = ".", python = NULL) {
   for (flags in list(NULL, c("--force-reinstall", "--no-deps"))) {
     run_python(target, c("-m", "pip", "install", "--quiet", flags, requirement))
   }
+  message("Compiling the solver.")
+  # -P keeps a clone in the working folder from standing in for the installed package.
+  run_python(target, c("-P", "-c", first_fits))
   message("Done.", if (reticulate::py_available()) " Restart R to use it.")
   invisible(target)
 }
+
+# Between them, they run all the code that has to be compiled.
+first_fits <- paste(
+  "from s4vm_formula import PAPER, s4vm; x = [[i % 7, i % 5] for i in range(30)];",
+  "y = ['a', 'b', 'a', 'b'] + [None] * 26;",
+  "[s4vm(x, y, **options) for options in ({}, PAPER, dict(PAPER, search='annealing'))]"
+)
 
 # reticulate makes a managed environment anew for each session, from what was declared in it.
 require_in_managed <- function(requirement) {

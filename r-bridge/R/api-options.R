@@ -4,6 +4,8 @@ svm_types <- c(
   "C-classification", "nu-classification", "one-classification", "eps-regression", "nu-regression"
 )
 
+svm_kernels <- c("linear", "polynomial", "radial", "sigmoid")
+
 e1071_options <- function() {
   arguments <- names(formals(s4vm.default))
   arguments[seq(match("scale", arguments), match("...", arguments) - 1)]

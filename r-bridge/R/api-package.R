@@ -1,4 +1,13 @@
-#' @keywords internal
+#' @section From a few labels to a labeled table:
+#' 1. [install_s4vm()] installs the Python side, once.
+#' 2. [first.labels()] chooses the rows to label first.
+#' 3. [s4vm()] fits, and [tune.s4vm()] tunes.
+#' 4. [next.labels()] chooses more rows, and [suspect.labels()] finds labels to check.
+#' 5. [audit.rows()] and [audit()] measure how accurate the result is.
+#' 6. [label.table()] gives every row with its label.
+#'
+#' `vignette("s4vm")` follows these steps. See [parsnip_s4vm()] for tidymodels,
+#' [mlr_learners_classif.s4vm] for mlr3 and [caret_s4vm()] for caret.
 #' @importFrom e1071 tune.control
 #' @importFrom stats coef fitted na.omit na.pass predict setNames
 "_PACKAGE"
@@ -19,8 +28,26 @@ PAPER <- list(cost = 100, cost.unlabeled = 0.1, balance = 0.1, scale = "range", 
 # None of these packages is loaded for this, and each may be loaded before or after.
 .onLoad <- function(libname, pkgname) {
   when_loaded("parsnip", register_parsnip)
+  when_loaded("rsample", register_rsample)
   when_loaded("mlr3", register_mlr3)
+  when_loaded("mlr3pipelines", register_pipeop)
   lapply(c("randomForest", "ranger"), share_importance)
+}
+
+# Attaching e1071 may just have masked the tune() of tidymodels or mlr3tuning. Then each call goes
+# to the one that it was written for: e1071's takes a function or its name, and then data.
+.onAttach <- function(libname, pkgname) {
+  homes <- utils::find("tune", mode = "function")
+  if (length(homes) < 2 || homes[1] != "package:e1071") return()
+  masked <- get("tune", homes[2])
+  assign("tune", pos = "package:s4vm", function(...) {
+    call <- sys.call()
+    given <- match.call(e1071::tune, call, envir = parent.frame())
+    is_theirs <- is.null(given$train.x) || is.null(given$METHOD) ||
+      is.environment(eval(given$METHOD, parent.frame()))
+    call[[1]] <- if (is_theirs) masked else quote(e1071::tune)
+    eval(call, parent.frame())
+  })
 }
 
 when_loaded <- function(package, register) {

@@ -82,7 +82,7 @@
 #'   what a constant answer would score.}
 #' `fitted` covers the labeled rows. `index` counts the rows with no missing
 #' predictor, labeled or not, those of `data` first. The list holds nothing of Python's: after
-#' [saveRDS()] it predicts where there is no Python.
+#' `saveRDS()` it predicts where there is no Python.
 #'
 #' @references Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 #'   *Proceedings of the 28th International Conference on Machine Learning*.

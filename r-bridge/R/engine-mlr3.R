@@ -4,11 +4,14 @@
 #' [s4vm()], and `unseen` of [predict.s4vm()]. `na.action` starts as `"impute"`. `weights` and
 #' `groups` are the task's columns with the roles `weights_learner` and `group`.
 #'
-#' A task cannot hold rows with no target, so they go in the parameter `unlabeled`, as a data frame
-#' with the task's features. They join every fit. A pipeline would not transform them, so a learner
-#' that has them refuses to train in one.
+#' A task cannot hold rows with no target, so they come as a data frame with the task's features,
+#' and join every fit. Begin a pipeline with `po("unlabeled", rows = )`, which adds them in training
+#' with a missing target, so that each step transforms them; a step that reads the target must allow
+#' for that. A learner on its own takes them as its parameter `unlabeled`, and refuses them if the
+#' task's columns have been transformed and theirs have not.
 #'
 #' @name mlr_learners_classif.s4vm
+#' @aliases mlr_pipeops_unlabeled
 #' @examplesIf requireNamespace("mlr3", quietly = TRUE)
 #' labeled <- c(1:5, 51:55, 101:105)
 #' task <- mlr3::as_task_classif(iris[labeled, ], target = "Species")
@@ -39,6 +42,7 @@ register_mlr3 <- function() {
   ))
 }
 
+# A test compares the bounds with those of Python's Options.
 mlr3_parameters <- function() {
   number <- function(...) paradox::p_dbl(..., tags = "train")
   count <- function(...) paradox::p_int(..., tags = "train")
@@ -48,10 +52,10 @@ mlr3_parameters <- function() {
   paradox::ps(
     unlabeled = anything(),
     type = choice(svm_types[1:2]),
-    kernel = choice(c("radial", "linear", "polynomial", "sigmoid")),
+    kernel = choice(union("radial", svm_kernels)),
     cost = number(0, default = 1),
     gamma = number(0, special_vals = list("distance", "scale")),
-    degree = count(1, default = 3),
+    degree = count(0, 1000, default = 3),
     coef0 = number(default = 0),
     nu = number(0, 1, default = 0.5),
     class.weights = anything(),
@@ -60,15 +64,15 @@ mlr3_parameters <- function() {
     tolerance = number(0, default = 0.001),
     shrinking = flag(default = TRUE),
     cost.unlabeled = number(0, special_vals = list("auto"), default = "auto"),
-    balance = number(0, 1, special_vals = list("auto"), default = "auto"),
+    balance = number(0, 2, special_vals = list("auto"), default = "auto"),
     class.prior = anything(),
-    risk.aversion = number(0),
-    search = paradox::p_fct(c("sampling", "annealing"), tags = "train"),
+    risk.aversion = number(1, 1e6, default = 3),
+    search = choice(c("sampling", "annealing")),
     search.kernel = choice(c("auto", "learned", "same")),
     metric = choice(c("accuracy", "balanced_accuracy")),
-    n.starts = count(1),
-    n.separators = count(1),
-    search.rows = count(1),
+    n.starts = count(1, 10000),
+    n.separators = count(1, 10000),
+    search.rows = count(10),
     random.state = count(0),
     n.jobs = paradox::p_int(1, init = 1, tags = c("train", "threads")),
     progress = flag(),
@@ -79,15 +83,7 @@ mlr3_parameters <- function() {
 
 mlr3_train <- function(learner, task, weights) {
   arguments <- learner$param_set$get_values(tags = "train")
-  in_pipeline <- any(vapply(sys.frames(), function(frame) {
-    inherits(parent.env(frame)[["self"]], "PipeOp")
-  }, TRUE))
-  if (in_pipeline && !is.null(arguments$unlabeled)) {
-    fail(
-      "A pipeline would not transform the rows in `unlabeled`. Transform them and the task's rows ",
-      "beforehand, and train the learner on its own; it scales, and fills gaps, by itself."
-    )
-  }
+  if (!is.null(arguments$unlabeled)) refuse_untransformed(task, arguments$unlabeled)
   # Quoted, or the model's call would hold the tables.
   rows <- list(
     x = task$data(cols = task$feature_names), y = task$truth(), unlabeled = arguments$unlabeled,
@@ -98,12 +94,12 @@ mlr3_train <- function(learner, task, weights) {
   do.call(s4vm, arguments[union("x", names(arguments))], envir = list2env(rows))
 }
 
+# Under class weights, the response need not be the most probable class.
 mlr3_predict <- function(learner, task) {
-  wants_shares <- learner$predict_type == "prob"
-  predicted <- do.call(predict, c(
-    list(learner$model, task$data(cols = task$feature_names), probability = wants_shares),
-    learner$param_set$get_values(tags = "predict")
-  ))
-  if (wants_shares) return(list(prob = shares_by_level(predicted, learner$model$levels)))
-  list(response = unname(predicted))
+  given <- list(learner$model, task$data(cols = task$feature_names))
+  answer <- function(type) {
+    do.call(predict, c(given, type = type, learner$param_set$get_values(tags = "predict")))
+  }
+  shares <- if (learner$predict_type == "prob") list(prob = `rownames<-`(answer("prob"), NULL))
+  c(list(response = unname(answer("class"))), shares)
 }

@@ -2,57 +2,22 @@
 #'
 #' Loading this package gives parsnip's `svm_rbf()`, `svm_linear()` and `svm_poly()` the engine
 #' `"s4vm"`. Leave the unlabeled rows in the data, with `NA` as their outcome, so that a recipe
-#' transforms them with the others. `resample_labeled()` makes resamples of such data: it splits
-#' the labeled rows, and puts the unlabeled ones in every analysis set and in no assessment set.
+#' transforms them with the others, and make resamples with [resample_labeled()]. parsnip calls
+#' `parsnip_s4vm()`; there is no need to.
 #'
-#' `rbf_sigma` and `scale_factor` are `gamma` in [s4vm()], and `margin` is `epsilon`. As with
-#' kernlab, `svm_poly()` has `coef0 = 1`, and a classifier has `probability = TRUE`.
-#' `set_engine()` takes any other argument of [s4vm()] except `unlabeled`. Case weights are
-#' `weights`.
+#' `rbf_sigma` and `scale_factor` are `gamma` in [s4vm()], and `margin` is `epsilon`. Their default
+#' ranges suit scaled columns. As with kernlab, `svm_poly()` has `coef0 = 1`, and a classifier has
+#' `probability = TRUE`. `set_engine()` takes any other argument of [s4vm()] except `unlabeled`,
+#' and `risk.aversion = tune()`. Case weights are `weights`.
 #'
-#' @param data A data frame of labeled and unlabeled rows.
-#' @param outcome The name of the column that is missing or blank in the unlabeled rows.
-#' @param resampler A function of \pkg{rsample}, such as `vfold_cv`, `bootstraps` or
-#'   `initial_split`.
-#' @param ... Arguments of `resampler`, such as `v` and `strata`.
-#' @return Resamples for `tune::tune_grid()`, or one split for `tune::last_fit()`.
-#' @examplesIf requireNamespace("parsnip", quietly = TRUE) && requireNamespace("rsample")
+#' @param formula,data,... As in [s4vm()].
+#' @param range,trans As in `dials::new_quant_param()`.
+#' @return A model from [s4vm()], or from `risk.aversion()` a parameter of \pkg{dials}.
+#' @examplesIf requireNamespace("parsnip", quietly = TRUE)
 #' few <- iris
 #' few$Species[-c(1:5, 51:55, 101:105)] <- NA
 #' spec <- parsnip::svm_rbf("classification", engine = "s4vm", cost = 10)
 #' predict(parsnip::fit(spec, Species ~ ., few), iris[c(10, 60), ], type = "prob")
-#' resample_labeled(few, "Species", v = 3)
-#' @export
-resample_labeled <- function(data, outcome, resampler = rsample::vfold_cv, ...) {
-  if (!is.data.frame(data)) fail("`data` must be a data frame.")
-  is_name <- isTRUE(tryCatch(outcome %in% names(data), error = function(error) FALSE))
-  if (!is_name) fail("`outcome` must be the name of a column of `data`, in quotes.")
-  is_unlabeled <- is.na(read_column(data[[outcome]], outcome))
-  labeled <- which(!is_unlabeled)
-  with_unlabeled <- function(split) {
-    rsample::make_splits(list(
-      analysis = c(labeled[as.integer(split, data = "analysis")], which(is_unlabeled)),
-      assessment = labeled[as.integer(split, data = "assessment")]
-    ), data = data, class = setdiff(class(split), "rsplit"))
-  }
-  made <- resampler(data[labeled, , drop = FALSE], ...)
-  if (inherits(made, "rsplit")) return(with_unlabeled(made))
-  if (!inherits(made, "rset") || inherits(made, "nested_cv")) {
-    fail("`resampler` must make one split or plain resamples, as rsample::vfold_cv does.")
-  }
-  ids <- do.call(paste, c(as.list(made)[grep("^id", names(made))], sep = "."))
-  rsample::manual_rset(lapply(made$splits, with_unlabeled), ids)
-}
-
-#' The fit of parsnip's engine
-#'
-#' parsnip needs an exported function to call. Use [s4vm()], or see [resample_labeled()].
-#'
-#' @param formula,data,... As in [s4vm()].
-#' @return A model from [s4vm()].
-#' @examples
-#' parsnip_s4vm(Species ~ ., iris)
-#' @keywords internal
 #' @export
 parsnip_s4vm <- function(formula, data, ...) {
   if (any(nzchar(...names()) & startsWith("unlabeled", as.character(...names())))) {
@@ -61,23 +26,39 @@ parsnip_s4vm <- function(formula, data, ...) {
       "with NA as their outcome, and make the resamples with resample_labeled()."
     )
   }
+  caution_if_blanks_are_assessed()
   s4vm(formula, data, ...)
 }
 
-# Each model's fixed arguments, and parsnip's names for ours with their functions in dials.
+#' @rdname parsnip_s4vm
+#' @export risk.aversion
+risk.aversion <- function(range = c(1, 10), trans = NULL) {
+  dials::new_quant_param(
+    "double", range, c(TRUE, TRUE), trans = trans, label = c(risk.aversion = "Risk Aversion")
+  )
+}
+
+# For each of parsnip's arguments: our name for it, and the function that describes its values.
+dial <- function(original, fun, ..., pkg = "dials") {
+  list(original = original, func = list(pkg = pkg, fun = fun, ...))
+}
+
+# On scaled columns, a good `gamma` is near 1 / their number.
 parsnip_models <- list(
   svm_linear = list(fixed = list(kernel = "linear")),
   svm_rbf = list(fixed = list(kernel = "radial"), arguments = list(
-    rbf_sigma = list("gamma", fun = "rbf_sigma")
+    rbf_sigma = dial("gamma", "rbf_sigma", range = c(-3, 0))
   )),
   svm_poly = list(fixed = list(kernel = "polynomial", coef0 = 1), arguments = list(
-    degree = list("degree", fun = "degree_int", range = c(1L, 3L)),
-    scale_factor = list("gamma", fun = "scale_factor")
+    degree = dial("degree", "degree_int", range = c(1L, 3L)),
+    scale_factor = dial("gamma", "scale_factor", range = c(-3, 0))
   ))
 )
 
 parsnip_arguments <- list(
-  cost = list("cost", fun = "cost", range = c(-2, 8)), margin = list("epsilon", fun = "svm_margin")
+  cost = dial("cost", "cost", range = c(-2, 8)), margin = dial("epsilon", "svm_margin"),
+  # Under its own name, parsnip would take it out of set_engine().
+  risk.aversion = dial("(engine)", "risk.aversion", pkg = "s4vm")
 )
 
 register_parsnip <- function() {
@@ -86,10 +67,8 @@ register_parsnip <- function() {
     for (mode in c("classification", "regression")) register_parsnip_mode(model, mode)
     arguments <- c(parsnip_arguments, parsnip_models[[model]]$arguments)
     for (name in names(arguments)) {
-      parsnip::set_model_arg(
-        model, "s4vm", name, original = arguments[[name]][[1]],
-        func = c(pkg = "dials", arguments[[name]][-1]), has_submodel = FALSE
-      )
+      argument <- arguments[[name]]
+      parsnip::set_model_arg(model, "s4vm", name, argument$original, argument$func, FALSE)
     }
   }
 }

@@ -52,12 +52,14 @@ print.summary.s4vm <- function(x, ...) {
 #' @export
 coef.s4vm <- function(object, ...) {
   object <- upgraded(object)
-  if (object$kernel != 0 || object$nclasses != 2) {
+  if (!has_hyperplane(object)) {
     fail("Coefficients exist only for a linear kernel, with two classes or a regression.")
   }
   weights <- column_sums(support_vectors(object) * drop(object$coefs))
   c("(Intercept)" = -object$rho, setNames(weights, column_names(no_rows(object))))
 }
+
+has_hyperplane <- function(model) model$kernel == 0 && model$nclasses == 2
 
 print_by_class <- function(report) {
   if (is.null(report)) return()

@@ -71,10 +71,14 @@ choose_python <- function() {
 
 fail_without_python <- function(cause = NULL) {
   chosen <- chosen_python()
+  overriding <- if (!nzchar(chosen)) Sys.getenv("RETICULATE_PYTHON_ENV") else ""
   when <- if (chosen == "managed") " in each session, before the first fit" else ", then restart R"
   fail(
     "Fitting needs the Python package s4vm_formula, which could not be loaded",
     if (nzchar(chosen)) c(" from RETICULATE_PYTHON (", chosen, ")"),
+    if (nzchar(overriding)) {
+      c(" from RETICULATE_PYTHON_ENV (", overriding, "), which overrides our own Python. Unset it")
+    },
     ". Run s4vm::install_s4vm(\"<path or git URL of the clone>\")",
     if (!is.null(cause)) c(when, ".\nThe cause: ", sub("\n.*", "", cause)) else "."
   )

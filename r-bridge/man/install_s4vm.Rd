@@ -18,8 +18,11 @@ The path of the Python that now has the package, invisibly.
 }
 \description{
 Fitting is done by the Python package \code{s4vm_formula}. This installs it, once, in a virtual
-environment under \code{tools::R_user_dir("s4vm")}, which \code{\link[=s4vm]{s4vm()}} then finds by itself. Run it again
-to upgrade. If the environment variable \code{RETICULATE_PYTHON} is set, the package is installed in
+environment under \code{tools::R_user_dir("s4vm")}, which \code{\link[=s4vm]{s4vm()}} then finds by itself, and compiles
+the solver. Run it again to upgrade.
+}
+\details{
+If the environment variable \code{RETICULATE_PYTHON} is set, the package is installed in
 that Python instead, since that is the one R will use. If it is \code{"managed"}, the package is
 declared to reticulate, which lasts for the session.
 }

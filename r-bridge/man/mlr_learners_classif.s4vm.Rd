@@ -2,6 +2,7 @@
 % Please edit documentation in R/engine-mlr3.R
 \name{mlr_learners_classif.s4vm}
 \alias{mlr_learners_classif.s4vm}
+\alias{mlr_pipeops_unlabeled}
 \title{Use s4vm in mlr3}
 \description{
 Loading this package gives mlr3 the learner \code{classif.s4vm}. Its parameters are the arguments of
@@ -9,9 +10,11 @@ Loading this package gives mlr3 the learner \code{classif.s4vm}. Its parameters 
 \code{groups} are the task's columns with the roles \code{weights_learner} and \code{group}.
 }
 \details{
-A task cannot hold rows with no target, so they go in the parameter \code{unlabeled}, as a data frame
-with the task's features. They join every fit. A pipeline would not transform them, so a learner
-that has them refuses to train in one.
+A task cannot hold rows with no target, so they come as a data frame with the task's features,
+and join every fit. Begin a pipeline with \code{po("unlabeled", rows = )}, which adds them in training
+with a missing target, so that each step transforms them; a step that reads the target must allow
+for that. A learner on its own takes them as its parameter \code{unlabeled}, and refuses them if the
+task's columns have been transformed and theirs have not.
 }
 \examples{
 \dontshow{if (requireNamespace("mlr3", quietly = TRUE)) withAutoprint(\{ # examplesIf}

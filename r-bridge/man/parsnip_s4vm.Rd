@@ -2,20 +2,38 @@
 % Please edit documentation in R/engine-parsnip.R
 \name{parsnip_s4vm}
 \alias{parsnip_s4vm}
-\title{The fit of parsnip's engine}
+\alias{risk.aversion}
+\title{Use s4vm in tidymodels}
 \usage{
 parsnip_s4vm(formula, data, ...)
+
+risk.aversion(range = c(1, 10), trans = NULL)
 }
 \arguments{
 \item{formula, data, ...}{As in \code{\link[=s4vm]{s4vm()}}.}
+
+\item{range, trans}{As in \code{dials::new_quant_param()}.}
 }
 \value{
-A model from \code{\link[=s4vm]{s4vm()}}.
+A model from \code{\link[=s4vm]{s4vm()}}, or from \code{risk.aversion()} a parameter of \pkg{dials}.
 }
 \description{
-parsnip needs an exported function to call. Use \code{\link[=s4vm]{s4vm()}}, or see \code{\link[=resample_labeled]{resample_labeled()}}.
+Loading this package gives parsnip's \code{svm_rbf()}, \code{svm_linear()} and \code{svm_poly()} the engine
+\code{"s4vm"}. Leave the unlabeled rows in the data, with \code{NA} as their outcome, so that a recipe
+transforms them with the others, and make resamples with \code{\link[=resample_labeled]{resample_labeled()}}. parsnip calls
+\code{parsnip_s4vm()}; there is no need to.
+}
+\details{
+\code{rbf_sigma} and \code{scale_factor} are \code{gamma} in \code{\link[=s4vm]{s4vm()}}, and \code{margin} is \code{epsilon}. Their default
+ranges suit scaled columns. As with kernlab, \code{svm_poly()} has \code{coef0 = 1}, and a classifier has
+\code{probability = TRUE}. \code{set_engine()} takes any other argument of \code{\link[=s4vm]{s4vm()}} except \code{unlabeled},
+and \code{risk.aversion = tune()}. Case weights are \code{weights}.
 }
 \examples{
-parsnip_s4vm(Species ~ ., iris)
+\dontshow{if (requireNamespace("parsnip", quietly = TRUE)) withAutoprint(\{ # examplesIf}
+few <- iris
+few$Species[-c(1:5, 51:55, 101:105)] <- NA
+spec <- parsnip::svm_rbf("classification", engine = "s4vm", cost = 10)
+predict(parsnip::fit(spec, Species ~ ., few), iris[c(10, 60), ], type = "prob")
+\dontshow{\}) # examplesIf}
 }
-\keyword{internal}

@@ -7,6 +7,21 @@
 \description{
 Learns from labeled and unlabeled rows with the safe semi-supervised support vector machine of Li and Zhou (2011), behind the interface of svm() from 'e1071'. Models are fitted by the 'Python' package 's4vm_formula'. They are plain lists, which predict without 'Python'.
 }
+\section{From a few labels to a labeled table}{
+
+\enumerate{
+\item \code{\link[=install_s4vm]{install_s4vm()}} installs the Python side, once.
+\item \code{\link[=first.labels]{first.labels()}} chooses the rows to label first.
+\item \code{\link[=s4vm]{s4vm()}} fits, and \code{\link[=tune.s4vm]{tune.s4vm()}} tunes.
+\item \code{\link[=next.labels]{next.labels()}} chooses more rows, and \code{\link[=suspect.labels]{suspect.labels()}} finds labels to check.
+\item \code{\link[=audit.rows]{audit.rows()}} and \code{\link[=audit]{audit()}} measure how accurate the result is.
+\item \code{\link[=label.table]{label.table()}} gives every row with its label.
+}
+
+\code{vignette("s4vm")} follows these steps. See \code{\link[=parsnip_s4vm]{parsnip_s4vm()}} for tidymodels,
+\link{mlr_learners_classif.s4vm} for mlr3 and \code{\link[=caret_s4vm]{caret_s4vm()}} for caret.
+}
+
 \author{
 \strong{Maintainer}: The s4vm_formula contributors \email{s4vm_formula@example.org}
 
@@ -16,4 +31,3 @@ Authors:
 }
 
 }
-\keyword{internal}

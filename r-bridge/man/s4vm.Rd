@@ -94,7 +94,7 @@ A list of class \code{s4vm} with the fields of an \code{\link[e1071:svm]{e1071::
 what a constant answer would score.}
 \code{fitted} covers the labeled rows. \code{index} counts the rows with no missing
 predictor, labeled or not, those of \code{data} first. The list holds nothing of Python's: after
-\code{\link[=saveRDS]{saveRDS()}} it predicts where there is no Python.
+\code{saveRDS()} it predicts where there is no Python.
 }
 \description{
 Fits a support vector machine as \code{\link[e1071:svm]{e1071::svm()}} does, and also learns from rows that have no

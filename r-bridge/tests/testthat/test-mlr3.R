@@ -1,6 +1,10 @@
 withr::local_package("mlr3")
 lgr::get_logger("mlr3")$set_threshold("warn")
 
+# One process for all encapsulated fits, since each new one would start Python.
+mirai::daemons(1, .compute = "mlr3_encapsulation")
+withr::defer(mirai::daemons(0, .compute = "mlr3_encapsulation"))
+
 labeled <- mixed()[37:54, ]
 others <- mixed()[-(37:54), ]
 task <- as_task_classif(labeled, target = "Species")
@@ -38,27 +42,91 @@ test_that("the learner is s4vm() with the unlabeled rows", {
   expect_equal(learner$predict_newdata(rows)$prob, `rownames<-`(shares[, task$class_names], NULL))
 })
 
-test_that("mlr3tuning tunes it", {
-  learner <- lrn(
-    "classif.s4vm", unlabeled = others, n.starts = 5, gamma = paradox::to_tune(c(0.1, 100))
-  )
-  set.seed(1)
-  tuned <- mlr3tuning::tune(mlr3tuning::tnr("grid_search"), task, learner, rsmp("cv", folds = 2))
-  expect_equal(tuned$archive$n_evals, 2)
-  expect_equal(tuned$result_learner_param_vals$gamma, 0.1)
+test_that("with probabilities, the response is still the model's own", {
+  rows <- withr::with_seed(2, data.frame(
+    a = rnorm(200) + rep(c(0, 1.2), c(180, 20)), y = factor(rep(c("no", "yes"), c(180, 20)))
+  ))
+  rare <- as_task_classif(rows, target = "y")
+  learner <- lrn("classif.s4vm", metric = "balanced_accuracy", predict_type = "prob")
+  predicted <- withr::with_seed(1, learner$train(rare)$predict(rare))
+  expect_equal(predicted$response, unname(predict(learner$model, rows)))
+  expect_gt(mean(predicted$response[181:200] == "yes"), 0.6)
+  expect_lt(mean(predicted$prob[181:200, "yes"] > 0.5), 0.3)
 })
 
-test_that("a pipeline, which would not transform the unlabeled rows, is refused", {
-  piped <- function(...) {
-    as_learner(mlr3pipelines::`%>>%`(mlr3pipelines::po("pca"), lrn("classif.s4vm", ...)))
+test_that("the parameters are those of the release, and their values are Python's", {
+  set <- lrn("classif.s4vm")$param_set
+  expect_contains(set$ids(), c(
+    "unlabeled", "type", "kernel", "cost", "gamma", "degree", "coef0", "nu", "class.weights",
+    "scale", "cachesize", "tolerance", "shrinking", "na.action", "unseen",
+    setdiff(own_options, row_arguments)
+  ))
+  options <- reticulate::import("s4vm_formula._core.options")$Options
+  takes <- function(value, id) {
+    given <- setNames(list(value), chartr(".", "_", id))
+    !inherits(try(do.call(options$checked, given), silent = TRUE), "try-error")
   }
-  expect_error(piped(unlabeled = others)$train(task), "would not transform the rows in `unlabeled`")
-  expect_s3_class(piped()$train(task)$base_learner()$model, "s4vm")
+  # mlr3 counts threads from 1.
+  for (id in setdiff(set$ids(c("ParamDbl", "ParamInt")), "n.jobs")) {
+    bounds <- c(set$lower[[id]], set$upper[[id]])
+    step <- c(1, -1) * if (set$class[[id]] == "ParamInt") 1 else 1e-3
+    inside <- if (set$class[[id]] == "ParamInt") bounds else bounds + step
+    expect_true(all(vapply(pmin(pmax(inside, -1e9), 1e9), takes, TRUE, id)), label = id)
+    expect_false(any(vapply((bounds - step)[is.finite(bounds)], takes, TRUE, id)), label = id)
+  }
+  for (id in setdiff(set$ids("ParamFct"), c("na.action", "unseen"))) {
+    expect_true(all(vapply(set$levels[[id]], takes, TRUE, id)), label = id)
+  }
 })
 
-test_that("a task's weights are `weights`", {
-  weighted <- as_task_classif(cbind(labeled, w = 1:18 / 9), target = "Species")
-  weighted$set_col_roles("w", "weights_learner")
-  expected <- s4vm(labeled[task$feature_names], labeled$Species, weights = 1:18 / 9)
-  expect_same_fit(lrn("classif.s4vm")$train(weighted)$model, expected)
+withr::local_package("mlr3pipelines")
+quick <- function(...) lrn("classif.s4vm", n.starts = 10, random.state = 1, ...)
+logged <- po("colapply", applicator = log, affect_columns = selector_name("Petal.Length"))
+with_log <- function(rows) transform(rows, Petal.Length = log(Petal.Length))
+
+test_that("po('unlabeled') takes the rows through a pipeline, and advice follows them", {
+  piped <- as_learner(po("unlabeled", rows = others) %>>% logged %>>% quick())
+  piped$encapsulate("mirai", lrn("classif.featureless"))$train(task)
+  model <- piped$base_learner()$model
+  expected <- quick_s4vm(
+    with_log(labeled)[names(model$prototype)], labeled$Species, unlabeled = with_log(others),
+    na.action = "impute"
+  )
+  expect_same_fit(model, expected)
+  expect_equal(piped$predict_newdata(others)$response, unname(predict(expected, with_log(others))))
+  few <- few_labels(keep = 37:54)
+  expect_equal(next.labels(piped, few), next.labels(expected, with_log(few), y = few$Species))
+  expect_error(po("unlabeled", rows = iris)$train(list(task)), "`rows` lacks the column 'site'")
+})
+
+test_that("`unlabeled` is refused if the task has been transformed without it, and only then", {
+  train <- function(step) as_learner(step %>>% quick(unlabeled = others))$train(task)
+  for (step in list(logged, po("pca"), po("scale"), po("encode"))) {
+    expect_error(train(step), "has been transformed.*po\\(.unlabeled.")
+  }
+  apart <- quick(unlabeled = others)$encapsulate("mirai", lrn("classif.featureless"))
+  lgr::without_logging(piped <- as_learner(logged %>>% apart)$train(task))
+  expect_match(toString(piped$base_learner()$errors[[1]]), "'Petal.Length' has been transformed")
+  for (step in list(po("nop"), po("select", selector = selector_type("numeric")), po("imputemean"))) {
+    expect_length(train(step)$base_learner()$model$transduction, 72)
+  }
+  by_hand <- quick(unlabeled = with_log(others))$train(logged$train(list(task))[[1]])
+  expect_length(by_hand$model$transduction, 72)
+})
+
+test_that("a task's weights and groups are `weights` and `groups`, also in a pipeline", {
+  weighted <- as_task_classif(cbind(labeled, w = 1:18 / 9, plot = 1:9), target = "Species")
+  weighted$set_col_roles("w", "weights_learner")$set_col_roles("plot", "group")
+  expected <- quick_s4vm(
+    labeled[task$feature_names], labeled$Species, weights = 1:18 / 9, groups = rep(1:9, 2),
+    unlabeled = others, probability = TRUE
+  )
+  alone <- quick(unlabeled = others, predict_type = "prob")
+  piped <- as_learner(po("unlabeled", rows = others) %>>% po("select") %>>% quick())
+  piped$predict_type <- "prob"
+  for (learner in list(alone, piped)) {
+    model <- learner$train(weighted)$base_learner()$model
+    expect_same_fit(model, expected)
+    expect_equal(model$probA, expected$probA)
+  }
 })

@@ -16,7 +16,7 @@ test_that("Python's errors arrive as R conditions, in R's names and without a tr
   expect_match(message_for(3), "must be named")
 })
 
-test_that("an interrupt stops a long fit and leaves R usable", {
+test_that("an interrupt stops a long fit and leaves R usable, with its sockets and OpenSSL", {
   skip_on_os("windows")
   r <- start_r(quote({
     rows <- data.frame(matrix(rnorm(25000), 2500), y = gl(5, 1, 2500))
@@ -25,13 +25,16 @@ test_that("an interrupt stops a long fit and leaves R usable", {
       s4vm(y ~ ., rows, n.starts = 10000, cost.unlabeled = 10, n.jobs = 1, progress = TRUE),
       interrupt = function(condition) "interrupted"
     )
+    close(serverSocket(0))
+    cat("\ncurl:", nzchar(libcurlVersion()), "ssl:", reticulate::import("ssl")$OPENSSL_VERSION)
     cat("\nended:", ended, "then:", s4vm(Species ~ ., iris)$nclasses, "\n")
   }))
   withr::defer(r$kill())
   read_until(r, "%|")  # a progress bar: Python is at work
   Sys.sleep(2)
   r$interrupt()
-  expect_match(read_until(r, "then: 3"), "ended: interrupted then: 3", useBytes = TRUE)
+  output <- read_until(r, "then: 3")
+  expect_match(output, "curl: TRUE ssl: OpenSSL.*ended: interrupted then: 3", useBytes = TRUE)
   r$wait(60 * 1000)
   expect_equal(r$get_exit_status(), 0)
 })
@@ -45,13 +48,17 @@ test_that("a missing Python side says what to run", {
     output_of(fit, RETICULATE_PYTHON = bare, PYTHONPATH = ""),
     "from RETICULATE_PYTHON .* Run s4vm::install_s4vm.*No module named"
   )
-  expect_match(
-    output_of(
-      fit, RETICULATE_PYTHON = "", PYTHONPATH = "", VIRTUAL_ENV = folder, R_USER_DATA_DIR = folder,
-      PATH = paste0(dirname(bare), ":/usr/bin:/bin")
-    ),
-    "could not be loaded. Run s4vm::install_s4vm"
+  output <- output_of(
+    bquote({
+      try(.(fit))
+      Sys.setenv(RETICULATE_PYTHON_ENV = .(folder))
+      .(fit)
+    }),
+    RETICULATE_PYTHON = "", PYTHONPATH = "", VIRTUAL_ENV = folder, R_USER_DATA_DIR = folder,
+    PATH = paste0(dirname(bare), ":/usr/bin:/bin")
   )
+  expect_match(output, "could not be loaded. Run s4vm::install_s4vm")
+  expect_match(output, "from RETICULATE_PYTHON_ENV .* overrides our own Python. Unset it")
 })
 
 test_that("a Python side of another version is refused", {
@@ -74,11 +81,19 @@ test_that("RETICULATE_PYTHON may begin with a tilde, or be a folder", {
     ran <- new.env()
     installer <- install_s4vm
     environment(installer) <- list2env(parent = environment(install_s4vm), list(
-      run_python = function(python, arguments) ran$works <- python_runs(python, "import pip")
+      run_python = function(python, arguments) ran$last <- c(python, arguments)
     ))
     expect_equal(dirname(suppressMessages(installer("git+file:///clone"))), dirname(python))
-    expect_true(ran$works)
+    expect_true(python_runs(ran$last[1], "import pip"))
   }
+  # The last step of installing leaves nothing for a first fit to compile.
+  expect_equal(ran$last[2:3], c("-P", "-c"))
+  expect_true(python_runs(python, paste(
+    ran$last[4], "import gc, numba",
+    "found = [f for f in gc.get_objects() if type(f) is numba.core.registry.CPUDispatcher]",
+    "ours = [f for f in found if 's4vm' in f.__module__ and f.targetoptions.get('nogil')]",
+    "assert ours and all(f.signatures for f in ours)", sep = "; "
+  )))
 })
 
 test_that("under a managed Python, the package is declared by its path", {
@@ -90,14 +105,6 @@ test_that("under a managed Python, the package is declared by its path", {
   }))
   is_new <- packageVersion("reticulate") >= "1.41"
   expect_match(output, if (is_new) "s4vm_formula @ file:///.*/a%20b.whl" else "too old")
-})
-
-test_that("R's sockets and Python's OpenSSL both work after a fit", {
-  expect_match(output_of(quote({
-    s4vm(Species ~ ., iris)
-    close(serverSocket(0))
-    cat("curl:", nzchar(libcurlVersion()), "ssl:", reticulate::import("ssl")$OPENSSL_VERSION)
-  })), "curl: TRUE ssl: OpenSSL")
 })
 
 test_that("after a fit, forked processes can fit too", {

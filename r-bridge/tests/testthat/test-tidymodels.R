@@ -49,7 +49,7 @@ test_that("tune_grid() takes the unlabeled rows through a recipe", {
     recipes::step_mutate(Petal.Length = 1000 * Petal.Length) |>
     recipes::step_pca(recipes::all_numeric_predictors(), num_comp = 2)
   model <- parsnip::svm_poly(cost = tune::tune(), degree = tune::tune(), scale_factor = 0.2)
-  flow <- workflows::workflow(recipe, classifier(model))
+  flow <- workflows::workflow(recipe, classifier(model, risk.aversion = tune::tune()))
   set.seed(1)
   tuned <- tune::tune_grid(
     flow, resample_labeled(few, "Species", v = 2, strata = Species), grid = 2,
@@ -65,6 +65,9 @@ test_that("tune_grid() takes the unlabeled rows through a recipe", {
   best <- tune::finalize_workflow(flow, tune::select_best(tuned, metric = "accuracy"))
   last <- tune::last_fit(best, resample_labeled(few, "Species", rsample::initial_split))
   expect_length(workflows::extract_fit_engine(last)$transduction, 72)
+  reckless <- tune::finalize_workflow(flow, list(cost = 1, degree = 1, risk.aversion = 0.5))
+  expect_error(parsnip::fit(reckless, few), "`risk.aversion` must be a number from 1")
+  expect_setequal(tune::collect_metrics(tuned)$risk.aversion, c(1, 10))
 })
 
 test_that("a workflow's formula keeps the unlabeled rows, and `unlabeled` is refused", {
@@ -74,13 +77,73 @@ test_that("a workflow's formula keeps the unlabeled rows, and `unlabeled` is ref
   expect_error(parsnip::fit(spec, Species ~ ., iris), "would miss the recipe.*resample_labeled")
 })
 
-test_that("the engine is there when parsnip was loaded first", {
-  expect_match(output_of(quote({
-    unloadNamespace("s4vm")
-    loadNamespace("parsnip")
+test_that("the splits keep their arguments, and calibrate on labeled rows", {
+  folds <- withr::with_seed(1, resample_labeled(few, "Species", v = 3, strata = Species))
+  arguments <- rsample::.get_split_args(folds)
+  expect_equal(arguments[c("v", "strata")], list(v = 3, strata = "Species"))
+  inner <- rsample::internal_calibration_split(folds$splits[[1]], arguments)
+  expect_equal(c(table(rsample::calibration(inner)$Species, useNA = "ifany")), rep(2, 3),
+               ignore_attr = TRUE)
+  expect_equal(c(table(is.na(rsample::analysis(inner)$Species))), c("FALSE" = 6, "TRUE" = 72))
+})
+
+test_that("the same folds can be made without the unlabeled rows", {
+  folds <- function(...) withr::with_seed(1, resample_labeled(few, "Species", v = 3, ...))
+  plain <- folds(unlabeled = FALSE)
+  expect_equal(lapply(plain$splits, rsample::assessment), lapply(folds()$splits, rsample::assessment))
+  for (split in plain$splits) expect_setequal(c(split$in_id, split$out_id), 1:18)
+})
+
+test_that("plain folds of a table with blanks lead to resample_labeled()", {
+  set.seed(1)
+  flow <- workflows::workflow(Species ~ Petal.Width, classifier(parsnip::svm_rbf()))
+  scored <- suppressMessages(tune::fit_resamples(
+    flow, rsample::mc_cv(few, times = 1), metrics = yardstick::metric_set(yardstick::accuracy)
+  ))
+  expect_match(tune::collect_notes(scored)$note, "resample_labeled\\(data, 'Species'", all = FALSE)
+})
+
+test_that("the default grid is spent where scaled columns need it", {
+  spec <- classifier(parsnip::svm_rbf(cost = tune::tune(), rbf_sigma = tune::tune()))
+  grid <- dials::grid_space_filling(hardhat::extract_parameter_set_dials(spec), size = 10)
+  held_out <- function(cost, rbf_sigma) {
+    model <- svm(Species ~ ., iris[seq(1, 150, 5), ], cost = cost, gamma = rbf_sigma)
+    mean(predict(model, iris) == iris$Species)
+  }
+  expect_gte(sum(mapply(held_out, grid$cost, grid$rbf_sigma) > 0.85), 6)
+})
+
+test_that("advice takes a workflow or a parsnip fit, with the raw rows", {
+  spec <- classifier(parsnip::svm_rbf(), random.state = 1, probability = FALSE)
+  recipe <- recipes::recipe(Species ~ Petal.Length + Sepal.Width + soil, few) |>
+    recipes::step_log(Petal.Length) |>
+    recipes::step_dummy(soil)
+  fitted <- parsnip::fit(workflows::workflow(recipe, spec), few)
+  baked <- as.data.frame(recipes::bake(workflows::extract_recipe(fitted), few))
+  rownames(baked) <- rownames(few)
+  direct <- parsnip::fit(spec, Species ~ ., baked)
+  for (advise in list(next.labels, suspect.labels)) {
+    expect_equal(advise(fitted, few), advise(direct, baked))
+  }
+  used <- rownames(importance(fitted, mixed())$table)
+  expect_equal(c(used[1], sort(used[-1], method = "radix")), c("Petal.Length", "Sepal.Width", "soil"))
+  expect_error(next.labels(workflows::workflow(recipe, spec), few), "or be a fitted workflow")
+
+  refit <- function(recipe) parsnip::fit(workflows::workflow(recipe, spec), few)
+  expect_error(next.labels(refit(recipes::step_arrange(recipe, Sepal.Width)), few), "moves rows")
+  filtered <- refit(recipes::step_filter(recipe, Sepal.Width > 2.5, skip = FALSE))
+  expect_error(next.labels(filtered, few), "drop some rows of `data`")
+})
+
+test_that("attached after tidymodels, it has the engine and both kinds of tune()", {
+  output <- output_of(first = "parsnip", quote({
     library(s4vm)
-    cat("modes:", sum(parsnip::show_engines("svm_rbf")$engine == "s4vm"))
-  })), "modes: 2")
+    spec <- svm_rbf("classification", "s4vm", cost = tune(), rbf_sigma = tune("width"))
+    tuned <- tune(svm, Species ~ ., data = iris, ranges = list(cost = 1:2))
+    cat("ids:", sapply(spec$args[1:2], function(x) deparse(rlang::eval_tidy(x))), class(tuned))
+    cat("", tuned$method, nrow(tune("svm", iris[1:4], iris[[5]])$performances), sigmoid(0))
+  }))
+  expect_match(output, 'ids: tune() tune("width") tune svm 1 0.5', fixed = TRUE)
 })
 
 test_that("case weights are `weights`", {

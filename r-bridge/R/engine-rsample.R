@@ -1,0 +1,77 @@
+#' Resample a table that has unlabeled rows
+#'
+#' Splits the labeled rows with a function of \pkg{rsample}, and puts the unlabeled ones in every
+#' analysis set and in no assessment or calibration set.
+#'
+#' @param data A data frame of labeled and unlabeled rows.
+#' @param outcome The name of the column that is missing or blank in the unlabeled rows.
+#' @param resampler A function such as `vfold_cv`, `bootstraps` or `initial_split`.
+#' @param ... Arguments of `resampler`, such as `v` and `strata`.
+#' @param unlabeled `FALSE` leaves the unlabeled rows out, for a model that cannot take them. After
+#'   the same [set.seed()] the folds are the same, so a `workflow_set` can compare the two.
+#' @return Resamples for `tune::tune_grid()`, or one split for `tune::last_fit()`.
+#' @seealso [parsnip_s4vm()] for the engine.
+#' @examplesIf requireNamespace("rsample", quietly = TRUE)
+#' few <- iris
+#' few$Species[-c(1:5, 51:55, 101:105)] <- NA
+#' resample_labeled(few, "Species", v = 3)
+#' @export
+resample_labeled <- function(data, outcome, resampler = rsample::vfold_cv, ..., unlabeled = TRUE) {
+  if (!is.data.frame(data)) fail("`data` must be a data frame.")
+  is_name <- isTRUE(tryCatch(outcome %in% names(data), error = function(error) FALSE))
+  if (!is_name) fail("`outcome` must be the name of a column of `data`, in quotes.")
+  if (!isTRUE(unlabeled) && !isFALSE(unlabeled)) fail("`unlabeled` must be TRUE or FALSE.")
+  is_blank <- is.na(read_column(data[[outcome]], outcome))
+  widen <- function(split) widen_split(split, data, which(!is_blank), which(is_blank & unlabeled))
+  made <- resampler(data[!is_blank, , drop = FALSE], ...)
+  if (inherits(made, "rsplit")) return(widen(made))
+  if (!inherits(made, "rset") || inherits(made, "nested_cv")) {
+    fail("`resampler` must make one split or plain resamples, as rsample::vfold_cv does.")
+  }
+  ids <- do.call(paste, c(as.list(made)[grep("^id", names(made))], sep = "."))
+  folds <- rsample::manual_rset(lapply(made$splits, widen), ids)
+  # tune finds the resampler's arguments here, and workflowsets the folds' fingerprint.
+  kept <- setdiff(names(attributes(made)), c("names", "row.names"))
+  attributes(folds)[kept] <- attributes(made)[kept]
+  folds
+}
+
+# A split of the `labeled` rows, as one of `data` that also fits the `unlabeled` ones.
+widen_split <- function(split, data, labeled, unlabeled) {
+  wide <- rsample::make_splits(list(
+    analysis = c(labeled[as.integer(split, data = "analysis")], unlabeled),
+    assessment = labeled[as.integer(split, data = "assessment")]
+  ), data = data, class = c("s4vm_split", setdiff(class(split), "rsplit")))
+  wide$unlabeled <- unlabeled
+  wide
+}
+
+register_rsample <- function() {
+  generic <- "internal_calibration_split"
+  if (!generic %in% getNamespaceExports("rsample")) return()
+  registerS3method(generic, "s4vm_split", calibration_split, envir = asNamespace("rsample"))
+}
+
+# A postprocessor is calibrated on labeled rows alone.
+calibration_split <- function(x, ...) {
+  unlabeled <- x$data[x$unlabeled, , drop = FALSE]
+  x$in_id <- x$in_id[!x$in_id %in% x$unlabeled]
+  class(x) <- class(x)[-1]
+  inner <- rsample::internal_calibration_split(x, ...)
+  n <- nrow(inner$data)
+  widen_split(inner, rbind(inner$data, unlabeled), seq_len(n), n + seq_len(nrow(unlabeled)))
+}
+
+# An engine is not told how it is resampled, so this hint looks at tune's variables, if it can.
+caution_if_blanks_are_assessed <- function() {
+  if (!isNamespaceLoaded("tune")) return()
+  tuning <- frame_of_caller(asNamespace("tune")$loop_over_all_stages)
+  outcome <- tuning$static$y_name
+  if (!inherits(tuning$split, "rsplit") || length(outcome) != 1) return()
+  if (anyNA(read_column(rsample::assessment(tuning$split)[[outcome]], outcome))) {
+    caution(
+      "These resamples assess rows that have no outcome, and keep them from the fit. Make them ",
+      "with resample_labeled(data, ", quoted(outcome), ", rsample::vfold_cv, ...)."
+    )
+  }
+}
