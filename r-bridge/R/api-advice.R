@@ -1,24 +1,33 @@
-#' Which rows to label next, and which labels to check
+#' Which rows to label, which labels to check, and the labeled table
 #'
 #' `next.labels()` chooses a batch of unlabeled rows whose labels would teach the model most, so
-#' near-duplicates are not asked twice, and wild rows not at all. `suspect.labels()` ranks the
-#' labeled rows by how strongly the other rows suggest another class. Both follow the model's
-#' `metric` and `class.weights`, and give the same answer every time.
+#' near-duplicates are not asked twice, and wild rows not at all. A group of rows that is unlike
+#' every labeled one comes first. `suspect.labels()` ranks the labeled rows by how strongly the
+#' other rows suggest another class. Both follow the model's `metric` and `class.weights`, and give
+#' the same answer every time. `label.table()` has every row in order, with its label.
 #'
-#' A model does not hold its rows, so pass them as they were passed to [s4vm()].
+#' A model does not hold its rows, so pass them as they were passed to [s4vm()], after any `subset`.
 #'
 #' @param model A classifier from [s4vm()], or a fit of tidymodels, caret or mlr3 that holds one.
 #' @param data The labeled and unlabeled rows: a data frame with the response, or the matrix `x`.
 #' @param n How many rows to return.
 #' @param y The labels, if `data` does not have them.
 #' @param unlabeled,weights As in [s4vm()].
+#' @param exclude Rows never to ask about, by their `row` in the result; or a part of that result.
 #' @return A data frame with the rows' own names, best or most doubtful first.
-#' \item{row}{The row's position in its table.}
-#' \item{from}{That table, `"data"` or `"unlabeled"`; only from `next.labels()` with `unlabeled`.}
-#' \item{label}{The class that the model predicts, or for `suspect.labels()` the given one.}
+#' \item{row}{The row's position in `data`, with `unlabeled`'s rows after them. `next.labels()`
+#'   instead counts the rows of `unlabeled` from 1, and names each row's table in `from`.}
+#' \item{label}{The row's given or inferred class.}
 #' \item{suggested}{For `suspect.labels()`, the class that the other rows suggest.}
 #' \item{score}{The share of the doubt about the unlabeled rows that the label would remove. For
 #'   `suspect.labels()`, positive if the classes differ, and about 1 if the other rows are sure.}
+#' \item{source}{For `label.table()`: `"given"`, `"inferred"`, or `"left out"` for a missing
+#'   predictor.}
+#' \item{changed, probability}{Whether an inferred label is not the plain SVM's, and how likely it
+#'   is.}
+#' \item{unfamiliar}{From 0 to 1; larger for rows that are like each other but unlike every labeled
+#'   row.}
+#' @seealso [first.labels()], [audit()]
 #' @examples
 #' few <- iris
 #' few$Species[-c(1:5, 51:55, 101:105)] <- NA
@@ -26,49 +35,157 @@
 #' model <- s4vm(Species ~ ., data = few)
 #' next.labels(model, few, n = 3)
 #' suspect.labels(model, few, n = 2)
+#' head(label.table(model, few), 8)
 #' @export next.labels
-next.labels <- function(model, data, n = 10, y = NULL, unlabeled = NULL, weights = NULL) {
-  asked <- ask_advice("next_labels", model, data, n, y, unlabeled, weights)
-  rows <- asked$problem
-  advice_table(
-    asked, from = if (!is.null(unlabeled)) ifelse(rows$in_data, "data", "unlabeled"),
-    label = predict_matrix(engine_model(model), rows$x)
+next.labels <- function(model, data, n = 10, y = NULL, unlabeled = NULL, weights = NULL,
+                        exclude = NULL) {
+  given <- read_advised("next.labels", model, data, y, unlabeled, weights)
+  in_data <- given$problem$in_data
+  own <- list(
+    row = seq_along(in_data) - sum(in_data) * !in_data, from = ifelse(in_data, "data", "unlabeled")
   )
+  asked <- ask_about(
+    "next_labels", given, n = read_option(n, "n"),
+    exclude = which(is_excluded(exclude, own)[given$complete]) - 1
+  )
+  rows <- given$complete[asked$rows + 1]
+  label <- if (has_fitted_rows(given)) {
+    na.omit(given$model$transduction)[match(rows, given$inferred)]
+  } else {
+    predict_matrix(given$model, given$problem$x[rows, , drop = FALSE])
+  }
+  from <- if (!is.null(unlabeled)) own$from[rows]
+  table <- advice_table(given$problem, rows, from = from, label = label, score = asked$score)
+  replace(table, "row", own$row[rows])
 }
 
 #' @rdname next.labels
 #' @export suspect.labels
 suspect.labels <- function(model, data, n = 5, y = NULL, unlabeled = NULL, weights = NULL) {
-  asked <- ask_advice("suspect_labels", model, data, n, y, unlabeled, weights)
-  suggested <- from_codes(asked$suggested, model$levels)
-  advice_table(asked, label = asked$problem$y, suggested = suggested)
+  given <- read_advised("suspect.labels", model, data, y, unlabeled, weights)
+  asked <- ask_about("suspect_labels", given, n = read_option(n, "n"))
+  rows <- given$complete[asked$rows + 1]
+  advice_table(
+    given$problem, rows, label = given$problem$y[rows],
+    suggested = from_codes(asked$suggested, given$model$levels), score = asked$score
+  )
 }
 
-advice_table <- function(asked, ...) {
-  columns <- Filter(length, lapply(list(row = asked$row, ..., score = asked$score), unname))
-  data.frame(columns, row.names = make.unique(rownames(asked$problem$x)))
+#' @rdname next.labels
+#' @export label.table
+label.table <- function(model, data, y = NULL, unlabeled = NULL, weights = NULL) {
+  given <- read_advised("label.table", model, data, y, unlabeled, weights)
+  y <- given$problem$y
+  source <- factor(ifelse(is.na(y), "left out", "given"), c("given", "inferred", "left out"))
+  table <- advice_table(
+    given$problem, seq_along(y), label = y, source = source, changed = FALSE,
+    probability = NA_real_, unfamiliar = NA_real_
+  )
+  if (!length(given$inferred)) return(table)
+  found <- inferred_of(given)
+  table[given$inferred, -1] <- list(
+    from_codes(found$labels, found$levels), "inferred", found$labels != found$plain,
+    found$certainty, ask_about("unfamiliar", given)$score
+  )
+  table
 }
 
-# Python's answer, with the `problem` of the rows that it chose, and each `row` in its own table.
-ask_advice <- function(task, model, data, n, y, unlabeled, weights) {
+#' The rows to label first
+#'
+#' When no row has a label yet, chooses one row from the middle of each of `n` clusters.
+#'
+#' @param x A formula such as `~ .`, or the rows as in [s4vm()]. A response is not used.
+#' @param data A data frame, if `x` is a formula.
+#' @param n How many rows to choose.
+#' @param scale,na.action As in [s4vm()]. A row that is left out is never chosen.
+#' @param random.state A seed, in place of one drawn from R's generator.
+#' @return A data frame with the rows' own names and their positions in `row`, that of the largest
+#'   cluster first.
+#' @seealso [next.labels()], [audit()]
+#' @examples
+#' first.labels(~ ., iris[1:4], n = 6)
+#' @export first.labels
+first.labels <- function(x, data = NULL, n = 20, scale = TRUE, na.action = na.omit,
+                         random.state = NULL) {
+  if (!inherits(x, "formula") && !is.null(data)) fail("`data` goes with a formula.")
+  if (inherits(x, "formula") && length(x) == 3) x <- without_in_dot(x[-2], all.vars(x[[2]]))
+  problem <- apply_na_action(read_problem(x, NULL, data, NULL, na.action, list()), na.action)
+  asked <- ask_python(
+    "first_labels", dataset = as_dataset(problem), n = read_option(n, "n"),
+    options = with_seed(read_options(scale = scale, random.state = random.state))
+  )
+  advice_table(problem, which(is_complete(problem$x))[asked$rows + 1])
+}
+
+advice_table <- function(problem, rows, ...) {
+  names <- rownames(problem$x)
+  shared <- intersect(names[rows], names[duplicated(names)])
+  if (length(shared)) {
+    caution("The row name ", quoted(shared[1]), " is not unique. Find the rows by `row` instead.")
+  }
+  columns <- Filter(length, lapply(list(row = rows, ...), unname))
+  data.frame(columns, row.names = make.unique(names[rows]))
+}
+
+# The `model` and the `problem` of its rows, of which some are `complete`, and of those `inferred`.
+read_advised <- function(asked, model, data, y, unlabeled, weights) {
   model <- model_with_rows(model, !missing(data))
+  if (is.null(model$levels)) fail("`", asked, "` needs classes, and ", type_of(model), " has none.")
   x <- new_matrix(model, data, "data")
   n_data <- nrow(x)
   y <- responses_of(model, data, y, n_data)
-  if (!is.null(model$levels) && all(is.na(y))) {
+  if (all(is.na(y))) {
     fail("No row of `data` has a label. If it has no column for the response, pass them as `y`.")
   }
   if (!is.null(unlabeled)) x <- rbind(x, new_matrix(model, unlabeled, "unlabeled"))
-  # Python says why there is no advice without classes.
-  problem <- new_problem(x, if (!is.null(model$levels)) y, n_data, model$scaled, NULL, model)
+  problem <- new_problem(x, y, n_data, model$scaled, NULL, model)
   values <- read_row_values(row_values_in(weights = weights), data, unlabeled)
   problem <- apply_row_values(with_row_values(problem, values))
-  asked <- ask_python(
-    task, dataset = as_dataset(problem), options = settings_of(model), n = read_option(n, "n")
-  )
-  rows <- which(is_complete(x))[asked$rows + 1]
-  asked[c("problem", "row")] <- list(take_rows(problem, rows), rows - n_data * (rows > n_data))
-  asked
+  complete <- which(is_complete(x))
+  inferred <- complete[is.na(problem$y[complete])]
+  list(model = model, problem = problem, complete = complete, inferred = inferred)
+}
+
+ask_about <- function(task, given, ...) {
+  ask_python(task, dataset = as_dataset(given$problem), options = settings_of(given$model), ...)
+}
+
+is_excluded <- function(exclude, own) {
+  if (!is.data.frame(exclude)) exclude <- list(row = exclude)
+  if (!is.null(exclude$row) && !(is.numeric(exclude$row) && all(exclude$row %in% own$row))) {
+    fail("`exclude` must hold the rows' positions, as the column `row` does.")
+  }
+  if (is.null(exclude$from)) return(own$row %in% exclude$row)
+  paste(own$from, own$row) %in% paste(exclude$from, as.integer(exclude$row))
+}
+
+# The support vectors tell whether these are the rows of the fit, in its order.
+has_fitted_rows <- function(given) {
+  model <- given$model
+  if (length(given$inferred) != sum(!is.na(model$transduction))) return(FALSE)
+  some <- unique(round(seq(1, model$tot.nSV, length.out = 100)))
+  rows <- given$complete[model$index[some]]
+  if (anyNA(rows)) return(FALSE)
+  vectors <- support_vectors(model)[some, , drop = FALSE]
+  found <- scale_rows(model, given$problem$x[rows, , drop = FALSE])
+  max(abs(found - vectors)) <= 1e-6 * max(abs(vectors))
+}
+
+# For the inferred rows, the codes of their `labels` and of the `plain` SVM's, and `certainty`.
+inferred_of <- function(given) {
+  model <- given$model
+  if (!has_fitted_rows(given)) {
+    fail(
+      "These are not the rows that the model was fitted to. Pass the same `data`, `unlabeled` and ",
+      "`weights`, after any `subset` and with no label added since."
+    )
+  }
+  is_inferred <- !is.na(model$transduction)
+  codes <- function(fit) as_numeric_codes(fit$transduction[is_inferred])
+  certainty <- model[["certainty"]][is_inferred]
+  if (is.null(certainty)) certainty <- ask_about("certainty", given, labels = codes(model))[[1]]
+  plain <- codes(if (is.null(model$baseline)) model else model$baseline)
+  list(labels = codes(model), plain = plain, certainty = certainty, levels = model$levels)
 }
 
 model_with_rows <- function(model, has_rows) {
@@ -86,7 +203,7 @@ settings_of <- function(model) {
 
 # The response of each row as the model knows it: `y`, that in `data`, or else NA.
 responses_of <- function(model, data, y, n_rows) {
-  if (is.null(y)) y <- response_in(model, data)
+  y <- if (is.null(y)) response_in(model, data) else unmarked(y, model$marker)
   if (is.null(y) || type_of(model) == "one-classification") y <- rep(NA, n_rows)
   y <- drop(read_column(if (is.data.frame(y)) as.matrix(y) else y, "y", model$levels))
   if (length(y) != n_rows) {
@@ -108,13 +225,13 @@ responses_of <- function(model, data, y, n_rows) {
 }
 
 response_in <- function(model, data) {
-  if (!is.null(model$raw)) return(model$raw$y(as_table(data)))
+  if (!is.null(model$raw)) return(unmarked(model$raw$y(as_table(data)), model$marker))
   response <- if (length(model$terms) == 3) model$terms[[2]]
   home <- environment(model$terms)
   in_data <- all.vars(response) %in% names(data)
   # The `cut` of `y > cut` may be found outside, but not the training rows of `df$y`.
   is_constant <- function(name) exists(name, home) && !is.list(get(name, home))
   if (any(in_data) && all(vapply(all.vars(response)[!in_data], is_constant, TRUE))) {
-    eval(response, data, home)
+    response_cells(response, data, home, model$marker)
   }
 }

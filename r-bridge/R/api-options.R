@@ -31,8 +31,11 @@ read_options <- function(...) {
   names(options) <- ifelse(is.na(full), names(options), full)
   twice <- names(options)[duplicated(names(options))]
   if (length(twice)) fail("`", twice[1], "` is given twice.")
-  is_known <- names(options) %in% c(e1071_options(), own_options)
-  known <- c(e1071_options(), own_options, "formula", "data", "unlabeled", "subset", "na.action")
+  is_known <- names(options) %in% c(e1071_options(), own_options, row_arguments)
+  known <- c(
+    e1071_options(), own_options, "formula", "data", "unlabeled", "subset", "na.action",
+    "unlabeled.label"
+  )
   for (name in names(options)[!is_known]) ignore_option(name, known)
   options <- options[is_known & !names(options) %in% row_arguments]
   Map(read_option, options, names(options))

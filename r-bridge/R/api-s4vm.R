@@ -40,6 +40,7 @@
 #'
 #' @section Learning from unlabeled rows:
 #' \describe{
+#'   \item{`unlabeled.label`}{A value of the response, such as 0, that marks an unlabeled row.}
 #'   \item{`cost.unlabeled`}{The cost of an unlabeled row inside the margin: the paper's C2. The
 #'     default, `"auto"`, follows `cost` and the numbers of rows.}
 #'   \item{`balance`}{How far the class shares of the unlabeled rows may be from those of the
@@ -72,6 +73,7 @@
 #'
 #' @return A list of class `s4vm` with the fields of an [e1071::svm()] model, and:
 #' \item{transduction}{The classes given to the unlabeled rows, those of `data` first.}
+#' \item{certainty}{The probability of each of those classes, where the fit has worked it out.}
 #' \item{baseline}{The plain SVM on the labeled rows, with the same scaling and methods.}
 #' \item{separators}{The plausible separators: their `labels`, `objective` and `weight`.}
 #' \item{safety}{`n.changed`, `worst.case.gain`, `fell.back` and `reason`.}

@@ -42,7 +42,8 @@ read_validation <- function(problem, x, y) {
   ))
   rows <- new_matrix(form, x, "validation.x")
   given <- response_in(form, as_table(if (!is.null(form$terms)) x))
-  y <- read_column(if (is.null(given)) y else given, "validation.y", levels(problem$y))
+  if (is.null(given)) given <- unmarked(y, form$marker)
+  y <- read_column(given, "validation.y", levels(problem$y))
   if (length(y) != nrow(rows)) {
     fail("`validation.x` needs a response for each row: in its own column, or in `validation.y`.")
   }

@@ -1,8 +1,8 @@
 # From a formula to the matrix that svm() builds: model.matrix() without the intercept.
 #
 # A blueprint is what that takes for new rows: `terms`, `xlevels`, `contrasts`, a `prototype` of
-# the columns that the formula reads, and where they apply the `units` of durations, `bundles` and
-# `fills`. A model holds these fields itself.
+# the columns that the formula reads, and where they apply the `units` of durations, `bundles`,
+# `fills` and the `marker` of unlabeled rows. A model holds these fields itself.
 
 # `y` is the response, if the formula has none. `given` may have `weights` and `groups`.
 formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, y = NULL,
@@ -13,7 +13,8 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   bundles <- bundle_columns(formula, data)
   terms <- read_terms(formula, data, bundles)
   response <- if (attr(terms, "response")) terms[[2]]
-  cells <- if (is.null(response)) y else eval(response, data, environment(terms))
+  marker <- attr(given, "marker")
+  cells <- if (is.null(response)) y else response_cells(response, data, environment(terms), marker)
   bare <- intersect(names(data), c(attr(terms, "term.labels"), unlist(bundles)))
   or_also(
     together(
@@ -24,6 +25,7 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   )
   x <- coded$x
   blueprint <- coded$blueprint
+  blueprint$marker <- marker
   blueprint$terms <- with_response_class(blueprint$terms, stats::.MFclass(cells))
   problem <- new_problem(x, y, coded$n_data, attr(x, "scalable"), attr(x, "sources"), blueprint)
   problem$says_na <- says_na(cells)

@@ -1,7 +1,9 @@
 # The matrix interface, dense and sparse.
 
 matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = list()) {
-  values <- read_row_values(given, x, unlabeled)
+  marker <- attr(given, "marker")
+  y <- unmarked(y, marker)
+  values <- structure(read_row_values(given, x, unlabeled), marker = marker)
   aside <- colnames(x) %in% named_columns(given)
   if (any(aside)) x <- (if (is.data.frame(x)) as_table(x) else x)[, !aside, drop = FALSE]
   if (needs_coding(x)) {
@@ -15,6 +17,7 @@ matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = li
   if (!is.null(unlabeled)) x <- rbind(x, align_columns(unlabeled, x, "unlabeled"))
   problem <- new_problem(x, labels, n_data, rep(TRUE, ncol(x)), column_names(x), list())
   problem$says_na <- says_na(y)
+  problem$blueprint$marker <- marker
   problem <- take_rows(with_row_values(problem, values), chosen_rows(subset, rownames(x), n_data))
   if (!imputes(na.action)) return(problem)
   refuse_empty(column_names(x)[column_sums(is.na(problem$x)) == nrow(problem$x)])

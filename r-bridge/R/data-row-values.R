@@ -1,10 +1,30 @@
-# `weights` and `groups`: a column's name, or one value for each row.
+# `weights` and `groups`, each a column's name or one value for each row; and `unlabeled.label`.
 
-row_arguments <- c("weights", "groups")
+row_arguments <- c("weights", "groups", "unlabeled.label")
 
+# The attribute `marker` is `unlabeled.label`.
 row_values_in <- function(...) {
   given <- list(...)
-  Filter(Negate(is.null), given[intersect(row_arguments, names(given))])
+  marker <- read_option(given[["unlabeled.label"]], "unlabeled.label")
+  if (length(marker) > 1) fail("`unlabeled.label` must be one value.")
+  values <- Filter(Negate(is.null), given[intersect(c("weights", "groups"), names(given))])
+  structure(values, marker = marker)
+}
+
+# With the marker's cells missing. Among text, a CSV file may have 0 as "0" or as "0.0".
+unmarked <- function(cells, marker) {
+  if (is.null(marker) || is.null(cells)) return(cells)
+  if (is.data.frame(cells)) return(map_columns(cells, unmarked, list(marker)))
+  is_marker <- function(values) trimws(values) %in% paste0(trimws(marker), c("", ".0"))
+  if (is.factor(cells)) return(factor(cells, levels(cells)[!is_marker(levels(cells))]))
+  replace(cells, if (is.numeric(cells)) cells %in% marker else is_marker(cells), NA)
+}
+
+# The marker goes before the formula's functions see it, as far as it is in `data`.
+response_cells <- function(response, data, home, marker) {
+  columns <- if (!is.null(marker)) intersect(all.vars(response), names(data))
+  if (!length(columns)) return(unmarked(eval(response, data, home), marker))
+  eval(response, replace(as.list(data), columns, unmarked(data[columns], marker)), home)
 }
 
 is_column_name <- function(value) is.character(value) && length(value) == 1

@@ -84,6 +84,7 @@ e1071's \code{"inverse"}, which also lowers the cost.}
 \value{
 A list of class \code{s4vm} with the fields of an \code{\link[e1071:svm]{e1071::svm()}} model, and:
 \item{transduction}{The classes given to the unlabeled rows, those of \code{data} first.}
+\item{certainty}{The probability of each of those classes, where the fit has worked it out.}
 \item{baseline}{The plain SVM on the labeled rows, with the same scaling and methods.}
 \item{separators}{The plausible separators: their \code{labels}, \code{objective} and \code{weight}.}
 \item{safety}{\code{n.changed}, \code{worst.case.gain}, \code{fell.back} and \code{reason}.}
@@ -109,6 +110,7 @@ all the others takes no part, gets the plain SVM's label, and is named in a warn
 \section{Learning from unlabeled rows}{
 
 \describe{
+\item{\code{unlabeled.label}}{A value of the response, such as 0, that marks an unlabeled row.}
 \item{\code{cost.unlabeled}}{The cost of an unlabeled row inside the margin: the paper's C2. The
 default, \code{"auto"}, follows \code{cost} and the numbers of rows.}
 \item{\code{balance}}{How far the class shares of the unlabeled rows may be from those of the

@@ -41,7 +41,7 @@ def _about(training: Training) -> RList:
         "rows": _names(training.rows.index),
         "unlabeled": {"complete": complete, "names": _names(training.unlabeled_index[unlabeled])},
         "n.incomplete": training.n_omitted,
-    }
+    } | ({} if training.response.marker is None else {"marker": training.response.marker})
 
 
 def _labeled(training: Training, regresses: bool) -> RList:

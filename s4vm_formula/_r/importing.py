@@ -119,7 +119,8 @@ def _responses(x: Matrix, fit: Fit) -> Floats:
 def _response(sent: RList, options: Options) -> Response:
     form: Form = "category" if options.classifies else "number" if options.regresses else "inlier"
     name = plain(sent["formula"]["response"]) if sent["formula"] else None
-    return Response(name and name.strip("`"), form, tuple(sent["levels"] or ()))
+    levels = tuple(sent["levels"] or ())
+    return Response(name and name.strip("`"), form, levels, marker=plain(sent["marker"]) or None)
 
 
 def _design(sent: RList, n_columns: int) -> Design:

@@ -63,6 +63,7 @@ def _describe_record(fit: Fit, dataset: Dataset) -> RList:
         "transduction": (
             fit.predict(dataset.x[dataset.unlabeled]) if regresses else fit.transduction
         ),
+        "certainty": fit.certainty,
         "separators": fit.separators and vars(fit.separators),
         "safety": _dotted(asdict(fit.safety)) | {"reason": Message(fit.safety.reason)},
         "explanation": explain(fit, dataset),

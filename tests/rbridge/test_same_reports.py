@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from s4vm_formula import s4vm, tune_control, tune_s4vm
+from s4vm_formula import first_labels, s4vm, tune_control, tune_s4vm
 from s4vm_formula.rbridge import to_r
 
 SETTINGS = {"weights": "w", "groups": "id", "metric": "balanced_accuracy", "random_state": 3}
@@ -27,9 +27,10 @@ def assert_same(embedded, code, expected):
     names = list(embedded(f"table <- {code}; rownames(table)"))
     assert names == list(map(str, expected.index))
     for name, cells in expected.items():
+        cells = cells + 1 if name == "row" else cells
         column = f"table[['{name.replace('_', '.')}']]"
-        if cells.dtype.kind in "fi":
-            np.testing.assert_allclose(np.array(embedded(column)), cells, atol=1e-6)
+        if cells.dtype.kind in "fib":
+            np.testing.assert_allclose(np.array(embedded(f"{column} + 0")), cells, atol=1e-6)
         else:
             assert list(embedded(f"paste({column})")) == list(cells)
 
@@ -46,6 +47,19 @@ def test_reports_and_advice(embedded, rows):
         doubted = model.suspect_labels()
         assert_same(embedded, f"suspect.labels({name}, rows, weights = 'w')", doubted)
         assert_same(embedded, f"importance({name}, rows)$table", model.importance(rows).table)
+        assert_same(embedded, f"label.table({name}, rows, weights = 'w')", model.label_table())
+        drawn = f"audit.rows({name}, rows, 60, weights = 'w', random.state = 2)"
+        assert_same(embedded, drawn, checked := model.audit_rows(60, random_state=2))
+        audit = model.audit(checked.assign(label=np.where(checked["row"] % 5, "no", "yes")))
+        answers = f"transform({drawn}, label = ifelse(row %% 5 == 1, 'yes', 'no'))"
+        embedded(f"result <- audit({name}, rows, {answers}, weights = 'w')")
+        assert embedded("result$report")[0] == str(audit)
+        assert_same(embedded, "result$shares", audit.shares)
+        assert_same(
+            embedded, "data.frame(accept = accept(result, 0.6))", audit.accept(0.6).to_frame()
+        )
+    first = first_labels("y ~ a + b + soil", rows, random_state=1)
+    assert_same(embedded, "first.labels(y ~ a + b + soil, rows, random.state = 1)", first)
 
 
 @pytest.mark.parametrize("measure", ["auc", "f1"])

@@ -38,9 +38,10 @@ surface <- function() {
                      tunecontrol = tune.control(sampling = "fix", fix = 1)) |> suppressWarnings()
   result <- evaluate(Species ~ ., iris, n.labeled = 6, repeats = 2, n.starts = 5, n.jobs = 1)
   used <- importance(model, rows)
+  checked <- cbind(audit.rows(model, rows, 5), label = "low")
   objects <- list(
     model = model, summary = summary(model), regression = regression, tuned = tuned,
-    evaluation = result, importance = used
+    evaluation = result, importance = used, audit = audit(model, rows, checked)
   )
   parts <- c(
     model = unclass(model)[c("baseline", "separators", "safety", "out.of.fold", "by.class")],
@@ -49,7 +50,7 @@ surface <- function() {
       model.by.class.table = model$by.class$table, tuned.performances = tuned$performances,
       importance.table = used$table, PAPER = PAPER, caret = caret_s4vm(),
       next.labels = next.labels(model, rows[1:78, ], unlabeled = rows[79:80, ]),
-      suspect.labels = suspect.labels(model, rows),
+      suspect.labels = suspect.labels(model, rows), label.table = label.table(model, rows),
       predicted = attributes(predict(model, rows, decision.values = TRUE, probability = TRUE))
     )
   )
