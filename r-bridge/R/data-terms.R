@@ -2,7 +2,20 @@
 
 read_terms <- function(formula, data, bundles) {
   refuse_unknown_variables(formula, data)
-  used_terms(stats::terms(formula, data = bundled_names(data, bundles)))
+  terms <- used_terms(stats::terms(formula, data = bundled_names(data, bundles)))
+  in_dot <- setdiff(c(all.vars(attr(terms, "variables")), unlist(bundles)), all.vars(formula))
+  for (name in intersect(c("X", "...1"), in_dot)) caution_if_saved_row_names(data[[name]], name)
+  terms
+}
+
+# write.csv() saves them under no name. They predict well in sorted data, and not at all in new.
+caution_if_saved_row_names <- function(column, name) {
+  if (is.numeric(column) && isTRUE(all(column == seq_along(column)))) {
+    caution(
+      "Column ", quoted(name), " looks like a saved row index, yet is used as a predictor; drop ",
+      "it, or use read.csv(..., row.names = 1)."
+    )
+  }
 }
 
 refuse_unknown_variables <- function(formula, data) {
@@ -13,7 +26,12 @@ refuse_unknown_variables <- function(formula, data) {
   unknown <- Filter(
     function(name) !exists(name, environment(formula)), setdiff(named, c(".", names(data)))
   )
-  if (length(unknown)) fail("The formula names ", quoted(unknown), ", which is not in the data.")
+  if (!length(unknown)) return()
+  fail(
+    "The formula names ", quoted(unknown), ", which is not in the data",
+    if (length(data)) c("; its columns are ", quoted(strtrim(names(data), 60))), ".",
+    if (length(data) == 1) " If the file has more, give read.csv() its `sep`, or `skip` a title."
+  )
 }
 
 # Forgets the variables of removed terms, so that `y ~ . - id` never reads `id`.

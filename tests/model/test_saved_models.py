@@ -217,8 +217,8 @@ def test_other_files_are_named_as_such(path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(path):
-    write_zip(path, {"s4vm.json": '{"format": "s4vm model", "version": 3}'})
-    with pytest.raises(ValueError, match="newer format 3: upgrade"):
+    write_zip(path, {"s4vm.json": '{"format": "s4vm model", "version": 99}'})
+    with pytest.raises(ValueError, match="newer format 99: upgrade"):
         load(path)
 
 

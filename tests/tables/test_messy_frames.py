@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 from scipy import sparse
 
+from s4vm_formula import s4vm
 from s4vm_formula._results.files.archive import blaming_the_file
 from s4vm_formula._results.files.saved_design import (
     read_design,
@@ -99,6 +100,24 @@ def test_the_response_chooses_the_type_and_comes_back(y, type, names):
     np.testing.assert_array_equal(response.read(y), training.rows.y)
 
 
+def test_the_summary_counts_text_that_says_na_and_a_declared_level_is_a_class():
+    y = pd.Series(["EU", "NA", "AS", None, "NA"])
+    assert 'The text "NA" marks 2 rows' in str(s4vm(range(5), y, n_starts=1).summary())
+    assert 'The text "NA" marks 1 row' in read_training(range(3), [1, "NA", 2]).response.note
+    enum = pl.from_pandas(y).cast(pl.Enum(["AS", "EU", "NA"]))
+    for declared in y.astype("category"), enum, enum.to_arrow():
+        training = read_training(range(5), declared, groups=y.fillna("EU").astype("category"))
+        assert training.response.levels == ("AS", "EU", "NA")
+        np.testing.assert_array_equal(training.response.read(y), [1, 2, 0, np.nan, 2])
+
+
+def test_many_faults_are_cut_short():
+    table = pd.DataFrame("1,5", range(2), [f"c{n}" for n in range(500)])
+    with pytest.raises(ValueError, match="have over 20 faults") as caught:
+        read_training(table, ["p", "q"])
+    assert str(caught.value).count("\n- Column 'c") == 20
+
+
 def test_the_type_can_be_overridden():
     assert read_training("~ n", DF).type == "one-classification"
     assert read_training("y ~ n", DF, type="nu-regression").response.levels == ()
@@ -136,6 +155,7 @@ def test_sparse_input_stays_sparse():
         (GLASS.assign(K="2020-01-02"), {}, "'K' holds dates"),
         (GLASS.assign(K="1,5"), {}, "'1,5'.*decimal"),
         (GLASS.assign(K=[*GLASS.K[1:], "?"]), {}, r"'K'.*'\?'.*na_values"),
+        (GLASS.assign(K=["(0.5)", "1.5-"] * 107), {}, "'K' looks like numbers"),
         (GLASS.assign(K=np.inf), {}, "'K' is infinite"),
         (GLASS.assign(K=np.nan), {}, "No complete row.*'K'"),
         (GLASS.rename(columns={"K": "Na"}), {}, "duplicate: 'Na'"),

@@ -2,7 +2,7 @@
 
 read_csv <- function(text, types = NULL) {
   if (is.null(text)) return(NULL)
-  table <- read.csv(text = text, na.strings = "", check.names = FALSE)
+  table <- read.csv(text = text, na.strings = "", check.names = startsWith(text, ","))
   for (words in strsplit(strsplit(toString(types), "; ")[[1]], " ")) {
     cells <- table[[words[1]]]
     table[[words[1]]] <- switch(words[2],

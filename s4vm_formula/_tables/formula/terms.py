@@ -36,12 +36,7 @@ class Terms:
         return is_sum and all(isinstance(predictor, Name) for predictor in self.predictors)
 
 
-def columns_read(formula: str, columns: Sequence[str]) -> tuple[str, ...]:
-    terms = read_formula(formula, columns, drop_response=False)
-    return (*terms.variables, *(names_in(terms.response) if terms.response else ()))
-
-
-def read_formula(formula: str, columns: Sequence[str], *, drop_response: bool = True) -> Terms:
+def read_formula(formula: str, columns: Sequence[str]) -> Terms:
     from .parser import RParser
 
     (left, right), words = _sides(formula), vocabulary(columns)
@@ -54,7 +49,7 @@ def read_formula(formula: str, columns: Sequence[str], *, drop_response: bool = 
         )
     parser = RParser([name for name in columns if name not in in_response], words)
     terms, predictors = sorted(parser.expand(right), key=len), list(parser.positions)
-    if drop_response and len(in_response) == 1 and in_response[0] in parser.spelled_out:
+    if len(in_response) == 1 and in_response[0] in parser.spelled_out:
         terms = _without_response(terms, predictors, in_response[0])
     used = sorted({position for term in terms for position in term})
     renumbered = {old: new for new, old in enumerate(used)}

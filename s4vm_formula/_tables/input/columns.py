@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..._core.arrays import Flags, Floats
 from ..._core.messages import quoted
-from .times import TIME_TYPES, Unit, converted, read_time_dtype, read_time_objects
+from .times import TIME_TYPES, Unit, converted, read_time_dtype, read_time_objects, unlike_training
 
 # Text is a factor whose levels nobody chose: they are whatever the rows hold, sorted.
 Kind: TypeAlias = Literal["number", "logical", "text", "factor", "ordered"]
@@ -72,10 +72,7 @@ class Column:
         if self.is_numeric:
             return replace(self, values=converted(self.values, self.unit, unit, name), unit=unit)
         if unit != "numbers" and not self.missing.all():
-            raise ValueError(
-                f"Column {quoted(name)} must hold {unit}, as it does in the training data, not "
-                f"{self.contents}."
-            )
+            raise unlike_training(name, unit, self.contents)
         return self
 
     def codes_among(self, names: Sequence[str]) -> Floats:

@@ -25,6 +25,8 @@ def without_mask(values: Any) -> Any:
 
 
 def as_named_frame(rows: Any) -> pd.DataFrame | None:
+    if isinstance(rows, pd.DataFrame):
+        return rows
     if isinstance(rows, Mapping):
         columns = {name: without_mask(cells) for name, cells in rows.items()}
         is_one_row = all(pd.api.types.is_scalar(value) for value in columns.values())

@@ -69,14 +69,16 @@ def _values(cells: Any) -> Any:
 
 def _categorical(cells: Any) -> Any:
     """Declared levels keep their order, and others are sorted."""
-    values = cells.to_list()
-    if cells.dtype == nw.Enum:
-        levels = cells.dtype.categories
-    elif chunks := getattr(cells.to_native(), "chunks", None):
-        # narwhals cannot join Arrow's dictionaries if they hold a null or string views.
-        levels = [level for chunk in chunks for level in chunk.dictionary.to_pylist()]
-    else:
-        levels = in_dictionary_order(set(values))
-    known = pd.Index(levels, dtype=object).dropna().unique()
-    codes: Any = known.get_indexer(pd.Index(values, dtype=object))
-    return pd.Categorical.from_codes(codes, known, nw.is_ordered_categorical(cells))
+    if not (chunks := getattr(cells.to_native(), "chunks", None)):
+        is_declared = cells.dtype == nw.Enum
+        levels = cells.dtype.categories if is_declared else cells.drop_nulls().unique().to_list()
+        levels = levels if is_declared else in_dictionary_order(levels)
+        return pd.Categorical(cells.to_numpy(), levels, nw.is_ordered_categorical(cells))
+    # narwhals cannot join Arrow's dictionaries if they hold a null or string views.
+    own = [pd.Index(chunk.dictionary.to_pylist(), dtype=object) for chunk in chunks]
+    known = own[0].append(own[1:]).dropna().unique()
+    codes = (
+        np.append(known.get_indexer(levels), -1)[chunk.indices.cast("int64").fill_null(-1)]
+        for chunk, levels in zip(chunks, own, strict=True)
+    )
+    return pd.Categorical.from_codes(np.concatenate([*codes]), known, chunks[0].type.ordered)

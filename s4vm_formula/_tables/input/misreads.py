@@ -11,6 +11,7 @@ import numpy as np
 from ..._core.arrays import Floats
 from ..._core.messages import Fix, Message, count, listed, quoted, warn
 from .columns import NA, Column, numbers_in_words
+from .times import unlike_training
 
 MAX_TEXT_LEVELS = 100
 MAX_INFERRED_CLASSES = 20
@@ -29,7 +30,9 @@ _MISSING = re.compile(
 _PERHAPS_MISSING = re.compile(r"none|unknown|tbd|not available|no label", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?:?|sum:?", re.IGNORECASE)
 _NUMBER = re.compile(
-    r"[-+\u2212<>]?[$€£]? ?[.,]?\d[\d.,' \xa0]*(e[-+]?\d+)? ?[%$€£]?|[-+]?inf", re.I
+    r"[-+\u2212<>]?[$€£]? ?[.,]?\d[\d.,' \xa0]*(e[-+]?\d+)? ?[%$€£]?|[-+]?inf"
+    r"|\([$€£]?\d[\d,]*\.\d+\)|\d[\d,]*\.\d+-",  # as accountants write negative numbers
+    re.IGNORECASE,
 )
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"[-+]?\d+(\.0*)?")
@@ -169,10 +172,7 @@ def numbers_of(column: Column, name: str, width: int = 1) -> Floats:
         return np.full((len(column.values), width) if width > 1 else len(column.values), np.nan)
     if column.kind == "text" and width == 1:
         check_not_numbers(column, name)
-    raise ValueError(
-        f"Column {quoted(name)} must hold {numbers_in_words(width)}, as it does in the training "
-        f"data, not {column.contents}."
-    )
+    raise unlike_training(name, numbers_in_words(width), column.contents)
 
 
 def check_not_numbers(column: Column, name: str) -> None:

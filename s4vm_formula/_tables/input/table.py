@@ -101,12 +101,10 @@ class Table:
         """Of columns that have a number dtype."""
         if not isinstance(self.cells, pd.DataFrame):
             return np.asarray(self.cells[:, positions][rows].to_numpy(), dtype=float)
-        if all(isinstance(dtype, np.dtype) for dtype in set(self.dtypes)):
-            return self.cells.take(rows).iloc[:, positions].to_numpy(dtype=float)
-        # Not every Arrow column can be taken from, so the rows come from the chosen ones alone.
-        span = self.cells.iloc[rows.min(initial=len(self)) : rows.max(initial=-1) + 1]
-        chosen = span.iloc[:, positions].take(rows - rows.min(initial=len(self)))
-        return chosen.to_numpy(dtype=float, na_value=np.nan)
+        dtypes = set(self.dtypes)
+        if any(isinstance(dtype, pd.ArrowDtype) for dtype in dtypes):  # string views have no `take`
+            return self.cells.iloc[:, positions].take(rows).to_numpy(dtype=float, na_value=np.nan)
+        return self.cells.take(rows).iloc[:, positions].astype(float).to_numpy()
 
     def are_all(self, rows: Ints) -> bool:
         """Whether `rows` are the table's rows in their order."""
@@ -137,18 +135,17 @@ def as_table(rows: Any, role: str) -> Table:
     if isinstance(rows, Table):
         return rows
     cells = as_frame(without_mask(from_rpy2(rows)))
-    if isinstance(cells, nw.Series):
-        cells = cells.to_frame() if cells.name else in_pandas(cells, _numbered(cells))
-        if isinstance(cells, pd.Series):
-            return _unnamed(cells.to_frame(), role)
+    if isinstance(cells, nw.Series) and not cells.name:
+        return _unnamed(in_pandas(cells, _numbered(cells)).to_frame(), role)
+    if isinstance(cells, nw.Series | pd.Series):
+        cells = cells.to_frame()
     if sparse.issparse(cells):
         if cells.ndim != 2 or cells.dtype.kind not in "iufb":
             raise ValueError(f"Sparse {role} must be a two-dimensional matrix of real numbers.")
         return _unnamed(sparse.csr_array(cells), role)
     if isinstance(cells, nw.DataFrame):
         return Table(cells, tuple(map(str, cells.columns)), _numbered(cells), True, role)
-    is_pandas = isinstance(cells, pd.DataFrame | pd.Series)
-    frame = pd.DataFrame(cells, copy=False) if is_pandas else as_named_frame(cells)
+    frame = as_named_frame(cells)
     if frame is None:
         return _unnamed(pd.DataFrame(as_array(cells, role), copy=False), role)
     return Table(frame, tuple(map(str, frame.columns.tolist())), frame.index, True, role)

@@ -73,6 +73,10 @@ def converted(values: Floats, unit: Unit, wanted: Unit, name: str) -> Floats:
         return values
     if {unit, taken[0]} == {"dates", "times"}:
         return values * SECONDS_IN_A_DAY if unit == "dates" else values / SECONDS_IN_A_DAY
-    raise ValueError(
-        f"Column {quoted(name)} must hold {wanted}, as it does in the training data, not {unit}."
+    raise unlike_training(name, wanted, unit)
+
+
+def unlike_training(name: str, wanted: str, found: str) -> ValueError:
+    return ValueError(
+        f"Column {quoted(name)} must hold {wanted}, as it does in the training data, not {found}."
     )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Floats
+from ..._core.arrays import Flags, Floats, Ints
 from ..._core.messages import count, quoted, require, warn
 from ..design.predictors import within_factor
 from ..formula.evaluation import evaluate
@@ -47,21 +47,21 @@ def read_response(
         return _one_class(len(rows) - (len(labeled) or len(chosen)), codes)
     column, source = column.take(chosen[labeled]), source.take(chosen[labeled])
     _check_usable(column, source, name)
+    notes = []
     if type is None:
         type = "C-classification" if are_classes(column) else "eps-regression"
         if type == "C-classification" and column.kind == "number":
             check_not_measurements(column, name, len(labeled) == len(rows))
-            response = replace(response, note=_note_on_numbers(column, name))
+            notes.append(_note_on_numbers(column, name))
     if type.endswith("regression"):
         _check_numeric(column, name, type)
     else:
         form, column = _as_classes(column, source, name, type)
         response = replace(response, form=form, levels=column.levels)
-    if source.kind == "text" and (y is not None or name in table.names):
-        cells = table.series(name) if y is None else y
-        response = replace(response, note=_note_on_na(cells.iloc[chosen]))
+    if y is not None or name in table.names:
+        notes += _notes_on_na(table.series(name) if y is None else y, chosen)
     codes[labeled] = column.values
-    return type, response, codes
+    return type, replace(response, note=" ".join(notes) or None), codes
 
 
 def _given(
@@ -100,10 +100,13 @@ def _note_on_numbers(column: Column, name: str) -> str:
     )
 
 
-def _note_on_na(cells: "pd.Series[Any]") -> str | None:
-    n_rows = sum(n for cell, n in cells.value_counts().items() if str(cell).strip() == NA)
+def _notes_on_na(cells: "pd.Series[Any]", chosen: Ints) -> list[str]:
+    if cells.dtype.kind not in "OU" or cells.dtype == "category":
+        return []
+    counts = cells.iloc[chosen].value_counts()
+    n_rows = sum(n for cell, n in counts.items() if str(cell).strip() == NA)
     note = f'The text "NA" marks {count(n_rows, "row")} as unlabeled'
-    return f"{note}; if it is a class, use .astype('category')." if n_rows else None
+    return [f"{note}; if it is a class, use .astype('category')."] if n_rows else []
 
 
 def _check_usable(column: Column, source: Column, name: str) -> None:
