@@ -34,20 +34,24 @@ PAPER <- list(cost = 100, cost.unlabeled = 0.1, balance = 0.1, scale = "range", 
   lapply(c("randomForest", "ranger"), share_importance)
 }
 
-# Attaching e1071 may just have masked the tune() of tidymodels or mlr3tuning. Then each call goes
-# to the one that it was written for: e1071's takes a function or its name, and then data.
+# Attaching e1071 may just have masked the tune() of tidymodels or mlr3tuning.
 .onAttach <- function(libname, pkgname) {
   homes <- utils::find("tune", mode = "function")
   if (length(homes) < 2 || homes[1] != "package:e1071") return()
-  masked <- get("tune", homes[2])
-  assign("tune", pos = "package:s4vm", function(...) {
+  assign("tune", shared_tune(get("tune", homes[2])), pos = "package:s4vm")
+}
+
+# Each call goes to the tune() that it was written for: e1071's takes a function, and then data.
+shared_tune <- function(masked) {
+  force(masked)
+  function(...) {
     call <- sys.call()
     given <- match.call(e1071::tune, call, envir = parent.frame())
     is_theirs <- is.null(given$train.x) || is.null(given$METHOD) ||
       is.environment(eval(given$METHOD, parent.frame()))
     call[[1]] <- if (is_theirs) masked else quote(e1071::tune)
     eval(call, parent.frame())
-  })
+  }
 }
 
 when_loaded <- function(package, register) {

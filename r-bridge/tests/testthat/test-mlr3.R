@@ -42,6 +42,17 @@ test_that("the learner is s4vm() with the unlabeled rows", {
   expect_equal(learner$predict_newdata(rows)$prob, `rownames<-`(shares[, task$class_names], NULL))
 })
 
+test_that("mlr3tuning tunes it, with a tune() that e1071's would have masked", {
+  learner <- lrn(
+    "classif.s4vm", unlabeled = others, n.starts = 5, gamma = paradox::to_tune(c(0.1, 100))
+  )
+  tune <- shared_tune(mlr3tuning::tune)
+  set.seed(1)
+  tuned <- tune(mlr3tuning::tnr("grid_search"), task, learner, rsmp("cv", folds = 2))
+  expect_equal(tuned$archive$n_evals, 2)
+  expect_equal(tuned$result_learner_param_vals$gamma, 0.1)
+})
+
 test_that("with probabilities, the response is still the model's own", {
   rows <- withr::with_seed(2, data.frame(
     a = rnorm(200) + rep(c(0, 1.2), c(180, 20)), y = factor(rep(c("no", "yes"), c(180, 20)))
