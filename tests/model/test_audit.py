@@ -77,7 +77,8 @@ def test_accept_takes_the_surest_rows_but_none_that_was_found_wrong(easy, tmp_pa
     model, truth = easy
     model.save(tmp_path / "model")
     model = load(tmp_path / "model")
-    sureness = model.label_table()["probability"].dropna().sort_values()
+    sureness = model.label_table()["probability"].dropna()
+    sureness = sureness.sort_values(ascending=False, kind="stable")[::-1]
     answers = truth[model.audit_rows(250, random_state=0).index].copy()
     assert model.audit(answers).accept().to_dict() == model.transduction.notna().to_dict()
 

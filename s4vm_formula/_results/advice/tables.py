@@ -109,9 +109,12 @@ def _excluded(training: Training, exclude: Any) -> Ints:
         return NO_ROWS
     if isinstance(exclude, pd.DataFrame):
         exclude = exclude.index
-    names = pd.Index(list(exclude) if pd.api.types.is_list_like(exclude) else [exclude])
-    require(names.inferred_type != "boolean", "exclude", "values of the index", list(names[:3]))
     index = training.rows.index
+    is_one = not pd.api.types.is_list_like(exclude) or (
+        index.nlevels > 1 and isinstance(exclude, tuple)
+    )
+    names = pd.Index([exclude] if is_one else list(exclude))
+    require(names.inferred_type != "boolean", "exclude", "values of the index", list(names[:3]))
     others = training.unlabeled_index if training.left_out is None else training.left_out.index
     if len(unknown := names[~(names.isin(index) | names.isin(others))]):
         raise ValueError(f"`exclude` names a row that is not in the index: {_shown(unknown)}.")
