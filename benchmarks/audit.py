@@ -149,9 +149,10 @@ def main() -> None:
         publish("benchmarks.md", {"million": measure_million()}, write=True)
         return
     arguments = read_arguments(__doc__)
-    suites = {title: names[:: 14 if arguments.quick else 1] for title, names in SUITES.items()}
-    names = [name for own in suites.values() for name in own]
-    groups = suites | {"Both": names, "Untouched third": UNTOUCHED}
+    names = [name for own in SUITES.values() for name in own]
+    groups = SUITES | {"Both": names, "Untouched third": UNTOUCHED}
+    if arguments.quick:
+        groups = {"Three sets": (names := ["german", "mushroom", "segment"])}
     parts = [
         (measure_first, {"draw": range(N_DRAWS)}, first_row),
         (measure_unfamiliar, {"size": SIZES, "scheme": SCHEMES}, unfamiliar_row),
