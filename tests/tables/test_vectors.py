@@ -34,6 +34,7 @@ def test_it_fits_and_predicts_as_its_matrix(hold, as_matrix):
     assert model.transduction.tolist() == as_matrix.transduction.tolist()
     found = model.decision_function(hold([None, *X.tolist()]))
     np.testing.assert_allclose(found[1:], as_matrix.decision_function(X))
+    np.testing.assert_allclose(model.decision_function(X), found[1:])
     assert found.iloc[0].isna().all()
     assert model.predict(hold([None])).isna().all()
 

@@ -73,6 +73,9 @@ class Design:
         return {inner.name: levels for inner, levels in given if isinstance(inner, Name)}
 
     def match(self, rows: Any, role: str) -> Table:
+        is_matrix = isinstance(rows, np.ndarray) and rows.ndim == 2 and rows.dtype != object
+        if is_matrix and self.vectors and len(self.variables) == 1:
+            rows = {self.variables[0]: list(rows)}
         table = read_other_rows(rows, role, self.variables, self.source)
         if table.is_sparse and self.coding:
             raise TypeError(f"{role} cannot be sparse, because the training data has factors.")
