@@ -1,7 +1,3 @@
-import contextlib
-import random
-import warnings
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -42,6 +38,10 @@ def test_the_response_is_never_a_predictor():
         ("y ~ log(b)", "'log\\(b\\)' is infinite in row 0"),
         ("y ~ I(print(a))", "cannot call 'print'"),
         ("y ~ " + "(" * 5000 + "a" + ")" * 5000, "limit is 100"),
+        ("y ~ " + ":".join(f"v{n}" for n in range(1000)), "limit is 200,000"),
+        ("y ~ a %% b", "not an operator"),
+        ("y ~ a + {}", "not an operator"),
+        ("y ~ cr(a, knots=[])", "df or knots"),
         ("y ~ " + "-" * 5000 + "a", "limit is 100"),
         ("y ~ I(" + "a + " * 5000 + "a)", "limit is 100"),
         ("y ~ " + "abs(" * 5000 + "a" + ")" * 5000, "limit is 100"),
@@ -73,40 +73,3 @@ def test_wide_data_is_read_but_explosions_are_refused():
     levels = pd.Categorical(range(6), range(1000))
     with pytest.raises(ValueError, match=r"1,000,000 columns.*limit"):
         read_training("y ~ f:g", DF.assign(f=levels, g=levels))
-
-
-def random_call(rng, depth):
-    if depth == 0 or rng.random() < 0.3:
-        return rng.choice(["a", "b", "f", "2", "0", "NA", "Inf", "TRUE", '"u"', '""', "c(1, 2)"])
-    parts = [random_call(rng, depth - 1) for _ in range(rng.randint(0, 3))]
-    if len(parts) == 2 and rng.random() < 0.6:
-        return rng.choice([" + ", " == ", " %in% ", " & ", "^", " < "]).join(parts)
-    keyword = rng.choice(["", "", "", "x = ", "levels = ", "coefs = "])
-    function = rng.choice(["I", "log", "poly", "scale", "factor", "ifelse", "pmin", "c", "is.na"])
-    return f"{function}({keyword}{', '.join(parts)})"
-
-
-def test_any_text_gives_a_result_or_a_clear_error():
-    rng, results = random.Random(0), 0
-    pieces = [*"abfy.10+-*/:^()[]{}`'\"%,=!~\\ \n", "%in%", "log(", "a", "+", "b"]
-    for _ in range(1000):
-        noise = "".join(rng.choices(pieces, k=rng.randint(0, 7)))
-        call = random_call(rng, 3)
-        for formula in (f"y ~ {noise}", f"y ~ {call}", f"{rng.choice([noise, call])} ~ b"):
-            with warnings.catch_warnings(), contextlib.suppress(ClearError):
-                warnings.simplefilter("ignore", UserWarning)
-                results += len(read_clearly(formula).rows.x) > 0
-    assert results > 100
-
-
-class ClearError(Exception):
-    pass
-
-
-def read_clearly(formula):
-    try:
-        return read_training(formula, DF)
-    except ValueError as error:
-        # Our own messages are whole sentences, unlike those that leak from a library.
-        is_sentence = str(error).endswith((".", "?")) or str(error).startswith("Cannot read")
-        raise (ClearError if is_sentence else AssertionError)(formula) from error

@@ -17,14 +17,8 @@ Lookup: TypeAlias = Callable[[str], Column]
 
 # The only places where something other than one column may stand.
 _TAKES_A_LIST = {
-    "levels",
-    "table",
-    "coefs",
-    "alpha",
-    "norm2",
-    "knots",
-    "Boundary_knots",
-    "constraints",
+    *("levels", "table", "coefs", "alpha", "norm2"),
+    *("knots", "Boundary_knots", "constraints"),
 }
 
 
@@ -49,7 +43,9 @@ def _evaluate(expression: Expression, lookup: Lookup) -> tuple[Any, Expression]:
     try:
         result = _apply(expression, [v for v, _ in arguments], {k: v for k, (v, _) in keywords})
     except ValueError as error:
-        raise ValueError(f"Cannot work out {quoted(str(expression))}: {error}.") from None
+        raise ValueError(
+            f"Cannot work out {quoted(str(expression))}: {str(error).rstrip('.')}."
+        ) from None
     fitted = replace(
         expression,
         arguments=tuple(node for _, node in arguments),

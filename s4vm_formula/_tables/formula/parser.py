@@ -5,7 +5,7 @@ Importing formulaic is slow, so this module is loaded when a formula is first re
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from formulaic.errors import FormulaicError
@@ -34,7 +34,7 @@ from .syntax import (
 )
 
 MAX_TERMS = 200_000
-_LONG_TERM = 40  # a product of so many predictors counts as two terms, and so on
+_LONG_TERM = 40  # each further predictor in a product counts as a term
 
 _DEFAULT = DefaultOperatorResolver().operator_table
 _PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "%in%": 3, ":": 4, "sign +": 5, "sign -": 5, "^": 6}
@@ -99,7 +99,7 @@ class RParser(FormulaParser):  # type: ignore[misc]
 
 def _pieces(formula: str) -> Iterator[tuple[str, bool]]:
     """The text of each token, and whether it is an operator. Those run together are parted."""
-    tokens = list(tokenize(masked(formula)))
+    tokens = list(tokenize(masked(formula).replace("%%", "@@")))  # it skips an empty %...%
     edges = [0, *(token.source_start for token in tokens[1:]), len(formula)]
     for token, (start, end) in zip(tokens, itertools.pairwise(edges), strict=False):
         text = formula[start:end].strip()
@@ -121,6 +121,21 @@ class _Operand(Token):  # type: ignore[misc]
         return OrderedSet(Term([Factor(str(position))]) for position in self.meaning)
 
 
+class _ROperator(Operator):  # type: ignore[misc]
+    def __init__(self, symbol: str, apply: Callable[..., _TermSet]) -> None:
+        form = (
+            {"arity": 1, "fixity": "prefix"}
+            if "sign" in symbol
+            else {"arity": 2, "associativity": "left"}
+        )
+        super().__init__(symbol, precedence=_PRECEDENCE[symbol], structural=True, **form)
+        self.to_terms = lambda *sides, context: apply(symbol, *sides)
+
+    def accepts_context(self, pending: list[Any]) -> bool:
+        check_depth(len(pending))
+        return True
+
+
 class _ROperators(OperatorResolver):  # type: ignore[misc]
     """formulaic's algebra within a limit, but for what it does otherwise than R, or slowly."""
 
@@ -129,30 +144,19 @@ class _ROperators(OperatorResolver):  # type: ignore[misc]
 
     @property
     def operators(self) -> list[Operator]:
-        return [
-            Operator(
-                symbol,
-                arity=1 if "sign" in symbol else 2,
-                fixity="prefix" if "sign" in symbol else "infix",
-                associativity=None if "sign" in symbol else "left",
-                precedence=precedence,
-                to_terms=lambda *sides, symbol=symbol: self.apply(symbol, *sides),
-                accepts_context=_is_shallow,
-            )
-            for symbol, precedence in _PRECEDENCE.items()
-        ]
+        return [_ROperator(symbol, self.apply) for symbol in _PRECEDENCE]
 
     def apply(self, symbol: str, left: _TermSet, right: _TermSet = ()) -> _TermSet:
         left, right = _as_terms(left), right if symbol == "^" else _as_terms(right)
         match symbol:
             case "*" | ":":
                 longest = sum(max((len(t.factors) for t in s), default=0) for s in (left, right))
-                self.spend(max(len(left), 1) * max(len(right), 1) * (1 + longest // _LONG_TERM))
+                self.spend(max(len(left), 1) * max(len(right), 1) * max(longest - _LONG_TERM, 1))
                 return _DEFAULT[symbol][0].to_terms(left, right)
             case "/":
-                return left | self.apply(":", _whole(left), right)
+                return left | self.apply(":", self.whole(left), right)
             case "%in%":
-                return self.apply(":", left, _whole(right))
+                return self.apply(":", left, self.whole(right))
             case "^":
                 return self.power(left, right)
             case "+":  # in place, as a copy at each step makes a long sum quadratic
@@ -161,6 +165,11 @@ class _ROperators(OperatorResolver):  # type: ignore[misc]
                 for term in right:
                     left.values.pop(term, None)
         return OrderedSet() if symbol == "sign -" else left
+
+    def whole(self, terms: _TermSet) -> _TermSet:
+        factors = [factor for term in terms for factor in term.factors]
+        self.spend(len(factors) // _LONG_TERM)
+        return OrderedSet([Term(factors)])
 
     def power(self, terms: _TermSet, exponent: _TermSet | Constant) -> _TermSet:
         power = exponent.value if isinstance(exponent, Constant) else None
@@ -193,12 +202,3 @@ def _as_terms(operand: _TermSet | Constant) -> _TermSet:
         f"{quoted(str(operand))} is not a term; put arithmetic inside I(), and `backticks` around "
         "unusual column names."
     )
-
-
-def _whole(terms: _TermSet) -> _TermSet:
-    return OrderedSet([Term(factor for term in terms for factor in term.factors)])
-
-
-def _is_shallow(pending: list[Any]) -> bool:
-    check_depth(len(pending))
-    return True

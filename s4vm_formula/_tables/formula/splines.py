@@ -50,7 +50,7 @@ def cr(
 ) -> Learned:
     from formulaic.transforms import natural_cubic_spline
 
-    if df is None and knots is None:
+    if df is None and not knots:
         raise ValueError("it needs df or knots")
     is_centered = isinstance(constraints, Column) and constraints.levels == ("center",)
     given = "center" if is_centered else constraints and vector(constraints, "a constraint")
