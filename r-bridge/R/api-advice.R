@@ -159,16 +159,20 @@ is_excluded <- function(exclude, own) {
   paste(own$from, own$row) %in% paste(exclude$from, as.integer(exclude$row))
 }
 
-# The support vectors tell whether these are the rows of the fit, in its order.
+# The support vectors tell whether these are the rows of the fit, in its order. A fit that took its
+# unlabeled rows apart, as those of caret and mlr3 do, had them last.
 has_fitted_rows <- function(given) {
   model <- given$model
   if (length(given$inferred) != sum(!is.na(model$transduction))) return(FALSE)
   some <- unique(round(seq(1, model$tot.nSV, length.out = 100)))
-  rows <- given$complete[model$index[some]]
-  if (anyNA(rows)) return(FALSE)
   vectors <- support_vectors(model)[some, , drop = FALSE]
-  found <- scale_rows(model, given$problem$x[rows, , drop = FALSE])
-  max(abs(found - vectors)) <= 1e-6 * max(abs(vectors))
+  matches <- function(order) {
+    rows <- order[model$index[some]]
+    if (anyNA(rows)) return(FALSE)
+    found <- scale_rows(model, given$problem$x[rows, , drop = FALSE])
+    max(abs(found - vectors)) <= 1e-6 * max(abs(vectors))
+  }
+  matches(given$complete) || matches(c(setdiff(given$complete, given$inferred), given$inferred))
 }
 
 # For the inferred rows, the codes of their `labels` and of the `plain` SVM's, and `certainty`.

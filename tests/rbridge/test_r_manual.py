@@ -28,7 +28,10 @@ def output_of(*command):
 @pytest.mark.parametrize("page", ["README.md", "docs/r.md"])
 def test_r_blocks_run(rscript, page):
     Path("page.R").write_text("options(warn = 2)\n" + INSTALLS.sub("", blocks(page, "r")))
-    assert "Number of Support Vectors" in output_of(rscript, "page.R")
+    output = output_of(rscript, "page.R")
+    assert "Number of Support Vectors" in output
+    if page == "docs/r.md":  # tidymodels, beside a forest, and then mlr3 each end in an audit
+        assert output.partition("log_forest")[2].count("By an audit of 50 random rows") == 2
 
 
 @pytest.mark.usefixtures("with_r_package")

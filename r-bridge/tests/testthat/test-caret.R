@@ -72,6 +72,9 @@ test_that("advice takes a trained model with the raw rows", {
     asked <- next.labels(trained, few, 3, y = y)
     expect_equal(asked, next.labels(trained$finalModel, coded, 3, y = few$Species))
     expect_equal(rownames(asked), rownames(few)[asked$row])
+    mingled <- c(19:50, 1:18, 51:90)
+    labels <- label.table(trained, few[mingled, ], y = y[mingled])[rownames(others), "label"]
+    expect_equal(labels, unname(trained$finalModel$transduction))
     rownames(importance(trained, rows)$table)
   }
   trained <- trained_on(Species ~ log(Petal.Length) + soil, labeled, preProcess = "range")

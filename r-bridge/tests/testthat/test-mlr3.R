@@ -107,6 +107,7 @@ test_that("po('unlabeled') takes the rows through a pipeline, and advice follows
   expect_equal(piped$predict_newdata(others)$response, unname(predict(expected, with_log(others))))
   few <- few_labels(keep = 37:54)
   expect_equal(next.labels(piped, few), next.labels(expected, with_log(few), y = few$Species))
+  expect_equal(label.table(piped, few)$label[-(37:54)], unname(expected$transduction))
   expect_error(po("unlabeled", rows = iris)$train(list(task)), "`rows` lacks the column 'site'")
 })
 

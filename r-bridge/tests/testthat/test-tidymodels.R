@@ -122,7 +122,7 @@ test_that("advice takes a workflow or a parsnip fit, with the raw rows", {
   baked <- as.data.frame(recipes::bake(workflows::extract_recipe(fitted), few))
   rownames(baked) <- rownames(few)
   direct <- parsnip::fit(spec, Species ~ ., baked)
-  for (advise in list(next.labels, suspect.labels)) {
+  for (advise in list(next.labels, suspect.labels, label.table)) {
     expect_equal(advise(fitted, few), advise(direct, baked))
   }
   used <- rownames(importance(fitted, mixed())$table)

@@ -49,9 +49,12 @@ test_that("a factor with many levels is coded sparsely, to svm()'s model", {
 
 test_that("rows are predicted in blocks, to e1071's answers", {
   set.seed(1)
-  x <- matrix(rnorm(4000), 2000, dimnames = list(1:2000, NULL))
-  model <- s4vm(x[1:300, ], gl(100, 1, 300), probability = TRUE)
-  expect_gt(length(model$rho) * nrow(x), 2 * most_block_cells)
+  x <- matrix(rnorm(400), 200, dimnames = list(1:200, NULL))
+  model <- s4vm(x[1:30, ], gl(10, 1, 30), probability = TRUE)
+  usual <- most_block_cells
+  utils::assignInNamespace("most_block_cells", 3000, "s4vm")
+  withr::defer(utils::assignInNamespace("most_block_cells", usual, "s4vm"))
+  expect_gt(length(model$rho) * nrow(x), 2 * s4vm:::most_block_cells)
   plain <- structure(unclass(model), class = "svm")
   expected <- predict(plain, x, decision.values = TRUE, probability = TRUE)
   expect_equal(predict(model, x, decision.values = TRUE, probability = TRUE), expected)
