@@ -5,7 +5,7 @@ as_table <- function(data, argument = "data") {
   if (is.environment(data)) data <- Filter(is.atomic, as.list(data, sorted = TRUE))
   if (is.data.frame(data)) return(as.data.frame(data))
   # A row for every cell, or results would not line up with the raster.
-  if (inherits(data, "SpatRaster")) return(terra::as.data.frame(data, na.rm = FALSE))
+  if (inherits(data, "SpatRaster")) return(as.data.frame(data, na.rm = FALSE))
   if (!is.list(data) || inherits(data, "POSIXlt")) return(as.data.frame(data))
   # A matrix in a list stays one variable.
   kept_whole <- function(item) if (is.matrix(item)) I(item) else item

@@ -107,7 +107,7 @@ test_that("tuning and evaluation impute too", {
   tuned <- tune.s4vm(
     Species ~ ., data = gappy, na.action = "impute", n.starts = 10, random.state = 1,
     tunecontrol = tune.control(cross = 2)
-  )
+  ) |> suppressWarnings()  # folds this small may not beat a constant
   expect_same_fit(tuned$best.model, quick_s4vm(Species ~ ., by_hand))
 })
 

@@ -35,8 +35,8 @@ test_that("a factor with many levels is coded sparsely, to svm()'s model", {
   rows <- data.frame(a = rnorm(900, 50, 9), zip = gl(600, 1, 900), g = gl(3, 1, 900))
   rows$y <- factor(rows$a + rnorm(900) > 50)
   for (formula in c(y ~ ., y ~ zip, y ~ g + zip + a:g + I(a^2))) {
-    expect_true(is_sparse(formula_problem(formula, rows, NULL, na.omit)$x))
-    model <- s4vm(formula, rows, gamma = 0.3, tolerance = 1e-8)
+    expect_true(is_sparse(suppressWarnings(formula_problem(formula, rows, NULL, na.omit))$x))
+    expect_warning(model <- s4vm(formula, rows, gamma = 0.3, tolerance = 1e-8), "has 600 levels")
     expected <- svm(formula, rows, gamma = 0.3, tolerance = 1e-8)
     expect_equal(model$SV, expected$SV)
     expect_equal(decisions(model, rows[1:9, ]), decisions(expected, rows[1:9, ]), tolerance = 1e-5)
