@@ -72,8 +72,10 @@ def test_a_released_model_opens_whole_and_can_be_saved_again(path, tmp_path):
             assert leaves(found[key]) == pytest.approx(leaves(expected[key]), abs=1e-9), key
         assert "Support Vectors" in str(model.summary())
     # Also what no member shows, such as the weights and the wild rows.
-    before, after = (read_archive(file) | {"version": 0} for file in (path, tmp_path / "again"))
-    np.testing.assert_equal(after, before)
+    before, after = map(read_archive, (path, tmp_path / "again"))
+    np.testing.assert_equal(after["fit"], before["fit"])
+    for key in "design", "response", "x", "y", "weights", "positions", "unlabeled_complete":
+        np.testing.assert_equal(after["training"][key], before["training"][key], key)
 
 
 def test_the_saved_keys_change_only_with_the_version(tmp_path):

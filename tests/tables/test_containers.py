@@ -12,6 +12,8 @@ from s4vm_formula import S4VMClassifier, s4vm
 from s4vm_formula._tables.training import read_training
 
 X = np.ma.masked_equal([[0, 1], [1, 0], [8, 9], [9, 8], [-99, 1]], -99)
+# Older polars drops the order of an Enum when it converts one.
+HANDS_ON_ORDER = pl.Series(dtype=pl.Enum(["a"])).to_arrow().type.ordered
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,11 @@ TYPED = pl.DataFrame(
 
 @pytest.mark.parametrize("convert", FROM_POLARS.values(), ids=FROM_POLARS)
 def test_an_enum_is_ordered_in_every_container(convert):
-    training = read_training("y ~ text + size", convert(TYPED))
+    table = convert(TYPED)
+    training = read_training("y ~ text + size", table)
+    if not (HANDS_ON_ORDER or isinstance(table, pl.DataFrame | pl.LazyFrame)):
+        assert training.design.columns == ("textu", "textv", "sizem", "sizel")
+        return
     assert training.design.columns == ("textu", "textv", "size.L", "size.Q")
     np.testing.assert_allclose(training.rows.x[:3, 2], [-(0.5**0.5), 0, 0.5**0.5], atol=1e-12)
 
@@ -139,6 +145,8 @@ def test_one_table_gives_the_same_labels_in_pandas_polars_and_arrow(seed, n_blan
         "time": pl.Series(random.integers(2**50, size=40)).cast(pl.Datetime("us", "Asia/Tokyo")),
         "vector": pl.Series(random.normal(size=(40, 2))).arr.to_list(),
     }
+    if not HANDS_ON_ORDER:
+        del columns["size"]
     is_blank = (pl.int_range(40).is_in(random.integers(8, 40, n_blanks).tolist()) for _ in columns)
     table = pl.DataFrame(columns).select(
         *(pl.when(~blank).then(name) for name, blank in zip(columns, is_blank, strict=True)),

@@ -151,6 +151,12 @@ def blanks(cells: "pd.Series[Any]") -> Flags:
     return blank
 
 
+def factorize(cells: "pd.Series[Any]") -> tuple[Any, Any]:
+    """pandas 2 compares texts only up to a NUL, unless another kind of cell is among them."""
+    codes, distinct = pd.factorize(np.append(cells, [None]) if cells.dtype == object else cells)
+    return codes[: len(cells)], distinct
+
+
 def read_column(cells: "pd.Series[Any]", name: str, known: Collection[str] | None = None) -> Column:
     """`known` are its levels in the training data, which then decide what "NA" is."""
     if cells.dtype.kind in "iufb":
@@ -166,7 +172,7 @@ def read_column(cells: "pd.Series[Any]", name: str, known: Collection[str] | Non
         distinct = _as_levels(levels, kind, keeps_na=known is None or NA in known)
     else:
         try:
-            codes, uniques = pd.factorize(cells)
+            codes, uniques = factorize(cells)
         except TypeError:
             refuse_containers(name)
         if NA in (known or ()):

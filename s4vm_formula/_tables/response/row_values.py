@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..._core.arrays import Flags, Floats
 from ..._core.messages import quoted
-from ..input.columns import blanks, read_column
+from ..input.columns import blanks, factorize, read_column
 from ..input.rows import Rows
 from ..input.table import as_series, check_same_order
 
@@ -59,7 +59,7 @@ def read_weights(cells: "pd.Series[Any]", is_read: Flags, names: Any) -> Floats:
 
 def read_groups(cells: "pd.Series[Any]", is_needed: Flags, names: Any) -> Floats:
     """A code for each group, and NaN for a row that is in none."""
-    codes, distinct = pd.factorize(cells)
+    codes, distinct = factorize(cells)
     is_missing = np.append(blanks(pd.Series(distinct)), True)[codes]
     for row in np.flatnonzero(is_missing & is_needed)[:1]:
         raise ValueError(f"`groups` must have every labeled row, but lacks row {names[row]}.")
