@@ -4,13 +4,19 @@ PYTHON ?= python3
 RSCRIPT ?= Rscript
 BIN := $(CURDIR)/.venv/bin
 
-.PHONY: demo test test-r testthat lint wheel-check r-help clean
+.PHONY: demo test test-python test-r test-lowest testthat lint wheel-check r-help clean
 
 demo: .venv/has-package
 	"$(BIN)/python" examples/glass.py
 
 test: .venv/has-test
 	sh .ci/test
+
+test-python: .venv/has-test
+	sh .ci/test --python
+
+test-lowest: .venv/has-test
+	sh .ci/lowest
 
 test-r: .venv/has-package
 	sh .ci/test-r "$$(sh .ci/find-r)"
