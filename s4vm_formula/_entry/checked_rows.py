@@ -13,7 +13,7 @@ from .._tables.design.numeric import for_libsvm
 from .._tables.input.table import as_series
 from .._tables.response.response import Response
 from .._tables.response.row_values import read_groups, read_weights
-from .._tables.training import Training, dataset_of
+from .._tables.training import Training, checksum, dataset_of
 
 
 def as_training(
@@ -62,6 +62,7 @@ def as_training(
         formula=None,
         variables=pd.DataFrame(x, columns=columns, copy=False) if is_dense else None,
         labeled_x=x[labeled] if is_dense else None,
+        checksum=checksum(x, y) if is_dense else None,
     ), classes
 
 

@@ -18,6 +18,7 @@ from .wire import encode
 
 def export_model(model: S4VM) -> bytes:
     training, fit = model._training, model._fit
+    training.warn_if_edited()
     design = training.design
     fills = {name: f if isinstance(f, str) else np.array(f) for name, f in design.fills.items()}
     return encode(

@@ -197,6 +197,7 @@ class S4VM(Elements):
 
     def summary(self) -> Summary:
         """e1071's summary, then what the unlabeled rows changed. Print it, or display it."""
+        self._training.warn_if_edited()
         return summarize(self._training, self._fit)
 
     def plot(
@@ -224,6 +225,7 @@ class S4VM(Elements):
         """
         from .plots.model import plot_model
 
+        self._training.warn_if_edited()
         return plot_model(self._training, self._fit, formula, slice, fill, grid, ax)
 
     def save(self, path: FilePath, rows: bool = True) -> None:
@@ -234,6 +236,7 @@ class S4VM(Elements):
         often most of them, and it has every level of each factor.
         """
         require(isinstance(rows, bool | np.bool_), "rows", "True or False", rows)
+        self._training.warn_if_edited()
         parts = self._training, self._fit
         save_parts(*(parts if rows else without_rows(*parts)), path)
 
@@ -253,6 +256,7 @@ class S4VM(Elements):
                 write_scaling(scaling, path)
 
     def __repr__(self) -> str:
+        self._training.warn_if_edited()
         return str(outline(self._training, self._fit))
 
     def _repr_html_(self) -> str:
@@ -262,6 +266,7 @@ class S4VM(Elements):
         self._require_rows(member)
         if not self._fit.options.classifies:
             raise ValueError(f"`{member}` needs classes, and {self.type} has none.")
+        self._training.warn_if_edited()
 
     def _require_rows(self, member: str) -> None:
         if not self._training.has_all_rows:

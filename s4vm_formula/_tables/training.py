@@ -1,12 +1,13 @@
 """From the arguments of `s4vm()` to the arrays that it fits: input, formula, design, response."""
 
+import zlib
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Flags, Floats, Ints, Matrix
+from .._core.arrays import Flags, Floats, Ints, Matrix, spaced
 from .._core.messages import count, only_one_class, warn
 from .._fitting.rows.dataset import Dataset
 from .design.design import Design
@@ -20,6 +21,8 @@ from .input.sources import read_data, read_other_rows, read_subset
 from .response.labels import ONE_CLASS, read_response
 from .response.response import Response
 from .response.row_values import cells_of, read_groups, read_weights
+
+_CHECKED_ROWS = 1000
 
 Values = TypeVar("Values", Floats, Ints, "pd.Index[Any]")
 
@@ -40,7 +43,22 @@ class Training:
     variables: pd.DataFrame | None  # the predictors' own columns, for the rows of x
     has_all_rows: bool = True  # False if only the support vectors were saved
     labeled_x: Floats | None = None  # a copy of the labeled rows, if x is the caller's own memory
+    checksum: int | None = None  # of x at the fit, in that case
     left_out: pd.DataFrame | None = None  # any given rows that are not in x: their `row` and `y`
+
+    def warn_if_edited(self) -> None:
+        if self.checksum is not None and self.checksum != checksum(self.rows.x, self.rows.y):
+            warn(
+                "The table was edited after the fit, which uses it in place, so this result rests "
+                "on other rows than the model does. Fit again, or fit to a copy of the table."
+            )
+
+
+def checksum(x: Floats, y: Floats) -> int:
+    """Of some of all the rows, and of some of the labeled ones."""
+    labeled = np.flatnonzero(~np.isnan(y))
+    samples = x[spaced(len(x), _CHECKED_ROWS)], x[labeled[spaced(len(labeled), _CHECKED_ROWS)]]
+    return zlib.crc32(np.vstack(samples).tobytes())
 
 
 def dataset_of(design: Design, response: Response, x: Matrix, y: Floats, **by_row: Any) -> Dataset:
@@ -115,6 +133,7 @@ def read_training(
         formula=formula,
         variables=variables,
         labeled_x=matrix[is_fitted] if is_borrowed else None,
+        checksum=checksum(matrix, codes) if is_borrowed else None,
         left_out=_left_out(chosen, rows, complete, codes),
     )
 

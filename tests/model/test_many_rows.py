@@ -86,6 +86,21 @@ def test_editing_the_array_afterwards_changes_no_prediction(type, most_copied, m
             assert getattr(found, member).equals(getattr(expected, member))
 
 
+@pytest.mark.parametrize("edited", [np.s_[:, 0], np.s_[3, 1]], ids=["column", "labeled cell"])
+@pytest.mark.parametrize("fit", [s4vm, lambda x, y: S4VMClassifier().fit(x, y).model_])
+def test_what_reads_an_edited_array_says_so(fit, edited, monkeypatch, tmp_path):
+    monkeypatch.setattr(numeric, "MOST_CELLS_COPIED", 0)
+    monkeypatch.setattr("s4vm_formula._tables.training._CHECKED_ROWS", 10)
+    x = blobs()[["a", "b"]].to_numpy(copy=True)
+    model = fit(x, np.array([0, 1] * 5 + [np.nan] * 90))
+    model.suspect_labels()
+    x[edited] += 1
+    readers = model.next_labels, model.suspect_labels, model.label_table, model.importance
+    for read in *readers, model.baseline.summary, partial(model.save, tmp_path / "model"):
+        with pytest.warns(UserWarning, match="edited after the fit"):
+            read()
+
+
 def many_levels():
     random = np.random.default_rng(0)
     zips = pd.Categorical(np.arange(900) % 600)
