@@ -19,6 +19,7 @@ new_s4vm <- function(fit, about) {
   model$out.of.fold <- new_out_of_fold(fit$out.of.fold, about, type_of(model))
   model$by.class <- new_by_class(fit$by.class)
   model$certainty <- fit$certainty[place]
+  model$surrogate <- fit$surrogate
   model$settings <- fit$settings
   model$format.version <- format_version
   # readRDS() loads a namespace that it meets. Otherwise e1071's methods would take the model.

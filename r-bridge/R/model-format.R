@@ -9,7 +9,8 @@ upgrades <- list(
     class <- if (is.null(model$levels)) "numeric" else "factor"
     model$terms <- with_response_class(model$terms, class)
     model
-  }
+  },
+  identity # only adds fields, of which an older version would overlook `surrogate`
 )
 
 format_version <- length(upgrades) + 1L

@@ -91,7 +91,7 @@ most_block_cells <- 2^22
 
 # A block of rows at a time, since e1071 holds every row's value for every pair of classes.
 predict_matrix <- function(model, x, decision.values = FALSE, probability = FALSE) {
-  width <- max(length(model$rho), if (!model$sparse) ncol(x))
+  width <- max(length(model$rho), if (!model$sparse) ncol(x), NROW(model$surrogate$weights))
   # e1071 copies the support vectors for each block.
   size <- ceiling(max(most_block_cells, length(model$SV)) / width)
   blocks <- lapply(seq(0, max(nrow(x) - 1, 0), by = size), function(start) {
@@ -116,6 +116,9 @@ predict_block <- function(model, x, decision.values, probability) {
     as_unscaled_svm(model), if (is_sparse(rows)) as_csr(rows) else unname(rows),
     decision.values = decision.values, probability = probability
   )
+  if (probability && !is.null(model[["surrogate"]])) {
+    attr(predicted, "probabilities")[] <- surrogate_shares(model, rows, predicted)
+  }
   place <- replace(cumsum(complete), !complete, NA)
   in_place <- function(name) attr(predicted, name)[place, , drop = FALSE]
   structure(
@@ -123,6 +126,34 @@ predict_block <- function(model, x, decision.values, probability) {
     decision.values = in_place("decision.values"), probabilities = in_place("probabilities")
   )
 }
+
+# The committee's probabilities, as Python's `Surrogate` gives them: a column for each of `labels`.
+surrogate_shares <- function(model, rows, predicted) {
+  own <- model$surrogate
+  basis <- if (is.list(own$rows)) from_cells(own$rows) else own$rows
+  likeness <- if (own$reach) exp(-distances(rows, basis) / own$reach) else products(rows, basis)
+  logits <- t(t(likeness %*% own$weights) + own$biases)
+  top <- logits[cbind(seq_along(predicted), max.col(logits, "first"))]
+  if (own$follows.svm) {
+    chosen <- cbind(seq_along(predicted), match(as.integer(predicted), model$labels))
+    top <- (logits[chosen] + top) / 2
+    logits <- replace(pmin(logits, top), chosen, top + 1e-6 / (1 + top - logits[chosen]))
+  }
+  exp(logits - top) / rowSums(exp(logits - top))
+}
+
+# Moving the origin among the rows keeps the digits that the subtraction would cancel.
+distances <- function(a, b) {
+  full <- products(t(rep(1, nrow(b))), transposed(b != 0))[1, ] == nrow(b)
+  a[, full] <- a[, full] - rep(b[1, full], each = nrow(a))
+  b[, full] <- b[, full] - rep(b[1, full], each = nrow(b))
+  squares <- function(x) products(x^2, t(rep(1, ncol(x))))[, 1]
+  sqrt(pmax(outer(squares(a), squares(b), "+") - 2 * products(a, b), 0))
+}
+
+products <- function(a, b) as.matrix(a %*% transposed(b))
+
+transposed <- function(x) if (is_sparse(x)) Matrix::t(x) else t(x)
 
 # A column for each level, in their order. A class that had no labeled row gets 0.
 shares_by_level <- function(predicted, levels) {

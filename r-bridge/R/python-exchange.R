@@ -76,7 +76,8 @@ describe_model <- function(model) {
     levels = if (model$type < 2) as.character(model$levels),
     columns = if (inherits(model, "s4vm")) model$columns else colnames(model$SV),
     formula = if (needs_formula(model)) formula_for_python(model),
-    variables = variables_for_python(model), marker = as.character(model[["marker"]])
+    variables = variables_for_python(model), marker = as.character(model[["marker"]]),
+    surrogate = model[["surrogate"]]
   ))
 }
 

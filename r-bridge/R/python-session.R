@@ -1,7 +1,7 @@
 # Reaching the Python package, which does all the fitting.
 
 # Raise it, here and in s4vm_formula/_r/server.py, when a request or a reply changes.
-protocol <- 3L
+protocol <- 4L
 
 python <- new.env()
 

@@ -15,12 +15,37 @@ Flags: TypeAlias = NDArray[np.bool_]
 Matrix: TypeAlias = Any
 
 NO_ROWS: Ints = np.empty(0, dtype=np.intp)
+_NOISE, _SINGLE_NOISE = 16 * np.finfo(np.float64).eps, 4 * np.finfo(np.float32).eps
+
+
+def sampled(n_rows: int, most: int) -> Ints:
+    """At most `most` rows to stand for all: always the same, but in no pattern that rows have."""
+    if n_rows <= most:
+        return np.arange(n_rows)
+    return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))
 
 
 def spaced(n_rows: int, most: int) -> Ints:
-    """At most `most` evenly spaced rows, to stand for all."""
+    """At most `most` evenly spaced rows. It is for the fits whose results must never change."""
     return np.linspace(0, n_rows - 1, min(n_rows, most)).round().astype(np.intp)
 
 
 def dense(x: Matrix) -> Any:
     return x.toarray() if sparse.issparse(x) else x
+
+
+def ends_of(x: Matrix) -> tuple[Floats, Floats]:
+    """Each column's least and greatest value."""
+    return dense(x.min(axis=0)).ravel(), dense(x.max(axis=0)).ravel()
+
+
+def varies(low: Floats, high: Floats) -> Flags:
+    """Whether columns with these ends differ by more than rounding, as 0.3 and 0.1 + 0.2 do not."""
+    ends = np.array([low, high], dtype=float)
+    size = np.abs(ends).max(axis=0)
+    with np.errstate(over="ignore"):
+        # A float32 that is no short binary fraction, such as 0.25, was rounded to get there.
+        was_single = ((ends.astype(np.float32) == ends) & (ends % 2**-10 != 0)).any(axis=0)
+        are_exact = (ends % 1 == 0).all(axis=0) & (size <= 2**53)
+        noise = np.where(was_single, _SINGLE_NOISE, _NOISE * ~are_exact)
+        return np.asarray(high - low > noise * size)

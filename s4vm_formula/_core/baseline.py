@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from .arrays import Ints, Matrix, spaced
+from .arrays import Ints, Matrix, sampled
 from .blocks import blocks
 from .options import Options
 from .roles import Roles
@@ -30,7 +30,7 @@ def choose_kernel(x: Geometry, rows: Ints, options: Options, workers: Workers) -
     if isinstance(gamma, str):
         Kernel("linear", 0, 0, 0).refuse_overflow(np.max(norms))
         if gamma == "scale":
-            gamma = scale_gamma(x[rows[spaced(len(rows), _MOST_ROWS_FOR_VARIANCE)]])
+            gamma = scale_gamma(x[rows[sampled(len(rows), _MOST_ROWS_FOR_VARIANCE)]])
         else:
             gamma = 1 / (x.mean_distance(rows, workers) or 1.0)
     kernel = Kernel(options.kernel, gamma, options.degree, options.coef0)

@@ -1,43 +1,89 @@
-"""The five steps of a safe semi-supervised classifier, on scaled rows."""
+"""Steps 2 to 5 of a safe semi-supervised classifier. Classes are positions in `roles.labels`."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arrays import Ints, Singles, spaced
+from .arrays import Ints, Singles, sampled, spaced
 from .blocks import blocks
+from .committee.committee import convene
+from .committee.odds import learn_odds
+from .committee.poll import take_poll
 from .options import Options
 from .outcome import Labelings, Safety
 from .roles import Roles
 from .safe.gain import Gain
-from .safe.program import Assignment, safe_labels
+from .safe.guard import guarded_labels, least_lead
+from .safe.program import safe_labels
 from .separators.search import find_separators
 from .separators.separator import label_rows
 from .separators.space import ModelSpace
 from .svm.geometry import Geometry
+from .svm.imitation import Surrogate, least_squares_svm
 from .svm.machine import Svm, class_pairs, vote
+from .svm.s3vm import objective
 from .workers import Workers
 
 _SHARES_OF_THE_WAY = 1, 0.5, 0.2, 0.08, 0.03  # from the baseline to the SVM of the safe labels
+_MOST_CHECKED = 10_000  # rows on which the committee's SVM is checked
+
+
+class Improvement(NamedTuple):
+    """Steps 2 to 4, for the unlabeled rows. The `reason` holds if no label changed."""
+
+    gain: Gain
+    labels: Ints
+    found: Labelings
+    reason: str
+    reproduce: Callable[[], Svm]  # the SVM of the `labels`
+    certainty: Singles | None = None  # the probabilities of the baseline's label and of the new
+    surrogate: Surrogate | None = None
 
 
 def improve_safely(
     x: Geometry, roles: Roles, baseline: Svm, options: Options, workers: Workers
-) -> tuple[Svm, Ints, Ints, Labelings | None, Safety]:
-    """Steps 2 to 5: the SVM, the safe labels, the baseline's labels, and how they came about.
-
-    Until the end, classes are positions in `baseline.labels`.
-    """
-    random = np.random.default_rng([roles.seed, 1])
-    y_svm, confidence = _classify(baseline, x, roles.unlabeled, workers)
+) -> tuple[Ints, dict[str, Any]]:
+    """The baseline's labels, and by name what a fit has instead of the baseline's. In codes."""
+    y_svm, confidence = _classify(baseline, x, roles.unlabeled, workers, not options.learns_kernel)
     codes = baseline.labels.astype(np.min_scalar_type(-baseline.labels.max() - 1))
     if not len(roles.searched):
-        safety = Safety(0, 0.0, True, _ALL_WILD)
-        return baseline, codes[y_svm], codes[y_svm], None, safety
+        return codes[y_svm], {"safety": Safety(0, 0.0, True, _ALL_WILD)}
+    if options.learns_kernel:
+        step = _by_committee(x, roles, baseline, y_svm, options, workers)
+    else:
+        step = _as_published(x, roles, baseline, y_svm, confidence, options, workers)
 
+    labels, svm, reason = step.labels, baseline, step.reason
+    if (labels != y_svm).any():
+        labels, svm, reason = _one_svm(x, roles, baseline, step, options, workers)
+    is_changed = labels != y_svm
+    safety = Safety(int(is_changed.sum()), step.gain.worst_case(labels), svm is baseline, reason)
+    return codes[y_svm], {
+        "svm": svm,
+        "transduction": codes[labels],
+        "safety": safety,
+        "separators": replace(step.found, labels=_coded(step.found.labels, codes)),
+        "certainty": None
+        if step.certainty is None
+        else np.where(is_changed, *step.certainty[::-1]),
+        "surrogate": step.surrogate,
+    }
+
+
+def _as_published(
+    x: Geometry,
+    roles: Roles,
+    baseline: Svm,
+    y_svm: Ints,
+    confidence: Singles,
+    options: Options,
+    workers: Workers,
+) -> Improvement:
     # Step 2: the separators.
     space = ModelSpace.build(x, roles, baseline.kernel, options, workers)
-    found, convincing, kernel_weights = find_separators(space, y_svm[roles.searched], random)
+    found, convincing = find_separators(space, y_svm[roles.searched])
     is_sample = len(roles.unlabeled) > options.search_rows
     separators = label_rows(found, x, roles.unlabeled, roles.searched, is_sample, workers)
     wild = np.searchsorted(roles.unlabeled, x.wild)
@@ -45,31 +91,87 @@ def improve_safely(
 
     # Steps 3 and 4: the safe labels, and their check.
     gain = Gain(y_svm, separators, options.risk_aversion, options.is_balanced)
-    safe = safe_labels(gain, confidence, use_slack=options.learns_kernel)
+    safe = safe_labels(gain, confidence)
+    reason = _ONE_SIDED if (safe.labels != y_svm).any() else _why_no_gain(gain, safe.bound)
+    objectives = np.array([separator.objective for separator in found])
+    record = Labelings(separators, objectives, safe.weights, _n_searched(roles, options))
     labels = safe.labels if convincing else y_svm
 
-    # Step 5: one SVM.
-    if (labels == y_svm).all():
-        svm, reason = baseline, _why_unchanged(gain, safe)
-    else:
+    def reproduce() -> Svm:
+        own = space
         if is_sample:
-            space = ModelSpace.build(x, _at_boundary(roles, gain), space.kernel, options, workers)
-        svm = space.reproduce(labels[space.roles.searched])
-        if _fails_on_spare_labels(svm, baseline, x, roles, workers):
-            labels, svm, reason = y_svm, baseline, _FAILED_ON_LABELS
-        else:
-            # From a sample, no SVM traces single rows. It must still beat the baseline everywhere.
-            check = replace(gain, risk_aversion=1) if is_sample else gain
-            svm = _nearest_safe(svm, baseline, check, x, roles.unlabeled, workers)
-            reason = _NOT_REPRODUCED if svm is baseline else _GAINED
+            own = ModelSpace.build(x, _at_boundary(roles, gain), space.kernel, options, workers)
+        return own.reproduce(labels[own.roles.searched])
 
-    safety = Safety(int((labels != y_svm).sum()), gain.worst_case(labels), svm is baseline, reason)
-    objectives = np.array([separator.objective for separator in found])
-    n_searched = len(roles.searched) if is_sample else len(roles.unlabeled)
+    return Improvement(gain, labels, record, reason, reproduce)
+
+
+def _by_committee(
+    x: Geometry, roles: Roles, baseline: Svm, y_svm: Ints, options: Options, workers: Workers
+) -> Improvement:
+    # Step 2: the members, of which the heaviest are the separators.
+    committee = convene(x, roles, baseline.kernel, options, workers)
+    odds = learn_odds(committee, roles, options)
+    poll = take_poll(committee, odds, roles, y_svm, workers)
+
+    # Steps 3 and 4, under all of those, however few are kept.
+    gain = Gain(y_svm, poll.separators, options.risk_aversion, options.is_balanced)
+    least = least_lead(committee.uncertainty, options.risk_aversion)
+    labels = guarded_labels(gain, poll.best, poll.lead, least)
+    reason = _AGREES if not poll.lead.any() else _UNCLEAR
+    reason = _why_no_gain(gain) if poll.lead.max() > least else reason
+
+    space, kept = committee.space, poll.separators[:, : options.n_separators]
+    assert space is not None
+    searched = kept[space.roles.searched].T
+    objectives = np.array([objective(space.solve(own, space.problem)) for own in searched])
+    order = np.argsort(objectives, kind="stable")
+    weights = np.array([committee.members[n].weight for n in order])
+    kept, n_searched = kept.T[order].T, _n_searched(roles, options)
     record = Labelings(
-        _coded(separators, codes), objectives, safe.weights, n_searched, kernel_weights
+        kept, objectives[order], weights / weights.sum(), n_searched, committee.weights
     )
-    return svm, codes[labels], codes[y_svm], record, safety
+
+    rows, nodes = committee.sample.rows[committee.nodes], committee.nodes
+    scores = committee.joint(committee.opinions(committee.sample)[:, :, nodes] + odds.offsets)
+
+    def reproduce() -> Svm:
+        """The scores as the guard left them, in which each row's safe label leads."""
+        old, new = (np.r_[space.known, own[space.roles.searched]] for own in (y_svm, labels))
+        guarded, each = scores.T.astype(np.float64), np.arange(len(rows))
+        guarded[each, old] += least
+        guarded[each, new] = guarded.max(axis=1)
+        return least_squares_svm(x[rows], new, guarded, baseline).within(rows)
+
+    surrogate = None
+    if options.probability:
+        logits = odds.logits(scores).T
+        surrogate = Surrogate.fit(x[rows], logits, baseline.kernel, not roles.is_tilted)
+    gain = replace(gain, separators=kept)
+    return Improvement(gain, labels, record, reason, reproduce, poll.certainty, surrogate)
+
+
+def _n_searched(roles: Roles, options: Options) -> int:
+    return len(roles.searched if len(roles.unlabeled) > options.search_rows else roles.unlabeled)
+
+
+def _one_svm(
+    x: Geometry, roles: Roles, baseline: Svm, step: Improvement, options: Options, workers: Workers
+) -> tuple[Ints, Svm, str]:
+    """Step 5: the SVM of the safe labels if it passes the check, or else one on the way to it."""
+    gain, rows, svm = step.gain, roles.unlabeled, step.reproduce()
+    if _fails_on_spare_labels(svm, baseline, x, roles, workers):
+        return gain.baseline, baseline, _FAILED_ON_LABELS
+    if options.learns_kernel or len(rows) > options.search_rows:
+        # An SVM cannot trace rows that it never saw, or a boundary from another kernel. It must
+        # still be more accurate than the baseline under every separator.
+        some = sampled(len(rows), _MOST_CHECKED) if options.learns_kernel else slice(None)
+        gain, rows = Gain(gain.baseline[some], gain.separators[some], 1, gain.balanced), rows[some]
+    for share in _SHARES_OF_THE_WAY:
+        between = svm if share == 1 else baseline.toward(svm, share, x)
+        if gain.worst_case(_classify(between, x, rows, workers)[0]) > 0:
+            return step.labels, between, _GAINED
+    return step.labels, baseline, _NOT_REPRODUCED
 
 
 def _at_boundary(roles: Roles, gain: Gain) -> Roles:
@@ -77,17 +179,6 @@ def _at_boundary(roles: Roles, gain: Gain) -> Roles:
     disputed = gain.disputed[spaced(len(gain.disputed), 3 * len(roles.searched) // 4)]
     others = roles.searched[spaced(len(roles.searched), len(roles.searched) - len(disputed))]
     return replace(roles, searched=np.union1d(disputed, others))
-
-
-def _nearest_safe(
-    svm: Svm, baseline: Svm, gain: Gain, x: Geometry, rows: Ints, workers: Workers
-) -> Svm:
-    """`svm` if its own labels pass the check, or else one on the way to it from `baseline`."""
-    for share in _SHARES_OF_THE_WAY:
-        between = svm if share == 1 else baseline.toward(svm, share, x)
-        if gain.worst_case(_classify(between, x, rows, workers)[0]) > 0:
-            return between
-    return baseline
 
 
 def _fails_on_spare_labels(
@@ -103,18 +194,21 @@ def _fails_on_spare_labels(
     return bool(weights @ (new == known) <= weights @ (old == known))
 
 
-def _classify(svm: Svm, x: Geometry, rows: Ints, workers: Workers) -> tuple[Ints, Singles]:
-    """Each row's class, and its least margin against another class."""
+def _classify(
+    svm: Svm, x: Geometry, rows: Ints, workers: Workers, with_margins: bool = False
+) -> tuple[Ints, Singles]:
+    """Each row's class and, if asked, its least margin against another class."""
     n_classes = len(svm.labels)
     first, second = class_pairs(n_classes).T
-    classes, margins = np.empty(len(rows), dtype=np.int8), np.empty(len(rows), dtype=np.float32)
+    classes, margins = np.empty(len(rows), np.int8), np.empty(len(rows) * with_margins, np.float32)
 
     def classify(block: slice) -> None:
         values = svm.decision_values(x[rows[block]])
         classes[block] = vote(values, n_classes)
-        own = classes[block, None]
-        signed = np.where(own == first, values, np.where(own == second, -values, np.inf))
-        margins[block] = np.clip(signed.min(axis=1), -1e30, 1e30)
+        if with_margins:
+            own = classes[block, None]
+            signed = np.where(own == first, values, np.where(own == second, -values, np.inf))
+            margins[block] = np.clip(signed.min(axis=1), -1e30, 1e30)
 
     width = max(len(svm.index), len(first), x.shape[1])
     workers.map(classify, blocks(len(rows), width, cached=True), "Labeling")
@@ -124,7 +218,7 @@ def _classify(svm: Svm, x: Geometry, rows: Ints, workers: Workers) -> tuple[Ints
 def _coded(separators: Ints, codes: Ints) -> Ints:
     """In place if the codes fit, since with many rows this is the largest array."""
     coded = separators.astype(codes.dtype, copy=False)
-    for block in blocks(len(coded), coded.shape[1], cached=True):
+    for block in blocks(*coded.shape):
         coded[block] = codes[coded[block]]
     return coded
 
@@ -139,16 +233,19 @@ _FAILED_ON_LABELS = (
     "others."
 )
 _ALL_WILD = "No unlabeled row is near enough to the labeled ones to learn from."
+_ONE_SIDED = (
+    "The plain SVM gives most rows one class, and left-out labels do not show that the others are "
+    "not truly rare. `class_prior` would settle it."
+)
+_AGREES = "The committee agrees with the plain SVM on every row."
+_UNCLEAR = (
+    "Where the committee differs from the plain SVM, it leads by too little for `risk_aversion`."
+)
 
 
-def _why_unchanged(gain: Gain, safe: Assignment) -> str:
-    if (safe.labels != gain.baseline).any():
-        return (
-            "The plain SVM gives nearly all rows one class, and the labels are too few to show "
-            "that the others are not truly rare. More labels, or `class_prior`, would settle it."
-        )
+def _why_no_gain(gain: Gain, bound: float = 0) -> str:
     if any((own == gain.baseline).all() for own in gain.separators.T):
         return "The plain SVM is itself one of the plausible separators, so any change could lose."
-    if safe.bound > 1e-6:
+    if bound > 1e-6:
         return "The gain that all plausible separators agree on is too small to change whole rows."
-    return "The plausible separators disagree, so every change loses under at least one of them."
+    return "The plausible separators disagree, so the changes would lose under at least one."

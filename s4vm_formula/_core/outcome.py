@@ -13,7 +13,7 @@ class Labelings:
     objective: Floats
     weight: Floats
     n_searched: int  # the unlabeled rows that the search saw: a sample, if there are many
-    kernel_weights: dict[str, float] | None = None  # by candidate, if the kernel was learned
+    kernel_weights: dict[str, float] | None = None  # by member, if there was a committee
 
 
 @dataclass(frozen=True)

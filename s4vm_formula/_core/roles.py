@@ -18,8 +18,8 @@ MAX_COST = 1e15  # the search holds costs and their sums in float32
 class Roles:
     """`known` has the classes of the `labeled` rows, as positions in `labels`.
 
-    `weights` follow `labeled`; `class_weights` and `class_prior` follow `labels`. The search sees
-    the `anchors`, which are positions in `labeled`, and the `searched` positions in `unlabeled`.
+    `weights` and `groups` follow `labeled`; `class_weights` and `class_prior` follow `labels`.
+    The search sees the `anchors`, positions in `labeled`, and the `searched` ones in `unlabeled`.
     """
 
     labeled: Ints
@@ -28,6 +28,7 @@ class Roles:
     searched: Ints
     known: Ints
     weights: Floats
+    groups: Floats | None
     labels: Ints
     class_weights: Floats
     class_prior: Floats | None
@@ -38,6 +39,7 @@ class Roles:
         cls,
         y: Floats,
         row_weights: Floats | None,
+        groups: Floats | None,
         wild: Ints,
         level_names: tuple[str, ...],
         options: Options,
@@ -69,6 +71,7 @@ class Roles:
             searched,
             known,
             weights,
+            None if groups is None else groups[labeled],
             labels,
             class_weights,
             prior,
@@ -84,6 +87,12 @@ class Roles:
     def anchor_weights(self) -> Floats:
         """Each anchor's own weight times its class's."""
         return (self.weights * self.class_weights[self.known])[self.anchors]
+
+    @property
+    def is_tilted(self) -> bool:
+        """Whether weights or a prior move the boundary away from even odds."""
+        weights = self.weights * self.class_weights[self.known]
+        return self.class_prior is not None or bool(np.ptp(weights) > 0)
 
 
 def _draw_searched(unlabeled: Ints, wild: Ints, most: int, random: np.random.Generator) -> Ints:

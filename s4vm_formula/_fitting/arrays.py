@@ -5,12 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from .._core.arrays import Matrix, spaced
+from .._core.arrays import Matrix, sampled, spaced
 from .._core.baseline import choose_kernel, fit_baseline
 from .._core.messages import warn
 from .._core.options import Options
 from .._core.outcome import Safety
-from .._core.roles import Roles
 from .._core.svm.libsvm import fit_without_classes
 from .._core.workers import start_workers
 from .cautions import cautions
@@ -20,6 +19,7 @@ from .parallel import run_tasks
 from .resampling.folds import Fold, only_class, with_feasible_nu, without
 from .rows.dataset import Dataset
 from .rows.scaling import learn_scaling
+from .scoring.calibration import Calibration
 
 _SHARED_ROWS = 200
 _NO_UNLABELED = "There are no unlabeled rows, so this is a plain SVM."
@@ -34,9 +34,11 @@ def fit_arrays(dataset: Dataset, options: Options) -> Fit:
         weights = np.ones(len(dataset.y)) if dataset.weights is None else dataset.weights
         dataset = replace(dataset, y=np.where(weights > 0, 1.0, np.nan))
     folds = plan_folds(dataset, options)
-    fit = (_fit_classes if options.classifies else _fit_labeled)(dataset, options)
+    fit = _fit(dataset, options)
     if not folds:
         return fit
+    if fit.surrogate and not options.cross:
+        return _calibrated_without_refits(fit, dataset)
     whole = (fit, fit.baseline) if shifts_odds(dataset, options) else None
     # A new Dataset, so that the cached distances do not travel to other processes.
     answer = partial(_answer_fold, replace(dataset), whole)
@@ -54,7 +56,8 @@ def fit_and_warn(dataset: Dataset, options: Options) -> Fit:
 
 def fit_part(part: Dataset, options: Options) -> Fit:
     """A fit that is only there to be scored."""
-    return fit_arrays(part, replace(options, cross=0, probability=False, progress=False))
+    has_shares = options.probability and options.cross > 0  # for `out_of_fold`
+    return _fit(part, replace(options, cross=0, probability=has_shares, progress=False))
 
 
 def answer_held_out(part: Dataset, options: Options, x: Matrix) -> tuple[Answers, Answers]:
@@ -63,7 +66,10 @@ def answer_held_out(part: Dataset, options: Options, x: Matrix) -> tuple[Answers
         return (Answers.constant(only, x.shape[0]),) * 2
     fit = fit_part(part, options)
     plain = Answers.of(fit.baseline, x)
-    return (plain if fit.svm is fit.baseline.svm else Answers.of(fit, x)), plain
+    own = plain if fit.svm is fit.baseline.svm else Answers.of(fit, x)
+    if fit.surrogate:
+        own = own._replace(shares=fit.probabilities(x, len(part.level_names)))
+    return own, plain
 
 
 def _answer_fold(
@@ -85,9 +91,27 @@ def _answer_fold(
     return model, baseline
 
 
+def _calibrated_without_refits(fit: Fit, dataset: Dataset) -> Fit:
+    """libsvm's sigmoids: the baseline's from its own folds, and the model's from the committee."""
+    labeled = dataset.take(dataset.labeled)
+    options = replace(
+        fit.options, scale=False, gamma=fit.svm.kernel.gamma, n_jobs=1, progress=False
+    )
+    plain = fit_arrays(replace(labeled, x=fit.x_scaling.apply(labeled.x)), options).calibration
+    some = dataset.x[sampled(len(dataset.y), _SHARED_ROWS)]
+    shares = fit.probabilities(some, len(dataset.level_names))[:, fit.svm.labels]
+    own = Calibration.following(
+        fit.decision_values(some), shares, shifts_odds(dataset, fit.options)
+    )
+    return replace(fit, calibration=own, plain=replace(fit.baseline, calibration=plain))
+
+
+def _fit(dataset: Dataset, options: Options) -> Fit:
+    return (_fit_classes if options.classifies else _fit_labeled)(dataset, options)
+
+
 def _fit_classes(dataset: Dataset, options: Options) -> Fit:
-    x_scaling, x = dataset.scaled(options.scale)
-    roles = Roles.read(dataset.y, dataset.weights, x.wild, dataset.level_names, options)
+    x_scaling, (x, roles) = dataset.scaled(options.scale)[0], dataset.cast(options)
     with start_workers(options.n_jobs, options.progress) as workers:
         svm = fit_baseline(x, roles, options, workers)
         fit = Fit(options, svm, x_scaling, None, Safety(0, 0.0, False, _NO_UNLABELED), wild=x.wild)
@@ -95,9 +119,9 @@ def _fit_classes(dataset: Dataset, options: Options) -> Fit:
             return fit
         from .._core.method import improve_safely  # loads numba, which other fits do without
 
-        svm, labels, plain, separators, safety = improve_safely(x, roles, svm, options, workers)
-    fit = replace(fit, transduction=plain, safety=safety)
-    return fit.improved(svm=svm, transduction=labels, separators=separators) if separators else fit
+        labels, changes = improve_safely(x, roles, svm, options, workers)
+    fit = replace(fit, transduction=labels)
+    return fit.improved(**changes) if "separators" in changes else replace(fit, **changes)
 
 
 def _fit_labeled(dataset: Dataset, options: Options) -> Fit:

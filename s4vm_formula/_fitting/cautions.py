@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._core.arrays import Ints, spaced
+from .._core.arrays import Ints, sampled
 from .._core.baseline import scale_gamma
 from .._core.messages import Fix, Message, count, listed
 from .._core.options import BY_CLASS
@@ -98,7 +98,7 @@ def _answers_one_class(fit: Fit, dataset: Dataset) -> bool:
 def _ill_sized_kernel(fit: Fit, dataset: Dataset) -> Iterator[str]:
     """Flat on rows of unit length, such as TF-IDF; slow to solve if linear on large numbers."""
     kernel = fit.svm.kernel
-    x = fit.x_scaling.apply(dataset.x[spaced(len(dataset.y), 64)])
+    x = fit.x_scaling.apply(dataset.x[sampled(len(dataset.y), 64)])
     spread = squared_distances(x, x).mean()
     if kernel.name == "linear":
         if not fit.options.learns_kernel and spread > _STEEP * x.shape[1]:

@@ -10,7 +10,8 @@ from .._core.arrays import NO_ROWS, Floats, Ints, Matrix, Singles
 from .._core.blocks import in_blocks
 from .._core.options import Options
 from .._core.outcome import Labelings, Safety
-from .._core.svm.machine import Svm
+from .._core.svm.imitation import Surrogate
+from .._core.svm.machine import Svm, vote
 from .rows.scaling import Scaling
 from .scoring.calibration import Calibration
 from .scoring.cross import CrossValidation
@@ -34,7 +35,8 @@ class Fit:
     separators: Labelings | None = None
     plain: "Fit | None" = None  # the baseline, if there are separators
     cross: CrossValidation | None = None
-    calibration: Calibration | None = None
+    calibration: Calibration | None = None  # libsvm's
+    surrogate: Surrogate | None = None  # if there is one, it gives the probabilities
 
     @property
     def baseline(self) -> "Fit":
@@ -61,14 +63,16 @@ class Fit:
 
     def probabilities(self, x: Matrix, n_levels: int) -> Floats:
         """A column for each class code; a level with no labeled row has the probability 0."""
-        svm, calibration = self.svm, self.calibration
-        if calibration is None:
-            raise ValueError("The model has no probabilities: fit it with `probability=True`.")
+        svm, calibration, surrogate = self.svm, self.calibration, self.surrogate
 
         def by_code(rows: Matrix) -> Floats:
-            shares = np.zeros((rows.shape[0], n_levels))
-            values = svm.decision_values(rows)
-            shares[:, svm.labels] = calibration.probabilities(values, len(svm.labels))
+            shares, values = np.zeros((rows.shape[0], n_levels)), svm.decision_values(rows)
+            if surrogate:
+                shares[:, svm.labels] = surrogate.probabilities(rows, vote(values, len(svm.labels)))
+            elif calibration:
+                shares[:, svm.labels] = calibration.probabilities(values, len(svm.labels))
+            else:
+                raise ValueError("The model has no probabilities: fit it with `probability=True`.")
             return shares
 
         return self._in_blocks(by_code, x, len(svm.rho))

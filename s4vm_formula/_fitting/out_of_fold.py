@@ -25,6 +25,7 @@ class Answers(NamedTuple):
     predicted: Floats
     values: Floats
     labels: Ints
+    shares: Floats | None = None  # the committee's probabilities, by class code
 
     @classmethod
     def of(cls, model: Fit, x: Matrix) -> "Answers":
@@ -38,7 +39,18 @@ class Answers(NamedTuple):
         """Without the last rows, and shifted so that on those it agrees on average with `whole`."""
         n_rows = len(self.values) - len(whole.values)
         shift = (whole.values_among(self.labels) - self.values[n_rows:]).mean(axis=0)
-        return Answers(self.predicted[:n_rows], self.values[:n_rows] + shift, self.labels)
+        shares = None if self.shares is None else self.shares[:n_rows]
+        return Answers(self.predicted[:n_rows], self.values[:n_rows] + shift, self.labels, shares)
+
+    def probabilities(self, calibration: Calibration, labels: Ints, n_levels: int) -> Floats:
+        """By class code: the committee's, or by the `calibration` of a fit with these `labels`."""
+        if self.shares is not None:
+            return self.shares
+        shares = np.zeros((len(self.values), n_levels))
+        shares[:, labels] = calibration.probabilities(
+            self.values_among(labels, np.inf), len(labels)
+        )
+        return shares
 
     def values_among(self, labels: Ints, certain: float = np.nan) -> Floats:
         """A fold may meet the `labels` in another order, or lack some.
@@ -100,9 +112,10 @@ def _cross_validate(
     predicted, labels = [answers.predicted for answers in folds], model.svm.labels
     order, probabilities = np.argsort(np.concatenate(rows)), None
     if model.calibration and options.classifies:
-        values = np.vstack([answers.values_among(labels, np.inf) for answers in folds])
-        probabilities = np.zeros((len(order), len(dataset.level_names)))
-        probabilities[:, labels] = model.calibration.probabilities(values[order], len(labels))
+        shares = [
+            own.probabilities(model.calibration, labels, len(dataset.level_names)) for own in folds
+        ]
+        probabilities = np.vstack(shares)[order]
     numbers = np.repeat(np.arange(len(rows)), list(map(len, rows)))
     held_out = HeldOut(
         dataset.labeled, numbers[order], np.concatenate(predicted)[order], probabilities

@@ -9,6 +9,7 @@ from scipy import sparse
 from .._core.arrays import Flags, Floats, Matrix
 from .._core.options import KERNELS, TYPES, Options
 from .._core.outcome import Safety
+from .._core.svm.imitation import Surrogate
 from .._core.svm.kernels import Kernel
 from .._core.svm.machine import Svm
 from .._fitting.fit import Fit
@@ -35,7 +36,7 @@ def import_model(message: bytes) -> S4VM:
     sent = decode(message)
     if "error" in sent:
         raise ValueError(f"Cannot read the R object. {plain(sent['error'])}")
-    fit = read_svm(sent)
+    fit = replace(read_svm(sent), surrogate=sent["surrogate"] and _surrogate(sent["surrogate"]))
     training = _training(sent, fit)
     return S4VM(replace(training, design=_with_variables(training.design, sent["variables"])), fit)
 
@@ -68,6 +69,11 @@ def _svm(sent: RList, options: Options) -> Svm:
     index = np.arange(len(sent["index"]))
     coefs = sent["coefs"].reshape(len(index), -1)
     return Svm(kernel, read_matrix(sent["SV"]), index, coefs, sent["rho"], labels - 1, n_per_class)
+
+
+def _surrogate(sent: RList) -> Surrogate:
+    fields = read_matrix(sent["rows"]), sent["weights"], sent["biases"], plain(sent["follows.svm"])
+    return Surrogate(sent["reach"].item(), *fields)
 
 
 def _scaling(scaled: Flags, sent: RList | None) -> Scaling:

@@ -20,7 +20,7 @@ from .values import RList, describe_fit, plain, read_dataset, read_options, read
 from .wire import decode, encode
 
 # Raise it, here and in r-bridge/R/python-session.R, when a request or a reply changes.
-PROTOCOL = 3
+PROTOCOL = 4
 
 # Older reticulate prints Python's output through R, and says this if R sees the interrupt first.
 _INTERRUPTED_WHILE_PRINTING = "(Unknown exception occurred)"

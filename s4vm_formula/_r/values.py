@@ -64,6 +64,8 @@ def _describe_record(fit: Fit, dataset: Dataset) -> RList:
             fit.predict(dataset.x[dataset.unlabeled]) if regresses else fit.transduction
         ),
         "certainty": fit.certainty,
+        "surrogate": fit.surrogate
+        and _dotted(vars(fit.surrogate) | {"rows": describe_matrix(fit.surrogate.rows)}),
         "separators": fit.separators and vars(fit.separators),
         "safety": _dotted(asdict(fit.safety)) | {"reason": Message(fit.safety.reason)},
         "explanation": explain(fit, dataset),

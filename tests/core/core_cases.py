@@ -5,9 +5,12 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from sklearn.datasets import make_blobs
 
+from s4vm_formula._core.committee.committee import convene
 from s4vm_formula._core.options import Options
+from s4vm_formula._core.svm.kernels import Kernel
 from s4vm_formula._core.svm.machine import class_pairs
 from s4vm_formula._core.svm.s3vm import Problem
+from s4vm_formula._core.workers import start_workers
 from s4vm_formula._fitting.arrays import fit_arrays
 from s4vm_formula._fitting.rows.dataset import Dataset
 
@@ -38,8 +41,19 @@ def blobs(n_rows=300, n_classes=2, per_class=2, spread=1.0, seed=0):
     return x, truth, y
 
 
-def fit(x, y, **arguments):
+def problem_of(x, y, arguments):
     names = tuple(str(label) for label in range(int(np.nanmax(y)) + 1))
     options = Options.checked(**{"type": "C", "random_state": 0, "scale": False} | arguments)
     columns = tuple(map(str, range(x.shape[1])))
-    return fit_arrays(Dataset(x, y, np.ones(len(columns), bool), columns, names), options)
+    return Dataset(x, y, np.ones(len(columns), bool), columns, names), options
+
+
+def fit(x, y, **arguments):
+    return fit_arrays(*problem_of(x, y, arguments))
+
+
+def convened(x, y, **arguments):
+    dataset, options = problem_of(x, y, arguments)
+    kernel = Kernel(options.kernel, 1 / x.shape[1], 3, 0)
+    with start_workers(1, progress=False) as workers:
+        return convene(*dataset.cast(options), kernel, options, workers)

@@ -5,11 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from core_cases import blobs
+from core_cases import blobs, convened
 
 from s4vm_formula import load, s4vm
 from s4vm_formula._core.committee import advice
-from s4vm_formula._core.committee.mixture import learn_mixture
 from s4vm_formula._fitting import advice as on_rows
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
@@ -22,17 +21,18 @@ def table_of(x, y):
 
 def test_each_pick_lowers_the_doubt_most_by_brute_force():
     x, truth, _ = blobs(40, spread=3)
-    mixture = learn_mixture(x, truth[:8], np.ones(8), linear_only=False)
-    kernel = mixture.between(np.arange(40), np.arange(40)).astype(float)
-    doubt = advice._doubt(mixture.scores[8:], rarity=np.zeros(2))
+    committee = convened(x, np.r_[truth[:8], np.full(32, np.nan)])
+    kernel, noise = advice.joint_kernel(committee)
+    scores = committee.joint(committee.opinions(committee.sample)).T
+    doubt = advice._doubt(scores[8:], rarity=np.zeros(2))
 
     def left(known):
-        noisy = kernel[np.ix_(known, known)] + mixture.noise * np.eye(len(known))
+        noisy = kernel[np.ix_(known, known)] + noise * np.eye(len(known))
         explained = kernel[:, known] @ np.linalg.solve(noisy, kernel[known])
         return doubt @ (kernel - explained).diagonal()[8:]
 
     known = list(range(8))
-    for pick in 8 + advice.most_informative(mixture, 4, balanced=False)[0]:
+    for pick in 8 + advice.most_informative(committee, 4, balanced=False)[0]:
         assert pick == min(set(range(40)) - set(known), key=lambda row: left([*known, row]))
         known.append(pick)
 
@@ -64,7 +64,7 @@ def test_balanced_accuracy_asks_for_more_of_the_rare_class():
 
 @pytest.mark.parametrize(("n_labeled", "at_once"), [(45, 2500), (150, 2500), (150, 60)])
 def test_wrong_labels_come_first_with_the_right_one_suggested(n_labeled, at_once, monkeypatch):
-    monkeypatch.setattr(on_rows, "MOST_ANCHORS", at_once)
+    monkeypatch.setattr(on_rows, "MOST_CHECKED", at_once)
     x, truth, _ = blobs(150, 3)
     y = np.where(np.arange(150) < n_labeled, truth, np.nan)
     y[[4, 30]] = (y[[4, 30]] + 1) % 3

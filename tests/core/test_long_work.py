@@ -13,6 +13,7 @@ from core_cases import blobs, fit
 from threadpoolctl import threadpool_info
 
 import s4vm_formula
+from s4vm_formula._core.committee import search as by_folds
 from s4vm_formula._core.separators import annealing, sampling
 
 
@@ -24,8 +25,10 @@ def test_progress_shows_on_request_but_not_in_a_log(capsys, progress, shown):
 
 
 @pytest.mark.usefixtures("ctrl_c")
-@pytest.mark.parametrize(("search", "module"), [("sampling", sampling), ("annealing", annealing)])
-def test_ctrl_c_abandons_the_search_and_leaves_nothing_running(monkeypatch, search, module):
+@pytest.mark.parametrize("module", [sampling, annealing, by_folds])
+def test_ctrl_c_abandons_the_search_and_leaves_nothing_running(monkeypatch, module):
+    search = "annealing" if module is annealing else "sampling"
+    kernel = "same" if module is sampling else "learned"
     objective, calls, first = module.objective, [], threading.Lock()
 
     def interrupt_once(solution):
@@ -38,7 +41,7 @@ def test_ctrl_c_abandons_the_search_and_leaves_nothing_running(monkeypatch, sear
     x, _, y = blobs(600, spread=3)
     blas_before = [pool["num_threads"] for pool in threadpool_info()]
     with pytest.raises(KeyboardInterrupt):
-        fit(x, y, search=search, n_starts=10_000, n_jobs=2)
+        fit(x, y, search=search, search_kernel=kernel, n_starts=10_000, n_jobs=2)
     for thread in threading.enumerate():
         if thread.name.startswith("s4vm"):
             thread.join()
@@ -60,7 +63,7 @@ def test_compiled_code_is_cached_when_the_package_folder_cannot_be_written(tmp_p
     skipped = shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(s4vm_formula.__file__).parent, package, ignore=skipped)
     # Permissions do not bind root, but a file in the cache folder's place does.
-    (package / "_core" / "candidates" / "__pycache__").touch()
+    (package / "_core" / "separators" / "__pycache__").touch()
     home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache"), "NUMBA_CACHE_DIR": ""}
     command = [sys.executable, "-c", CACHE_HITS]
     hits = [subprocess.check_output(command, cwd=tmp_path, env=os.environ | home) for _ in range(2)]

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn.datasets import make_circles
+from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC
 
 from benchmarks.scale import gaussians
@@ -14,6 +15,8 @@ from s4vm_formula import s4vm
 from s4vm_formula._core import roles
 from s4vm_formula._core.options import KERNELS
 from s4vm_formula._core.safe.gain import Gain
+from s4vm_formula._core.svm.imitation import least_squares_svm
+from s4vm_formula.datasets import load_glass
 
 
 def gain(outcome, truth):
@@ -41,8 +44,9 @@ def test_clusters_improve_on_few_labels_for_given_and_for_new_rows(search, n_cla
 @settings(seeded, max_examples=30)
 @given(randoms, st.sampled_from(KERNELS), st.integers(2, 4), st.sampled_from([30, 2500]))
 def test_the_labels_and_the_final_svm_both_pass_the_check(random, kernel, n_classes, search_rows):
+    how = random.choice(["same", "learned"])
     x, _, y = blobs(90, n_classes, spread=random.uniform(1, 3), seed=random.integers(1000))
-    outcome = fit(x / 2, y, kernel=kernel, n_starts=10, search_rows=search_rows)
+    outcome = fit(x / 2, y, kernel=kernel, n_starts=10, search_rows=search_rows, search_kernel=how)
     baseline, separators = outcome.baseline.transduction, outcome.separators.labels
     safety, unlabeled = outcome.safety, x[np.isnan(y)] / 2
     assert (baseline == outcome.baseline.svm.classify(unlabeled)).all()
@@ -51,7 +55,7 @@ def test_the_labels_and_the_final_svm_both_pass_the_check(random, kernel, n_clas
     assert (safety.worst_case_gain > 0) == (safety.n_changed > 0)
     assert safety.fell_back == (outcome.svm is outcome.baseline.svm)
     if not safety.fell_back:
-        aversion = 1 if search_rows < len(unlabeled) else 3
+        aversion = 1 if search_rows < len(unlabeled) or how == "learned" else 3
         assert Gain(baseline, separators, aversion).worst_case(outcome.svm.classify(unlabeled)) > 0
 
 
@@ -61,7 +65,7 @@ def test_the_final_svm_is_libsvms_fit_to_the_safe_labels(kernel, n_classes):
     shape = {"gamma": 0.03, "coef0": 1}
     for seed in range(10):
         x, _, y = blobs(200, n_classes, per_class=4, spread=1.3, seed=seed)
-        outcome = fit(x + 1, y, kernel=kernel, cost=100, **shape)
+        outcome = fit(x + 1, y, kernel=kernel, cost=100, search_kernel="same", **shape)
         if not outcome.safety.fell_back:
             break
     assert outcome.svm is not outcome.baseline.svm
@@ -72,6 +76,31 @@ def test_the_final_svm_is_libsvms_fit_to_the_safe_labels(kernel, n_classes):
     expected = svc.decision_function(x + 1).reshape(200, -1) * (-1 if n_classes == 2 else 1)
     np.testing.assert_allclose(outcome.svm.decision_values(x + 1), expected, atol=0.05)
     np.testing.assert_array_equal(outcome.svm.support_vectors, (x + 1)[outcome.svm.index])
+
+
+@pytest.mark.parametrize("name", ["linear", "radial", "polynomial"])
+def test_the_committees_svm_is_a_ridge_regression_for_each_pair_of_classes(name):
+    x, classes, y = blobs(60, 3)
+    like, scores = (
+        fit(x, y, kernel=name, coef0=1).svm,
+        np.random.default_rng(0).normal(size=(60, 3)),
+    )
+    found = least_squares_svm(x, classes, scores, like).decision_values(x + 0.1)
+    kernel = like.kernel.between(x, x)
+    noise = 0.05 * (kernel.diagonal().mean() - kernel.mean())
+    for values, (first, second) in zip(found.T, [(0, 1), (0, 2), (1, 2)], strict=True):
+        rows = np.isin(classes, [first, second])
+        ridge = KernelRidge(noise, kernel="precomputed")  # 1e6 stands for a free intercept
+        ridge.fit(1e6 + kernel[rows][:, rows], (scores[:, first] - scores[:, second])[rows])
+        expected = ridge.predict(1e6 + like.kernel.between(x + 0.1, x[rows]))
+        np.testing.assert_allclose(values, expected, atol=1e-2)
+
+
+def test_the_gain_on_the_glass_data_reaches_new_rows():
+    glass = load_glass()
+    glass["Type"] = glass["Type"].where(np.arange(214) % 7 == 0).astype("category")
+    safeties = [s4vm("Type ~ .", glass, random_state=seed).safety for seed in range(12)]
+    assert not any(safety.fell_back for safety in safeties)
 
 
 @pytest.mark.parametrize("arguments", [{}, {"search": "annealing"}, {"search_rows": 200}])
@@ -106,16 +135,14 @@ def test_a_sample_carries_a_binding_balance_over_to_all_rows():
     np.testing.assert_allclose(labels.mean(axis=0), 0.7, atol=0.04)
 
 
-# Sparse rows have no candidates made of thresholds, which would be dense.
-@pytest.mark.parametrize(("kernel", "alike"), [("same", 0.98), ("learned", 0.95)])
-def test_sparse_rows_give_the_labels_of_dense_ones(kernel, alike):
+def test_sparse_rows_give_the_labels_of_dense_ones():
     x, _, y = blobs(200, spread=1.3)
     x[np.abs(x) < 1] = 0
     dense, thin = (
-        fit(rows, y, gamma=0.03, search_kernel=kernel) for rows in (x, sparse.csr_array(x))
+        fit(rows, y, gamma=0.03, search_kernel="same") for rows in (x, sparse.csr_array(x))
     )
     assert dense.safety.n_changed
-    assert (dense.transduction == thin.transduction).mean() > alike
+    assert (dense.transduction == thin.transduction).mean() > 0.98
     assert sparse.issparse(thin.svm.support_vectors)
 
 
@@ -129,12 +156,12 @@ def test_a_small_gain_on_a_sample_reaches_new_rows():
 
 def test_on_a_sample_of_overlapping_clouds_new_rows_gain_too():
     gains = []
-    for seed in range(3):
-        x, truth = gaussians(40_000, seed)
-        outcome = fit(x[:30_000], np.r_[truth[:100], np.full(29_900, np.nan)])
-        new, old = (svm.classify(x[30_000:]) for svm in (outcome.svm, outcome.baseline.svm))
+    for seed in range(6):
+        x, truth = gaussians(20_000, seed)
+        outcome = fit(x[:5000], np.r_[truth[:100], np.full(4900, np.nan)])
+        new, old = (svm.classify(x[5000:]) for svm in (outcome.svm, outcome.baseline.svm))
         assert not outcome.safety.fell_back
-        gains.append((new == truth[30_000:]).mean() - (old == truth[30_000:]).mean())
+        gains.append((new == truth[5000:]).mean() - (old == truth[5000:]).mean())
     assert np.mean(gains) > 0.003
 
 
@@ -200,16 +227,13 @@ def test_a_one_sided_baseline_stands_when_left_out_labels_do_not_vouch_for_the_s
     assert "truly rare" in outcome.safety.reason
 
 
-def test_a_one_sided_baseline_mostly_stands_when_the_labels_are_noise():
-    outcomes = [fit(x, y, gamma=0.1) for x, _, y in (rare_class(0, seed) for seed in range(20))]
-    assert sum(outcome.safety.n_changed == 0 for outcome in outcomes) >= 15
-
-
-def test_a_one_sided_baseline_stands_when_the_learned_kernel_predicts_little():
-    outcomes = [fit(x, y, gamma=0.1) for x, _, y in (rare_class(0.6, seed) for seed in range(30))]
-    doubted = [outcome for outcome in outcomes if "truly rare" in outcome.safety.reason]
-    assert doubted
-    assert all(outcome.svm is outcome.baseline.svm for outcome in doubted)
+def test_where_the_labels_are_noise_the_guard_prevents_most_of_the_loss():
+    cases = [rare_class(0, seed) for seed in range(10)]
+    bold, usual = (
+        np.mean([gain(fit(x, y, gamma=0.1, risk_aversion=n), truth) for x, truth, y in cases])
+        for n in (1, 3)
+    )
+    assert bold / 3 < usual <= 0
 
 
 @pytest.mark.parametrize("kernel", ["same", "learned"])

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 
 from s4vm_formula._core.safe.gain import Gain
+from s4vm_formula._core.safe.guard import guarded_labels
 from s4vm_formula._core.safe.program import safe_labels
 
 class_counts = st.integers(2, 4)
@@ -117,8 +118,8 @@ def balanced_j(labels, separator, baseline, aversion):
 
 
 @seeded
-@given(randoms, st.integers(2, 3), aversions, st.booleans())
-def test_the_balanced_program_against_brute_force(random, n_classes, aversion, use_slack):
+@given(randoms, st.integers(2, 3), aversions)
+def test_the_balanced_program_against_brute_force(random, n_classes, aversion):
     _, baseline, separators = noisy_copies(random, 5, n_classes)
     gain = Gain(baseline, separators, aversion, balanced=True)
     worst = {
@@ -128,33 +129,36 @@ def test_the_balanced_program_against_brute_force(random, n_classes, aversion, u
     assert [gain.worst_case(np.array(labels)) for labels in worst] == pytest.approx(
         [*worst.values()]
     )
-    safe = safe_labels(gain, np.zeros(5), use_slack)
+    safe = safe_labels(gain, np.zeros(5))
     assert -1e-9 <= worst[tuple(safe.labels)] <= max(worst.values()) <= safe.bound + 1e-6
 
 
-@pytest.mark.parametrize("use_slack", [False, True])
+@pytest.mark.parametrize("guarded", [False, True])
 @pytest.mark.parametrize("n_classes", [2, 4])
-def test_with_the_truth_among_the_separators_balanced_accuracy_never_falls(n_classes, use_slack):
+def test_with_the_truth_among_the_separators_balanced_accuracy_never_falls(n_classes, guarded):
     random, gains = np.random.default_rng(n_classes), []
     for aversion in [1, 3] * 30:
         labelings = np.column_stack(noisy_copies(random, 80, 3 * n_classes))
         labelings[labelings >= n_classes] = 0  # so that the others are rare
         truth, baseline, separators = labelings[:, 0], labelings[:, 1], np.delete(labelings, 1, 1)
         gain = Gain(baseline, separators, aversion, balanced=True)
-        labels = safe_labels(gain, random.random(80), use_slack).labels
+        labels = safe_labels(gain, random.random(80)).labels
+        if guarded:
+            agreement = (separators == separators[:, -1:]).mean(axis=1)
+            labels = guarded_labels(gain, separators[:, -1], agreement, 0)
         gains.append(balanced_accuracy(labels, truth) - balanced_accuracy(baseline, truth))
     assert min(gains) >= 0
     assert np.mean(gains) > 0.1
 
 
-def test_slack_buys_the_changes_that_all_but_one_separator_want():
-    # All want the first 12 rows changed, and all but the last separator want the other 3 too.
-    separators = np.ones((15, 10), dtype=int)
-    separators[12:, -1] = 0
-    gain = Gain(np.zeros(15, dtype=int), separators, 3)
-    assert safe_labels(gain, np.zeros(15)).labels.sum() == 12
-    assert safe_labels(gain, np.zeros(15), use_slack=True).labels.sum() == 15
-    assert safe_labels(Gain(gain.baseline, separators, 5), np.zeros(15), True).labels.sum() == 12
+@seeded
+@given(randoms, st.integers(2, 3), aversions, st.booleans())
+def test_the_guard_takes_the_most_rows_that_keep_j_positive(random, n_classes, aversion, even):
+    best, baseline, separators = noisy_copies(random, 30, n_classes)
+    gain, lead = Gain(baseline, separators, aversion, even), random.random(30) * (best != baseline)
+    choices = [np.where(lead >= least, best, baseline) for least in np.sort(lead[lead > 0.2])]
+    expected = next((own for own in choices if gain.worst_case(own) > 1e-6), baseline)
+    np.testing.assert_array_equal(guarded_labels(gain, best, lead, 0.2), expected)
 
 
 def test_one_separator_equal_to_the_baseline_cancels_every_change():

@@ -1,1 +1,1 @@
-"""The kernel that the search uses, learned from labeled and unlabeled rows together."""
+"""Experts that each see the rows in their own way, weighted by how they do on left-out labels."""

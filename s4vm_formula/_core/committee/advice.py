@@ -1,49 +1,61 @@
-"""Which rows to label next: the ridge, read as a Gaussian process."""
+"""Which rows to label next: the experts, read as one Gaussian process."""
 
 import numpy as np
 from scipy.special import softmax
 
-from ..arrays import Floats, Ints
-from .mixture import Mixture
+from ..arrays import Floats, Ints, Singles
+from ..svm.kernels import squared_distances
+from .committee import Committee
+from .views import scaled
 
 _SHARPNESS = 4  # with which doubt falls away from a boundary
-_SAME_ROW = 0.01  # a squared distance in the kernel, in which the mean one is 2
+_RARE = 6  # what a row that is surely of a rare class counts for, beside one on a boundary
+_SAME_ROW = 1e-4  # as a share of the mean squared distance
 
 
 def most_informative(
-    mixture: Mixture, n: int, balanced: bool, n_first: int = 0
+    committee: Committee, n: int, balanced: bool, n_first: int = 0
 ) -> tuple[Ints, Floats]:
-    """Positions among the unlabeled rows, and the share of their doubt that each label removes.
+    """Positions among the searched rows, and the share of their doubt that each label removes.
 
-    Each pick lowers the variance of the others most, given the picks before it. A row's variance
-    counts by how unsure its class is. The smallest margins alone would all lie in one spot.
+    After the `n_first` rows, each pick lowers the variance of the others most, given the picks
+    before it. A row's variance counts by how unsure its class is. The smallest margins alone would
+    all lie in one spot.
     """
-    n_labeled = len(mixture.ridge.classes)
-    rows, with_labeled = np.arange(n_labeled, mixture.n_rows), mixture.with_labeled
-    kernel, cross = mixture.between(rows, rows), with_labeled[n_labeled:]
-    covariance = kernel - (cross @ mixture.inverse).astype(np.float32) @ cross.T
-    sizes = np.bincount(mixture.ridge.classes)
-    doubt = _doubt(mixture.scores[n_labeled:], balanced * (1 - sizes / sizes.max())).astype(
-        np.float32
-    )
+    sample, labels, (whole, noise) = committee.sample, committee.labels, joint_kernel(committee)
+    known, rest = slice(len(labels)), slice(len(labels), None)
+    kernel, cross = whole[rest, rest], whole[rest, known]
+    inverse = np.linalg.inv(whole[known, known] + np.diag(noise / labels.weights))
+    covariance = kernel - (cross @ inverse).astype(np.float32) @ cross.T
+    sizes, scores = np.bincount(labels.classes), committee.joint(committee.opinions(sample))
+    doubt = _doubt(scores.T[rest], balanced * (1 - sizes / sizes.max())).astype(np.float32)
     total = max(doubt @ covariance.diagonal(), 1e-30)
 
-    picks, removed = np.empty(min(n, len(rows)), dtype=np.intp), np.empty(min(n, len(rows)))
-    distances = kernel.diagonal()[:, None] + with_labeled.diagonal() - 2 * cross
-    discount = np.where(distances.min(axis=1) < _SAME_ROW, 1e-6, 1)
+    picks, removed = np.empty(min(n, len(doubt)), dtype=np.intp), np.empty(min(n, len(doubt)))
+    distances = squared_distances(sample[scaled][rest], sample[scaled])
+    is_twin = distances <= _SAME_ROW * distances.mean()
+    discount = np.where(is_twin[:, known].any(axis=1), 1e-6, 1)
     for turn in range(len(picks)):
-        variances = np.maximum(covariance.diagonal(), 0) + mixture.noise
+        variances = np.maximum(covariance.diagonal(), 0) + noise
         gains = np.einsum("ij,ij,j->i", covariance, covariance, doubt) / variances * discount
         gains[picks[:turn]] = -1
         picks[turn] = pick = turn if turn < n_first else gains.argmax()
         removed[turn] = gains[pick] / total
-        discount[kernel.diagonal() + kernel[pick, pick] - 2 * kernel[pick] < _SAME_ROW] = 1e-6
+        discount[is_twin[pick, rest]] = 1e-6
         covariance -= np.outer(covariance[pick], covariance[pick] / np.float32(variances[pick]))
     return picks, np.maximum.accumulate(removed[::-1])[::-1]
 
 
-def _doubt(scores: Floats, rarity: Floats) -> Floats:
+def joint_kernel(committee: Committee) -> tuple[Singles, float]:
+    """Of the whole sample, and its noise: the experts' own, by their weights."""
+    sample, total = committee.sample, sum(weight for weight, _ in committee.experts)
+    rows, shares = np.arange(len(sample.rows)), [(w / total, e) for w, e in committee.experts]
+    kernel = sum(share * expert.similarity.between(sample, rows, rows) for share, expert in shares)
+    return np.asarray(kernel), sum(share * expert.ridge.noise for share, expert in shares)
+
+
+def _doubt(scores: Singles, rarity: Floats) -> Floats:
     """High near a boundary, and where a rare class is likely: its few labels say least."""
     second, first = np.sort(scores, axis=1)[:, -2:].T
     unsure = np.exp(-_SHARPNESS * (first - second) / (np.mean(first - second) + 1e-30))
-    return np.asarray(unsure + _SHARPNESS * softmax(_SHARPNESS * scores, axis=1) ** 2 @ rarity**2)
+    return np.asarray(unsure + _RARE * softmax(_SHARPNESS * scores, axis=1) ** 2 @ rarity**2)

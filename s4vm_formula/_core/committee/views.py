@@ -1,154 +1,174 @@
-"""The candidate kernels. Each stands for one kind of structure that the classes may have."""
+"""Views: ways to turn rows into features. Each is learned on a sample, and then fits any row."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
-from scipy import linalg, sparse
-from sklearn.utils.extmath import randomized_svd
+from scipy import sparse
+from scipy.special import ndtr
+from sklearn.utils.extmath import randomized_svd, row_norms
 
-from ..arrays import Floats, Ints, Matrix, Singles, dense, spaced
-from ..blocks import blocks
-from .candidate import LANDMARKS, Candidate, View
+from ..arrays import Flags, Floats, Ints, Matrix, Singles, dense, ends_of, varies
+from ..svm.geometry import Geometry
 
-# How a summary describes each candidate.
-STRUCTURES = {
-    "linear": "a flat boundary",
-    "whitened linear": "a flat boundary",
-    "radial": "a curved boundary",
-    "narrow radial": "small patches",
-    "whitened radial": "a curved boundary",
-    "main axes": "the directions in which the rows spread most",
-    "first axes": "the directions in which the rows spread most",
-    "main axes radial": "the directions in which the rows spread most",
-    "clusters": "broad clusters",
-    "shells": "the distance from the center",
-    "steps": "thresholds on single columns",
-    "steps radial": "combinations of thresholds",
-    "near graph": "chains of close neighbours",
-    "wide graph": "chains of close neighbours",
-    "chosen columns": "a few of the columns",
-    "chosen columns radial": "a few of the columns",
-}
+View: TypeAlias = Callable[["Block"], Any]
 
-_MOST_AXES = 256
+_MOST_COLUMNS, _MOST_AXES = 700, 256
 _MOST_STEPS, _STEPS_PER_COLUMN = 512, 7
-_GRAPH_ROWS, _GRAPH_AXES, _GRAPH_SHIFT = 700, 48, 0.003
-_NEIGHBOURS = {"near graph": 8, "wide graph": 14}
-_MOST_CHOSEN = 32
+_LEVEL, _TWO_LEVELS = 1.2, 2.0  # what a level's column counts for, beside a standardized number
+_NORMAL_SCORES = np.linspace(-2.05, 2.05, 9)  # from the 2nd percentile to the 98th
+_FARTHEST = 1e4  # standard deviations, so that squares stay within single precision
+_ALIKE_UNITS = 0.4  # of the columns must carry the variance
 
 
-def unsupervised_candidates(x: Matrix, linear_only: bool) -> Iterator[Candidate]:
-    plain = View.of(x)
-    scores, spreads = _principal_axes(plain.features)
-    main = View.of(scores * spreads)
-    whitened = View.of(scores / np.sqrt(spreads**2 + np.mean(spreads**2) / 10))
-    yield Candidate("linear", plain)
-    yield Candidate("whitened linear", whitened)
-    yield Candidate("main axes", main)
-    yield Candidate("first axes", View.of((scores * spreads**3)[:, spreads > 0.1]))
-    if linear_only:
-        return
-    yield (radial := Candidate("radial", plain, 2))
-    yield Candidate("narrow radial", plain, 8)
-    yield Candidate("whitened radial", whitened, 1)
-    yield Candidate("main axes radial", main, 2)
-    # The radial kernel times itself, which keeps its broad shapes alone.
-    likeness = radial.raw(slice(None), spaced(x.shape[0], LANDMARKS))
-    yield Candidate("clusters", View.of(likeness - likeness.mean(axis=1, keepdims=True)))
-    radius = View.of(np.sqrt(plain.norms)[:, None])
-    yield Candidate("shells", View.of(np.hstack([scores, radius.features])))
-    if not sparse.issparse(x) and x.shape[1] <= _MOST_STEPS:
-        steps = View.of(_steps(plain.features))
-        yield Candidate("steps", steps)
-        yield Candidate("steps radial", steps, 1)
-    nodes = spaced(x.shape[0], _GRAPH_ROWS)
-    distances = plain.norms[:, None] + plain.norms[nodes] - 2 * plain.products(slice(None), nodes)
-    for name, n_neighbours in _NEIGHBOURS.items():
-        yield Candidate(name, View.of(_smooth_axes(distances, nodes, n_neighbours)))
+class Block(dict[View, Any]):
+    """Some rows. A view of them is computed once, when the first expert asks for it."""
+
+    def __init__(self, x: Geometry, rows: Ints) -> None:
+        self.x, self.rows = x, rows
+
+    def __missing__(self, view: View) -> Any:
+        return self.setdefault(view, view(self))
 
 
-def supervised_candidates(
-    x: Matrix, labeled: Ints, targets: Floats, linear_only: bool
-) -> Iterator[Candidate]:
-    """Columns count by how much of their variance lies between the `labeled` rows' classes."""
-    own, some_columns = (
-        x[labeled],
-        blocks(x.shape[1], len(labeled), cached=True),
-    )  # sparse rows can be wide
-    strength = np.concatenate([_strength(own[:, some], targets) for some in some_columns])
-    chosen = np.argsort(-strength, kind="stable")[:_MOST_CHOSEN]
-    view = View.of(dense(x[:, chosen]) * strength[chosen])
-    yield Candidate("chosen columns", view)
-    if not linear_only:
-        yield Candidate("chosen columns radial", view, 1)
+class Columns(NamedTuple):
+    """Three views with the same columns: the numbers, then one for each level of a factor."""
+
+    standardized: View
+    ranks: View
+    own_units: View | None  # if the numbers share a unit, as pixels and embeddings do
+    variables: Ints  # of each column
 
 
-def _strength(x: Matrix, targets: Floats) -> Floats:
-    """The share of each column's variance that lies between the classes, beyond chance."""
-    own = dense(x)
-    own = own - own.mean(axis=0)
-    sizes = targets.sum(axis=0)
-    between = ((targets.T @ own) ** 2 / np.maximum(sizes, 1)[:, None]).sum(axis=0)
-    by_chance = (np.count_nonzero(sizes) - 1) / max(len(own) - 1, 1)
-    return np.asarray(np.maximum(between / ((own**2).sum(axis=0) + 1e-30) - by_chance, 1e-6))
+def scaled(block: Block) -> Matrix:
+    """The rows as the model's SVM gets them."""
+    return block.x[block.rows]
 
 
-def _principal_axes(x: Matrix) -> tuple[Singles, Singles]:
-    """The rows' coordinates on the axes, and the spread along each as a share of the widest."""
-    if x.shape[1] > max(_MOST_AXES, x.shape[0]):  # the rows' products are the smaller matrix
-        axes, variances, _ = _leading(dense(x @ x.T))
-        x = axes * np.sqrt(variances)
-    elif x.shape[1] > _MOST_AXES:
-        x = x @ _leading(x)[2].T
-    x = dense(x)
-    x = x - x.mean(axis=0)
-    variances, axes = np.linalg.eigh(x.T @ x)
-    shares = (np.maximum(variances, 0) + 1e-30) / (variances[-1] + 1e-30)
-    return x @ axes[:, shares > 1e-6], np.sqrt(shares[shares > 1e-6])
+def learn_columns(sample: Block) -> Columns:
+    """They do not depend on `scale`, or on the contrasts that coded a factor."""
+    rows = sample.x.unscaled(sample.rows)
+    kept, low, span = _varying(rows)
+
+    def within_range(block: Block) -> Any:
+        own = dense((rows if block is sample else block.x.unscaled(block.rows))[:, kept])
+        with np.errstate(over="ignore"):
+            return np.clip((own - low) / span, -_FARTHEST, _FARTHEST, dtype=np.float32)
+
+    x, is_number = sample[within_range], sample.x.scalable[kept]
+    is_level = ((x == 0) | (x == 1)).all(axis=0) & (is_number | (low == 0))
+    numbers = np.flatnonzero(is_number & ~is_level)
+    levels, factors = _level_columns(x, is_level, span * (~is_number & ~is_level & x.any(axis=0)))
+    center, spread = x.mean(axis=0), x[:, numbers].std(axis=0)
+
+    def centered(block: Block) -> Singles:
+        return np.asarray(block[within_range] - center)
+
+    def z(block: Block) -> Singles:
+        return np.asarray(block[centered][:, numbers] / spread)
+
+    def coded(block: Block) -> Singles:
+        return np.asarray(block[centered] @ levels)
+
+    def with_factors(view: View) -> View:
+        return unit(lambda block: np.hstack([view(block), block[coded]]), sample)
+
+    units = (spread * (span[numbers] / span[numbers].max(initial=1e-300))).astype(np.float32)
+    are_alike = (units @ units) ** 2 > _ALIKE_UNITS * len(units) * (units**4).sum()
+    return Columns(
+        with_factors(lambda block: block[z]),
+        with_factors(_normal_scores(z, sample)),
+        with_factors(lambda block: block[z] * (units / units.mean())) if are_alike else None,
+        np.r_[np.arange(len(numbers)), len(numbers) + factors],
+    )
 
 
-def _leading(x: Matrix) -> Any:
-    return randomized_svd(x, min(_MOST_AXES, x.shape[0]), n_iter=2, random_state=0)
+def unit(view: View, sample: Block) -> View:
+    """Centered, with a total variance of 1."""
+    own = view(sample)
+    center = own.mean(axis=0)
+    own = own - center
+    factor = np.float32(max(float(row_norms(own, squared=True).mean()), 1e-30) ** -0.5)
+
+    def normalized(block: Block) -> Singles:
+        return np.asarray((view(block) - center) * factor)
+
+    sample[normalized] = own * factor
+    return normalized
 
 
-def _steps(x: Singles) -> Singles:
+def principal_axes(view: View, sample: Block) -> tuple[View, Singles]:
+    """The coordinates on the axes, and the spread along each as a share of the widest."""
+    x = sample[view]
+    if x.shape[1] > _MOST_AXES:
+        _, spreads, axes = randomized_svd(x, min(_MOST_AXES, len(x)), n_iter=2, random_state=0)
+        variances, axes = spreads**2, axes.T
+    else:
+        variances, axes = np.linalg.eigh(x.T @ x)
+    shares = (np.maximum(variances, 0) + 1e-30) / (variances.max() + 1e-30)
+    axes = axes[:, shares > 1e-6]
+    return (lambda block: block[view] @ axes), np.sqrt(shares[shares > 1e-6])
+
+
+def steps(view: View, sample: Block) -> View:
     """Whether each cell is above each of its column's quantiles: a sum of these is any shape."""
+    x = sample[view]
     n_steps = min(_STEPS_PER_COLUMN, max(_MOST_STEPS // x.shape[1], 2))
-    places = (np.arange(1, n_steps + 1) * len(x)) // (n_steps + 1)
-    cuts = np.sort(x, axis=0)[places]
+    cuts = np.sort(x, axis=0)[(np.arange(1, n_steps + 1) * len(x)) // (n_steps + 1)]
     # Half a step at the cut itself, so that the top and the bottom value are treated alike.
-    return np.hstack([np.sign(x - cut) for cut in cuts])
+    return unit(lambda block: np.hstack([np.sign(block[view] - cut) for cut in cuts]), sample)
 
 
-def _smooth_axes(distances: Singles, nodes: Ints, n_neighbours: int) -> Singles:
-    """Features for the kernel (L + t)^-2, from the normalized Laplacian L of a neighbour graph.
+def _varying(x: Matrix) -> tuple[Ints, Floats, Floats]:
+    """The columns to look at, with their least values and ranges. Of many, the fullest."""
+    low, high = ends_of(x)
+    kept = np.flatnonzero(varies(low, high))
+    if not len(kept):
+        return np.zeros(1, dtype=np.intp), low[:1], np.full(1, 1e300)
+    with np.errstate(over="ignore"):
+        span = high - low
+    if len(kept) > _MOST_COLUMNS:
+        fullness = (x != 0).sum(axis=0) if sparse.issparse(x) else x.std(axis=0) / (span + 1e-300)
+        kept = np.sort(kept[np.argsort(-fullness[kept], kind="stable")[:_MOST_COLUMNS]])
+    return kept, low[kept], span[kept]
 
-    `distances` are squared, from every row to the rows that are `nodes`. A row that is not one
-    takes the mean of its neighbours.
+
+def _level_columns(x: Singles, is_level: Flags, contrast_spans: Floats) -> tuple[Matrix, Ints]:
+    """A matrix that makes a column for every level, and the factor that each belongs to.
+
+    Neighbouring indicators that never overlap are one factor, whoever coded it. An ordered
+    factor's contrasts already set its levels equally far apart.
     """
-    n_rows, n_nodes = distances.shape
-    n_near = min(n_neighbours + 1, n_nodes)  # a node is its own nearest
-    near = np.argpartition(distances, n_near - 1, axis=1)[:, :n_near]
-    squared = np.maximum(np.take_along_axis(distances, near, axis=1), 0)
-    reach = np.sqrt(squared.max(axis=1)) + 1e-3
-    closeness = np.exp(-squared / (reach[:, None] * reach[nodes][near])) + 1e-6
-    starts = np.arange(n_rows + 1) * n_near
-    links = sparse.csr_array((closeness.ravel(), near.ravel(), starts), (n_rows, n_nodes))
-    graph = links[nodes].toarray()
-    graph = np.maximum(graph, graph.T)
-    np.fill_diagonal(graph, 1e-6)
-    shrink = graph.sum(axis=1) ** -0.5
-    n_axes = min(_GRAPH_AXES, n_nodes)
-    graph *= shrink * shrink[:, None]
-    # LAPACK's solver for a few eigenvectors fails among many equal eigenvalues.
-    np.fill_diagonal(graph, np.linspace(0, 1e-4, n_nodes))
-    values, axes = linalg.eigh(graph, subset_by_index=(n_nodes - n_axes, n_nodes - 1))
-    roughness = values[-1] - values
-    # Along long chains, even the third smoothest axis is smoother than the usual shift.
-    shift = np.clip(roughness[-min(3, n_axes)], _GRAPH_SHIFT / 20, _GRAPH_SHIFT)
-    spectrum = (roughness + shift) ** -2
-    on_nodes = axes * shrink[:, None] * np.sqrt(np.maximum(spectrum - spectrum[0], 0))
-    features = (links @ on_nodes) / closeness.sum(axis=1, keepdims=True)
-    features[nodes] = on_nodes
-    return np.asarray(features)
+    runs: list[list[int]] = []
+    taken = np.ones(len(x), dtype=bool)
+    for j in np.flatnonzero(is_level).tolist():
+        if not runs or runs[-1][-1] != j - 1 or x[taken, j].any():
+            runs.append([])
+            taken[:] = False
+        runs[-1].append(j)
+        taken |= x[:, j] > 0
+    sums = [[([j], _LEVEL * span)] for j, span in enumerate(contrast_spans.tolist()) if span]
+    for run in runs:
+        own = [([j], _LEVEL) for j in run] + [(run, -_LEVEL)] * (not x[:, run].any(axis=1).all())
+        sums.append(own if len(own) > 2 else [(run[:1], _TWO_LEVELS)])
+    matrix = np.zeros((x.shape[1], sum(map(len, sums))), dtype=np.float32)
+    for column, (sources, size) in enumerate(one for own in sums for one in own):
+        matrix[sources, column] = size
+    return matrix, np.repeat(np.arange(len(sums)), list(map(len, sums)))
+
+
+def _normal_scores(view: View, sample: Block) -> View:
+    """Ranks on a normal scale, by straight lines between a few quantiles. Ties get their middle."""
+    x = sample[view]
+    knots = np.sort(x, axis=0)[np.rint(ndtr(_NORMAL_SCORES) * (len(x) - 1)).astype(np.intp)]
+    middles, half = (knots[1:] + knots[:-1]) / 2, np.float32(np.diff(_NORMAL_SCORES)[0] / 2)
+    slopes = 2 * half / np.maximum(np.diff(knots, axis=0), np.float32(1e-6))
+
+    def ranks(block: Block) -> Singles:
+        total = np.zeros_like(block[view])
+        for middle, slope in zip(middles, slopes, strict=True):
+            ramp = (block[view] - middle) * slope
+            total += ramp.clip(-half, half, out=ramp)
+        return np.asarray(total)
+
+    return ranks

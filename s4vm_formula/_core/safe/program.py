@@ -9,9 +9,6 @@ from scipy.optimize import linprog
 from ..arrays import Floats, Ints, Singles
 from .gain import Gain
 
-_CLEAR_ODDS = 2.4  # of what a change earns to what it loses, summed over the separators
-_SHARE_KEPT = 0.1  # of the best worst-case gain
-
 
 class Assignment(NamedTuple):
     labels: Ints
@@ -19,11 +16,8 @@ class Assignment(NamedTuple):
     weights: Floats  # the duals: alpha in Eq. 7
 
 
-def safe_labels(gain: Gain, confidence: Floats | Singles, use_slack: bool = False) -> Assignment:
-    """Relax, solve, round and check. Of rows that are alike, the least confident change first.
-
-    With `use_slack`, part of the worst-case gain buys changes that nearly all separators want.
-    """
+def safe_labels(gain: Gain, confidence: Floats | Singles) -> Assignment:
+    """Relax, solve, round and check. Of rows that are alike, the least confident change first."""
     baseline, separators = gain.baseline, gain.separators
     n_separators = separators.shape[1]
     disputed = gain.disputed
@@ -41,35 +35,10 @@ def safe_labels(gain: Gain, confidence: Floats | Singles, use_slack: bool = Fals
     gains = gain.of_changes(disputed[(np.cumsum(sizes) - sizes)[pattern]], label)
     amounts, bound, weights = _maximize_worst_case(gains, pattern, sizes)
 
-    attempts = [amounts]
-    if use_slack:
-        attempts.insert(0, _spend_slack(amounts, gains, pattern, sizes, bound))
-    for attempt in attempts:
-        labels = baseline.copy()
-        places, moves = _round(attempt, pattern, sizes)
-        labels[disputed[places]] = label[moves]
-        if gain.worst_case(labels) > 0:
-            return Assignment(labels, bound, weights)
-    return Assignment(baseline, bound, weights)
-
-
-def _spend_slack(
-    amounts: Floats, gains: Floats, pattern: Ints, sizes: Ints, bound: float
-) -> Floats:
-    """The optimum heeds the most cautious separator alone, even where all the others object.
-
-    So rows that it left follow those others, the clearest first, while enough of `bound` remains.
-    """
-    earned, lost = np.maximum(gains, 0).sum(axis=1), np.maximum(-gains, 0).sum(axis=1)
-    moves = np.lexsort((-earned, lost / (earned + 1e-30)))
-    moves = moves[(earned > _CLEAR_ODDS * lost)[moves]]
-    moves = moves[np.sort(np.unique(pattern[moves], return_index=True)[1])]
-    left = np.maximum(sizes - np.bincount(pattern, amounts), 0)[pattern[moves]]
-    worst = (amounts @ gains + np.cumsum(left[:, None] * gains[moves], axis=0)).min(axis=1)
-    n_taken = np.flatnonzero(worst >= _SHARE_KEPT * bound).max(initial=-1) + 1
-    spent = amounts.copy()
-    spent[moves[:n_taken]] += left[:n_taken]
-    return spent
+    labels = baseline.copy()
+    places, moves = _round(amounts, pattern, sizes)
+    labels[disputed[places]] = label[moves]
+    return Assignment(labels if gain.worst_case(labels) > 0 else baseline, bound, weights)
 
 
 def _group(rows: Ints) -> tuple[Ints, Ints, Ints]:

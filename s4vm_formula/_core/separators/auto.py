@@ -6,12 +6,12 @@ Here neither is trusted, so a label changes only if the change does not hang on 
 
 import numpy as np
 
-from ..arrays import Flags, Ints
+from ..arrays import Ints
 from ..svm.s3vm import Problem
 from .balance import Balance
 from .space import SearchSpace
 
-_IMAGINED_ROWS = 2  # of each class, to pull a few labels' shares toward equal ones
+IMAGINED_ROWS = 2  # of each class, to pull a few labels' shares toward equal ones
 _ONE_SIDED = 0.8  # a baseline that gives this share of rows to one class
 _ERRORS_ALLOWED = 2 / 3  # of those made by always answering that class
 
@@ -25,7 +25,7 @@ def automatic_balance(space: SearchSpace, cost: float) -> Balance:
     even = space.problem_at(min(cost, space.costs[0]), 0)._replace(
         class_weights=(counts.mean() / counts).astype(np.float32)
     )
-    estimates = [counts + _IMAGINED_ROWS]
+    estimates = [counts + IMAGINED_ROWS]
     for supervised in (problem, even):
         predicted = space.classify(space.solve(space.known[:0], supervised))[counts.sum() :]
         estimates.append(np.bincount(predicted, minlength=len(counts)))
@@ -42,10 +42,13 @@ def leave_out_folds(
         return [problem] * n_folds
     spare = spare[np.argsort(known[spare], kind="stable")]
     step = min(n_folds, len(spare))
-    problems = [problem._replace(row_costs=problem.row_costs.copy()) for _ in range(n_folds)]
-    for fold, partial in enumerate(problems):
-        partial.row_costs[spare[fold % step :: step]] = 0
-    return problems
+    return [ignoring(problem, spare[fold % step :: step]) for fold in range(n_folds)]
+
+
+def ignoring(problem: Problem, labeled: Ints) -> Problem:
+    costs = problem.row_costs.copy()
+    costs[labeled] = 0
+    return problem._replace(row_costs=costs)
 
 
 def most_typical(labelings: Ints, n_folds: int) -> list[int]:
@@ -65,16 +68,13 @@ def is_one_sided(baseline: Ints) -> bool:
     return bool(np.bincount(baseline).max() >= _ONE_SIDED * len(baseline))
 
 
-def left_out_hits(space: SearchSpace, labelings: Ints, problems: list[Problem]) -> Flags:
-    """Whether each labeled row is right under the SVM of the labeling whose problem ignores it."""
+def vouched_for(
+    space: SearchSpace, labelings: Ints, problems: list[Problem], baseline: Ints
+) -> bool:
+    """Whether the separators get clearly more left-out labels right than one class would."""
     known, right = space.known, np.zeros(len(space.known), dtype=bool)
     for labels, problem in zip(labelings, problems, strict=True):
         left_out = np.flatnonzero(problem.row_costs[: len(known)] == 0)
         right[left_out] = space.classify(space.solve(labels, problem))[left_out] == known[left_out]
-    return right
-
-
-def vouched_for(known: Ints, hits: Flags, baseline: Ints) -> bool:
-    """Whether the left-out `hits` are clearly more than the baseline's commonest class gets."""
     constant_errors = (known != np.bincount(baseline).argmax()).sum()
-    return bool((~hits).sum() < _ERRORS_ALLOWED * constant_errors)
+    return bool((~right).sum() < _ERRORS_ALLOWED * constant_errors)

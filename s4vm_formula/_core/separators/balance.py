@@ -5,6 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..options import Options
+from ..roles import Roles
+
+_BETA_AROUND_PRIOR = 0.1
 
 
 class Balance(NamedTuple):
@@ -24,3 +28,15 @@ class Balance(NamedTuple):
     def around(cls, shares: Floats, beta: float, n_rows: int) -> "Balance":
         """The paper's beta bounds the mean of labels that are 1 or -1, so a share by beta / 2."""
         return cls.between(shares - beta / 2, shares + beta / 2, n_rows)
+
+
+def given_balance(roles: Roles, options: Options) -> Balance | None:
+    """For the searched rows, if the user set `balance` or `class_prior`."""
+    shares, beta = roles.class_prior, options.balance
+    if isinstance(beta, str):
+        if shares is None:
+            return None
+        beta = _BETA_AROUND_PRIOR
+    if shares is None:
+        shares = np.bincount(roles.known[roles.anchors]) / len(roles.anchors)
+    return Balance.around(shares, beta, len(roles.searched))

@@ -1,4 +1,4 @@
-"""A separator: one plausible labeling of the unlabeled rows, whatever made it.
+"""A separator: one plausible labeling of the unlabeled rows, in the model's own kernel.
 
 It is found on the searched rows. With many rows those are a sample, and its rule labels the
 others, in time and memory that grow linearly.
@@ -14,7 +14,7 @@ from ..blocks import blocks
 from ..svm.geometry import Geometry
 from ..svm.machine import Svm, class_pairs
 from ..workers import Workers
-from .sorting import cheapest_labels
+from .sorting import prices_for
 
 
 class Rule(NamedTuple):
@@ -28,9 +28,7 @@ class Rule(NamedTuple):
         """With the prices at which rows with these values get the class counts of `labels`."""
         losses = _losses(decision_values, len(svm.labels))
         counts = np.bincount(labels, minlength=losses.shape[1]).astype(np.int32)
-        priced = np.ascontiguousarray(losses.T, dtype=np.float32)
-        cheapest_labels(priced, counts, counts, np.zeros(len(labels), dtype=np.int32))
-        return cls(svm, (priced - losses.T).mean(axis=1).astype(np.float32))
+        return cls(svm, prices_for(losses.T, counts, counts))
 
 
 class Separator(NamedTuple):

@@ -6,11 +6,18 @@ more, each class has a price that is moved until its count is within bounds.
 
 import numpy as np
 
-from ..arrays import Ints, Singles
+from ..arrays import Floats, Ints, Singles
 from ..compiled import compiled, inner
 
 _MAX_SWEEPS = 30
 _SWEEPS_THAT_RELAX = 4  # after these, prices move only to restore the bounds, so they settle
+
+
+def prices_for(losses: Floats | Singles, fewest: Ints, most: Ints) -> Singles:
+    """What to add to each class's `losses` (classes by rows) to bring its count within bounds."""
+    priced = np.array(losses, dtype=np.float32, order="C")
+    cheapest_labels(priced, fewest, most, np.zeros(losses.shape[1], dtype=np.int32))
+    return np.asarray((priced - losses).mean(axis=1), dtype=np.float32)
 
 
 @compiled

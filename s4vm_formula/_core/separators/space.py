@@ -101,8 +101,8 @@ class ModelSpace(SearchSpace):
             size = max(variance / (_USUAL_VARIANCE * self.x.shape[1]), 1)
         return self.problem_at(self.costs[0] / size, firm / size)._replace(n_labeled=self.n_rows)
 
-    def rule(self, unlabeled: Ints, problem: Problem | None = None) -> Rule:
-        solution = self.solve(unlabeled, problem or self.firm_problem)
+    def rule(self, unlabeled: Ints, problem: Problem) -> Rule:
+        solution = self.solve(unlabeled, problem)
         values = self.decision_values(solution)[len(self.known) :]
         return Rule.matching(self._as_svm(solution, unlabeled), values, unlabeled)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import NO_ROWS, Ints, Matrix, Singles
+from ..arrays import Flags, Ints, Matrix, Singles, sampled
 from ..blocks import blocks
 from ..workers import Workers
 from .kernels import Kernel, squared_distances
@@ -22,18 +22,21 @@ class Geometry:
     """
 
     def __init__(
-        self, x: Matrix, scale: Callable[[Matrix], Matrix] = lambda x: x, wild: Ints = NO_ROWS
+        self, x: Matrix, scalable: Flags, scale: Callable[[Matrix], Matrix], wild: Ints
     ) -> None:
-        self._x, self._scale, self.wild = x, scale, wild
+        self._x, self.scalable, self._scale, self.wild = x, scalable, scale, wild
         self.shape: tuple[int, int] = x.shape
         self._distances: tuple[Ints, Singles] | None = None
 
     def __getitem__(self, rows: Ints | slice) -> Matrix:
         return self._scale(self._x[rows])
 
+    def unscaled(self, rows: Ints) -> Matrix:
+        return self._x[rows]
+
     def mean_distance(self, rows: Ints, workers: Workers) -> float:
-        """The paper's delta. Of many `rows`, evenly spaced ones are measured."""
-        rows = rows[:: -(-len(rows) // _MAX_ROWS_FOR_MEAN)]
+        """The paper's delta. Of many `rows`, a sample is measured."""
+        rows = rows[sampled(len(rows), _MAX_ROWS_FOR_MEAN)]
         squared, n = self._squared_distances(rows, workers), len(rows)
         totals = workers.map(
             lambda block: np.sqrt(squared[block]).sum(), _row_blocks(n), "Distances"

@@ -1,15 +1,17 @@
 """e1071's four kernels."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from ..arrays import Floats, Matrix
+from ..arrays import Floats, Matrix, dense, ends_of
 
 # libsvm and our solver both hold kernel values in float32, and sum many of them.
 MAX_KERNEL_VALUE = 1e30
+_FAR = 1e4  # ranges
 
 
 @dataclass(frozen=True)
@@ -51,19 +53,40 @@ class Kernel:
             )
 
 
-def squared_distances(a: Matrix, b: Matrix) -> Floats:
+def squared_distances(a: Matrix, b: Matrix) -> Any:
+    """Moving the origin among the rows keeps the digits that the subtraction would cancel."""
     if sparse.issparse(a) or sparse.issparse(b):
+        origin = offsets(b)
+        a, b = moved(a, origin), moved(b, origin)
         values = _products(a, b)
         values *= -2
         values += row_norms(a, squared=True)[:, None]
         values += row_norms(b, squared=True)
     else:
-        # Moving the origin among the rows keeps the digits that the subtraction would cancel.
         a, b = a - b[:1], b - b[:1]
-        left = np.column_stack([a, row_norms(a, squared=True), np.ones(len(a))])
-        right = np.column_stack([-2 * b, np.ones(len(b)), row_norms(b, squared=True)])
+        left = np.column_stack([a, row_norms(a, squared=True), np.ones(len(a), a.dtype)])
+        right = np.column_stack([-2 * b, np.ones(len(b), b.dtype), row_norms(b, squared=True)])
         values = left @ right.T
     return np.maximum(values, 0, out=values)
+
+
+def offsets(x: Matrix) -> Floats:
+    """The first row, in the columns that lie far from 0 for their range; 0 in the others."""
+    origin = dense(x[:1]).sum(axis=0)
+    columns = np.flatnonzero(origin)
+    if len(columns):
+        low, high = ends_of(x[:, columns])
+        origin[columns] *= np.abs(origin[columns]) > _FAR * (high - low)
+    return np.asarray(origin)
+
+
+def moved(x: Matrix, origin: Floats) -> Matrix:
+    """Sparse rows stay sparse."""
+    if not origin.any():
+        return x
+    if not sparse.issparse(x):
+        return x - origin
+    return x - sparse.csr_array(np.ones((x.shape[0], 1))) @ sparse.csr_array(origin[None])
 
 
 def _products(a: Matrix, b: Matrix) -> Floats:

@@ -1,6 +1,7 @@
 """Step 1: the supervised SVM, fitted by libsvm as e1071 fits it."""
 
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from ..arrays import NO_ROWS, Floats, Ints, Matrix, dense
 from ..options import Options
 from ..roles import Roles
 from ..workers import interruptibly
-from .kernels import Kernel
+from .kernels import Kernel, moved, offsets
 from .machine import Svm
 
 _KERNEL_NAMES = {"radial": "rbf", "polynomial": "poly"}
@@ -31,10 +32,9 @@ def fit_classifier(x: Matrix, roles: Roles, kernel: Kernel, options: Options) ->
     else:
         by_class = dict(enumerate(roles.class_weights))
         machine = SVC(C=options.cost, class_weight=by_class, **settings)
-    _fit_quietly(machine, *_padded(x, classes, weights))
-    # With two classes, scikit-learn reverses libsvm's signs.
-    sign = -1 if len(labels) == 2 else 1
-    return _extract(machine, x, kernel, sign, labels, machine.n_support_)
+    origin = _origin(x, kernel)
+    _fit_quietly(machine, *_padded(moved(x, origin), classes, weights))
+    return _extract(machine, x, origin, kernel, labels)
 
 
 def fit_without_classes(
@@ -50,8 +50,15 @@ def fit_without_classes(
         machine = NuSVR(C=options.cost, nu=options.nu, **settings)
     else:
         machine = SVR(C=options.cost, epsilon=options.epsilon, **settings)
-    _fit_quietly(machine, x, y, weights)
-    return _extract(machine, x, kernel, 1, NO_ROWS, NO_ROWS)
+    # A linear one-class SVM measures from the true origin.
+    origin = _origin(x, kernel) * (y is not None or kernel.name == "radial")
+    _fit_quietly(machine, moved(x, origin), y, weights)
+    return _extract(machine, x, origin, kernel, NO_ROWS)
+
+
+def _origin(x: Matrix, kernel: Kernel) -> Floats:
+    """libsvm's kernels lose every digit to a large offset, which these two do not depend on."""
+    return offsets(x) if kernel.name in ("linear", "radial") else np.zeros(x.shape[1])
 
 
 def _settings(kernel: Kernel, options: Options) -> dict[str, Any]:
@@ -91,16 +98,18 @@ def _fit_quietly(machine: Any, x: Matrix, y: Floats | Ints | None, weights: Floa
         raise
 
 
-def _extract(
-    machine: Any, x: Matrix, kernel: Kernel, sign: int, labels: Ints, n_per_class: Ints
-) -> Svm:
+def _extract(machine: Any, x: Matrix, origin: Floats, kernel: Kernel, labels: Ints) -> Svm:
+    # With two classes, scikit-learn reverses libsvm's signs.
+    sign, n_per_class = -1 if len(labels) == 2 else 1, machine.n_support_[: len(labels)]
     coefs = dense(machine.dual_coef_)
     index = machine.support_.astype(np.intp)
     # A sparse fit with no support vectors comes back with one row, whatever the classes.
     coefs = coefs.reshape(max(len(labels) - 1, 1), len(index))
     rho = -sign * machine.intercept_
     kind = UnconvergedSvm if machine.fit_status_ else Svm
-    return kind(kernel, x[index], index, sign * coefs.T, rho, labels, n_per_class.astype(np.intp))
+    svm = kind(kernel, x[index], index, sign * coefs.T, rho, labels, n_per_class.astype(np.intp))
+    is_shifted = kernel.name == "linear" and origin.any()
+    return replace(svm, rho=rho + origin @ svm.hyperplanes) if is_shifted else svm
 
 
 def nu_limit(counts: Ints | Floats) -> float:

@@ -33,7 +33,7 @@ class Svm:
         """From the weight of each row of `x` in each pair; `classes` are positions in `labels`."""
         index = np.flatnonzero(weights.any(axis=1))
         index = index[np.argsort(classes[index], kind="stable")]
-        coefs = np.take_along_axis(weights[index], _pairs_of(len(labels))[classes[index]], axis=1)
+        coefs = np.take_along_axis(weights[index], pairs_of(len(labels))[classes[index]], axis=1)
         n_per_class = np.bincount(classes[index], minlength=len(labels))
         return cls(kernel, x[index], index, coefs, rho, labels, n_per_class)
 
@@ -63,7 +63,7 @@ class Svm:
         if not len(self.labels):
             return self.coefs
         weights = np.zeros((len(self.coefs), len(self.rho)))
-        pairs = np.repeat(_pairs_of(len(self.labels)), self.n_per_class, axis=0)
+        pairs = np.repeat(pairs_of(len(self.labels)), self.n_per_class, axis=0)
         np.put_along_axis(weights, pairs, self.coefs, axis=1)
         return weights
 
@@ -106,7 +106,7 @@ class Svm:
         groups = map(slice, ends - self.n_per_class, ends)
         halves = np.vstack([self.coefs[own].T @ kernel[:, own].T for own in groups])
         as_first, as_second = (
-            np.argsort(_pairs_of(len(self.labels)).ravel(), kind="stable").reshape(-1, 2).T
+            np.argsort(pairs_of(len(self.labels)).ravel(), kind="stable").reshape(-1, 2).T
         )
         return np.asarray((halves[as_first] + halves[as_second]).T)
 
@@ -130,7 +130,7 @@ def vote(decision_values: Floats, n_classes: int) -> Ints:
 
 
 @cache
-def _pairs_of(n_classes: int) -> Ints:
+def pairs_of(n_classes: int) -> Ints:
     """For each class, the positions in `class_pairs` of the pairs it is in."""
     order = np.argsort(class_pairs(n_classes).ravel(), kind="stable")
     return (order // 2).reshape(n_classes, n_classes - 1)

@@ -7,6 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from ..._core.arrays import Flags, Floats, Ints, Matrix
+from ..._core.options import Options
+from ..._core.roles import Roles
 from ..._core.svm.geometry import Geometry
 from .scaling import Scaling, learn_scaling
 from .wild import wild_rows
@@ -67,8 +69,13 @@ class Dataset:
                 x, own = x[:, self.scalable].toarray(), self.scalable
             wild, wanted = wild_rows(x, ~np.isnan(self.y)), self.columns_to_scale(scale)[own]
             scaling = learn_scaling(x, wanted, scale == "range", wild).among(own)
-            self._scaled[scale] = scaling, Geometry(self.x, scaling.apply, wild)
+            self._scaled[scale] = scaling, Geometry(self.x, self.scalable, scaling.apply, wild)
         return self._scaled[scale]
+
+    def cast(self, options: Options) -> tuple[Geometry, Roles]:
+        """The scaled rows of a classification, and the part that each plays."""
+        x = self.scaled(options.scale)[1]
+        return x, Roles.read(self.y, self.weights, self.groups, x.wild, self.level_names, options)
 
     @property
     def _has_sparse_factor(self) -> bool:

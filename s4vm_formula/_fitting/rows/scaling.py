@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix
+from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, ends_of, varies
 from ..._core.blocks import blocks
-
-_NOISE, _SINGLE_NOISE = 16 * np.finfo(np.float64).eps, 4 * np.finfo(np.float32).eps
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +59,7 @@ def learn_scaling(x: Matrix, wanted: Flags, to_range: bool, left_out: Ints = NO_
             if piece.shape[0]:
                 yield piece
 
-    ends = [end for piece in pieces() for end in (piece.min(axis=0), piece.max(axis=0))]
-    ends = [end.toarray().ravel() if sparse.issparse(end) else end for end in ends]
+    ends = [end for piece in pieces() for end in ends_of(piece)]
     low, high = np.min(ends, axis=0), np.max(ends, axis=0)
     with np.errstate(over="ignore"):
         center, spread = low * (not sparse.issparse(x)), high - low
@@ -72,18 +69,6 @@ def learn_scaling(x: Matrix, wanted: Flags, to_range: bool, left_out: Ints = NO_
     if not to_range and scaled.any():
         center, spread = _mean_and_deviation(pieces, x.shape[0] - len(left_out), low, high)
     return Scaling(scaled, np.where(scaled, center, 0.0), np.where(scaled, spread, 1.0))
-
-
-def varies(low: Floats, high: Floats) -> Flags:
-    """Whether columns with these ends differ by more than rounding, as 0.3 and 0.1 + 0.2 do not."""
-    ends = np.array([low, high], dtype=float)
-    size = np.abs(ends).max(axis=0)
-    with np.errstate(over="ignore"):
-        # A float32 that is no short binary fraction, such as 0.25, was rounded to get there.
-        was_single = ((ends.astype(np.float32) == ends) & (ends % 2**-10 != 0)).any(axis=0)
-        are_exact = (ends % 1 == 0).all(axis=0) & (size <= 2**53)
-        noise = np.where(was_single, _SINGLE_NOISE, _NOISE * ~are_exact)
-        return np.asarray(high - low > noise * size)
 
 
 def _mean_and_deviation(

@@ -11,8 +11,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, spaced
-from .scaling import varies
+from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, sampled, varies
 
 _GAP = 4  # the ratio between two successive distances from the median
 _MOST_SHARE, _MOST_AT_LEAST = 0.05, 5  # of the rows that can be wild
@@ -41,7 +40,7 @@ def wild_rows(x: Matrix, is_labeled: Flags) -> Ints:
 
 def find_codes(x: Matrix) -> list[Code]:
     """The likely codes for missing, if they are in more than a few rows."""
-    sample, columns = x[spaced(x.shape[0], _SAMPLE)], np.arange(x.shape[1])
+    sample, columns = x[sampled(x.shape[0], _SAMPLE)], np.arange(x.shape[1])
     if is_sparse := sparse.issparse(x):
         columns = np.argsort(abs(sample).max(axis=0).toarray().ravel())[-_SPARSE_COLUMNS:]
         sample = sample[:, columns].toarray()
@@ -81,7 +80,7 @@ def _lone_rows(x: Matrix, is_labeled: Flags) -> Ints:
     """A sparse matrix is judged by the lengths of its rows."""
     with np.errstate(all="ignore"):
         x = row_norms(x)[:, None] if sparse.issparse(x) else x
-        sample = x[spaced(len(x), _SAMPLE)]
+        sample = x[sampled(len(x), _SAMPLE)]
         middle = np.median(sample, axis=0)
         usual = np.quantile(np.abs(sample - middle), 0.7, axis=0)
         low, high = x.min(axis=0), x.max(axis=0)

@@ -51,6 +51,20 @@ class Calibration:
         return cls(probA.copy(), probB.copy())
 
     @classmethod
+    def following(cls, values: Floats, shares: Floats, has_intercept: bool) -> "Calibration":
+        """The lines nearest to the log odds of the `shares`, at these decision values."""
+        first, second = (
+            shares[:, own] + _LEAST_PROBABILITY for own in class_pairs(shares.shape[1]).T
+        )
+        odds, weights = np.log(first / second), first + second
+        centers = (np.average(own, 0, weights) * has_intercept for own in (values, odds))
+        value_center, odds_center = centers
+        weighted = weights * (values - value_center)
+        slopes = (weighted * odds).sum(axis=0) / ((weighted * values).sum(axis=0) + 1e-30)
+        slopes = slopes.clip(1e-3, 1e6)
+        return cls(-slopes, slopes * value_center - odds_center + 0.0)
+
+    @classmethod
     def of_residuals(cls, residuals: Floats) -> "Calibration":
         """The mean absolute residual, leaving out those beyond five standard deviations."""
         sizes = np.abs(residuals)

@@ -50,7 +50,7 @@ class Familiarity:
 
     @classmethod
     def of(cls, dataset: Dataset, fit: Fit) -> "Familiarity":
-        return cls(dataset, Geometry(dataset.x, fit.x_scaling.apply, fit.wild))
+        return cls(dataset, Geometry(dataset.x, dataset.scalable, fit.x_scaling.apply, fit.wild))
 
     def scores(self) -> Floats:
         """For each unlabeled row: 1 if the walk meets no label, and 1 / e at the overall rate."""

@@ -25,6 +25,7 @@ def _from_1(document: Document) -> None:
 def _from_2(document: Document) -> None:
     document["training"]["left_out"] = None
     document["training"]["response"]["marker"] = None
+    document["fit"] |= {"certainty": None, "surrogate": None}
 
 
 # The step from each version to the next, which changes the document in place.

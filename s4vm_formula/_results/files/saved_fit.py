@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._core.options import Options
 from ..._core.outcome import Labelings, Safety
+from ..._core.svm.imitation import Surrogate
 from ..._core.svm.kernels import Kernel
 from ..._core.svm.machine import Svm
 from ..._fitting.fit import Fit
@@ -38,6 +39,8 @@ def write_fit(fit: Fit) -> Saved:
         "separators": fit.separators and _write_separators(fit.separators),
         "safety": _write_safety(fit.safety),
         "wild": fit.wild,
+        "certainty": fit.certainty,
+        "surrogate": fit.surrogate and _write_surrogate(fit.surrogate),
     }
 
 
@@ -63,6 +66,12 @@ def read_fit(saved: Saved, training: Training) -> Fit:
     if saved["model"]["svm"] is not None:
         fit = replace(fit, svm=_read_svm(saved["model"]["svm"], kernel, training))
     expect(np.array_equal(fit.svm.labels, plain.svm.labels), "one order of classes")
+    if saved["certainty"] is not None:
+        certainty = floats(saved["certainty"], len(fit.transduction))
+        expect(((certainty >= 0) & (certainty <= 1)).all(), "probabilities")
+        fit = replace(fit, certainty=certainty.astype(np.float32))
+    if saved["surrogate"] is not None:
+        fit = replace(fit, surrogate=_read_surrogate(saved["surrogate"], fit))
     return _read_side(saved["model"], fit, training)
 
 
@@ -110,6 +119,19 @@ def _read_svm(saved: Saved, kernel: Kernel, training: Training) -> Svm:
     coefs = floats(saved["coefs"], len(index), n_classes - 1)
     rho = floats(saved["rho"], n_classes * (n_classes - 1) // 2)
     return Svm(kernel, vectors, index, coefs, rho, labels, n_per_class)
+
+
+def _write_surrogate(surrogate: Surrogate) -> Saved:
+    fields = {name: getattr(surrogate, name) for name in ("reach", "weights", "biases")}
+    return fields | {"rows": write_matrix(surrogate.rows), "follows_svm": surrogate.follows_svm}
+
+
+def _read_surrogate(saved: Saved, fit: Fit) -> Surrogate:
+    reach, n_classes = one(float, saved["reach"]), len(fit.svm.labels)
+    weights, biases = floats(saved["weights"], None, n_classes), floats(saved["biases"], n_classes)
+    expect(n_classes and len(weights) and 0 <= reach < np.inf, "classes, rows and a reach")
+    rows = read_matrix(saved["rows"], len(weights), len(fit.x_scaling.scaled))
+    return Surrogate(reach, rows, weights, biases, one(bool, saved["follows_svm"]))
 
 
 def _write_scaling(scaling: Scaling) -> Saved:

@@ -35,6 +35,7 @@ def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
         svm=replace(svm, index=np.arange(len(rows))),
         safety=replace(fit.safety, reason=_REASON),
         transduction=NO_ROWS,
+        certainty=None,
         wild=NO_ROWS,
         separators=None,
         plain=None,

@@ -1,0 +1,68 @@
+"""The view in which rows are close if a chain of near neighbours joins them."""
+
+import numpy as np
+from scipy import linalg, sparse
+
+from ..arrays import Ints, Matrix, Singles
+from ..svm.kernels import squared_distances
+from .views import Block, View, unit
+
+_NEIGHBOURS, _AXES, _SHIFT = 8, 40, 0.003
+
+
+def graph(view: View, sample: Block, nodes: Ints) -> View:
+    """Features for the kernel (L + t)^-2, from the normalized Laplacian L of the `nodes`' graph.
+
+    Any row takes the mean of its nearest nodes.
+    """
+    points = sample[view][nodes]
+    n_near = min(_NEIGHBOURS + 1, len(nodes))  # a node is its own nearest
+
+    def nearest(block: Block) -> tuple[Ints, Singles]:
+        return _least(squared_distances(block[view], points), n_near)
+
+    reach = np.sqrt(sample[nearest][1][nodes].max(axis=1)) + 1e-3
+
+    def links(block: Block) -> Matrix:
+        near, squared = block[nearest]
+        own_reach = np.sqrt(squared.max(axis=1, keepdims=True)) + 1e-3
+        closeness = np.exp(-np.minimum(squared / (own_reach * reach[near]), 14))
+        starts = np.arange(len(near) + 1) * n_near
+        return sparse.csr_array((closeness.ravel(), near.ravel(), starts), (len(near), len(nodes)))
+
+    on_nodes = _smooth_axes(sample[links][nodes])
+    return unit(lambda block: (block[links] @ on_nodes) / block[links].sum(axis=1)[:, None], sample)
+
+
+def _least(distances: Singles, n: int) -> tuple[Ints, Singles]:
+    """The places and the values of each row's `n` least, to three digits.
+
+    With its place in its last bits, a distance sorts as an integer, far faster than by argsort.
+    """
+    mask = 2 ** distances.shape[1].bit_length() - 1
+    keys = distances.view(np.int32)
+    keys &= ~mask
+    keys |= np.arange(distances.shape[1], dtype=np.int32)
+    keys.partition(n - 1, axis=1)
+    return keys[:, :n] & mask, (keys[:, :n] & ~mask).view(np.float32)
+
+
+def _smooth_axes(links: Matrix) -> Singles:
+    """Inverse iteration finds the smoothest eigenvectors at a third of an eigensolver's cost."""
+    weights = links.maximum(links.T).toarray()
+    np.fill_diagonal(weights, 1e-6)
+    shrink = weights.sum(axis=1) ** -0.5
+    shifted = weights * -shrink * shrink[:, None]
+    shifted[np.diag_indices(len(shifted))] += 1 + _SHIFT
+    factor = linalg.cho_factor(shifted, check_finite=False)
+    shape = len(shifted), min(_AXES, len(shifted))
+    axes = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
+    for _ in range(2):
+        for _ in range(2):
+            axes = linalg.cho_solve(factor, axes, check_finite=False)
+        axes = linalg.qr(axes, mode="economic", check_finite=False)[0]
+    values, turn = np.linalg.eigh(axes.T @ (shifted @ axes))
+    roughness = values - values[0]
+    # Along long chains, even the third smoothest axis is smoother than the usual shift.
+    spectrum = (roughness + np.clip(roughness[:3][-1], _SHIFT / 20, _SHIFT)) ** -2
+    return np.asarray(axes @ turn * shrink[:, None] * np.sqrt(spectrum - spectrum[-1]))

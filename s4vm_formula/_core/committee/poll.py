@@ -1,0 +1,57 @@
+"""What the committee says of every unlabeled row, in time and memory that grow linearly."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Ints, Singles
+from ..blocks import blocks
+from ..roles import Roles
+from ..workers import Workers
+from .committee import Committee
+from .odds import Odds, probabilities
+from .views import Block
+
+_PLAUSIBLE = 2 / 3  # of the largest weight
+
+
+class Poll(NamedTuple):
+    """For each unlabeled row. A wild one keeps its given class, at even odds."""
+
+    best: Ints
+    lead: Singles  # the best class's score, less the given class's
+    certainty: Singles  # the probabilities of the given class, and of the best
+    separators: Ints  # the labels of the members whose weight is near the largest
+
+
+def take_poll(
+    committee: Committee, odds: Odds, roles: Roles, given: Ints, workers: Workers
+) -> Poll:
+    sample, members, n_rows = committee.sample, committee.members, len(given)
+    n_plausible = sum(member.weight >= _PLAUSIBLE * members[0].weight for member in members)
+    poll = Poll(
+        given.copy(),
+        np.zeros(n_rows, dtype=np.float32),
+        np.full((2, n_rows), 1 / len(roles.labels), dtype=np.float32),
+        np.repeat(given[None], n_plausible, axis=0).T,
+    )
+
+    def record(places: Ints, opinions: Singles) -> None:
+        opinions += odds.offsets
+        scores, each = committee.joint(opinions), np.arange(len(places))
+        both = np.array([given[places], scores.argmax(axis=0)])
+        poll.best[places], poll.lead[places] = both[1], np.diff(scores[both, each], axis=0)[0]
+        poll.certainty[:, places] = probabilities(odds.logits(scores))[both, each]
+        poll.separators[places] = opinions[:n_plausible].argmax(axis=1).T
+
+    record(roles.searched, committee.opinions(sample)[:, :, len(committee.labels) :])
+    is_left = np.ones(n_rows, dtype=bool)
+    is_left[np.r_[roles.searched, np.searchsorted(roles.unlabeled, sample.x.wild)]] = False
+
+    def ask(block: slice) -> None:
+        if len(places := block.start + np.flatnonzero(is_left[block])):
+            record(places, committee.opinions(Block(sample.x, roles.unlabeled[places])))
+
+    width = max(len(committee.labels), len(roles.labels) ** 2, len(committee.nodes)) // 4
+    workers.map(ask, blocks(n_rows, width, cached=True), "Labeling")
+    return poll
