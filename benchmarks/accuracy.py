@@ -1,132 +1,222 @@
-"""The defaults beside the models that people would try instead, on 46 data sets."""
+"""The defaults beside the models that people would try instead, on two suites of data."""
 
-import warnings
+from dataclasses import replace
 from itertools import product
 from unittest import mock
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.semi_supervised import LabelSpreading, SelfTrainingClassifier
 
-from s4vm_formula._core.committee import mixture
+from s4vm_formula import S4VM
+from s4vm_formula._core import method
+from s4vm_formula._core.committee.members import MEMBERS, SEARCH
+from s4vm_formula._core.committee.odds import Odds
+from s4vm_formula._core.workers import start_workers
 
 from .draws import SCHEMES
-from .protocol import SETS, SIZES, UNTOUCHED, Rows, draw_case, fit, scaled
-from .report import publish
+from .protocol import SIZES, SUITES, UNTOUCHED, draw_case, fit
+from .report import DOCS, publish
+from .rivals import measure_rivals, score
 from .runs import accuracy, read_arguments, run_cases
 
-N_DRAWS = 12
-OURS, PLAIN, COSTLY = "**s4vm, defaults**", "SVM", "SVM, cost 10"
-OURS_COSTLY, BLIND = "s4vm, cost 10", "s4vm, kernels that ignore unlabeled rows"
-BLIND_KERNELS = ("linear", "radial", "narrow radial", "steps", "steps radial")
-
-
-def _scores(method: str, rows: Rows, response: np.ndarray, given, new) -> dict[str, float]:
-    return {
-        method: accuracy(given, rows.y[np.isnan(response)]),
-        f"{method}, new": accuracy(new, rows.new_y),
-    }
+N_DRAWS, N_DRAWS_OF_PARTS = 8, 2
+OURS, PLAIN, COSTLY, OURS_COSTLY = "**s4vm**", "SVM", "SVM, cost 10", "s4vm, cost 10"
+RISKS = {"s4vm, `risk_aversion=1`": 1, "s4vm, `risk_aversion=10`": 10}
+RIVALS = (
+    *("Random forest", "Gradient boosting", "Logistic regression", COSTLY, "Self-training"),
+    *("Label spreading", "SVM, scaled from labeled rows alone"),
+)
+PARTS = "Without the search", "Without the unlabeled rows"
 
 
 def measure_ours(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
     rows, response = draw_case(name, size, scheme, draw)
-    models = {
-        OURS: fit(rows.x, response, random_state=draw),
-        OURS_COSTLY: fit(rows.x, response, random_state=draw, cost=10),
-    }
-    every = mixture.unsupervised_candidates
-    with mock.patch.object(
-        mixture,
-        "unsupervised_candidates",
-        lambda *given: (own for own in every(*given) if own.name in BLIND_KERNELS),
-    ):
-        models[BLIND] = fit(rows.x, response, random_state=draw)
-    models |= {PLAIN: models[OURS].baseline, COSTLY: models[OURS_COSTLY].baseline}
-    found = {}
-    for method, model in models.items():
-        found |= _scores(method, rows, response, model.transduction, model.predict(rows.new_x))
-    return found
+    convened, convene = [], method.convene
 
+    def once(*given):
+        """The committee depends on neither `cost` nor `risk_aversion`."""
+        convened[:] = convened or [convene(*given)]
+        return convened[0]
 
-def measure_rivals(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
-    """scikit-learn's models get the same columns, scaled in the same way."""
-    rows, response = draw_case(name, size, scheme, draw)
-    (x, new), known = scaled(rows), ~np.isnan(response)
-    marked = np.where(known, rows.y, -1)
-    with warnings.catch_warnings(action="ignore"):
+    with mock.patch.object(method, "convene", once):
         models = {
-            "Logistic regression": LogisticRegression(max_iter=1000).fit(x[known], marked[known]),
-            "Random forest": RandomForestClassifier(random_state=0).fit(x[known], marked[known]),
-            # On an SVM's probabilities, it does far worse with few labels.
-            "Self-training": SelfTrainingClassifier(LogisticRegression(max_iter=1000)).fit(
-                x, marked
-            ),
-            "Label spreading": LabelSpreading("knn").fit(x, marked),
+            OURS: fit(rows.x, response, random_state=draw, probability=True),
+            OURS_COSTLY: fit(rows.x, response, random_state=draw, probability=True, cost=10),
         }
-        answers = {name: (m.predict(x[~known]), m.predict(new)) for name, m in models.items()}
-    alone = fit(rows.x[known], response[known])
-    answers["SVM, scaled from labeled rows alone"] = map(
-        alone.predict, (rows.x[~known], rows.new_x)
-    )
-    found = {}
-    for method, both in answers.items():
-        found |= _scores(method, rows, response, *both)
-    return found
+        others = {
+            m: fit(rows.x, response, random_state=draw, risk_aversion=n) for m, n in RISKS.items()
+        }
+    models |= {PLAIN: models[OURS].baseline, COSTLY: models[OURS_COSTLY].baseline}
+    found, truth = {}, rows.y[np.isnan(response)]
+    for title, model in models.items():
+        answers = model.transduction, model.predict(rows.new_x), model.predict_proba(rows.new_x)
+        found |= score(title, rows, response, *answers)
+    return found | {title: accuracy(model.transduction, truth) for title, model in others.items()}
 
 
-def by_set(results: pd.DataFrame, method: str, baseline: str, suffix: str = "") -> pd.DataFrame:
-    """Mean gains: sets by sizes."""
-    gains = results[method + suffix] - results[baseline + suffix]
-    return gains.groupby([results["name"], results["size"]]).mean().unstack()[list(SIZES)]
-
-
-def _both(figures: pd.Series) -> str:
-    return " / ".join(f"{figure:+.1f}" for figure in figures)
-
-
-def overview(results: pd.DataFrame, method: str, baseline: str = PLAIN) -> dict[str, str]:
-    gains = by_set(results, method, baseline)
+def measure_parts(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
+    rows, response = draw_case(name, size, scheme, draw)
+    with mock.patch.dict(MEMBERS, {SEARCH: ("", 1e-300)}):
+        model = fit(rows.x, response, random_state=draw)
+    both = model.transduction, _without_unlabeled_rows(model)
     return {
-        "Method": method if baseline == PLAIN else f"{method}, over the {baseline}",
+        title: accuracy(own, rows.y[np.isnan(response)])
+        for title, own in zip(PARTS, both, strict=True)
+    }
+
+
+def _without_unlabeled_rows(model: S4VM) -> np.ndarray:
+    """The guarded labels of a committee whose views and graphs saw the labeled rows alone."""
+    options, plain = model._fit.options, model._fit.baseline
+    x, roles = model._training.rows.cast(options)
+    roles, given = (
+        replace(roles, searched=roles.searched[:0]),
+        np.argsort(roles.labels)[plain.transduction],
+    )
+    with start_workers(1, progress=False) as workers:
+        committee = method.convene(x, roles, plain.svm.kernel, options, workers)
+        poll = method.take_poll(committee, Odds(0, 1, 0), roles, given, workers)
+    gain = method.Gain(given, poll.separators, options.risk_aversion)
+    least = method.least_lead(committee.uncertainty, options.risk_aversion)
+    return roles.labels[method.guarded_labels(gain, poll.best, poll.lead, least)]
+
+
+def measure_awkward(name: str, size: str) -> dict[str, float]:
+    rows, response = draw_case(name, size, "equal", 0)
+    known, hidden = np.flatnonzero(~np.isnan(response)), np.flatnonzero(np.isnan(response))
+    is_common = rows.y[hidden] == np.bincount(rows.y[hidden]).argmax()
+    skewed = np.r_[hidden[is_common], hidden[~is_common][: is_common.sum() // 9]]
+
+    def fitted(*parts: np.ndarray, **arguments) -> tuple[float, float]:
+        own = np.concatenate(parts)
+        model = fit(rows.x.iloc[own], response[own], random_state=0, **arguments)
+        return tuple(accuracy(m.transduction, rows.y[parts[-1]]) for m in (model, model.baseline))
+
+    twice, once = (
+        fitted(known, known, hidden),
+        fitted(known, hidden, weights=np.full(len(response), 2)),
+    )
+    return {
+        "Nine unlabeled rows in ten of one class, over the plain SVM": np.subtract(
+            *fitted(known, skewed)
+        ),
+        "Each labeled row entered twice, over once at weight 2": twice[0] - once[0],
+    }
+
+
+def by_set(results: pd.DataFrame, values: pd.Series) -> pd.DataFrame:
+    """Means: sets by sizes."""
+    return values.groupby([results["name"], results["size"]]).mean().unstack()[list(SIZES)]
+
+
+def _both(figures: pd.Series, form: str = "+.1f") -> str:
+    return " / ".join(format(figure, form) for figure in figures)
+
+
+def overview(results: pd.DataFrame, title: str, baseline: str = PLAIN) -> dict[str, str]:
+    each = results[title] - results[baseline]
+    gains = by_set(results, each)
+    row = {
+        "Method": title if baseline == PLAIN else f"{title}, over the {baseline}",
         "Mean": _both(gains.mean()),
         "Median": _both(gains.median()),
         "Worst set": _both(gains.min()),
-        "Fits losing over 5": f"{(results[method] - results[baseline] < -5).mean():.1%}",
-        "New rows": _both(by_set(results, method, baseline, ", new").mean()),
+        "Fits losing over 5": f"{(each < -5).mean():.1%}",
         "Untouched third": _both(gains[gains.index.isin(UNTOUCHED)].mean()),
+    }
+    if f"{title}, new" in results:
+        new = results[f"{title}, new"] - results[f"{baseline}, new"]
+        row["New rows"] = _both(by_set(results, new).mean())
+    return row
+
+
+def probabilities(suites: dict[str, pd.DataFrame], title: str) -> dict[str, str]:
+    return {"Method": title} | {
+        f"{figure}, {suite}": _both(by_set(own, own[f"{title}, {figure}"]).mean(), ".3f")
+        for figure in ("AUC", "log loss", "calibration error")
+        for suite, own in suites.items()
     }
 
 
 def details(results: pd.DataFrame) -> list[dict]:
-    plain = results.pivot_table(PLAIN, "name", "size")[list(SIZES)]
     columns = {
-        "s4vm": by_set(results, OURS, PLAIN),
-        "s4vm, new rows": by_set(results, OURS, PLAIN, ", new"),
-        "s4vm over the SVM, both at cost 10": by_set(results, OURS_COSTLY, COSTLY),
-    } | {m: by_set(results, m, PLAIN) for m in (COSTLY, "Logistic regression", "Random forest")}
+        title.strip("*"): by_set(results, results[title] - results[PLAIN])
+        for title in (OURS, *RIVALS[:4])
+    }
     return [
-        {"Data": name + " †" * (name in UNTOUCHED), "SVM (%)": _both(own).replace("+", "")}
+        {"Data": name + " †" * (name in UNTOUCHED), "SVM (%)": _both(own, ".1f")}
         | {title: _both(gains.loc[name]) for title, gains in columns.items()}
-        for name, own in plain.iterrows()
+        for name, own in by_set(results, results[PLAIN]).iterrows()
     ]
+
+
+def draw_trade(results: pd.DataFrame) -> None:
+    gains = results[[OURS, *RISKS, *RIVALS[:6]]].sub(results[PLAIN], axis=0)
+    points = pd.DataFrame({"losses": 100 * (gains < -5).mean(), "gain": gains.mean()})
+    ours = points.iloc[[2, 0, 1]].set_axis(["10", "s4vm", "risk_aversion=1"])
+    figure, ax = plt.subplots(figsize=(7, 3.6), layout="constrained")
+    ax.axhline(0, color="0.8", linewidth=1)
+    ax.plot(ours["losses"], ours["gain"], "o-", color="C0")
+    ax.plot(points["losses"][3:], points["gain"][3:], "o", color="0.4")
+    for title, point in pd.concat([ours, points[3:]]).iterrows():
+        style = {"weight": "bold"} if title == "s4vm" else {"size": "small"}
+        ax.annotate(title, tuple(point), (6, -9), textcoords="offset points", **style)
+    ax.set(xlabel="Fits that lose over 5 points (%)", ylabel="Points gained over the plain SVM")
+    ax.set_xlim(0, 1.25 * points["losses"].max())
+    ax.margins(y=0.1)
+    ax.spines[["top", "right"]].set_visible(False)
+    figure.savefig(DOCS / "images" / "gains.png", dpi=110)
 
 
 def main() -> None:
     arguments = read_arguments(__doc__)
-    names, n_draws = (SETS[:3], 2) if arguments.quick else (SETS, N_DRAWS)
+    write, jobs = not arguments.quick, arguments.jobs
+    names = [name for own in SUITES.values() for name in own[: None if write else 3]]
     cases = [
         {"name": name, "size": size, "scheme": scheme, "draw": draw}
-        for draw, name, size, scheme in product(range(n_draws), names, SIZES, SCHEMES)
+        for draw, name, size, scheme in product(
+            range(N_DRAWS if write else 1), names, SIZES, SCHEMES
+        )
     ]
-    rivals = run_cases(measure_rivals, cases, arguments.jobs, uses_method=False)
-    results = run_cases(measure_ours, cases, arguments.jobs).merge(rivals)
-    others = [name for name in rivals.columns[len(cases[0]) :] if not name.endswith(", new")]
-    rows = [overview(results, method) for method in (OURS, BLIND, COSTLY, *others)]
-    rows.append(overview(results, OURS_COSTLY, COSTLY))
-    publish("results/accuracy.md", {"sets": details(results)}, not arguments.quick)
-    publish("benchmarks.md", {"accuracy": rows}, not arguments.quick)
+    results = run_cases(measure_ours, cases, jobs)
+    results = results.merge(run_cases(measure_rivals, cases, jobs, uses_method=False))
+    first = [case for case in cases if case["draw"] < N_DRAWS_OF_PARTS]
+    parts = results.merge(run_cases(measure_parts, first, jobs))
+    awkward = run_cases(
+        measure_awkward, [{"name": n, "size": s} for n in names for s in SIZES], jobs
+    )
+
+    suites = {suite: results[results["name"].isin(own)] for suite, own in SUITES.items()}
+    tables = {
+        suite: [
+            *(overview(own, title) for title in (OURS, *RIVALS)),
+            overview(own, OURS_COSTLY, COSTLY),
+        ]
+        for suite, own in suites.items()
+    }
+    tables["probabilities"] = [probabilities(suites, m) for m in (OURS, *RIVALS[:6], PLAIN)]
+    tables["risk"] = [overview(results, title) for title in (*RISKS, OURS)]
+    tables["risk"].insert(1, tables["risk"].pop())
+    tables["risk"][1].pop("New rows")
+    tables["parts"] = [
+        {"Method": title}
+        | {
+            suite: overview(parts[parts["name"].isin(own)], title)["Mean"]
+            for suite, own in SUITES.items()
+        }
+        for title in (OURS, *PARTS)
+    ]
+    tables["awkward"] = [
+        {"Labels equal by class": title, "Mean": _both(own.mean()), "Median": _both(own.median())}
+        | {"Worst fit": _both(own.min())}
+        for title in awkward.columns[2:]
+        for own in [by_set(awkward, awkward[title])]
+    ]
+    publish("results/accuracy.md", {"sets": details(results)}, write)
+    publish("benchmarks.md", tables, write)
+    if write:
+        draw_trade(results)
 
 
 if __name__ == "__main__":

@@ -138,7 +138,8 @@ read_advised <- function(asked, model, data, y, unlabeled, weights) {
     fail("No row of `data` has a label. If it has no column for the response, pass them as `y`.")
   }
   if (!is.null(unlabeled)) x <- rbind(x, new_matrix(model, unlabeled, "unlabeled"))
-  problem <- new_problem(x, y, n_data, model$scaled, NULL, model)
+  scalable <- if (is.null(model[["scalable"]])) model$scaled else model$scalable
+  problem <- new_problem(x, y, n_data, scalable, NULL, model)
   values <- read_row_values(row_values_in(weights = weights), data, unlabeled)
   problem <- apply_row_values(with_row_values(problem, values))
   complete <- which(is_complete(x))
@@ -147,7 +148,12 @@ read_advised <- function(asked, model, data, y, unlabeled, weights) {
 }
 
 ask_about <- function(task, given, ...) {
-  ask_python(task, dataset = as_dataset(given$problem), options = settings_of(given$model), ...)
+  dataset <- as_dataset(given$problem)
+  groups <- given$model[["groups"]]
+  if (length(groups) && has_fitted_rows(given)) {
+    dataset$groups <- replace(dataset$y, !is.na(dataset$y), groups)
+  }
+  ask_python(task, dataset = dataset, options = settings_of(given$model), ...)
 }
 
 is_excluded <- function(exclude, own) {

@@ -19,8 +19,8 @@ new_s4vm <- function(fit, about) {
   model$out.of.fold <- new_out_of_fold(fit$out.of.fold, about, type_of(model))
   model$by.class <- new_by_class(fit$by.class)
   model$certainty <- fit$certainty[place]
-  model$surrogate <- fit$surrogate
   model$settings <- fit$settings
+  for (name in c("scalable", "groups", "surrogate")) model[[name]] <- fit[[name]]
   model$format.version <- format_version
   # readRDS() loads a namespace that it meets. Otherwise e1071's methods would take the model.
   structure(model, namespace = topenv())

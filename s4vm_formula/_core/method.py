@@ -48,8 +48,6 @@ def improve_safely(
     """The baseline's labels, and by name what a fit has instead of the baseline's. In codes."""
     y_svm, confidence = _classify(baseline, x, roles.unlabeled, workers, not options.learns_kernel)
     codes = baseline.labels.astype(np.min_scalar_type(-baseline.labels.max() - 1))
-    if not len(roles.searched):
-        return codes[y_svm], {"safety": Safety(0, 0.0, True, _ALL_WILD)}
     if options.learns_kernel:
         step = _by_committee(x, roles, baseline, y_svm, options, workers)
     else:
@@ -232,7 +230,6 @@ _FAILED_ON_LABELS = (
     "The search used a sample of the labeled rows, and did no better than the plain SVM on the "
     "others."
 )
-_ALL_WILD = "No unlabeled row is near enough to the labeled ones to learn from."
 _ONE_SIDED = (
     "The plain SVM gives most rows one class, and left-out labels do not show that the others are "
     "not truly rare. `class_prior` would settle it."

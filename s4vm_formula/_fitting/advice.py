@@ -8,7 +8,7 @@ from .._core.arrays import NO_ROWS, Floats, Ints, Singles, sampled
 from .._core.baseline import choose_kernel
 from .._core.messages import require
 from .._core.options import Options, is_count
-from .._core.roles import Roles
+from .._core.roles import MOST_ANCHORS, Roles
 from .._core.svm.geometry import Geometry
 from .._core.workers import start_workers
 from .rows.dataset import Dataset
@@ -16,7 +16,6 @@ from .rows.dataset import Dataset
 # The committee is imported where it is used, as it loads numba.
 
 MOST_ASKED = 1000
-MOST_CHECKED = 500  # labeled rows that judge each other at a time
 _POOL = 2000  # unlabeled rows to choose among
 
 
@@ -68,11 +67,11 @@ def labels_to_check(dataset: Dataset, options: Options, n: int) -> tuple[Ints, I
     require(is_count(n, 1), "n", "a whole number of at least 1", n)
     x, roles, options = _read(dataset, options, "suspect_labels")
     scores = np.zeros((len(roles.known), len(roles.labels)))
-    by_class, n_parts = np.argsort(roles.known, kind="stable"), -(-len(scores) // MOST_CHECKED)
+    by_class, n_parts = np.argsort(roles.known, kind="stable"), -(-len(scores) // MOST_ANCHORS)
     with start_workers(1, progress=False) as workers:
         kernel = choose_kernel(x, roles.in_search, options, workers)
         for part in (by_class[first::n_parts] for first in range(n_parts)):
-            own = convene(x, replace(roles, anchors=part), kernel, options, workers, len(part))
+            own = convene(x, replace(roles, anchors=part), kernel, options, workers)
             scores[part] = own.left_out[own.places]
     is_given = np.eye(len(roles.labels), dtype=bool)[roles.known]
     doubt = np.where(is_given, -np.inf, scores).max(axis=1) - scores[is_given]

@@ -23,6 +23,7 @@ from .scoring.calibration import Calibration
 
 _SHARED_ROWS = 200
 _NO_UNLABELED = "There are no unlabeled rows, so this is a plain SVM."
+_ALL_WILD = "No unlabeled row is near enough to the labeled ones to learn from."
 _REGRESSION = "A regression is fitted to the labeled rows alone."
 _ONE_CLASS = "One-classification uses no labels: all rows are treated alike."
 
@@ -117,11 +118,13 @@ def _fit_classes(dataset: Dataset, options: Options) -> Fit:
         fit = Fit(options, svm, x_scaling, None, Safety(0, 0.0, False, _NO_UNLABELED), wild=x.wild)
         if not len(roles.unlabeled):
             return fit
+        if not len(roles.searched):
+            labels = fit.predict(dataset.x[roles.unlabeled]).astype(np.intp)
+            return replace(fit, transduction=labels, safety=Safety(0, 0.0, True, _ALL_WILD))
         from .._core.method import improve_safely  # loads numba, which other fits do without
 
         labels, changes = improve_safely(x, roles, svm, options, workers)
-    fit = replace(fit, transduction=labels)
-    return fit.improved(**changes) if "separators" in changes else replace(fit, **changes)
+    return replace(fit, transduction=labels).improved(**changes)
 
 
 def _fit_labeled(dataset: Dataset, options: Options) -> Fit:

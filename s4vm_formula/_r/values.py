@@ -72,9 +72,11 @@ def _describe_record(fit: Fit, dataset: Dataset) -> RList:
         "out.of.fold": _describe_held_out(fit, dataset),
         "by.class": _describe_classes(fit, dataset),
         # What advice on labels and importance need to know of the fit.
+        "scalable": dataset.scalable,
+        "groups": None if dataset.groups is None else dataset.groups[dataset.labeled],
         "settings": {
             "metric": fit.options.metric,
-            "scale": "range" if fit.options.scale == "range" else True,
+            "scale": "range" if fit.options.scale == "range" else fit.x_scaling.scaled,
             "class.weights": fit.options.class_weights,
         },
     }

@@ -64,7 +64,7 @@ def test_balanced_accuracy_asks_for_more_of_the_rare_class():
 
 @pytest.mark.parametrize(("n_labeled", "at_once"), [(45, 2500), (150, 2500), (150, 60)])
 def test_wrong_labels_come_first_with_the_right_one_suggested(n_labeled, at_once, monkeypatch):
-    monkeypatch.setattr(on_rows, "MOST_CHECKED", at_once)
+    monkeypatch.setattr(on_rows, "MOST_ANCHORS", at_once)
     x, truth, _ = blobs(150, 3)
     y = np.where(np.arange(150) < n_labeled, truth, np.nan)
     y[[4, 30]] = (y[[4, 30]] + 1) % 3

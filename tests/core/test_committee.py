@@ -254,6 +254,17 @@ def test_a_well_tuned_kernel_is_not_overruled():
     assert new > old - 0.02 > 0.85
 
 
+def test_of_many_labels_all_choose_among_the_finalists(monkeypatch):
+    # Thirty labels cannot follow the stripes, so they alone would not choose the narrow kernel.
+    monkeypatch.setattr("s4vm_formula._core.committee.committee.MOST_SCORED", 30)
+    x = np.random.default_rng(0).uniform(size=(900, 2))
+    truth = (x * 6).astype(int).sum(axis=1) % 2
+    outcome = fit(x, hidden(truth, range(600)), gamma=100, cost=100)
+    new, old = ((own.transduction == truth[600:]).mean() for own in (outcome, outcome.baseline))
+    assert outcome.separators.kernel_weights["model's kernel"] > 0.5
+    assert new > old - 0.02 > 0.8
+
+
 def documents():
     random, truth = np.random.default_rng(0), np.arange(200) % 2
     rates = np.where(np.arange(1000) % 20 == truth[:, None], 0.2, 0.03)

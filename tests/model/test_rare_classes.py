@@ -67,7 +67,7 @@ def test_a_class_that_gets_no_row_is_named_with_a_remedy_that_works():
     few = keep_labels(churn(), range(80))
     remedy = "class 'yes', though some labels have it. .* `metric` to 'balanced_accuracy'"
     with pytest.warns(UserWarning, match=f"No unlabeled row is given the {remedy}"):
-        model = s4vm("kind ~ .", few, cost=0.1, cross=2, **QUICK)
+        model = s4vm("kind ~ .", few, cost=0.1, cross=2, risk_aversion=1e6, **QUICK)
     share = (few["kind"].dropna() == "no").mean()
     assert f'Always answering "no" would score {share:.1%}, so' in text(model)
     assert "No training row is given the class 'yes'" in text(s4vm("kind ~ .", churn(), cost=0.1))

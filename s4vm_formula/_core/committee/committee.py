@@ -15,12 +15,13 @@ from ..svm.kernels import Kernel
 from ..workers import Workers
 from .experts import Expert, Similarity, fixed_similarities, learned_experts
 from .labels import Labels, distinct_labels
-from .members import MEMBERS, SEARCH
+from .members import MEMBERS, OWN_KERNEL, SEARCH
 from .ridge import fit_ridge
 from .search import scores_of, search_by_folds
 from .views import Block, View, learn_columns
 
-MOST_SCORED = 300  # labeled rows
+MOST_SCORED = 300  # labels; of more, the others serve only the finalists
+_FINALISTS = 4
 _LEAST_NODES = 600  # unlabeled rows in the graphs and the search; or a quarter of `search_rows`
 _COST_IN_SEARCH = 3.0
 FEWEST_COUNTED = 10  # labels; below this, the formulas would distrust even a clear gap
@@ -45,8 +46,7 @@ class Committee:
     members: list[Member]  # the heaviest first
     weights: dict[str, float]  # of all, also those that are not asked
     experts: list[tuple[float, Expert]]  # those that are asked, with their weights
-    scored: Ints  # the labels that the weights come from
-    left_out: Floats  # the committee's scores of those
+    left_out: Floats  # the committee's scores of the `labels`
     places: Ints  # of each anchor among the `labels`
     nodes: Ints  # the rows of the `sample` that are in the `space`
     space: SearchSpace | None  # of the search, if there are unlabeled rows
@@ -59,7 +59,7 @@ class Committee:
     @property
     def error(self) -> float:
         """On left-out labels, as a share of a constant's."""
-        return self.labels.take(self.scored).error(self.left_out)
+        return self.labels.error(self.left_out)
 
     @property
     def uncertainty(self) -> float:
@@ -79,14 +79,13 @@ def convene(
     kernel: Kernel,
     options: Options,
     workers: Workers,
-    most_scored: int = MOST_SCORED,
 ) -> Committee:
     random, anchors = np.random.default_rng([roles.seed, 1]), roles.anchors
     groups = None if roles.groups is None else roles.groups[anchors]
     given = x.unscaled(roles.labeled[anchors]), roles.known[anchors], roles.anchor_weights
     labels, kept, places = distinct_labels(*given, groups, len(roles.labels))
     roles = replace(roles, anchors=anchors[kept])
-    sample, scored = Block(x, roles.in_search), _with_every_class(labels.classes, most_scored)
+    sample, scored = Block(x, roles.in_search), _with_every_class(labels.classes, MOST_SCORED)
     n_nodes = max(_LEAST_NODES, options.search_rows // 4)
     others = random.permutation(len(roles.searched))[:n_nodes]
     nodes, judges = np.r_[scored, len(labels) + others], labels.take(scored)
@@ -120,14 +119,24 @@ def convene(
         scores[SEARCH] = _search_scores(sample, nodes, parts, coefs, biases, labels.n_classes)
 
     by_name = _weigh(trials, judges)
+    if len(scored) < len(labels):
+        finalists = {*list(by_name)[:_FINALISTS], OWN_KERNEL}
+        experts = [_refitted(own, sample, labels) for own in experts if own.name in finalists]
+        everywhere = {own.name: own.ridge.left_out for own in experts}
+        everywhere |= {name: np.array(sample[own][: len(labels)]) for name, own in scores.items()}
+        for name, own in everywhere.items():
+            own[scored] = trials[name].left_out  # these labels shaped the metrics and the search
+            trials[name] = trials[name]._replace(left_out=own)
+        final = _weigh({name: trials[name] for name in everywhere}, labels)
+        by_name = final | {name: 0.0 for name in by_name if name not in final}
     asked = _asked(experts, by_name)
-    scores |= {expert.name: _expert_scores(expert, sample, labels) for _, expert in asked}
+    scores |= {expert.name: _expert_scores(expert, sample) for _, expert in asked}
     members = [Member(name, weight, scores[name]) for name, weight in by_name.items() if weight]
     joint = np.sum(
         [m.weight * _clipped(trials[m.name].left_out, labels.n_classes) for m in members], 0
     )
     return Committee(
-        sample, labels, members, by_name, asked or mixture, scored, joint, places, nodes, space
+        sample, labels, members, by_name, asked or mixture, joint, places, nodes, space
     )
 
 
@@ -175,11 +184,15 @@ def _asked(experts: list[Expert], weights: dict[str, float]) -> list[tuple[float
     return [(weights[expert.name], expert) for expert in experts if weights[expert.name]]
 
 
-def _expert_scores(expert: Expert, sample: Block, labels: Labels) -> View:
-    rows, (_, similarity, ridge) = np.arange(len(labels)), expert
-    if len(ridge.duals) < len(labels):
-        ridge = fit_ridge(similarity.between(sample, rows, rows), labels, [ridge.noise])
-    expansion = similarity.expansion(sample, rows, ridge.duals)
+def _refitted(expert: Expert, sample: Block, labels: Labels) -> Expert:
+    rows = np.arange(len(labels))
+    kernel = expert.similarity.between(sample, rows, rows)
+    return expert._replace(ridge=fit_ridge(kernel, labels, [expert.ridge.noise]))
+
+
+def _expert_scores(expert: Expert, sample: Block) -> View:
+    _, similarity, ridge = expert
+    expansion = similarity.expansion(sample, np.arange(len(ridge.duals)), ridge.duals)
     intercept = ridge.duals.sum(axis=0).astype(np.float32)
     return lambda block: expansion(block) + intercept
 

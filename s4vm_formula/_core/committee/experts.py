@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.spatial.distance import cdist
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from ..arrays import Floats, Ints, Matrix, Singles, sampled
-from ..svm.kernels import Kernel, moved, offsets, squared_distances
+from ..compiled import compiled
+from ..svm.kernels import Kernel, decay, moved, offsets, squared_distances
 from .graph import graph
 from .labels import Labels
+from .members import OWN_KERNEL
 from .metric import Stretch, laplace, learn_stretches
 from .ridge import Ridge, fit_ridge
 from .views import Block, Columns, View, principal_axes, scaled, steps, unit
@@ -59,7 +60,7 @@ def fixed_similarities(
     z, ranks = columns.standardized, columns.ranks
     scores, spreads = principal_axes(z, sample)
     whitened = _stretched(scores, (spreads**2 + np.mean(spreads**2) / 10) ** -0.5, sample)
-    yield "model's kernel", _in_model_kernel(sample, kernel)
+    yield OWN_KERNEL, _in_model_kernel(sample, kernel)
     yield "whitened linear", Similarity(whitened)
     main, spreads = (scores, spreads) if ranks is z else principal_axes(ranks, sample)
     yield "first axes", Similarity(_stretched(main, spreads**3, sample))
@@ -67,8 +68,11 @@ def fixed_similarities(
         return
     yield "whitened radial", _normalized(whitened, partial(_radial, 0.5), sample)
     some = sample[z][sampled(len(sample.rows), _LANDMARKS)]
-    usual = max(float(cdist(some, some, "cityblock").mean()), 1e-9)
-    yield "city block", _normalized(z, partial(_city_block, usual), sample)
+    usual = max(float(_block_distances(some, some).mean()), 1e-9)
+    yield (
+        "city block",
+        _normalized(z, lambda a, b: decay(_block_distances(a, b), 1 / usual), sample),
+    )
     radius = unit(lambda block: row_norms(block[z])[:, None], sample)
     yield "shells", Similarity(unit(lambda block: np.hstack([block[z], block[radius]]), sample))
     yield "steps", Similarity(steps(z, sample))
@@ -136,12 +140,21 @@ def _centered(center: Floats, a: Matrix, b: Matrix) -> Any:
     return products - (a @ center)[:, None] - (b @ center - center @ center)
 
 
-def _radial(gamma: float, a: Singles, b: Singles) -> Any:
-    values = squared_distances(a, b)
-    values *= -gamma
-    # Below this, products become subnormal, which processors handle very slowly.
-    return np.exp(np.maximum(values, -40, out=values), out=values)
+def _radial(gamma: float, a: Singles, b: Singles) -> Singles:
+    return decay(squared_distances(a, b), gamma)
 
 
-def _city_block(usual: float, a: Singles, b: Singles) -> Any:
-    return np.exp(np.maximum(cdist(a, b, "cityblock") / -usual, -40), dtype=np.float32)
+def _block_distances(a: Singles, b: Singles) -> Singles:
+    """Many times as fast as SciPy's `cdist`."""
+    distances = np.zeros((len(a), len(b)), dtype=np.float32)
+    _add_differences(np.ascontiguousarray(a), np.ascontiguousarray(b.T), distances)
+    return distances
+
+
+@compiled
+def _add_differences(rows: Singles, columns: Singles, totals: Singles) -> None:
+    for i in range(len(rows)):
+        for k in range(len(columns)):
+            cell = rows[i, k]
+            for j in range(columns.shape[1]):
+                totals[i, j] += abs(cell - columns[k, j])

@@ -4,6 +4,8 @@ import numpy as np
 from scipy import linalg, sparse
 
 from ..arrays import Ints, Matrix, Singles
+from ..blocks import blocks
+from ..compiled import compiled
 from ..svm.kernels import squared_distances
 from .views import Block, View, unit
 
@@ -17,9 +19,13 @@ def graph(view: View, sample: Block, nodes: Ints) -> View:
     """
     points = sample[view][nodes]
     n_near = min(_NEIGHBOURS + 1, len(nodes))  # a node is its own nearest
+    mask = 2 ** len(nodes).bit_length() - 1
 
     def nearest(block: Block) -> tuple[Ints, Singles]:
-        return _least(squared_distances(block[view], points), n_near)
+        x = block[view]
+        runs = blocks(len(x), len(nodes), cached=True)
+        keys = np.vstack([_least(squared_distances(x[run], points), n_near, mask) for run in runs])
+        return keys & mask, (keys & ~mask).view(np.float32)
 
     reach = np.sqrt(sample[nearest][1][nodes].max(axis=1)) + 1e-3
 
@@ -34,17 +40,21 @@ def graph(view: View, sample: Block, nodes: Ints) -> View:
     return unit(lambda block: (block[links] @ on_nodes) / block[links].sum(axis=1)[:, None], sample)
 
 
-def _least(distances: Singles, n: int) -> tuple[Ints, Singles]:
-    """The places and the values of each row's `n` least, to three digits.
-
-    With its place in its last bits, a distance sorts as an integer, far faster than by argsort.
-    """
-    mask = 2 ** distances.shape[1].bit_length() - 1
-    keys = distances.view(np.int32)
-    keys &= ~mask
-    keys |= np.arange(distances.shape[1], dtype=np.int32)
-    keys.partition(n - 1, axis=1)
-    return keys[:, :n] & mask, (keys[:, :n] & ~mask).view(np.float32)
+@compiled
+def _least(distances: Singles, n: int, mask: int) -> Ints:
+    """Each row's `n` least, as integers that have the column in their last bits."""
+    least = np.empty((len(distances), n), np.int32)
+    for row in range(len(distances)):
+        keys, found = distances[row].view(np.int32), np.int32(-1)
+        for column in range(len(keys)):
+            keys[column] = keys[column] & ~mask | column
+        for turn in range(n):
+            # Compilers vectorize a minimum. Unsigned, the keys found so far wrap around to the top.
+            gap = np.uint32(2**32 - 1)
+            for column in range(len(keys)):
+                gap = min(gap, np.uint32(np.int32(keys[column] - np.int32(found + 1))))
+            least[row, turn] = found = np.int32(found + 1 + gap)
+    return least
 
 
 def _smooth_axes(links: Matrix) -> Singles:

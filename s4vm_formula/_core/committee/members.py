@@ -1,11 +1,11 @@
 """Who sits on the committee."""
 
-SEARCH = "low-density search"
+SEARCH, OWN_KERNEL = "low-density search", "model's kernel"
 
 # What each member finds, in a summary's words, and its weight before the labels are seen.
 MEMBERS: dict[str, tuple[str, float]] = {
     SEARCH: ("a gap in which few rows lie", 1.6),
-    "model's kernel": ("the model's own kernel", 0.5),
+    OWN_KERNEL: ("the model's own kernel", 0.5),
     "whitened linear": ("a flat boundary", 1.5),
     "first axes": ("the directions in which the rows spread most", 1),
     "whitened radial": ("a curved boundary", 1),

@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..arrays import Floats, Ints, Singles
-from ..svm.kernels import squared_distances
+from ..svm.kernels import decay, squared_distances
 from .labels import Labels
 from .ridge import fit_ridge
 
@@ -21,7 +21,7 @@ _GENTLE, _SHARP, _MIXED = 0.2, 0.5, 0.15  # powers of the mean squared gradient
 
 
 def laplace(a: Singles, b: Singles) -> Singles:
-    return np.asarray(3 * np.exp(np.maximum(np.sqrt(squared_distances(a, b)) / -2, -40)))
+    return 3 * decay(np.sqrt(squared_distances(a, b)), 0.5)
 
 
 def learn_stretches(
@@ -62,7 +62,7 @@ def _gradient_form(x: Singles, labels: Labels) -> Floats:
     classes first makes the cost independent of their number.
     """
     distances = np.sqrt(squared_distances(x, x))
-    kernel = 3 * np.exp(np.maximum(distances / -2, -40))
+    kernel = 3 * decay(distances.copy(), 0.5)
     duals = fit_ridge(kernel, labels, [_NOISE]).duals
     pull = np.divide(kernel / 2, distances, out=np.zeros(kernel.shape), where=distances > 3e-3)
     own = pull @ duals

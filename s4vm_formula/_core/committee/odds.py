@@ -42,7 +42,7 @@ def learn_odds(committee: Committee, roles: Roles, options: Options) -> Odds:
         logits = temperature * committee.joint(opinions + offsets)
         biases += _with_shares(logits, roles.class_prior)
     elif roles.is_tilted:
-        classes = committee.labels.classes[committee.scored]
+        classes = committee.labels.classes
         biases += _with_shares(
             temperature * committee.left_out.T, np.bincount(classes) / len(classes)
         )
@@ -57,7 +57,7 @@ def probabilities(logits: Singles | Floats) -> Floats:
 
 def _temperature(committee: Committee) -> float:
     """A usual value for such labels and such an error, refitted to the left-out scores."""
-    labels, scores = committee.labels.take(committee.scored), committee.left_out
+    labels, scores = committee.labels, committee.left_out
     usual = 2.4 * (len(labels) / 30) ** 0.11 * (labels.n_classes / 2) ** 0.59
     usual *= (committee.error + 0.1) ** -0.24
     steps = np.linspace(-1.5, 1.5, 31)

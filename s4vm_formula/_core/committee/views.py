@@ -13,7 +13,7 @@ from ..svm.geometry import Geometry
 
 View: TypeAlias = Callable[["Block"], Any]
 
-_MOST_COLUMNS, _MOST_AXES = 700, 256
+_MOST_COLUMNS, _MOST_AXES = 512, 256
 _MOST_STEPS, _STEPS_PER_COLUMN = 512, 7
 _LEVEL, _TWO_LEVELS = 1.2, 2.0  # what a level's column counts for, beside a standardized number
 _NORMAL_SCORES = np.linspace(-2.05, 2.05, 9)  # from the 2nd percentile to the 98th
@@ -55,7 +55,7 @@ def learn_columns(sample: Block) -> Columns:
         with np.errstate(over="ignore"):
             return np.clip((own - low) / span, -_FARTHEST, _FARTHEST, dtype=np.float32)
 
-    x, is_number = sample[within_range], sample.x.scalable[kept]
+    x, is_number = sample[within_range], sample.x.scalable[kept] | (span > 2)
     is_level = ((x == 0) | (x == 1)).all(axis=0) & (is_number | (low == 0))
     numbers = np.flatnonzero(is_number & ~is_level)
     levels, factors = _level_columns(x, is_level, span * (~is_number & ~is_level & x.any(axis=0)))

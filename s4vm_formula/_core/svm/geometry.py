@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Flags, Ints, Matrix, Singles, sampled
 from ..blocks import blocks
 from ..workers import Workers
-from .kernels import Kernel, squared_distances
+from .kernels import Kernel, decay, squared_distances
 
 MAX_ROWS = 2**14  # the solver packs a row's number and its score into 32 bits
 _LANES = 32  # the solver's vectorized loops have no slow tail at multiples of this
@@ -54,9 +54,7 @@ class Geometry:
                 np.multiply(source[block], -0.5, out=matrix[block])
             elif kernel.name == "radial":
                 with np.errstate(over="ignore"):
-                    exponents = source[block] * -min(kernel.gamma, 1e30)
-                # Below this, products become subnormal, which processors handle very slowly.
-                np.exp(np.maximum(exponents, -40, out=exponents), out=matrix[block])
+                    matrix[block] = decay(source[block].copy(), min(kernel.gamma, 1e30))
             else:
                 matrix[block, :n] = kernel.between(source[block], source)
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from ..arrays import Floats, Matrix, dense, ends_of
+from ..arrays import Floats, Matrix, Singles, dense, ends_of
 
 # libsvm and our solver both hold kernel values in float32, and sum many of them.
 MAX_KERNEL_VALUE = 1e30
@@ -67,7 +67,13 @@ def squared_distances(a: Matrix, b: Matrix) -> Any:
         left = np.column_stack([a, row_norms(a, squared=True), np.ones(len(a), a.dtype)])
         right = np.column_stack([-2 * b, np.ones(len(b), b.dtype), row_norms(b, squared=True)])
         values = left @ right.T
-    return np.maximum(values, 0, out=values)
+    return np.abs(values, out=values)  # rounding can pass 0
+
+
+def decay(distances: Singles, rate: float) -> Singles:
+    """exp(-rate * distances), in place. It stops short of subnormal numbers, which are slow."""
+    distances *= -rate
+    return np.exp(distances.clip(-40, 0, out=distances), out=distances)
 
 
 def offsets(x: Matrix) -> Floats:

@@ -23,7 +23,7 @@ def _from_1(document: Document) -> None:
 
 
 def _from_2(document: Document) -> None:
-    document["training"]["left_out"] = None
+    document["training"] |= {"left_out": None, "groups": None}
     document["training"]["response"]["marker"] = None
     document["fit"] |= {"certainty": None, "surrogate": None}
 

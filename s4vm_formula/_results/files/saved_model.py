@@ -45,6 +45,7 @@ def _write_training(training: Training) -> dict[str, Any]:
         "n_omitted": training.n_omitted,
         "has_all_rows": training.has_all_rows,
         "weights": training.rows.weights,
+        "groups": training.rows.groups,
         "variables": _write_variables(training),
         "left_out": _write_left_out(training.left_out),
     }
@@ -59,9 +60,10 @@ def _read_training(saved: dict[str, Any]) -> Training:
     expect(complete.sum() == np.isnan(y).sum(), "a flag for each unlabeled row")
     weights = None if saved["weights"] is None else floats(saved["weights"], len(y))
     expect(weights is None or (weights[~np.isnan(y)] > 0).all(), "positive weights")
+    groups = None if saved["groups"] is None else floats(saved["groups"], len(y), finite=False)
     index = read_index(saved["index"], len(y))
     return Training(
-        rows=dataset_of(design, response, x, y, index=index, weights=weights),
+        rows=dataset_of(design, response, x, y, index=index, weights=weights, groups=groups),
         type=one(str, saved["type"]),
         formula=None if saved["formula"] is None else one(str, saved["formula"]),
         design=design,

@@ -9,7 +9,7 @@ from ..._core.arrays import NO_ROWS
 from ..._fitting.fit import Fit
 from ..._tables.training import Training
 
-_REASON = "This model was saved with `rows=False`, which keeps only its support vectors."
+_REASON = "This model was saved with `rows=False`, which keeps only the rows that predict."
 
 
 def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
