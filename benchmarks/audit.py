@@ -64,7 +64,8 @@ def measure_audits(name: str, size: str) -> dict[str, float]:
     if len(truth) < 1.5 * N_AUDITED:
         return {"audits": 0}
     is_right, shares = model.transduction == truth, truth.value_counts(normalize=True)
-    gain = is_right.mean() - np.mean(model.baseline.transduction == truth)
+    # From counts: the true gain can be an interval's very end, which rounding would pass.
+    gain = (is_right.sum() - np.sum(model.baseline.transduction == truth)) / len(truth)
     found = []
     for seed in random_for(name, size, "audits").integers(2**32, size=N_AUDITS):
         audit = model.audit(truth[model.audit_rows(N_AUDITED, random_state=seed).index])
