@@ -29,12 +29,16 @@ class Odds(NamedTuple):
 
 
 def learn_odds(committee: Committee, roles: Roles, options: Options) -> Odds:
-    temperature = _temperature(committee)
+    temperature, left_out = _temperature(committee), committee.left_out.T
     opinions = committee.opinions(committee.sample)[:, :, len(committee.labels) :]
     offsets = np.zeros((*opinions.shape[:2], 1), dtype=np.float32)
     biases, counts = 0 * offsets[0], np.bincount(roles.known)
     if balance := given_balance(roles, options):
         offsets[:, :, 0] = [-prices_for(-own, *balance) for own in opinions]
+    elif options.is_balanced:
+        # A ridge follows its own rows too closely for weights alone to level the classes.
+        offsets -= np.average(left_out, 1, committee.labels.weights)[:, None]
+        left_out = left_out + offsets[0]
     elif not roles.is_tilted and counts.max() <= _EVEN * counts.min():
         logits = temperature * committee.joint(opinions)
         offsets += _toward_unlabeled_shares(logits, counts.mean()) / temperature
@@ -43,9 +47,7 @@ def learn_odds(committee: Committee, roles: Roles, options: Options) -> Odds:
         biases += _with_shares(logits, roles.class_prior)
     elif roles.is_tilted:
         classes = committee.labels.classes
-        biases += _with_shares(
-            temperature * committee.left_out.T, np.bincount(classes) / len(classes)
-        )
+        biases += _with_shares(temperature * left_out, np.bincount(classes) / len(classes))
     return Odds(offsets, temperature, biases)
 
 
