@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from s4vm_formula._core.compiled import _announce
+
 SUM = """
 from s4vm_formula._core.compiled import compiled
 
@@ -25,7 +27,8 @@ def run(code, **environment):
 
 def test_a_formula_is_fitted_without_the_jit_and_without_matplotlib():
     code = """if True:
-        import sys, s4vm_formula
+        import sys, s4vm_formula, s4vm_formula.rbridge
+        assert "rpy2" not in sys.modules, "importing never starts R"
         s4vm_formula.s4vm([[0], [1]], [0, 1])
         assert "formulaic" not in sys.modules, "only a formula needs it"
         table = {"y": ["low", None, None, "high"], "a": [0, 1, 8, 9]}
@@ -59,10 +62,12 @@ def test_a_corrupt_cache_is_replaced(suffix, compile_afresh):
         assert (add(1, 2), len(add.stats.cache_hits)) == (3, expected_hits)
 
 
-def test_a_process_says_so_once_if_it_has_to_compile(tmp_path):
-    (script := tmp_path / "sum.py").write_text(SUM + "add(1, 2), add(1.0, 2.0)")
-    said = [subprocess.run([sys.executable, script], capture_output=True).stderr for _ in range(2)]
-    assert (said[0].count(b"Compiling the solver"), said[1]) == (1, b"")
+def test_a_process_says_so_once_if_it_has_to_compile(compile_afresh, capfd):
+    for expected in 1, 0:
+        _announce.cache_clear()  # as in a new process
+        add = compile_afresh()
+        assert (add(1, 2), add(1.0, 2.0)) == (3, 3)
+        assert capfd.readouterr().err.count("Compiling the solver") == expected
 
 
 def test_a_full_disk_costs_only_the_cache(compile_afresh, monkeypatch):

@@ -1,8 +1,5 @@
 """`to_r` and `from_r` keep predictions, and rpy2's objects are read with their NAs."""
 
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -197,8 +194,3 @@ def test_a_column_of_vectors_crosses_both_ways(embedded):
 def test_errors_reach_the_embedded_r(embedded):
     caught = embedded("tryCatch(s4vm(Species ~ ., iris, n.starts = 0), error = conditionMessage)")
     assert caught[0].startswith("`n.starts` must be")
-
-
-def test_importing_never_starts_r():
-    code = "import sys, s4vm_formula.rbridge; sys.exit('rpy2' in sys.modules)"
-    subprocess.run([sys.executable, "-c", code], check=True)

@@ -61,6 +61,8 @@ def _frame(frame: Any) -> pd.DataFrame:
 
 
 def _cells(vector: Any) -> Any:
+    if tuple(vector.rclass) == ("numeric",):  # each call to R is slow, and tables can be wide
+        return np.where(np.isnan(plain := _doubles(vector)), np.nan, plain)
     for r_class in _METHOD_HOMES.keys() & set(vector.rclass):
         if not _r("requireNamespace", _METHOD_HOMES[r_class], quietly=True)[0]:
             raise TypeError(f"Install R's package {_METHOD_HOMES[r_class]} to read {r_class}.")
