@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.options import Options
+from .._core.options import ROW_ARGUMENTS, Options
 from .._fitting.arrays import fit_and_warn
 from .._fitting.rows.dataset import Dataset
 from .._results.model import S4VM
@@ -129,34 +129,13 @@ def s4vm(
 
 
 def prepare(
-    x: Any = None,
-    y: Any = None,
-    *,
-    formula: Any = None,
-    data: Any = None,
-    unlabeled: Any = None,
-    subset: Any = None,
-    na_action: str = "omit",
-    weights: Any = None,
-    groups: Any = None,
-    unlabeled_label: Any = None,
-    **arguments: Any,
+    x: Any = None, y: Any = None, *, formula: Any = None, **arguments: Any
 ) -> tuple[Training, Dataset, Options]:
     """Check the arguments of `s4vm` and read its rows. The options have their type resolved."""
+    on_rows = {name: arguments.pop(name) for name in ROW_ARGUMENTS if name in arguments}
     options = read_options(arguments)
     x, y, formula = (from_formulaic(from_rpy2(given)) for given in (x, y, formula))
     if (x is None) == (formula is None) or not isinstance(formula, str | None):
         raise TypeError("Give one formula or one matrix, as in s4vm('y ~ .', df) or s4vm(x, y).")
-    training = read_training(
-        x if formula is None else formula,
-        y,
-        data=data,
-        unlabeled=unlabeled,
-        type=options.type,
-        subset=subset,
-        na_action=na_action,
-        weights=weights,
-        groups=groups,
-        unlabeled_label=unlabeled_label,
-    )
+    training = read_training(x if formula is None else formula, y, type=options.type, **on_rows)
     return training, training.rows, replace(options, type=training.type)

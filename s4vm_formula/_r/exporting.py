@@ -27,7 +27,7 @@ def export_model(model: S4VM) -> bytes:
             "about": _about(training),
             "formula": _formula(training) if design.coding or design.source == "formula" else None,
             "variables": {"fills": fills, "units": design.units},
-            "labeled": _labeled(training, fit.options.regresses) if fit.options.fitted else None,
+            "labeled": _labeled(model) if fit.options.fitted else None,
         }
     )
 
@@ -45,13 +45,10 @@ def _about(training: Training) -> RList:
     } | ({} if training.response.marker is None else {"marker": training.response.marker})
 
 
-def _labeled(training: Training, regresses: bool) -> RList:
-    rows = np.flatnonzero(~np.isnan(training.rows.y) | (training.response.form == "inlier"))
-    return {
-        "x": describe_matrix(training.rows.x[rows]),
-        "y": training.rows.y[rows] if regresses else None,
-        "names": _names(training.rows.index[rows]),
-    }
+def _labeled(model: S4VM) -> RList:
+    (x, index), rows = model._labeled_rows(), model._training.rows
+    y = rows.y[rows.labeled] if model._fit.options.regresses else None
+    return {"x": describe_matrix(x), "y": y, "names": _names(index)}
 
 
 def _names(index: Iterable[object]) -> list[str]:

@@ -21,8 +21,8 @@ from .._tables.design.design import Design
 from .._tables.design.filling import MISSING_LEVEL, Fill
 from .._tables.design.model_frame import plain_variables
 from .._tables.design.predictors import Predictor
-from .._tables.formula.expressions import Name, names_in
 from .._tables.formula.syntax import parse_expression
+from .._tables.formula.terms import Terms
 from .._tables.response.response import Form, Response
 from .._tables.training import Training, dataset_of
 from .exporting import plain_sum
@@ -136,12 +136,10 @@ def _design(sent: RList, n_columns: int) -> Design:
     coding = _coding(sent["formula"])
     if len(coding.column_names()) != n_columns:
         raise ValueError("Cannot read the R object. Its formula gives other columns in Python.")
-    predictors = coding.predictors
-    variables = tuple(dict.fromkeys(name for p in predictors for name in names_in(p.expression)))
-    is_sum = coding.terms == tuple((i,) for i in range(len(predictors)))
-    are_numbers = all(p.kind == "number" and isinstance(p.expression, Name) for p in predictors)
-    is_plain = is_sum and are_numbers and len(variables) == n_columns
-    return Design(variables, "formula", None if is_plain else coding)
+    terms = Terms(None, tuple(p.expression for p in coding.predictors), coding.terms)
+    are_numbers = all(p.kind == "number" for p in coding.predictors)
+    is_plain = terms.are_plain_columns and are_numbers and len(terms.variables) == n_columns
+    return Design(terms.variables, "formula", None if is_plain else coding)
 
 
 def _with_variables(design: Design, sent: RList) -> Design:

@@ -94,8 +94,7 @@ class Elements:
         if not self._fit.options.fitted:
             return None
         x, index = self._labeled_rows()
-        everywhere = np.ones(len(index), dtype=bool)
-        return self._training.response.decode(self._fit.predict(x), index, everywhere)
+        return self._training.response.decode(self._fit.predict(x), index)
 
     @cached_property
     def decision_values(self) -> pd.DataFrame | None:

@@ -16,8 +16,8 @@ def tabulate_held_out(training: Training, held_out: HeldOut | None) -> pd.DataFr
     response, index = training.response, training.rows.index.take(held_out.rows)
     true = np.nan_to_num(training.rows.y[held_out.rows], nan=1)  # one class: all are inside
     columns = {
-        name: response.decode(values, index, np.ones(len(index), dtype=bool)).array
-        for name, values in (("true", true), ("predicted", held_out.predicted))
+        "true": response.decode(true).array,
+        "predicted": response.decode(held_out.predicted).array,
     }
     shares = () if held_out.probabilities is None else held_out.probabilities.T
     by_class = {f"probability_{response.level_names[code]}": p for code, p in enumerate(shares)}

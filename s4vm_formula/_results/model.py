@@ -57,9 +57,7 @@ class S4VM(Elements):
                 the row no prediction, or "ignore" to predict with none of the factor's levels.
         """
         values, index = self._training.design.apply(self._fit.predict, newdata, unseen)
-        complete = ~np.isnan(values)
-        values = values[complete]
-        return self._training.response.decode(values, index, complete)
+        return self._training.response.decode(values, index)
 
     def decision_function(self, newdata: Any, *, unseen: str = "error") -> pd.DataFrame:
         """A column "A/B" for each pair of classes, positive for A; else the column "decision"."""
@@ -272,12 +270,11 @@ class S4VM(Elements):
         if not self._training.has_all_rows:
             raise ValueError(f"The model has no `{member}`, as it was saved with `rows=False`.")
 
-    @property
-    def _for_unlabeled(self) -> "partial[pd.Series[Any]]":
+    def _for_unlabeled(self, values: Any) -> "pd.Series[Any]":
         """Turns values for the complete unlabeled rows into a Series over all of them."""
-        training = self._training
-        index, complete = training.unlabeled_index, training.unlabeled_complete
-        return partial(training.response.decode, index=index, complete=complete)
+        spread = np.full(len(self._training.unlabeled_index), np.nan)
+        spread[self._training.unlabeled_complete] = values
+        return self._training.response.decode(spread, self._training.unlabeled_index)
 
 
 def load(path: FilePath) -> S4VM:

@@ -94,7 +94,7 @@ def test_the_response_chooses_the_type_and_comes_back(y, type, names):
     assert (training.type, training.response.level_names) == (type, names)
     response = read_response(as_json(write_response(training.response)))
     labeled = ~np.isnan(training.rows.y)
-    decoded = response.decode(training.rows.y[labeled], training.rows.index, labeled)
+    decoded = response.decode(training.rows.y, training.rows.index)
     assert decoded[labeled].tolist() == pd.Series(y)[labeled].tolist()
     assert decoded[~labeled].isna().all()
     np.testing.assert_array_equal(response.read(y), training.rows.y)

@@ -2,13 +2,10 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any, cast
 
 import numpy as np
-import pandas as pd
 
-from ..._core.arrays import Floats
 from ..._core.messages import warn
 from ..._core.options import Options
 from ..._fitting.arrays import fit_and_warn
@@ -20,7 +17,6 @@ from ..._fitting.rows.dataset import Dataset
 from ..._fitting.trials import run_trials
 from ..._results.model import S4VM
 from ..._results.tuning import Tuning
-from ..._tables.response.response import Response
 from ..fit import prepare, s4vm
 from .grid import list_settings, read_ranges, with_setting
 from .performances import Scorer
@@ -80,7 +76,7 @@ def tune(
     truths = [validation.y if validation else dataset.y[split.held_out] for split in splits]
     measure = options.measure if control.error_fun is None else control.error_fun
     check_measure(measure, options, truths)
-    scorer = Scorer(truths, control, measure, partial(_decode, training.response))
+    scorer = Scorer(truths, control, measure, training.response.decode)
 
     answers = run_trials(dataset, splits, validation.x if validation else None, candidates, seeds)
     table = scorer.table(settings, answers)
@@ -146,7 +142,3 @@ def _refuse_untunable(dataset: Dataset, options: Options) -> None:
     if not (options.classifies or options.regresses):
         raise ValueError("`tune` needs a response to score, and one-classification has none.")
     plan_folds(dataset, options)  # so that the best model's `cross` cannot fail after the search
-
-
-def _decode(response: Response, codes: Floats) -> "pd.Series[Any]":
-    return response.decode(codes, pd.RangeIndex(len(codes)), np.ones(len(codes), dtype=bool))

@@ -100,7 +100,9 @@ class Audit:
 
     def __repr__(self) -> str:
         shares = self.shares.to_string(float_format="{:.1%}".format)
-        return "\n\n".join([*(textwrap.fill(text, 88) for text in self._paragraphs()), shares])
+        title = "The true shares of the classes, with 95% intervals:"
+        paragraphs = " ".join(self._findings()), self._on_accepting(0.95), title
+        return "\n\n".join([*(textwrap.fill(text, 88) for text in paragraphs), shares])
 
     @property
     def _is_right(self) -> Flags:
@@ -129,11 +131,6 @@ class Audit:
     def _curve(self) -> tuple[Floats, Floats]:
         ranks, is_wrong, n_rows = self._sample
         return (ranks + 1) / n_rows, np.cumsum(~is_wrong) / np.arange(1, len(ranks) + 1)
-
-    def _paragraphs(self) -> Iterator[str]:
-        yield " ".join(self._findings())
-        yield self._on_accepting(0.95)
-        yield "The true shares of the classes, with 95% intervals:"
 
     def _findings(self) -> Iterator[str]:
         (estimate, low, high), gain = self.accuracy, self.gain

@@ -25,13 +25,13 @@ def table_of(training: Training, rows: Ints, **columns: Any) -> pd.DataFrame:
 def next_labels(training: Training, fit: Fit, n: int, exclude: Any) -> pd.DataFrame:
     rows, scores = rows_to_ask(training.rows, fit.options, n, _excluded(training, exclude))
     codes = fit.transduction[np.searchsorted(training.rows.unlabeled, rows)]
-    return table_of(training, rows, label=_labels(training, codes), score=scores)
+    return table_of(training, rows, label=training.response.decode(codes).array, score=scores)
 
 
 def suspect_labels(training: Training, fit: Fit, n: int) -> pd.DataFrame:
     rows, others, scores = labels_to_check(training.rows, fit.options, n)
-    label, suggested = (_labels(training, codes) for codes in (training.rows.y[rows], others))
-    return table_of(training, rows, label=label, suggested=suggested, score=scores)
+    label, suggested = map(training.response.decode, (training.rows.y[rows], others))
+    return table_of(training, rows, label=label.array, suggested=suggested.array, score=scores)
 
 
 def audit_rows(training: Training, n: int, seed: int | None) -> pd.DataFrame:
@@ -73,7 +73,7 @@ def label_table(training: Training, fit: Fit) -> pd.DataFrame:
         codes[inferred], source[inferred], changed[inferred] = labels, 1, labels != plain
         unfamiliar[inferred] = Familiarity.of(dataset, fit).scores()
     columns = {
-        "label": _labels(training, codes),
+        "label": training.response.decode(codes).array,
         "source": pd.Categorical.from_codes(source, pd.Index(["given", "inferred", "left out"])),
         "changed": changed,
         "probability": probability,
@@ -89,11 +89,6 @@ def _inferred(training: Training, fit: Fit) -> Inferred:
     if certainty is None:
         certainty = certainty_of(training.rows, fit.options, fit.transduction)
     return Inferred(fit.transduction, fit.baseline.transduction, certainty)
-
-
-def _labels(training: Training, codes: Any) -> Any:
-    is_known = ~np.isnan(codes)
-    return training.response.decode(codes[is_known], pd.RangeIndex(len(codes)), is_known).array
 
 
 def _warn_if_shared(names: "pd.Index[Any]", index: "pd.Index[Any]") -> None:

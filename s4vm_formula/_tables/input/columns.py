@@ -91,7 +91,7 @@ class Column:
 
     def without_unused_levels(self) -> "Column":
         used = self.counts() > 0
-        levels = tuple(level for level, keep in zip(self.levels, used, strict=True) if keep)
+        levels = tuple(compress(self.levels, used))
         return Column(translate(self.values, np.cumsum(used) - 1), self.kind, levels)
 
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Floats
+from ..._core.arrays import Floats
 from ..._core.messages import listed, quoted
 from ..formula.evaluation import evaluate
 from ..formula.expressions import Expression, Name, names_in
@@ -34,18 +34,11 @@ class Response:
     def level_names(self) -> tuple[str, ...]:
         return tuple(map(level_name, self.levels))
 
-    def decode(self, values: Any, index: "pd.Index[Any]", complete: Flags) -> "pd.Series[Any]":
-        """One entry per row of `index`, from the codes or numbers of the complete rows.
-
-        In one-classification, a value above zero (or True) marks an inlier.
-        """
-        if self.form == "number":
-            numbers = np.full(len(index), np.nan)
-            numbers[complete] = values
-            return pd.Series(numbers, index=index, name=self.name)
-        codes = np.full(len(index), -1)
-        codes[complete] = np.asarray(values) > 0 if self.form == "inlier" else values
-        return pd.Series(self._classes(codes), index=index, name=self.name)
+    def decode(self, values: Any, index: "pd.Index[Any] | None" = None) -> "pd.Series[Any]":
+        """From codes or numbers, with NaN for none. In one-classification, 1 marks an inlier."""
+        if self.form != "number":
+            values = self._classes(np.nan_to_num(values, nan=-1).astype(np.intp))
+        return pd.Series(values, index, name=self.name, copy=True)
 
     def _classes(self, codes: Any) -> Any:
         levels = [False, True] if self.form == "inlier" else list(self.levels)
