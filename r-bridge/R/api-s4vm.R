@@ -49,10 +49,11 @@
 #'   \item{`risk.aversion`}{How many rows put right it takes to outweigh one made wrong: the
 #'     paper's lambda, by default 3.}
 #'   \item{`search`}{`"sampling"` or `"annealing"`.}
-#'   \item{`search.kernel`}{The kernel to search in: `"learned"` from all rows, or the `"same"` as
-#'     the model's. By default it is learned, unless `balance` or `cost.unlabeled` is a number.}
-#'   \item{`n.starts`}{The search's starting points: 100, or in a learned kernel three for each
-#'     separator (one with six classes or more).}
+#'   \item{`search.kernel`}{`"learned"`: a committee of experts, of which the search is one.
+#'     `"same"`: the search alone, in the model's kernel. By default it is learned, unless `balance`
+#'     or `cost.unlabeled` is a number.}
+#'   \item{`n.starts`}{The search's starting points: 100 on its own, and in the committee 10 (5
+#'     with more than two classes, 30 for annealing).}
 #'   \item{`n.separators`}{The most separators to keep.}
 #'   \item{`search.rows`}{The most unlabeled rows to search on. All of them are labeled.}
 #'   \item{`random.state`}{A seed, in place of one drawn from R's generator. It gives the result
@@ -77,7 +78,7 @@
 #' \item{baseline}{The plain SVM on the labeled rows, with the same scaling and methods.}
 #' \item{separators}{The plausible separators: their `labels`, `objective` and `weight`.}
 #' \item{safety}{`n.changed`, `worst.case.gain`, `fell.back` and `reason`.}
-#' \item{search.kernel}{The weight of each candidate in a learned kernel, heaviest first.}
+#' \item{search.kernel}{The weight of each member of the committee, heaviest first.}
 #' \item{out.of.fold}{With `cross`, each labeled row's `fold`, its `true` response and the
 #'   `predicted` one; with `probability` too, a column such as `probability.yes` for each class.}
 #' \item{by.class}{With `cross`, a `table` of each class's recall and precision, and a `note` on

@@ -88,7 +88,7 @@ A list of class \code{s4vm} with the fields of an \code{\link[e1071:svm]{e1071::
 \item{baseline}{The plain SVM on the labeled rows, with the same scaling and methods.}
 \item{separators}{The plausible separators: their \code{labels}, \code{objective} and \code{weight}.}
 \item{safety}{\code{n.changed}, \code{worst.case.gain}, \code{fell.back} and \code{reason}.}
-\item{search.kernel}{The weight of each candidate in a learned kernel, heaviest first.}
+\item{search.kernel}{The weight of each member of the committee, heaviest first.}
 \item{out.of.fold}{With \code{cross}, each labeled row's \code{fold}, its \code{true} response and the
 \code{predicted} one; with \code{probability} too, a column such as \code{probability.yes} for each class.}
 \item{by.class}{With \code{cross}, a \code{table} of each class's recall and precision, and a \code{note} on
@@ -119,10 +119,11 @@ labeled ones: the paper's beta. The default, \code{"auto"}, allows for shares th
 \item{\code{risk.aversion}}{How many rows put right it takes to outweigh one made wrong: the
 paper's lambda, by default 3.}
 \item{\code{search}}{\code{"sampling"} or \code{"annealing"}.}
-\item{\code{search.kernel}}{The kernel to search in: \code{"learned"} from all rows, or the \code{"same"} as
-the model's. By default it is learned, unless \code{balance} or \code{cost.unlabeled} is a number.}
-\item{\code{n.starts}}{The search's starting points: 100, or in a learned kernel three for each
-separator (one with six classes or more).}
+\item{\code{search.kernel}}{\code{"learned"}: a committee of experts, of which the search is one.
+\code{"same"}: the search alone, in the model's kernel. By default it is learned, unless \code{balance}
+or \code{cost.unlabeled} is a number.}
+\item{\code{n.starts}}{The search's starting points: 100 on its own, and in the committee 10 (5
+with more than two classes, 30 for annealing).}
 \item{\code{n.separators}}{The most separators to keep.}
 \item{\code{search.rows}}{The most unlabeled rows to search on. All of them are labeled.}
 \item{\code{random.state}}{A seed, in place of one drawn from R's generator. It gives the result

@@ -101,14 +101,15 @@ def s4vm(
         class_prior: The class shares of the unlabeled rows, by class, if they are known.
         risk_aversion: The paper's lambda: how many labels put right outweigh one made wrong.
         search: How separators are found: "sampling" or "annealing".
-        search_kernel: The kernel in which they are found: "learned" from all rows, or the "same"
-            as the model's. "auto" is "same" if `balance` or `cost_unlabeled` is a number.
+        search_kernel: "learned": a committee of experts, of which the search is one. "same": the
+            search alone, in the model's kernel. "auto" is "same" if `balance` or `cost_unlabeled`
+            is a number.
         metric: What the guarantee and all scores are about: "accuracy", or "balanced_accuracy"
             for rare classes.
-        n_starts: The search's starting points, the paper's N: 100, or in a learned kernel three
-            for each separator (one with six classes or more).
-        n_separators: The most separators to keep, the paper's T: 10, or 3 for annealing, and
-            in a learned kernel one more for each plausible candidate kernel.
+        n_starts: The search's starting points, the paper's N: 100 on its own, and in the committee
+            10 (5 with more than two classes, 30 for annealing).
+        n_separators: The most separators to keep, the paper's T: 10, or 3 for annealing. The
+            committee keeps every member whose weight is near the largest.
         search_rows: With more unlabeled rows than this, the search uses a sample of this size.
         random_state: One seed gives one result, at any `n_jobs`.
         n_jobs: The number of threads; by default all cores.

@@ -100,7 +100,7 @@ class S4VM(Elements):
 
     @property
     def search_kernel(self) -> "pd.Series[float] | None":
-        """The weight of each candidate in the learned kernel, heaviest first; None if unlearned."""
+        """The weight of each member of the committee, heaviest first; None if there was none."""
         found = self._fit.separators
         if found is None or found.kernel_weights is None:
             return None
