@@ -49,8 +49,10 @@ next.labels <- function(model, data, n = 10, y = NULL, unlabeled = NULL, weights
     exclude = which(is_excluded(exclude, own)[given$complete]) - 1
   )
   rows <- given$complete[asked$rows + 1]
-  label <- if (has_fitted_rows(given)) {
-    na.omit(given$model$transduction)[match(rows, given$inferred)]
+  inferred <- na.omit(given$model$transduction)
+  has_names <- identical(names(inferred), rownames(given$problem$x)[given$inferred])
+  label <- if (has_fitted_rows(given) || (has_names && has_plain_labels(given))) {
+    inferred[match(rows, given$inferred)]
   } else {
     predict_matrix(given$model, given$problem$x[rows, , drop = FALSE])
   }
@@ -138,6 +140,7 @@ read_advised <- function(asked, model, data, y, unlabeled, weights) {
     fail("No row of `data` has a label. If it has no column for the response, pass them as `y`.")
   }
   if (!is.null(unlabeled)) x <- rbind(x, new_matrix(model, unlabeled, "unlabeled"))
+  refuse_infinite(x)
   scalable <- if (is.null(model[["scalable"]])) model$scaled else model$scalable
   problem <- new_problem(x, y, n_data, scalable, NULL, model)
   values <- read_row_values(row_values_in(weights = weights), data, unlabeled)
@@ -165,12 +168,12 @@ is_excluded <- function(exclude, own) {
   paste(own$from, own$row) %in% paste(exclude$from, as.integer(exclude$row))
 }
 
-# The support vectors tell whether these are the rows of the fit, in its order. A fit that took its
-# unlabeled rows apart, as those of caret and mlr3 do, had them last.
+# The support vectors and the plain SVM's labels tell whether these are the rows of the fit, in its
+# order. A fit that took its unlabeled rows apart, as those of caret and mlr3 do, had them last.
 has_fitted_rows <- function(given) {
   model <- given$model
-  if (length(given$inferred) != sum(!is.na(model$transduction))) return(FALSE)
-  some <- unique(round(seq(1, model$tot.nSV, length.out = 100)))
+  if (!has_plain_labels(given)) return(FALSE)
+  some <- spread_over(model$tot.nSV)
   vectors <- support_vectors(model)[some, , drop = FALSE]
   matches <- function(order) {
     rows <- order[model$index[some]]
@@ -180,6 +183,19 @@ has_fitted_rows <- function(given) {
   }
   matches(given$complete) || matches(c(setdiff(given$complete, given$inferred), given$inferred))
 }
+
+# After a fall back, no unlabeled row is a support vector. Rounding may move one on a boundary.
+has_plain_labels <- function(given) {
+  plain <- baseline_of(given$model)
+  labels <- na.omit(plain$transduction)
+  if (length(labels) != length(given$inferred)) return(FALSE)
+  some <- spread_over(length(labels))
+  rows <- given$problem$x[given$inferred[some], , drop = FALSE]
+  again <- predict_matrix(plain, rows, decision.values = TRUE)
+  all(again == labels[some] | rowSums(abs(attr(again, "decision.values")) < 1e-3) > 0)
+}
+
+spread_over <- function(n) round(seq(1, n, length.out = min(n, 500)))
 
 # For the inferred rows, the codes of their `labels` and of the `plain` SVM's, and `certainty`.
 inferred_of <- function(given) {
@@ -194,9 +210,11 @@ inferred_of <- function(given) {
   codes <- function(fit) as_numeric_codes(fit$transduction[is_inferred])
   certainty <- model[["certainty"]][is_inferred]
   if (is.null(certainty)) certainty <- ask_about("certainty", given, labels = codes(model))[[1]]
-  plain <- codes(if (is.null(model$baseline)) model else model$baseline)
+  plain <- codes(baseline_of(model))
   list(labels = codes(model), plain = plain, certainty = certainty, levels = model$levels)
 }
+
+baseline_of <- function(model) if (is.null(model$baseline)) model else model$baseline
 
 model_with_rows <- function(model, has_rows) {
   model <- engine_model(model)

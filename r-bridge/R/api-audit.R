@@ -94,6 +94,12 @@ plot.s4vm_audit <- function(x, precision = 0.95, ...) {
 
 # The answers as text, with their places among the inferred rows.
 read_answers <- function(labels, given) {
+  if (setequal(setdiff(names(labels), "from"), c("row", "label", "score"))) {
+    fail(
+      "`labels` is a table of next.labels(), whose rows are not random and so prove nothing. ",
+      "Draw them with audit.rows()."
+    )
+  }
   if (is.data.frame(labels) && all(c("row", "label") %in% names(labels))) {
     keys <- given$inferred
     labels <- setNames(labels$label, as.integer(labels$row))
@@ -112,6 +118,7 @@ read_answers <- function(labels, given) {
     "Pass the table of audit.rows() as `labels`, since several unlabeled rows have the name "
   )
   refuse(duplicated(names(labels)), "`labels` names a row twice: ")
-  answers <- as.character(unmarked(labels, given$model$marker))
-  list(places = match(names(labels), keys) - 1, labels = replace(answers, is.na(answers), ""))
+  answers <- unmarked(labels, given$model$marker)
+  answers <- replace(as.character(answers), is.na(answers) | is.na(as.character(answers)), "")
+  list(places = match(names(labels), keys) - 1, labels = answers)
 }

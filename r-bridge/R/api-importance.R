@@ -66,10 +66,9 @@ importance.s4vm <- function(model, data, y = NULL, ...) {
   # A function of two shuffled variables, such as log(a - b), may have no value or a new level.
   recoded <- function(column) {
     orders <- drawn$orders[, , column]
-    cells <- table[c(orders) + 1, column, drop = FALSE]
-    x <- suppressWarnings(new_matrix(
-      model, with_column(table[c(row(orders)), , drop = FALSE], column, cells), unseen = "missing"
-    ))
+    rows <- table[c(row(orders)), , drop = FALSE]
+    rows[, column] <- table[c(orders) + 1, column, drop = FALSE]
+    x <- suppressWarnings(new_matrix(model, rows, unseen = "missing"))
     x[is.infinite(x)] <- NA
     matrix(as_numeric_codes(predict_matrix(model, x)), nrow(table))
   }
@@ -100,11 +99,6 @@ own_columns <- function(model, names, sources) {
 
 variables_in <- function(model, data) {
   if (is.null(model$raw)) filled_table(model, data) else as_table(data)[model$raw$predictors]
-}
-
-with_column <- function(table, column, cells) {
-  table[, column] <- cells
-  table
 }
 
 #' @export

@@ -117,6 +117,8 @@ def test_answers_that_cannot_be_used_say_why(easy):
     ]:
         with pytest.raises(ValueError, match=cause):
             model.audit(truth[rows])
+    with pytest.raises(ValueError, match="table of `next_labels`, whose rows are not random"):
+        model.audit(model.next_labels())
     with pytest.raises(TypeError, match="must be a Series"):
         model.audit(["A", "B"])
     with pytest.raises(ValueError, match="`precision` must be a number between 0 and 1"):

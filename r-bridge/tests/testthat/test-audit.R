@@ -42,6 +42,21 @@ test_that("the table has every row in order, also from a model that has no certa
   )
 })
 
+test_that("unlabeled rows in another order are refused, also after a fall back", {
+  rows <- data.frame(a = c(1:20, 101:120), y = gl(2, 20))
+  rows$y[-c(1:3, 38:40)] <- NA
+  plain <- quick_s4vm(y ~ a, rows)
+  expect_true(plain$safety$fell.back)
+  expect_equal(label.table(plain, rows)$label, gl(2, 20))
+  expect_error(label.table(plain, rows[c(1:3, 37:4, 38:40), ]), "not the rows")
+})
+
+test_that("NaN among numbered answers is a blank", {
+  numbered <- transform(few, Species = as.numeric(Species))
+  fit <- suppressWarnings(quick_s4vm(factor(Species) ~ ., numbered))
+  expect_equal(audit(fit, numbered, c("20" = 1, "21" = NaN))$n.blank, 1)
+})
+
 test_that("an audit agrees with binom.test(), and accepts right rows", {
   checked <- audit.rows(model, few, 101, random.state = 1)
   expect_named(checked, "row")
@@ -62,6 +77,7 @@ test_that("an audit agrees with binom.test(), and accepts right rows", {
   expect_warning(accept(audit(model, few, checked[3:9, ])), "No row can be accepted")
   expect_error(audit(model, few, c("2" = "setosa")), "not one of the unlabeled rows.*'2'")
   expect_error(audit(model, few, checked[c(3, 3), ]), "twice")
+  expect_error(audit(model, few, next.labels(model, few)), "not random")
   withr::local_pdf(NULL)
   plot(result, 0.7)
   expect_lt(par("usr")[3], 0.7)

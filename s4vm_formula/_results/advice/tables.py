@@ -42,6 +42,11 @@ def audit_rows(training: Training, n: int, seed: int | None) -> pd.DataFrame:
 def audit(training: Training, fit: Fit, labels: Any) -> Audit:
     rows = training.rows.unlabeled
     labels = pd.Series(labels) if isinstance(labels, Mapping) else labels
+    if isinstance(labels, pd.DataFrame) and set(labels) == {"label", "score", "row"}:
+        raise ValueError(
+            "`labels` is a table of `next_labels`, whose rows are not random and so prove nothing. "
+            "Draw them with `audit_rows`."
+        )
     if isinstance(labels, pd.Series):
         keys, asked = training.rows.index.take(rows), labels.index
     elif isinstance(labels, pd.DataFrame) and {"row", "label"} <= set(labels):
