@@ -131,6 +131,12 @@ def overview(results: pd.DataFrame, title: str, baseline: str = PLAIN) -> dict[s
     return row
 
 
+def spread(title: str, results: pd.DataFrame, gains: pd.Series) -> dict[str, str]:
+    means = by_set(results, gains)
+    by_suite = {suite: _both(means[means.index.isin(own)].mean()) for suite, own in SUITES.items()}
+    return {"": title, **by_suite, "Median": _both(means.median()), "Worst set": _both(means.min())}
+
+
 def probabilities(suites: dict[str, pd.DataFrame], title: str) -> dict[str, str]:
     return {"Method": title} | {
         f"{figure}, {suite}": _both(by_set(own, own[f"{title}, {figure}"]).mean(), ".3f")
@@ -189,29 +195,14 @@ def main() -> None:
 
     suites = {suite: results[results["name"].isin(own)] for suite, own in SUITES.items()}
     tables = {
-        suite: [
-            *(overview(own, title) for title in (OURS, *RIVALS)),
-            overview(own, OURS_COSTLY, COSTLY),
-        ]
+        suite: [overview(own, title) for title in (OURS, *RISKS, *RIVALS)]
+        + [overview(own, OURS_COSTLY, COSTLY)]
         for suite, own in suites.items()
     }
-    tables["probabilities"] = [probabilities(suites, m) for m in (OURS, *RIVALS[:6], PLAIN)]
-    tables["risk"] = [overview(results, title) for title in (*RISKS, OURS)]
-    tables["risk"].insert(1, tables["risk"].pop())
-    tables["risk"][1].pop("New rows")
+    tables["probabilities"] = [probabilities(suites, title) for title in (OURS, *RIVALS[:6], PLAIN)]
     tables["parts"] = [
-        {"Method": title}
-        | {
-            suite: overview(parts[parts["name"].isin(own)], title)["Mean"]
-            for suite, own in SUITES.items()
-        }
-        for title in (OURS, *PARTS)
-    ]
-    tables["awkward"] = [
-        {"Labels equal by class": title, "Mean": _both(own.mean()), "Median": _both(own.median())}
-        | {"Worst fit": _both(own.min())}
-        for title in awkward.columns[2:]
-        for own in [by_set(awkward, awkward[title])]
+        *(spread(title, parts, parts[title] - parts[PLAIN]) for title in (OURS, *PARTS)),
+        *(spread(title, awkward, awkward[title]) for title in awkward.columns[2:]),
     ]
     publish("results/accuracy.md", {"sets": details(results)}, write)
     publish("benchmarks.md", tables, write)

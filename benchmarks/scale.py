@@ -13,7 +13,7 @@ from s4vm_formula import s4vm
 
 from .data import fetch, load, official_splits
 from .draws import draw_labeled
-from .report import Comparison, publish
+from .report import publish
 from .runs import accuracy, hidden, random_for, read_arguments
 
 CAP = 4 * 2**30  # of address space
@@ -69,8 +69,8 @@ def _warm_up() -> tuple[np.ndarray, np.ndarray]:
     return x, hidden(y, np.arange(20))
 
 
-def compare_paths(name: str, n_labeled: int, n_draws: int) -> dict:
-    """On 5,000 rows, the search on all of them against the search on a sample."""
+def compare_paths(name: str, n_labeled: int, n_draws: int) -> float:
+    """On 5,000 rows, what learning from a sample of them gains on learning from all."""
     runs = []
     for draw in range(n_draws):
         x, y = gaussians(5000, draw) if name == "gaussians" else load(name)
@@ -81,17 +81,8 @@ def compare_paths(name: str, n_labeled: int, n_draws: int) -> dict:
         response, truth = hidden(y, labeled), np.delete(y, labeled)
         full = s4vm(x, response, random_state=draw, progress=False, search_rows=5000)
         sampled = s4vm(x, response, random_state=draw, progress=False)
-        labels = full.baseline.predict(x)[np.isnan(response)], full.transduction
-        runs.append([accuracy(each, truth) for each in (*labels, sampled.transduction)])
-    svm, full, sampled = np.transpose(runs)
-    return {
-        "Data": name,
-        "Labeled": n_labeled,
-        "SVM": f"{svm.mean():.2f}",
-        "All rows searched": f"{full.mean():.2f}",
-        "Sample searched": f"{sampled.mean():.2f}",
-        "Difference": str(Comparison.of(sampled, full)),
-    }
+        runs.append(accuracy(sampled.transduction, truth) - accuracy(full.transduction, truth))
+    return float(np.mean(runs))
 
 
 def main() -> None:
@@ -115,7 +106,9 @@ def main() -> None:
         ]
     pairs = [(name, n) for name in BOTH_PATHS[: 1 if quick else None] for n in (20, 100)]
     paths = [compare_paths(name, n, 2 if quick else 10) for name, n in tqdm(pairs)]
-    publish("benchmarks.md", {"large data": large, "both paths": paths}, not quick)
+    spread = {"Mean": np.mean, "Median": np.median, "Worst": np.min}
+    sample = [{name: f"{figure(paths):+.1f}" for name, figure in spread.items()}]
+    publish("benchmarks.md", {"large data": large, "both paths": sample}, not quick)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Speed, as ratios in one run: the search, two threads, prediction, a plain fit, compiling."""
+"""Speed, as ratios in one run: the defaults, the search, two threads, prediction, compiling."""
 
 import os
 import subprocess
@@ -19,7 +19,7 @@ from s4vm_formula import PAPER, s4vm
 from s4vm_formula._core.separators.balance import Balance
 from s4vm_formula._core.separators.sampling import draw_starts
 
-from . import against_release
+from . import against_forest
 from .cold_search import cold_descent
 from .data import fetch, load
 from .draws import draw_labeled
@@ -81,17 +81,12 @@ def time_search(name: str, kernel: str, draw: int) -> tuple[float, float]:
     return median_seconds(fit, repeats=5)[0], cold * len(starts) / len(timed)
 
 
-def search_table(names: tuple[str, ...], n_draws: int) -> list[dict]:
-    rows, ratios = [], []
-    for name, kernel in tqdm(list(product(names, ("linear", "radial")))):
-        with threadpool_limits(1):
-            ours, cold = np.mean([time_search(name, kernel, d) for d in range(n_draws)], axis=0)
-        ratios.append(cold / ours)
-        rows.append(
-            {"Data": name, "Kernel": kernel, "Cold SVC search": f"{cold:.1f} s"}
-            | {"Whole fit": f"{1000 * ours:.0f} ms", "Ratio": f"{ratios[-1]:.0f}"}
-        )
-    return [*rows, {"Data": "geometric mean", "Ratio": f"{np.exp(np.log(ratios).mean()):.0f}"}]
+def against_cold_search(names: tuple[str, ...]) -> str:
+    with threadpool_limits(1):
+        cases = tqdm(list(product(names, ("linear", "radial"))))
+        ours, cold = np.transpose([time_search(name, kernel, 0) for name, kernel in cases])
+    ratios = cold / ours
+    return f"{np.exp(np.log(ratios).mean()):.0f} times as fast; at least {ratios.min():.0f}"
 
 
 def thread_ratio(kernel: str) -> str:
@@ -158,13 +153,15 @@ def interrupt_delay() -> float:
 def main() -> None:
     quick = read_arguments(__doc__).quick
     fetch()
-    search = search_table(CASES[:2], 1) if quick else search_table(CASES, 1)
+    defaults = against_forest.default_fits(quick)
     n_new = 10_000 if quick else 100_000
     fitting, predicting = against_svc(n_new)
     compiling, loading = first_fit_delays()
     others = {
-        "Two threads against one, digit1, linear": thread_ratio("linear"),
-        "Two threads against one, digit1, radial": thread_ratio("radial"),
+        "With 30 classes, 2,600 unlabeled rows against 2,500": against_forest.past_search_rows(),
+        "`PAPER` against the cold search": against_cold_search(CASES[: 2 if quick else None]),
+        "Two threads against one, `PAPER` on digit1, linear": thread_ratio("linear"),
+        "Two threads against one, `PAPER` on digit1, radial": thread_ratio("radial"),
         f"`predict` against `SVC.predict`, {n_new:,} rows, one thread": predicting,
         "The same with 3, 10, 30 and 100 classes, 10,000 rows": (
             ", ".join(map(many_classes, (3, 10, 30, 100))) + " times as fast"
@@ -180,8 +177,7 @@ def main() -> None:
         "Stopping after Ctrl-C, at the slowest of five stages": f"{interrupt_delay():.2f} s",
     }
     rows = [{"Measure": measure, "Result": result} for measure, result in others.items()]
-    defaults = against_release.default_fits(list(against_release.CASES)[: 1 if quick else None])
-    tables = {"default speed": defaults, "search speed": search, "other speeds": rows}
+    tables = {"default speed": defaults, "other speeds": rows}
     publish("benchmarks.md", tables, not quick)
 
 

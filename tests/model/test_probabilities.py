@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from model_cases import QUICK, blobs, improved_model, iris, keep_labels, moons
 from scipy.special import expit
+from sklearn.metrics import roc_auc_score
 
 from s4vm_formula import s4vm
+from s4vm_formula._core import method
 from s4vm_formula._fitting.scoring.calibration import Calibration
 
 
@@ -17,6 +19,28 @@ def test_asking_for_probabilities_changes_no_prediction():
         probabilities = fitted.predict_proba(table)
         np.testing.assert_allclose(probabilities.sum(axis=1), 1)
         assert probabilities.idxmax(axis=1).tolist() == fitted.predict(table).tolist()
+
+
+def test_the_committee_ranks_the_rows_also_when_no_label_changes_and_fits_once(monkeypatch):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(900, 20))
+    truth = random.random(900) < expit(2.5 * x[:, 0] - 2.5)
+    calls, convene = [], method.convene
+    monkeypatch.setattr(method, "convene", lambda *given: calls.append(1) or convene(*given))
+    y = np.where(np.arange(500) < 100, truth[:500], np.nan)
+    model = s4vm(x[:500], y, probability=True, risk_aversion=1e6, random_state=0)
+    new, old = (
+        roc_auc_score(truth[500:], m.predict_proba(x[500:])[1]) for m in (model, model.baseline)
+    )
+    assert (model.safety.n_changed, len(calls)) == (0, 1)
+    assert new > old + 0.05
+
+
+def test_libsvms_sigmoids_follow_given_probabilities():
+    values = np.random.default_rng(0).normal(size=(50, 1))
+    first = expit(3 * values - 1)
+    found = Calibration.following(values, np.hstack([first, 1 - first]), has_intercept=True)
+    np.testing.assert_allclose([found.probA, found.probB], [[-3], [1]], atol=1e-3)
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])

@@ -3,9 +3,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
+from sklearn.datasets import load_iris
 
 from s4vm_formula import first_labels, s4vm, tune_control, tune_s4vm
-from s4vm_formula.rbridge import to_r
+from s4vm_formula.rbridge import from_r, to_r
 
 SETTINGS = {"weights": "w", "groups": "id", "metric": "balanced_accuracy", "random_state": 3}
 IN_R = "weights = 'w', groups = 'id', metric = 'balanced_accuracy', random.state = 3"
@@ -60,6 +62,23 @@ def test_reports_and_advice(embedded, rows):
         )
     first = first_labels("y ~ a + b + soil", rows, random_state=1)
     assert_same(embedded, "first.labels(y ~ a + b + soil, rows, random.state = 1)", first)
+
+
+@pytest.mark.parametrize("kernel", ["radial", "linear"])
+@pytest.mark.parametrize("weights", [None, "balanced"])
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_plain_r_gives_the_committees_probabilities(embedded, kernel, weights, container):
+    x, truth = load_iris(return_X_y=True)
+    x[:, 0] += 1e6
+    x[x < 1] = 0
+    y = np.where(np.isin(np.arange(150), [1, 2, 51, 52, 53, 54, 101, 102]), truth, np.nan)[::-1]
+    settings = {"kernel": kernel, "class_weights": weights, "probability": True}
+    model = s4vm(container(x[::-1]), y, gamma=0.2, random_state=0, **settings)
+    np.savetxt("x.txt", x)
+    code = "c(predict(sent, unname(as.matrix(read.table('x.txt'))), type = 'prob'))"
+    expected, sent = model.predict_proba(x).to_numpy(), to_r(model)
+    np.testing.assert_allclose(embedded(code, sent=sent), expected.T.ravel(), atol=1e-6)
+    np.testing.assert_allclose(from_r(sent).predict_proba(x), expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("measure", ["auc", "f1"])

@@ -62,6 +62,11 @@ def dense(table):
     return thin(table).toarray()
 
 
+def embedded(table):
+    """With a column of vectors, one of which is missing."""
+    return table.assign(sizes=[None, *dense(table)[1:]])
+
+
 def spoilt():
     """With a wild row, and a labeled and an unlabeled row that are incomplete."""
     table = few()
@@ -135,7 +140,16 @@ MODELS = {
     "array": lambda: s4vm(dense(few())[::4], [1, 2] * 5, unlabeled=dense(few())[1::4], **BOLD),
     "frame": lambda: s4vm(few()[["pl", "wide"]], few()["kind"], subset=range(30), **BOLD),
 }
+MODELS |= {
+    "marked": lambda: s4vm(PLAIN, few().fillna({"kind": "?"}), unlabeled_label="?", **BOLD),
+    "splines": lambda: s4vm("kind ~ bs(pl, df=4) + cr(sw, df=3) + C(wide)", few(), **BOLD),
+    "vectors": lambda: s4vm("kind ~ sizes", embedded(few()), na_action="impute", **BOLD),
+    "linear_odds": lambda: s4vm(PLAIN, few(), kernel="linear", probability=True, **BOLD),
+    "sparse_odds": lambda: s4vm(thin(few()), few()["kind"], probability=True, **BOLD),
+}
 NEW_ROWS = {
+    "vectors": embedded,
+    "sparse_odds": thin,
     "sparse": thin,
     "imputed": dated,
     "sparse_factor": with_towns,
@@ -180,6 +194,8 @@ def answers(name, model):
     found["search_kernel"] = model.search_kernel
     for member in ("labels", "objective", "weight") if model.separators else ():
         found[f"separators.{member}"] = getattr(model.separators, member)
+    if name in ("marked", "wild") and model._fit.certainty is not None:
+        found["label_table"] = model.label_table().drop(columns="unfamiliar")
     if name == "grouped":
         found["out_of_fold"] = model.out_of_fold
     if name == "weighted":

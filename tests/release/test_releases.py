@@ -74,7 +74,8 @@ def test_a_released_model_opens_whole_and_can_be_saved_again(path, tmp_path):
     # Also what no member shows, such as the weights and the wild rows.
     before, after = map(read_archive, (path, tmp_path / "again"))
     np.testing.assert_equal(after["fit"], before["fit"])
-    for key in "design", "response", "x", "y", "weights", "positions", "unlabeled_complete":
+    by_row = "x", "y", "weights", "groups", "positions", "unlabeled_complete"
+    for key in "design", "response", *by_row:
         np.testing.assert_equal(after["training"][key], before["training"][key], key)
 
 

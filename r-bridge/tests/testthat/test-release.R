@@ -2,7 +2,7 @@
 
 today <- withr::with_seed(1, surface())
 
-for (folder in c("format-1", "format-2")) {
+for (folder in c("format-1", "format-2", "format-3")) {
   test_that(paste("the exports, methods, arguments and fields of", folder, "are kept, in order"), {
     for (words in strsplit(readLines(test_path(folder, "surface.txt")), " ")) {
       expect_true(words[1] %in% names(today), label = words[1])
