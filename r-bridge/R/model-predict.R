@@ -112,13 +112,12 @@ predict_block <- function(model, x, decision.values, probability) {
   # e1071 needs a row to predict, and the result's shape is wanted even if there is none.
   if (!any(complete)) rows <- rbind(rows, 0)
   rows <- scale_rows(model, rows)
+  by_committee <- probability && !is.null(model[["surrogate"]])
   predicted <- predict(
     as_unscaled_svm(model), if (is_sparse(rows)) as_csr(rows) else unname(rows),
-    decision.values = decision.values, probability = probability
+    decision.values = decision.values, probability = probability && !by_committee
   )
-  if (probability && !is.null(model[["surrogate"]])) {
-    attr(predicted, "probabilities")[] <- surrogate_shares(model, rows, predicted)
-  }
+  if (by_committee) attr(predicted, "probabilities") <- surrogate_shares(model, rows, predicted)
   place <- replace(cumsum(complete), !complete, NA)
   in_place <- function(name) attr(predicted, name)[place, , drop = FALSE]
   structure(
@@ -139,6 +138,7 @@ surrogate_shares <- function(model, rows, predicted) {
     top <- (logits[chosen] + top) / 2
     logits <- replace(pmin(logits, top), chosen, top + 1e-6 / (1 + top - logits[chosen]))
   }
+  dimnames(logits) <- list(NULL, model$levels[model$labels])
   exp(logits - top) / rowSums(exp(logits - top))
 }
 

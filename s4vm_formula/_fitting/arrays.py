@@ -119,8 +119,8 @@ def _fit_classes(dataset: Dataset, options: Options) -> Fit:
         if not len(roles.unlabeled):
             return fit
         if not len(roles.searched):
-            labels = fit.predict(dataset.x[roles.unlabeled]).astype(np.intp)
-            return replace(fit, transduction=labels, safety=Safety(0, 0.0, True, _ALL_WILD))
+            plain = fit.predict(dataset.x[roles.unlabeled]).astype(np.intp)
+            return replace(fit, transduction=plain, safety=Safety(0, 0.0, True, _ALL_WILD))
         from .._core.method import improve_safely  # loads numba, which other fits do without
 
         labels, changes = improve_safely(x, roles, svm, options, workers)

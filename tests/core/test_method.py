@@ -178,7 +178,7 @@ def test_an_svm_between_two_has_the_decision_values_between_theirs(n_classes):
 
 def test_new_rows_get_the_baseline_if_no_svm_of_the_kernel_passes_the_check():
     x, truth = make_circles(200, noise=0.03, factor=0.4, random_state=0)
-    # With this gamma every SVM gives all rows one class, but the learned kernel finds the rings.
+    # With this gamma every SVM gives all rows one class, but the committee finds the rings.
     outcome = fit(x, np.r_[truth[:20], np.full(180, np.nan)], gamma=0)
     assert (outcome.transduction == truth[20:]).mean() > 0.95
     assert outcome.svm is outcome.baseline.svm

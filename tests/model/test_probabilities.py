@@ -21,6 +21,7 @@ def test_asking_for_probabilities_changes_no_prediction():
         assert probabilities.idxmax(axis=1).tolist() == fitted.predict(table).tolist()
 
 
+@pytest.mark.filterwarnings("ignore:No unlabeled row is given")
 def test_the_committee_ranks_the_rows_also_when_no_label_changes_and_fits_once(monkeypatch):
     random = np.random.default_rng(0)
     x = random.normal(size=(900, 20))

@@ -8,7 +8,7 @@ churn <- withr::with_seed(2, data.frame(
   y = factor(rep(c("no", "yes"), c(172, 28)))
 ))
 
-test_that("the learned kernel's weights are named, heaviest first", {
+test_that("the committee's weights are named, heaviest first", {
   weights <- quick_s4vm(Species ~ ., few_labels(), gamma = "scale")$search.kernel
   expect_equal(sum(weights), 1)
   expect_false(is.unsorted(-weights) || is.null(names(weights)))
