@@ -190,9 +190,12 @@ def test_a_large_offset_costs_sparse_and_dense_rows_nothing(offset, kernel):
         )
 
 
-def test_identical_sparse_rows_get_labels():
+@pytest.mark.parametrize("kernel", ["radial", "linear"])
+def test_identical_sparse_rows_get_labels_at_even_odds(kernel):
     rows = sparse.csr_array(np.tile([10000.1, 0.3], (300, 1)))
-    assert len(fit(rows, hidden(np.arange(300) % 2, range(10))).transduction) == 290
+    outcome = fit(rows, hidden(np.arange(300) % 2, range(10)), kernel=kernel, probability=True)
+    assert len(outcome.transduction) == 290
+    np.testing.assert_allclose(outcome.probabilities(rows, 2), 0.5, atol=0.1)
 
 
 @settings(seeded, max_examples=10)

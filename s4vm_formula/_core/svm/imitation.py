@@ -63,7 +63,9 @@ class Surrogate:
             matrix = np.exp(np.sqrt(squared, out=squared) / -reach, out=squared)
         else:
             means = squared.mean(axis=0)
-            matrix = (means + means[:, None] - squared - usual) / usual  # of the centered rows
+            matrix = (
+                means + means[:, None] - squared - means.mean()
+            ) / usual  # of the centered rows
         matrix[np.diag_indices(len(matrix))] += _SURROGATE_NOISE
         factor = linalg.cho_factor(matrix.T, overwrite_a=True, check_finite=False)
         weights = linalg.cho_solve(factor, logits - biases, check_finite=False)

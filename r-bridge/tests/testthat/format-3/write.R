@@ -18,9 +18,9 @@ keep <- function(name, model, rows) {
 plants <- few_labels(keep = 1:18)[1:60, ]
 keep("committee", quick_s4vm(Species ~ ., plants, probability = TRUE), plants[15:30, ])
 keep("weighted", quick_s4vm(
-  Species ~ ., plants, kernel = "linear", groups = 1:60 %/% 2, metric = "balanced_accuracy",
+  band ~ ., bands(), kernel = "linear", groups = 1:80, metric = "balanced_accuracy",
   probability = TRUE
-), plants[15:30, ])
+), bands()[seq(1, 80, 9), ])
 
 x <- as.matrix(plants[1:4])
 sparse <- Matrix::Matrix(x, sparse = TRUE)
