@@ -10,7 +10,7 @@ import pandas as pd
 
 from s4vm_formula import S4VM
 from s4vm_formula._core import method
-from s4vm_formula._core.committee.members import MEMBERS, SEARCH
+from s4vm_formula._core.committee import members
 from s4vm_formula._core.committee.odds import Odds
 from s4vm_formula._core.workers import start_workers
 
@@ -57,7 +57,7 @@ def measure_ours(name: str, size: str, scheme: str, draw: int) -> dict[str, floa
 
 def measure_parts(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
     rows, response = draw_case(name, size, scheme, draw)
-    with mock.patch.dict(MEMBERS, {SEARCH: ("", 1e-300)}):
+    with mock.patch.dict(members.MEMBERS, {members.SEARCH: ("", 1e-300)}):
         model = fit(rows.x, response, random_state=draw)
     both = model.transduction, _without_unlabeled_rows(model)
     return {
