@@ -22,7 +22,7 @@ def table_of(x, y):
 def test_each_pick_lowers_the_doubt_most_by_brute_force():
     x, truth, _ = blobs(40, spread=3)
     committee = convened(x, np.r_[truth[:8], np.full(32, np.nan)])
-    kernel, noise = advice.joint_kernel(committee)
+    kernel, noise = advice.joint_kernel(committee), advice.NOISE
     scores = committee.joint(committee.opinions(committee.sample)).T
     doubt = advice._doubt(scores[8:], rarity=np.zeros(2))
 

@@ -8,6 +8,7 @@ from ..svm.kernels import squared_distances
 from .committee import Committee
 from .views import scaled
 
+NOISE = 0.6  # of a label
 _SHARPNESS = 4  # with which doubt falls away from a boundary
 _RARE = 6  # what a row that is surely of a rare class counts for, beside one on a boundary
 _SAME_ROW = 1e-4  # as a share of the mean squared distance
@@ -22,10 +23,10 @@ def most_informative(
     before it. A row's variance counts by how unsure its class is. The smallest margins alone would
     all lie in one spot.
     """
-    sample, labels, (whole, noise) = committee.sample, committee.labels, joint_kernel(committee)
+    sample, labels, whole = committee.sample, committee.labels, joint_kernel(committee)
     known, rest = slice(len(labels)), slice(len(labels), None)
     kernel, cross = whole[rest, rest], whole[rest, known]
-    inverse = np.linalg.inv(whole[known, known] + np.diag(noise / labels.weights))
+    inverse = np.linalg.inv(whole[known, known] + np.diag(NOISE / labels.weights))
     covariance = kernel - (cross @ inverse).astype(np.float32) @ cross.T
     sizes, scores = np.bincount(labels.classes), committee.joint(committee.opinions(sample))
     doubt = _doubt(scores.T[rest], balanced * (1 - sizes / sizes.max())).astype(np.float32)
@@ -36,7 +37,7 @@ def most_informative(
     is_twin = distances <= _SAME_ROW * distances.mean()
     discount = np.where(is_twin[:, known].any(axis=1), 1e-6, 1)
     for turn in range(len(picks)):
-        variances = np.maximum(covariance.diagonal(), 0) + noise
+        variances = np.maximum(covariance.diagonal(), 0) + NOISE
         gains = np.einsum("ij,ij,j->i", covariance, covariance, doubt) / variances * discount
         gains[picks[:turn]] = -1
         picks[turn] = pick = turn if turn < n_first else gains.argmax()
@@ -46,12 +47,13 @@ def most_informative(
     return picks, np.maximum.accumulate(removed[::-1])[::-1]
 
 
-def joint_kernel(committee: Committee) -> tuple[Singles, float]:
-    """Of the whole sample, and its noise: the experts' own, by their weights."""
-    sample, total = committee.sample, sum(weight for weight, _ in committee.experts)
-    rows, shares = np.arange(len(sample.rows)), [(w / total, e) for w, e in committee.experts]
-    kernel = sum(share * expert.similarity.between(sample, rows, rows) for share, expert in shares)
-    return np.asarray(kernel), sum(share * expert.ridge.noise for share, expert in shares)
+def joint_kernel(committee: Committee) -> Singles:
+    """The experts' own by their weights, on the whole sample: centered, with a variance of 1."""
+    sample, rows = committee.sample, np.arange(len(committee.sample.rows))
+    kernel = np.asarray(sum(w * own.between(sample, rows, rows) for w, own in committee.kernels))
+    means = kernel.mean(axis=0)
+    kernel += means.mean() - means - means[:, None]
+    return np.asarray(kernel / max(kernel.diagonal().mean(), np.float32(1e-6)))
 
 
 def _doubt(scores: Singles, rarity: Floats) -> Floats:

@@ -45,7 +45,7 @@ class Committee:
     labels: Labels
     members: list[Member]  # the heaviest first
     weights: dict[str, float]  # of all, also those that are not asked
-    experts: list[tuple[float, Expert]]  # those that are asked, with their weights
+    kernels: list[tuple[float, Similarity]]  # of the experts that are asked, with their weights
     left_out: Floats  # the committee's scores of the `labels`
     places: Ints  # of each anchor among the `labels`
     nodes: Ints  # the rows of the `sample` that are in the `space`
@@ -135,9 +135,8 @@ def convene(
     joint = np.sum(
         [m.weight * _clipped(trials[m.name].left_out, labels.n_classes) for m in members], 0
     )
-    return Committee(
-        sample, labels, members, by_name, asked or mixture, joint, places, nodes, space
-    )
+    kernels = [(weight, own.similarity) for weight, own in asked or mixture]
+    return Committee(sample, labels, members, by_name, kernels, joint, places, nodes, space)
 
 
 def _with_every_class(classes: Ints, most: int) -> Ints:

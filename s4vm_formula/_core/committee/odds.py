@@ -41,7 +41,9 @@ def learn_odds(committee: Committee, roles: Roles, options: Options) -> Odds:
         left_out = left_out + offsets[0]
     elif not roles.is_tilted and counts.max() <= _EVEN * counts.min():
         logits = temperature * committee.joint(opinions)
-        offsets += _toward_unlabeled_shares(logits, len(committee.labels) / len(counts)) / temperature
+        offsets += (
+            _toward_unlabeled_shares(logits, len(committee.labels) / len(counts)) / temperature
+        )
     if roles.class_prior is not None:
         logits = temperature * committee.joint(opinions + offsets)
         biases += _with_shares(logits, roles.class_prior)
