@@ -167,7 +167,8 @@ def draw_trade(results: pd.DataFrame) -> None:
     ax.plot(points["losses"][3:], points["gain"][3:], "o", color="0.4")
     for title, point in pd.concat([ours, points[3:]]).iterrows():
         style = {"weight": "bold"} if title == "s4vm" else {"size": "small"}
-        ax.annotate(title, tuple(point), (6, -9), textcoords="offset points", **style)
+        offset, style["ha"] = ((-7, -3), "right") if title == COSTLY else ((7, -4), "left")
+        ax.annotate(title, tuple(point), offset, textcoords="offset points", **style)
     ax.set(xlabel="Fits that lose over 5 points (%)", ylabel="Points gained over the plain SVM")
     ax.set_xlim(0, 1.25 * points["losses"].max())
     ax.margins(y=0.1)
