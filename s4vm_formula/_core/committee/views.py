@@ -45,13 +45,16 @@ def scaled(block: Block) -> Matrix:
     return block.x[block.rows]
 
 
+def _unscaled(block: Block) -> Matrix:
+    return block.x.unscaled(block.rows)
+
+
 def learn_columns(sample: Block) -> Columns:
     """They do not depend on `scale`, or on the contrasts that coded a factor."""
-    rows = sample.x.unscaled(sample.rows)
-    kept, low, span = _varying(rows)
+    kept, low, span = _varying(sample[_unscaled])
 
     def within_range(block: Block) -> Any:
-        own = dense((rows if block is sample else block.x.unscaled(block.rows))[:, kept])
+        own = dense(block[_unscaled][:, kept])
         with np.errstate(over="ignore"):
             return np.clip((own - low) / span, -_FARTHEST, _FARTHEST, dtype=np.float32)
 
@@ -75,12 +78,15 @@ def learn_columns(sample: Block) -> Columns:
 
     units = (spread * (span[numbers] / span[numbers].max(initial=1e-300))).astype(np.float32)
     are_alike = (units @ units) ** 2 > _ALIKE_UNITS * len(units) * (units**4).sum()
-    return Columns(
+    columns = Columns(
         with_factors(lambda block: block[z]),
         with_factors(_normal_scores(z, sample)),
         with_factors(lambda block: block[z] * (units / units.mean())) if are_alike else None,
         np.r_[np.arange(len(numbers)), len(numbers) + factors],
     )
+    for spent in _unscaled, within_range, centered, z, coded:
+        sample.pop(spent, None)
+    return columns
 
 
 def unit(view: View, sample: Block) -> View:
