@@ -1,6 +1,7 @@
-"""Live R as the oracle, the data sets of its mlbench package, and a Ctrl-C that works."""
+"""Seeds for every test, live R as the oracle, mlbench's data sets, and a Ctrl-C that works."""
 
 import functools
+import itertools
 import json
 import os
 import shutil
@@ -41,6 +42,23 @@ data(list = name, package = "mlbench")
 lapply(get(name), function(x) list(
   values = I(as.numeric(x)), levels = if (is.factor(x)) I(levels(x)), ordered = is.ordered(x)))
 """
+
+
+def draw_seeds_in_order(seeded=np.random.default_rng):
+    """Unseeded calls still differ from each other, but are the same in every run."""
+    first = int(os.environ.get("S4VM_TEST_SEED", 0))
+    seeds = itertools.count(first * 2**32 + 2**31)
+    np.random.default_rng = lambda seed=None: seeded(next(seeds) if seed is None else seed)
+    np.random.seed(first)  # noqa: NPY002 (scikit-learn's own draws)
+
+
+def pytest_collectstart():
+    draw_seeds_in_order()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    draw_seeds_in_order()
 
 
 def describe_column(values):

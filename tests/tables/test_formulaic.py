@@ -100,7 +100,8 @@ def test_a_formula_object_goes_wherever_text_does():
     formula = formulaic.Formula("C(y) ~ `a b` * c + 1:k - 1")
     assert list(s4vm(formula=formula, data=DF).SV) == ["`a b`", "c", "k", "`a b`:c"]
     assert s4vm(formulaic.Formula("a + b"), DF).type == "one-classification"
-    assert tune_s4vm(formula, DF, cost=[1]).best_model.levels == [0, 1]
+    learnable = DF.assign(c=DF["c"] + 9 * DF["y"])
+    assert tune_s4vm(formula, learnable, cost=[1]).best_model.levels == [0, 1]
     assert len(evaluate(formula, DF, n_labeled=6, repeats=2, n_starts=1).draws) == 2
 
 
