@@ -18,11 +18,16 @@ NO_ROWS: Ints = np.empty(0, dtype=np.intp)
 _NOISE, _SINGLE_NOISE = 16 * np.finfo(np.float64).eps, 4 * np.finfo(np.float32).eps
 
 
-def sampled(n_rows: int, most: int) -> Ints:
-    """At most `most` rows to stand for all: always the same, but in no pattern that rows have."""
+def sampled(n_rows: int, most: int, random: np.random.Generator | None = None) -> Ints:
+    """At most `most` rows to stand for all, in no pattern. Without `random`, always the same."""
     if n_rows <= most:
         return np.arange(n_rows)
-    return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))
+    return np.sort((random or np.random.default_rng(0)).choice(n_rows, most, replace=False))
+
+
+def with_every_class(rows: Ints, classes: Ints) -> Ints:
+    """The `rows`, and the first row of each class."""
+    return np.union1d(rows, np.unique(classes, return_index=True)[1])
 
 
 def spaced(n_rows: int, most: int) -> Ints:

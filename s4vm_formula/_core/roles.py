@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, sampled, with_every_class
 from .messages import only_one_class
 from .options import Options
 from .svm.geometry import MAX_ROWS
@@ -55,11 +55,13 @@ class Roles:
         weights = np.ones(len(known)) if row_weights is None else row_weights[labeled]
         class_weights = _class_weights(options, known, labels, level_names)
         random = np.random.default_rng(options.random_state)
-        searched = _draw_searched(unlabeled, wild, options.search_rows, random)
+        searched = sampled(len(unlabeled), options.search_rows, random)
+        searched = searched[~np.isin(unlabeled[searched], wild)]
         seed = int(random.integers(2**63))
         # The published method keeps every labeled row as long as its kernel has room.
         has_room = not options.learns_kernel and len(known) + len(searched) <= MAX_ROWS
-        anchors = _draw_anchors(known, len(known) if has_room else MOST_ANCHORS, random)
+        anchors = sampled(len(known), len(known) if has_room else MOST_ANCHORS, random)
+        anchors = with_every_class(anchors, known)
         if len(unlabeled):
             _refuse_large_costs(options, float(class_weights.max() * weights.max()))
             _refuse_large_search(len(anchors), len(searched), labels)
@@ -93,22 +95,6 @@ class Roles:
         """Whether weights or a prior move the boundary away from even odds."""
         weights = self.weights * self.class_weights[self.known]
         return self.class_prior is not None or bool(np.ptp(weights) > 0)
-
-
-def _draw_searched(unlabeled: Ints, wild: Ints, most: int, random: np.random.Generator) -> Ints:
-    n_rows = len(unlabeled)
-    drawn = (
-        np.sort(random.choice(n_rows, most, replace=False)) if n_rows > most else np.arange(n_rows)
-    )
-    return drawn[~np.isin(unlabeled[drawn], wild)]
-
-
-def _draw_anchors(known: Ints, most: int, random: np.random.Generator) -> Ints:
-    """All, or a sample with every class."""
-    if len(known) <= most:
-        return np.arange(len(known))
-    firsts = np.unique(known, return_index=True)[1]
-    return np.union1d(firsts, random.choice(len(known), most, replace=False))
 
 
 def _refuse_large_search(n_anchors: int, n_searched: int, labels: Ints) -> None:

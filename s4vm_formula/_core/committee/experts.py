@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -14,7 +14,7 @@ from ..compiled import compiled
 from ..svm.kernels import Kernel, decay, moved, offsets, squared_distances
 from .graph import graph
 from .labels import Labels
-from .members import OWN_KERNEL
+from .members import OWN_KERNEL, Trial
 from .metric import Stretch, laplace, learn_stretches
 from .ridge import Ridge, fit_ridge
 from .views import Block, Columns, View, principal_axes, scaled, steps, unit
@@ -48,9 +48,30 @@ class Similarity:
 
 
 class Expert(NamedTuple):
-    name: str
+    """Its `ridge` was fitted to these `rows` of the `sample`."""
+
+    sample: Block
+    rows: Ints
     similarity: Similarity
     ridge: Ridge
+
+    def scores(self) -> View:
+        expansion = self.similarity.expansion(self.sample, self.rows, self.ridge.duals)
+        intercept = self.ridge.duals.sum(axis=0).astype(np.float32)
+        return lambda block: expansion(block) + intercept
+
+    def trial(self, unlabeled: Ints) -> Trial:
+        kernel = self.similarity.between(self.sample, unlabeled, self.rows)
+        return Trial(self.ridge.left_out, (kernel + 1) @ self.ridge.duals.astype(np.float32))
+
+    def refitted(self, labels: Labels) -> "Expert":
+        """To all the `labels`, whose rows open the sample."""
+        rows = np.arange(len(labels))
+        kernel = self.similarity.between(self.sample, rows, rows)
+        return self._replace(rows=rows, ridge=fit_ridge(kernel, labels, [self.ridge.noise]))
+
+
+Mixture: TypeAlias = list[tuple[float, Similarity]]  # a weighted sum of kernels
 
 
 def fixed_similarities(
@@ -83,7 +104,7 @@ def fixed_similarities(
 
 def learned_experts(
     sample: Block, columns: Columns, rows: Ints, labels: Labels, is_linear: bool
-) -> Iterator[Expert]:
+) -> Iterator[tuple[str, Expert]]:
     """These look at the `labels` of `rows`, so a row is scored in a metric made without it."""
     everything, view = sample[columns.ranks], columns.ranks
     x, some = everything[rows], everything[sampled(len(everything), 4 * _LANDMARKS)]
@@ -102,7 +123,8 @@ def learned_experts(
         for fold, part in zip(folds, parts, strict=True):
             ridge.left_out[fold] = fit_ridge(kernel(part), labels, [ridge.noise]).left_out[fold]
         stretched = partial(lambda stretch, block: stretch(block[view]), whole)
-        yield Expert(name, Similarity(stretched, None if is_linear else laplace), ridge)
+        similarity = Similarity(stretched, None if is_linear else laplace)
+        yield name, Expert(sample, rows, similarity, ridge)
 
 
 def _stretched(view: View, factors: Singles, sample: Block) -> View:

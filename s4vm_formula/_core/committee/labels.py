@@ -2,12 +2,18 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ..arrays import Floats, Ints, Matrix
+from ..arrays import Floats, Ints
+from ..roles import Roles
+from ..svm.geometry import Geometry
+
+_FEWEST_COUNTED = 10  # labels; below this, the formulas would distrust even a clear gap
+_OVERSHOOT = 0.3  # how far a score may lie beyond the targets
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +37,14 @@ class Labels:
         """Scores are of this kind: they sum to 0, and a row's class leads the others by 1."""
         return np.asarray(np.eye(self.n_classes)[self.classes] - 1 / self.n_classes)
 
+    def clipped(self, scores: Any) -> Any:
+        return scores.clip(-1 / self.n_classes - _OVERSHOOT, 1 - 1 / self.n_classes + _OVERSHOOT)
+
+    @property
+    def precision(self) -> float:
+        """Of a mean over the labels."""
+        return float(np.sqrt(max(len(self), _FEWEST_COUNTED)))
+
     @cached_property
     def together(self) -> list[Ints]:
         """The rows of each unit that has several."""
@@ -50,22 +64,23 @@ class Labels:
         return float(own / max(most, 1e-30))
 
 
-def distinct_labels(
-    x: Matrix, classes: Ints, weights: Floats, groups: Floats | None, n_classes: int
-) -> tuple[Labels, Ints, Ints]:
-    """Copies become one row with all their weight.
+def distinct_labels(x: Geometry, roles: Roles) -> tuple[Labels, Ints, Ints]:
+    """Copies of an anchor become one row with all their weight.
 
-    Also the rows of `x` that remain, and for each row of `x` its place among those.
+    Also the anchors that remain, and for each of the old ones its place among those.
     """
-    cells, n_rows = sparse.csr_array(x), len(classes)
+    anchors, weights, n_classes = roles.anchors, roles.anchor_weights, len(roles.labels)
+    cells, n_rows = sparse.csr_array(x.unscaled(roles.labeled[anchors])), len(anchors)
+    classes = roles.known[anchors]
     seen: dict[bytes, int] = {}
     runs = map(slice, cells.indptr, cells.indptr[1:])
     keys = (cells.indices[run].tobytes() + cells.data[run].tobytes() for run in runs)
     units = twins = np.array([seen.setdefault(key, row) for row, key in enumerate(keys)])
-    if groups is not None:
-        ends = twins, n_rows + np.unique(groups, return_inverse=True)[1]
+    if roles.groups is not None:
+        ends = twins, n_rows + np.unique(roles.groups[anchors], return_inverse=True)[1]
         ties = sparse.csr_array((np.ones(n_rows), ends), (2 * n_rows, 2 * n_rows))
         units = connected_components(ties, directed=False)[1][twins]
     _, kept, places = np.unique(twins * n_classes + classes, return_index=True, return_inverse=True)
     totals = np.bincount(places, weights / weights.max()).clip(1e-12)
-    return Labels(classes[kept], totals / totals.mean(), units[kept], n_classes), kept, places
+    labels = Labels(classes[kept], totals / totals.mean(), units[kept], n_classes)
+    return labels, anchors[kept], places

@@ -4,33 +4,60 @@ Each separator ignores a fold of the labels, and is judged on that fold as an ex
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Singles
+from ..options import Options
+from ..roles import Roles
 from ..separators.annealing import anneal
 from ..separators.auto import IMAGINED_ROWS, ignoring
 from ..separators.balance import Balance, given_balance
 from ..separators.descent import descend, draw_seeds
 from ..separators.space import SearchSpace
+from ..svm.geometry import padded_square
 from ..svm.machine import class_pairs, pairs_of
 from ..svm.s3vm import Problem, Solution, objective
-from .experts import FOLDS
+from ..workers import Workers
+from .experts import FOLDS, Mixture
 from .labels import Labels
+from .members import Trial
 from .ridge import fit_ridge
+from .views import Block, View
 
-_NOISE, _USUAL_MOVES = 0.3, 30
+_NOISE, _COST, _USUAL_MOVES = 0.3, 3.0, 30
 _SCORE_PER_MARGIN, _WIDEST_MARGIN = 0.3, 1.2
+
+
+def search_space(
+    sample: Block,
+    nodes: Ints,
+    kernels: Mixture,
+    labels: Labels,
+    roles: Roles,
+    options: Options,
+    workers: Workers,
+) -> SearchSpace:
+    """The `nodes` are the rows of the `labels`, and then some of the searched ones."""
+    anchors = roles.anchors[nodes[: len(labels)]]
+    searched = roles.searched[nodes[len(labels) :] - len(roles.anchors)]
+    weights = np.zeros(len(roles.known))
+    weights[anchors] = labels.weights / roles.class_weights[labels.classes]
+    matrix = padded_square(len(nodes))
+    for weight, similarity in kernels:
+        matrix[: len(nodes), : len(nodes)] += weight * similarity.between(sample, nodes, nodes)
+    if options.cost_unlabeled == "auto":
+        options = replace(options, cost=_COST)
+    roles = replace(roles, anchors=anchors, searched=searched, weights=weights)
+    return SearchSpace(roles, matrix, options, workers)
 
 
 def search_by_folds(
     space: SearchSpace, labels: Labels, left_out: Floats, random: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """The separators' mean SVM: its rows' weights and its biases, for each pair of classes.
-
-    `left_out` gets the scores of the rows that a separator ignored.
-    """
+) -> tuple[Trial, Floats, Floats]:
+    """The mean SVM's trial, weights and biases. A label that none may ignore keeps `left_out`."""
     folds = [_spare(fold, labels.classes) for fold in labels.folds(FOLDS)]
     problems = [ignoring(space.problem, fold) for fold in folds]
     guesses = [_guess(space, labels, fold) for fold in folds]
@@ -42,12 +69,24 @@ def search_by_folds(
     else:
         solutions = _descend(space, problems, guesses, balance, random)
     for fold, solution in zip(folds, solutions, strict=True):
-        left_out[fold] = scores_of(space.decision_values(solution)[fold], labels.n_classes)
+        left_out[fold] = _scores_of(space.decision_values(solution)[fold], labels.n_classes)
     weights = np.mean([own.beta.T[: space.n_rows] for own in solutions], axis=0)
-    return weights, np.mean([own.bias for own in solutions], axis=0)
+    biases = np.mean([own.bias for own in solutions], axis=0)
+    values = space.matrix[len(labels) : space.n_rows, : space.n_rows] @ weights + biases
+    return Trial(left_out, _scores_of(values, labels.n_classes)), weights, biases
 
 
-def scores_of(decision_values: Floats, n_classes: int) -> Singles:
+def search_scores(
+    sample: Block, nodes: Ints, kernels: Mixture, weights: Floats, biases: Floats, n_classes: int
+) -> View:
+    support = np.union1d(0, np.flatnonzero(weights.any(axis=1)))
+    terms = [
+        own.expansion(sample, nodes[support], share * weights[support]) for share, own in kernels
+    ]
+    return lambda block: _scores_of(sum((term(block) for term in terms), biases), n_classes)
+
+
+def _scores_of(decision_values: Floats, n_classes: int) -> Singles:
     """From each class's least margin against another."""
     pairs = pairs_of(n_classes)
     signs = np.where(class_pairs(n_classes)[pairs, 0] == np.arange(n_classes)[:, None], 1, -1)
