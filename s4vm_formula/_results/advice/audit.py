@@ -144,7 +144,7 @@ class Audit:
         if gain.low == gain.high:
             yield "They are the plain SVM's labels, so the gain is 0."
         else:
-            yield f"The gain over the plain SVM is {points}, so the unlabeled rows {verdict}."
+            yield f"The gain over the plain SVM is {points}, so the changes {verdict}."
         if new := [level_name(level) for level in self._classes[self._n_known :]]:
             rows = count(int(np.sum(self._true >= self._n_known)), "row")
             yield f"The model has no class {listed(new)}, which makes {rows} wrong."
