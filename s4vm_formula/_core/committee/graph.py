@@ -6,10 +6,11 @@ from scipy import linalg, sparse
 from ..arrays import Ints, Matrix, Singles
 from ..blocks import blocks
 from ..compiled import compiled
-from ..svm.kernels import squared_distances
+from ..svm.kernels import distance_factors
 from .views import Block, View, unit
 
 _NEIGHBOURS, _AXES, _SHIFT = 8, 40, 0.003
+_NO_SIGN = 2**31 - 1  # rounding can pass 0
 
 
 def graph(view: View, sample: Block, nodes: Ints) -> View:
@@ -22,9 +23,9 @@ def graph(view: View, sample: Block, nodes: Ints) -> View:
     mask = 2 ** len(nodes).bit_length() - 1
 
     def nearest(block: Block) -> tuple[Ints, Singles]:
-        x = block[view]
-        runs = blocks(len(x), len(nodes), cached=True)
-        keys = np.vstack([_least(squared_distances(x[run], points), n_near, mask) for run in runs])
+        left, right = distance_factors(block[view], points)
+        runs = blocks(len(left), len(nodes), cached=True)
+        keys = np.vstack([_least(left[run] @ right, n_near, mask) for run in runs])
         return keys & mask, (keys & ~mask).view(np.float32)
 
     reach = np.sqrt(sample[nearest][1][nodes].max(axis=1)) + 1e-3
@@ -47,7 +48,7 @@ def _least(distances: Singles, n: int, mask: int) -> Ints:
     for row in range(len(distances)):
         keys, found = distances[row].view(np.int32), np.int32(-1)
         for column in range(len(keys)):
-            keys[column] = keys[column] & ~mask | column
+            keys[column] = keys[column] & _NO_SIGN & ~mask | column
         for turn in range(n):
             # Compilers vectorize a minimum. Unsigned, the keys found so far wrap around to the top.
             gap = np.uint32(2**32 - 1)

@@ -52,6 +52,6 @@ def take_poll(
         if len(places := block.start + np.flatnonzero(is_left[block])):
             record(places, committee.opinions(Block(sample.x, roles.unlabeled[places])))
 
-    width = max(len(committee.labels), len(roles.labels) ** 2, len(committee.nodes)) // 4
+    width = max(len(committee.labels), len(roles.labels) ** 2, len(committee.nodes)) // 8
     workers.map(ask, blocks(n_rows, width, cached=True), "Labeling")
     return poll

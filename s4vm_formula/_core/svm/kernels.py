@@ -63,11 +63,16 @@ def squared_distances(a: Matrix, b: Matrix) -> Any:
         values += row_norms(a, squared=True)[:, None]
         values += row_norms(b, squared=True)
     else:
-        a, b = a - b[:1], b - b[:1]
-        left = np.column_stack([a, row_norms(a, squared=True), np.ones(len(a), a.dtype)])
-        right = np.column_stack([-2 * b, np.ones(len(b), b.dtype), row_norms(b, squared=True)])
-        values = left @ right.T
+        values = np.matmul(*distance_factors(a, b))
     return np.abs(values, out=values)  # rounding can pass 0
+
+
+def distance_factors(a: Matrix, b: Matrix) -> tuple[Matrix, Matrix]:
+    """Two matrices whose product has the squared distances between dense rows."""
+    a, b = a - b[:1], b - b[:1]
+    left = np.column_stack([a, row_norms(a, squared=True), np.ones(len(a), a.dtype)])
+    right = np.column_stack([-2 * b, np.ones(len(b), b.dtype), row_norms(b, squared=True)])
+    return left, right.T
 
 
 def decay(distances: Singles, rate: float) -> Singles:
