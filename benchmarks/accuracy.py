@@ -20,7 +20,7 @@ from .report import DOCS, publish
 from .rivals import measure_rivals, score
 from .runs import accuracy, read_arguments, run_cases
 
-N_DRAWS, N_DRAWS_OF_PARTS = 6, 2
+N_DRAWS, N_DRAWS_OF_PARTS = 12, 4
 OURS, PLAIN, COSTLY, OURS_COSTLY = "**s4vm**", "SVM", "SVM, cost 10", "s4vm, cost 10"
 RISKS = {"s4vm, `risk_aversion=1`": 1, "s4vm, `risk_aversion=10`": 10}
 RIVALS = (
