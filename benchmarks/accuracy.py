@@ -11,7 +11,7 @@ import pandas as pd
 from s4vm_formula import S4VM
 from s4vm_formula._core import method
 from s4vm_formula._core.committee import members
-from s4vm_formula._core.committee.odds import Odds
+from s4vm_formula._core.committee.calibration import ScoreCalibration
 from s4vm_formula._core.workers import start_workers
 
 from .draws import SCHEMES
@@ -32,14 +32,14 @@ PARTS = "Without the search", "Without the unlabeled rows"
 
 def measure_ours(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
     rows, response = draw_case(name, size, scheme, draw)
-    convened, convene = [], method.convene
+    committee_of, fit_committee = [], method.fit_committee
 
     def once(*given):
         """The committee depends on neither `cost` nor `risk_aversion`."""
-        convened[:] = convened or [convene(*given)]
-        return convened[0]
+        committee_of[:] = committee_of or [fit_committee(*given)]
+        return committee_of[0]
 
-    with mock.patch.object(method, "convene", once):
+    with mock.patch.object(method, "fit_committee", once):
         models = {
             OURS: fit(rows.x, response, random_state=draw, probability=True),
             OURS_COSTLY: fit(rows.x, response, random_state=draw, probability=True, cost=10),
@@ -69,17 +69,19 @@ def measure_parts(name: str, size: str, scheme: str, draw: int) -> dict[str, flo
 def _without_unlabeled_rows(model: S4VM) -> np.ndarray:
     """The guarded labels of a committee whose views and graphs saw the labeled rows alone."""
     options, plain = model._fit.options, model._fit.baseline
-    x, roles = model._training.rows.cast(options)
-    roles, given = (
-        replace(roles, searched=roles.searched[:0]),
-        np.argsort(roles.labels)[plain.transduction],
+    x, partition = model._training.rows.partitioned(options)
+    partition, given = (
+        replace(partition, unlabeled_sample=partition.unlabeled_sample[:0]),
+        np.argsort(partition.class_codes)[plain.transduction],
     )
     with start_workers(1, progress=False) as workers:
-        committee = method.convene(x, roles, plain.svm.kernel, options, workers)
-        poll = method.take_poll(committee, Odds(0, 1, 0), roles, given, workers)
+        committee = method.fit_committee(x, partition, plain.svm.kernel, options, workers)
+        poll = method.score_unlabeled(
+            committee, ScoreCalibration(0, 1, 0), partition, given, workers
+        )
     gain = method.Gain(given, poll.separators, options.risk_aversion)
     least = method.least_lead(committee.uncertainty, options.risk_aversion)
-    return roles.labels[method.guarded_labels(gain, poll.best, poll.lead, least)]
+    return partition.class_codes[method.guarded_labels(gain, poll.best, poll.lead, least)]
 
 
 def measure_awkward(name: str, size: str) -> dict[str, float]:

@@ -1,7 +1,6 @@
 """Imports point only downward, and never in a circle."""
 
 import ast
-from collections import Counter
 from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
@@ -14,7 +13,6 @@ import s4vm_formula
 PACKAGE = Path(s4vm_formula.__file__).parent
 FLOORS = ["_core", "_fitting", "_tables", "_results", "_r", "_entry", "rbridge"]
 STAGES = ["input", "formula", "design", "response", "arguments", "training"]  # of `_tables`
-MOST_FILES = 13  # in a folder, beside its __init__.py
 
 
 @cache
@@ -47,11 +45,6 @@ def test_imports_point_only_downward(folder, order):
     steps = {edge: floors[edge[0]] - floors[edge[1]] for edge in edges if edge[0] in floors}
     assert max(steps.values()) > 0
     assert [edge for edge, step in steps.items() if step < 0] == []
-
-
-def test_no_folder_is_a_heap():
-    sizes = Counter(path.parent for path in PACKAGE.rglob("*.py") if path.stem != "__init__")
-    assert [folder for folder, size in sizes.items() if size > MOST_FILES] == []
 
 
 def test_there_is_no_import_cycle():

@@ -7,8 +7,8 @@ from sklearn.utils.extmath import row_norms
 from .arrays import Ints, Matrix, sampled
 from .blocks import blocks
 from .options import Options
-from .roles import Roles
-from .svm.geometry import Geometry
+from .partition import RowPartition
+from .scaled_rows import ScaledRows
 from .svm.kernels import Kernel
 from .svm.libsvm import fit_classifier
 from .svm.machine import Svm
@@ -17,13 +17,15 @@ from .workers import Workers
 _MOST_ROWS_FOR_VARIANCE = 100_000
 
 
-def fit_baseline(x: Geometry, roles: Roles, options: Options, workers: Workers) -> Svm:
-    shaping = np.concatenate([roles.labeled, roles.unlabeled[roles.searched]])
+def fit_baseline(x: ScaledRows, partition: RowPartition, options: Options, workers: Workers) -> Svm:
+    shaping = np.concatenate([partition.labeled, partition.unlabeled[partition.unlabeled_sample]])
     kernel = choose_kernel(x, shaping, options, workers)
-    return fit_classifier(x[roles.labeled], roles, kernel, options).within(roles.labeled)
+    return fit_classifier(x[partition.labeled], partition, kernel, options).within(
+        partition.labeled
+    )
 
 
-def choose_kernel(x: Geometry, rows: Ints, options: Options, workers: Workers) -> Kernel:
+def choose_kernel(x: ScaledRows, rows: Ints, options: Options, workers: Workers) -> Kernel:
     with np.errstate(over="ignore", invalid="ignore"):
         norms = [row_norms(x[block], squared=True).max() for block in blocks(*x.shape, cached=True)]
     gamma = 1 / x.shape[1] if options.gamma is None else options.gamma

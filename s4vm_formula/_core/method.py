@@ -1,4 +1,4 @@
-"""Steps 2 to 5 of a safe semi-supervised classifier. Classes are positions in `roles.labels`."""
+"""Steps 2 to 5 of a safe semi-supervised classifier. Classes are positions in `partition.class_codes`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,19 +8,19 @@ import numpy as np
 
 from .arrays import Ints, Singles, sampled, spaced
 from .blocks import blocks
-from .committee.committee import convene
-from .committee.odds import learn_odds
-from .committee.poll import take_poll
+from .committee.calibration import calibrate
+from .committee.committee import fit_committee
+from .committee.scoring import score_unlabeled
 from .options import Options
 from .outcome import Labelings, Safety
-from .roles import Roles
+from .partition import RowPartition
 from .safe.gain import Gain
 from .safe.guard import guarded_labels, least_lead
 from .safe.program import safe_labels
+from .scaled_rows import ScaledRows
 from .separators.search import find_separators
 from .separators.separator import label_rows
 from .separators.space import ModelSpace
-from .svm.geometry import Geometry
 from .svm.imitation import Surrogate, least_squares_svm
 from .svm.machine import Svm, class_pairs, vote
 from .svm.s3vm import objective
@@ -43,19 +43,21 @@ class Improvement(NamedTuple):
 
 
 def improve_safely(
-    x: Geometry, roles: Roles, baseline: Svm, options: Options, workers: Workers
+    x: ScaledRows, partition: RowPartition, baseline: Svm, options: Options, workers: Workers
 ) -> tuple[Ints, dict[str, Any]]:
     """The baseline's labels, and by name what a fit has instead of the baseline's. In codes."""
-    y_svm, confidence = _classify(baseline, x, roles.unlabeled, workers, not options.learns_kernel)
+    y_svm, confidence = _classify(
+        baseline, x, partition.unlabeled, workers, not options.uses_committee
+    )
     codes = baseline.labels.astype(np.min_scalar_type(-baseline.labels.max() - 1))
-    if options.learns_kernel:
-        step = _by_committee(x, roles, baseline, y_svm, options, workers)
+    if options.uses_committee:
+        step = _by_committee(x, partition, baseline, y_svm, options, workers)
     else:
-        step = _as_published(x, roles, baseline, y_svm, confidence, options, workers)
+        step = _as_published(x, partition, baseline, y_svm, confidence, options, workers)
 
     labels, svm, reason = step.labels, baseline, step.reason
     if (labels != y_svm).any():
-        labels, svm, reason = _one_svm(x, roles, baseline, step, options, workers)
+        labels, svm, reason = _one_svm(x, partition, baseline, step, options, workers)
     is_changed = labels != y_svm
     safety = Safety(int(is_changed.sum()), step.gain.worst_case(labels), svm is baseline, reason)
     return codes[y_svm], {
@@ -71,8 +73,8 @@ def improve_safely(
 
 
 def _as_published(
-    x: Geometry,
-    roles: Roles,
+    x: ScaledRows,
+    partition: RowPartition,
     baseline: Svm,
     y_svm: Ints,
     confidence: Singles,
@@ -80,11 +82,13 @@ def _as_published(
     workers: Workers,
 ) -> Improvement:
     # Step 2: the separators.
-    space = ModelSpace.build(x, roles, baseline.kernel, options, workers)
-    found, convincing = find_separators(space, y_svm[roles.searched])
-    is_sample = len(roles.unlabeled) > options.search_rows
-    separators = label_rows(found, x, roles.unlabeled, roles.searched, is_sample, workers)
-    wild = np.searchsorted(roles.unlabeled, x.wild)
+    space = ModelSpace.build(x, partition, baseline.kernel, options, workers)
+    found, convincing = find_separators(space, y_svm[partition.unlabeled_sample])
+    is_sample = len(partition.unlabeled) > options.search_rows
+    separators = label_rows(
+        found, x, partition.unlabeled, partition.unlabeled_sample, is_sample, workers
+    )
+    wild = np.searchsorted(partition.unlabeled, x.wild)
     separators[wild] = y_svm[wild, None]
 
     # Steps 3 and 4: the safe labels, and their check.
@@ -92,25 +96,30 @@ def _as_published(
     safe = safe_labels(gain, confidence)
     reason = _ONE_SIDED if (safe.labels != y_svm).any() else _why_no_gain(gain, safe.bound)
     objectives = np.array([separator.objective for separator in found])
-    record = Labelings(separators, objectives, safe.weights, _n_searched(roles, options))
+    record = Labelings(separators, objectives, safe.weights, _n_searched(partition, options))
     labels = safe.labels if convincing else y_svm
 
     def reproduce() -> Svm:
         own = space
         if is_sample:
-            own = ModelSpace.build(x, _at_boundary(roles, gain), space.kernel, options, workers)
-        return own.reproduce(labels[own.roles.searched])
+            own = ModelSpace.build(x, _at_boundary(partition, gain), space.kernel, options, workers)
+        return own.reproduce(labels[own.partition.unlabeled_sample])
 
     return Improvement(gain, labels, record, reason, reproduce)
 
 
 def _by_committee(
-    x: Geometry, roles: Roles, baseline: Svm, y_svm: Ints, options: Options, workers: Workers
+    x: ScaledRows,
+    partition: RowPartition,
+    baseline: Svm,
+    y_svm: Ints,
+    options: Options,
+    workers: Workers,
 ) -> Improvement:
     # Step 2: the members, of which the heaviest are the separators.
-    committee = convene(x, roles, baseline.kernel, options, workers)
-    odds = learn_odds(committee, roles, options)
-    poll = take_poll(committee, odds, roles, y_svm, workers)
+    committee = fit_committee(x, partition, baseline.kernel, options, workers)
+    odds = calibrate(committee, partition, options)
+    poll = score_unlabeled(committee, odds, partition, y_svm, workers)
 
     # Steps 3 and 4, under all of those, however few are kept.
     gain = Gain(y_svm, poll.separators, options.risk_aversion, options.is_balanced)
@@ -121,11 +130,11 @@ def _by_committee(
 
     space, kept = committee.space, poll.separators[:, : options.n_separators]
     assert space is not None
-    searched = kept[space.roles.searched].T
+    searched = kept[space.partition.unlabeled_sample].T
     objectives = np.array([objective(space.solve(own, space.problem)) for own in searched])
     order = np.argsort(objectives, kind="stable")
     weights = np.array([committee.members[n].weight for n in order])
-    kept, n_searched = kept.T[order].T, _n_searched(roles, options)
+    kept, n_searched = kept.T[order].T, _n_searched(partition, options)
     record = Labelings(
         kept, objectives[order], weights / weights.sum(), n_searched, committee.weights
     )
@@ -135,7 +144,9 @@ def _by_committee(
 
     def reproduce() -> Svm:
         """The scores as the guard left them, in which each row's safe label leads."""
-        old, new = (np.r_[space.known, own[space.roles.searched]] for own in (y_svm, labels))
+        old, new = (
+            np.r_[space.known, own[space.partition.unlabeled_sample]] for own in (y_svm, labels)
+        )
         guarded, each = scores.T.astype(np.float64), np.arange(len(rows))
         guarded[each, old] += least
         guarded[each, new] = guarded.max(axis=1)
@@ -144,26 +155,35 @@ def _by_committee(
     surrogate = None
     if options.probability:
         logits = odds.logits(scores).T
-        surrogate = Surrogate.fit(x[rows], logits, baseline.kernel, not roles.is_tilted)
+        surrogate = Surrogate.fit(x[rows], logits, baseline.kernel, not partition.is_tilted)
     gain = replace(gain, separators=kept)
     return Improvement(gain, labels, record, reason, reproduce, poll.certainty, surrogate)
 
 
-def _n_searched(roles: Roles, options: Options) -> int:
-    return len(roles.searched if len(roles.unlabeled) > options.search_rows else roles.unlabeled)
+def _n_searched(partition: RowPartition, options: Options) -> int:
+    return len(
+        partition.unlabeled_sample
+        if len(partition.unlabeled) > options.search_rows
+        else partition.unlabeled
+    )
 
 
 def _one_svm(
-    x: Geometry, roles: Roles, baseline: Svm, step: Improvement, options: Options, workers: Workers
+    x: ScaledRows,
+    partition: RowPartition,
+    baseline: Svm,
+    step: Improvement,
+    options: Options,
+    workers: Workers,
 ) -> tuple[Ints, Svm, str]:
     """Step 5: the SVM of the safe labels if it passes the check, or else one on the way to it."""
-    gain, rows, svm = step.gain, roles.unlabeled, step.reproduce()
-    if _fails_on_spare_labels(svm, baseline, x, roles, workers):
+    gain, rows, svm = step.gain, partition.unlabeled, step.reproduce()
+    if _fails_on_spare_labels(svm, baseline, x, partition, workers):
         return gain.baseline, baseline, _FAILED_ON_LABELS
-    if options.learns_kernel or len(rows) > options.search_rows:
+    if options.uses_committee or len(rows) > options.search_rows:
         # An SVM cannot trace rows that it never saw, or a boundary from another kernel. It must
         # still be more accurate than the baseline under every separator.
-        some = sampled(len(rows), _MOST_CHECKED) if options.learns_kernel else slice(None)
+        some = sampled(len(rows), _MOST_CHECKED) if options.uses_committee else slice(None)
         gain, rows = Gain(gain.baseline[some], gain.separators[some], 1, gain.balanced), rows[some]
     for share in _SHARES_OF_THE_WAY:
         between = svm if share == 1 else baseline.toward(svm, share, x)
@@ -172,28 +192,30 @@ def _one_svm(
     return step.labels, baseline, _NOT_REPRODUCED
 
 
-def _at_boundary(roles: Roles, gain: Gain) -> Roles:
+def _at_boundary(partition: RowPartition, gain: Gain) -> RowPartition:
     """A sample of mostly disputed rows, since they alone show where the safe labels change."""
-    disputed = gain.disputed[spaced(len(gain.disputed), 3 * len(roles.searched) // 4)]
-    others = roles.searched[spaced(len(roles.searched), len(roles.searched) - len(disputed))]
-    return replace(roles, searched=np.union1d(disputed, others))
+    disputed = gain.disputed[spaced(len(gain.disputed), 3 * len(partition.unlabeled_sample) // 4)]
+    others = partition.unlabeled_sample[
+        spaced(len(partition.unlabeled_sample), len(partition.unlabeled_sample) - len(disputed))
+    ]
+    return replace(partition, unlabeled_sample=np.union1d(disputed, others))
 
 
 def _fails_on_spare_labels(
-    svm: Svm, baseline: Svm, x: Geometry, roles: Roles, workers: Workers
+    svm: Svm, baseline: Svm, x: ScaledRows, partition: RowPartition, workers: Workers
 ) -> bool:
     """A search on a sample of the labeled rows knows less than the baseline. The others judge."""
-    spare = np.delete(np.arange(len(roles.known)), roles.anchors)
+    spare = np.delete(np.arange(len(partition.classes)), partition.labeled_sample)
     if not len(spare):
         return False
-    known = roles.known[spare]
-    weights = roles.weights[spare] * roles.class_weights[known]
-    new, old = (_classify(own, x, roles.labeled[spare], workers)[0] for own in (svm, baseline))
+    known = partition.classes[spare]
+    weights = partition.weights[spare] * partition.class_weights[known]
+    new, old = (_classify(own, x, partition.labeled[spare], workers)[0] for own in (svm, baseline))
     return bool(weights @ (new == known) <= weights @ (old == known))
 
 
 def _classify(
-    svm: Svm, x: Geometry, rows: Ints, workers: Workers, with_margins: bool = False
+    svm: Svm, x: ScaledRows, rows: Ints, workers: Workers, with_margins: bool = False
 ) -> tuple[Ints, Singles]:
     """Each row's class and, if asked, its least margin against another class."""
     n_classes = len(svm.labels)

@@ -165,7 +165,7 @@ class Options:
         return self.type in TYPES[3:]
 
     @property
-    def learns_kernel(self) -> bool:
+    def uses_committee(self) -> bool:
         """A number for one of the paper's parameters asks for the paper's method."""
         if self.search_kernel == "auto":
             return self.balance == self.cost_unlabeled == "auto"

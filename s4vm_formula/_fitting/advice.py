@@ -8,8 +8,8 @@ from .._core.arrays import NO_ROWS, Floats, Ints, Singles, sampled
 from .._core.baseline import choose_kernel
 from .._core.messages import require
 from .._core.options import Options, is_count
-from .._core.roles import MOST_ANCHORS, Roles
-from .._core.svm.geometry import Geometry
+from .._core.partition import MOST_SAMPLED_LABELS, RowPartition
+from .._core.scaled_rows import ScaledRows
 from .._core.workers import start_workers
 from .rows.dataset import Dataset
 
@@ -24,62 +24,77 @@ def rows_to_label(
 ) -> tuple[Ints, Floats]:
     """Rows of the dataset, best first, and their scores. The batch opens with the `first` rows."""
     from .._core.committee.advice import most_informative
-    from .._core.committee.committee import convene
+    from .._core.committee.committee import fit_committee
 
     require(is_count(n, 1) and n <= MOST_ASKED, "n", f"a whole number from 1 to {MOST_ASKED}", n)
-    x, roles, options = _read(dataset, options, "next_labels")
-    if not len(roles.searched):
+    x, partition, options = _read(dataset, options, "next_labels")
+    if not len(partition.unlabeled_sample):
         raise ValueError("`next_labels` chooses among the unlabeled rows, but there are none.")
     first = first[~np.isin(first, exclude)][:n]
-    allowed = np.flatnonzero(~np.isin(roles.unlabeled, np.r_[exclude, first, x.wild]))
-    pool = np.r_[np.searchsorted(roles.unlabeled, first), allowed[sampled(len(allowed), _POOL)]]
+    allowed = np.flatnonzero(~np.isin(partition.unlabeled, np.r_[exclude, first, x.wild]))
+    pool = np.r_[np.searchsorted(partition.unlabeled, first), allowed[sampled(len(allowed), _POOL)]]
     if not len(pool):
         raise ValueError("`exclude` leaves no unlabeled row to ask about.")
     with start_workers(1, progress=False) as workers:
-        kernel = choose_kernel(x, roles.in_search, options, workers)
-        committee = convene(x, replace(roles, searched=pool), kernel, options, workers)
+        kernel = choose_kernel(x, partition.sample_rows, options, workers)
+        committee = fit_committee(
+            x, replace(partition, unlabeled_sample=pool), kernel, options, workers
+        )
         picks, scores = most_informative(committee, n, options.is_balanced, len(first))
-    return roles.unlabeled[pool[picks]], scores
+    return partition.unlabeled[pool[picks]], scores
 
 
 def certainty_of(dataset: Dataset, options: Options, transduction: Ints) -> Singles:
     """The probability of each unlabeled row's label, for a fit that has no `certainty`."""
-    from .._core.committee.committee import convene
-    from .._core.committee.odds import learn_odds
-    from .._core.committee.poll import take_poll
+    from .._core.committee.calibration import calibrate
+    from .._core.committee.committee import fit_committee
+    from .._core.committee.scoring import score_unlabeled
 
-    x, roles, options = _read(dataset, options, "label_table")
-    if not len(roles.searched):
-        return np.full(len(transduction), 1 / len(roles.labels), dtype=np.float32)
-    given = np.argsort(roles.labels)[np.searchsorted(np.sort(roles.labels), transduction)]
+    x, partition, options = _read(dataset, options, "label_table")
+    if not len(partition.unlabeled_sample):
+        return np.full(len(transduction), 1 / len(partition.class_codes), dtype=np.float32)
+    given = np.argsort(partition.class_codes)[
+        np.searchsorted(np.sort(partition.class_codes), transduction)
+    ]
     with start_workers(options.n_jobs, progress=False) as workers:
-        kernel = choose_kernel(x, roles.in_search, options, workers)
-        committee = convene(x, roles, kernel, options, workers)
-        odds = learn_odds(committee, roles, options)
-        poll = take_poll(committee, odds, roles, given.astype(np.int8), workers)
+        kernel = choose_kernel(x, partition.sample_rows, options, workers)
+        committee = fit_committee(x, partition, kernel, options, workers)
+        odds = calibrate(committee, partition, options)
+        poll = score_unlabeled(committee, odds, partition, given.astype(np.int8), workers)
     return np.asarray(poll.certainty[0])
 
 
 def labels_to_check(dataset: Dataset, options: Options, n: int) -> tuple[Ints, Ints, Floats]:
     """Rows of the dataset, most doubtful first, the class that others suggest, and their scores."""
-    from .._core.committee.committee import convene
+    from .._core.committee.committee import fit_committee
 
     require(is_count(n, 1), "n", "a whole number of at least 1", n)
-    x, roles, options = _read(dataset, options, "suspect_labels")
-    scores = np.zeros((len(roles.known), len(roles.labels)))
-    by_class, n_parts = np.argsort(roles.known, kind="stable"), -(-len(scores) // MOST_ANCHORS)
+    x, partition, options = _read(dataset, options, "suspect_labels")
+    scores = np.zeros((len(partition.classes), len(partition.class_codes)))
+    by_class, n_parts = (
+        np.argsort(partition.classes, kind="stable"),
+        -(-len(scores) // MOST_SAMPLED_LABELS),
+    )
     with start_workers(1, progress=False) as workers:
-        kernel = choose_kernel(x, roles.in_search, options, workers)
+        kernel = choose_kernel(x, partition.sample_rows, options, workers)
         for part in (by_class[first::n_parts] for first in range(n_parts)):
-            own = convene(x, replace(roles, anchors=part), kernel, options, workers)
+            own = fit_committee(
+                x, replace(partition, labeled_sample=part), kernel, options, workers
+            )
             scores[part] = own.left_out[own.places]
-    is_given = np.eye(len(roles.labels), dtype=bool)[roles.known]
+    is_given = np.eye(len(partition.class_codes), dtype=bool)[partition.classes]
     doubt = np.where(is_given, -np.inf, scores).max(axis=1) - scores[is_given]
     ranked = np.argsort(-doubt, kind="stable")[:n]
-    return roles.labeled[ranked], roles.labels[scores.argmax(axis=1)[ranked]], doubt[ranked]
+    return (
+        partition.labeled[ranked],
+        partition.class_codes[scores.argmax(axis=1)[ranked]],
+        doubt[ranked],
+    )
 
 
-def _read(dataset: Dataset, options: Options, asked: str) -> tuple[Geometry, Roles, Options]:
+def _read(
+    dataset: Dataset, options: Options, asked: str
+) -> tuple[ScaledRows, RowPartition, Options]:
     if not options.classifies:
         raise ValueError(f"`{asked}` needs classes, and {options.type} has none.")
     # One model always gives one answer, in any language and even if it was fitted without a seed.
@@ -94,4 +109,4 @@ def _read(dataset: Dataset, options: Options, asked: str) -> tuple[Geometry, Rol
         random_state=0,
         n_jobs=options.n_jobs,
     )
-    return *dataset.cast(options), options
+    return *dataset.partitioned(options), options

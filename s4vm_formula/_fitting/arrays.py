@@ -112,18 +112,18 @@ def _fit(dataset: Dataset, options: Options) -> Fit:
 
 
 def _fit_classes(dataset: Dataset, options: Options) -> Fit:
-    x_scaling, (x, roles) = dataset.scaled(options.scale)[0], dataset.cast(options)
+    x_scaling, (x, partition) = dataset.scaled(options.scale)[0], dataset.partitioned(options)
     with start_workers(options.n_jobs, options.progress) as workers:
-        svm = fit_baseline(x, roles, options, workers)
+        svm = fit_baseline(x, partition, options, workers)
         fit = Fit(options, svm, x_scaling, None, Safety(0, 0.0, False, _NO_UNLABELED), wild=x.wild)
-        if not len(roles.unlabeled):
+        if not len(partition.unlabeled):
             return fit
-        if not len(roles.searched):
-            plain = fit.predict(dataset.x[roles.unlabeled]).astype(np.intp)
+        if not len(partition.unlabeled_sample):
+            plain = fit.predict(dataset.x[partition.unlabeled]).astype(np.intp)
             return replace(fit, transduction=plain, safety=Safety(0, 0.0, True, _ALL_WILD))
         from .._core.method import improve_safely  # loads numba, which other fits do without
 
-        labels, changes = improve_safely(x, roles, svm, options, workers)
+        labels, changes = improve_safely(x, partition, svm, options, workers)
     return replace(fit, transduction=labels).improved(**changes)
 
 

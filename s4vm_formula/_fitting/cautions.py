@@ -101,7 +101,7 @@ def _ill_sized_kernel(fit: Fit, dataset: Dataset) -> Iterator[str]:
     x = fit.x_scaling.apply(dataset.x[sampled(len(dataset.y), 64)])
     spread = squared_distances(x, x).mean()
     if kernel.name == "linear":
-        if not fit.options.learns_kernel and spread > _STEEP * x.shape[1]:
+        if not fit.options.uses_committee and spread > _STEEP * x.shape[1]:
             yield "A linear search on columns this large is slow: scale them with `scale`."
     elif fit.options.gamma is None and 0 < kernel.gamma * spread < _FLAT:
         yield (

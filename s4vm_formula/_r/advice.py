@@ -1,6 +1,7 @@
 """R's requests for advice on labels and for importance. Rows and classes count from 0."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -98,3 +99,17 @@ def importance(true: Floats, svm: RList, x: Any, variables: RList, options: RLis
     )
     columns = {str(name): cells.to_numpy() for name, cells in result.table.items()}
     return {"table": columns, "variables": list(result.table.index), "measure": result.measure}
+
+
+TASKS: dict[str, Callable[..., RList | None]] = {
+    "first_labels": first_labels,
+    "next_labels": next_labels,
+    "suspect_labels": suspect_labels,
+    "certainty": certainty,
+    "unfamiliar": unfamiliar,
+    "audit_rows": audit_rows,
+    "audit": audit,
+    "accept": accept,
+    "shuffles": shuffles,
+    "importance": importance,
+}

@@ -3,7 +3,7 @@
 Rows count from 0, among the labeled ones.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -92,3 +92,10 @@ def _errors(measure: str, truths: list[Floats], answers: list[Answers]) -> RList
 
 def _numbered(items: Iterable[Any]) -> RList:
     return {str(number): item for number, item in enumerate(items, 1)}
+
+
+TASKS: dict[str, Callable[..., RList | None]] = {
+    "splits": splits,
+    "trials": trials,
+    "check_skill": check_skill,
+}

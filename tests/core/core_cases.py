@@ -5,7 +5,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from sklearn.datasets import make_blobs
 
-from s4vm_formula._core.committee.committee import convene
+from s4vm_formula._core.committee.committee import fit_committee
 from s4vm_formula._core.options import Options
 from s4vm_formula._core.svm.kernels import Kernel
 from s4vm_formula._core.svm.machine import class_pairs
@@ -52,8 +52,8 @@ def fit(x, y, **arguments):
     return fit_arrays(*problem_of(x, y, arguments))
 
 
-def convened(x, y, **arguments):
+def committee_of(x, y, **arguments):
     dataset, options = problem_of(x, y, arguments)
     kernel = Kernel(options.kernel, 1 / x.shape[1], 3, 0)
     with start_workers(1, progress=False) as workers:
-        return convene(*dataset.cast(options), kernel, options, workers)
+        return fit_committee(*dataset.partitioned(options), kernel, options, workers)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from core_cases import blobs, convened
+from core_cases import blobs, committee_of
 
 from s4vm_formula import load, s4vm
 from s4vm_formula._core.committee import advice
@@ -21,7 +21,7 @@ def table_of(x, y):
 
 def test_each_pick_lowers_the_doubt_most_by_brute_force():
     x, truth, _ = blobs(40, spread=3)
-    committee = convened(x, np.r_[truth[:8], np.full(32, np.nan)])
+    committee = committee_of(x, np.r_[truth[:8], np.full(32, np.nan)])
     kernel, noise = advice.joint_kernel(committee), advice.NOISE
     scores = committee.joint(committee.opinions(committee.sample)).T
     doubt = advice._doubt(scores[8:], rarity=np.zeros(2))
@@ -64,7 +64,7 @@ def test_balanced_accuracy_asks_for_more_of_the_rare_class():
 
 @pytest.mark.parametrize(("n_labeled", "at_once"), [(45, 2500), (150, 2500), (150, 60)])
 def test_wrong_labels_come_first_with_the_right_one_suggested(n_labeled, at_once, monkeypatch):
-    monkeypatch.setattr(on_rows, "MOST_ANCHORS", at_once)
+    monkeypatch.setattr(on_rows, "MOST_SAMPLED_LABELS", at_once)
     x, truth, _ = blobs(150, 3)
     y = np.where(np.arange(150) < n_labeled, truth, np.nan)
     y[[4, 30]] = (y[[4, 30]] + 1) % 3

@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pandas as pd
 import pytest
-from core_cases import blobs, convened, fit, randoms, seeded
+from core_cases import blobs, committee_of, fit, randoms, seeded
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
@@ -60,7 +60,7 @@ def test_the_committee_sees_the_same_rows_whatever_their_contrasts_and_units():
     level, x = random.integers(4, size=120), random.normal(size=(120, 2))
     y, coded = hidden(level % 2 + x[:, 0] > 0.5, range(20)), np.eye(4)[level]
     every, treatment, normalized = (
-        convened(np.c_[x * unit, columns], y).weights
+        committee_of(np.c_[x * unit, columns], y).weights
         for unit, columns in ([1, coded], [1e3, coded[:, 1:]], [1, 2.3 * coded[:, 1:] - 0.6])
     )
     for weights in treatment, normalized:
@@ -103,7 +103,7 @@ def test_what_fits_the_labels_by_luck_gets_no_credit():
     """Scored on the labels that shaped them, these members would take nearly all the weight."""
     y, found = hidden(np.arange(100) % 2, range(40)), []
     for seed in range(8):
-        found.append(convened(np.random.default_rng(seed).normal(size=(100, 60)), y).weights)
+        found.append(committee_of(np.random.default_rng(seed).normal(size=(100, 60)), y).weights)
     shares = pd.DataFrame(found).mean()
     assert shares.filter(like="columns").sum() < 0.35
     assert shares[SEARCH] < 0.5
@@ -226,7 +226,7 @@ def test_a_number_for_one_of_the_papers_parameters_keeps_its_kernel(arguments, l
 
 def test_a_linear_model_gets_only_linear_experts_and_linear_odds():
     x, _, y = blobs(200, per_class=5, spread=2)
-    committee = convened(x, y, kernel="linear")
+    committee = committee_of(x, y, kernel="linear")
     shares = s4vm(x, y, kernel="linear", probability=True, class_weights={0: 2}).predict_proba(x)
     found = [committee.sample[m.scores] for m in committee.members if m.name != SEARCH]
     found.append(np.log(shares[[0]].to_numpy() / shares[[1]].to_numpy())[committee.sample.rows])
@@ -277,7 +277,7 @@ def documents():
 def test_many_labeled_sparse_rows_are_never_made_dense():
     x = sparse.csr_array(sparse.random(600, 50_000, 1e-3, random_state=np.random.default_rng(0)))
     tracemalloc.start()
-    convened(x, hidden(np.arange(600) % 2, range(500)))
+    committee_of(x, hidden(np.arange(600) % 2, range(500)))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 500 * 50_000 * 8 / 4

@@ -12,7 +12,7 @@ from sklearn.svm import SVC
 
 from benchmarks.scale import gaussians
 from s4vm_formula import s4vm
-from s4vm_formula._core import roles
+from s4vm_formula._core import partition
 from s4vm_formula._core.options import KERNELS
 from s4vm_formula._core.safe.gain import Gain
 from s4vm_formula._core.svm.imitation import least_squares_svm
@@ -190,7 +190,7 @@ def test_new_rows_get_the_baseline_if_no_svm_of_the_kernel_passes_the_check():
 def test_a_search_on_some_of_the_labels_must_beat_the_baseline_on_the_rest(
     informative, monkeypatch
 ):
-    monkeypatch.setattr(roles, "MOST_ANCHORS", 30)
+    monkeypatch.setattr(partition, "MOST_SAMPLED_LABELS", 30)
     x, truth, _ = blobs(900, spread=1.5)
     # A tiny cost makes a poor baseline; otherwise it knows far more than the search.
     arguments = {"cost": 1e-3} if informative else {"cost": 30, "gamma": 1}

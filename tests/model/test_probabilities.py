@@ -26,8 +26,10 @@ def test_the_committee_ranks_the_rows_also_when_no_label_changes_and_fits_once(m
     random = np.random.default_rng(0)
     x = random.normal(size=(900, 20))
     truth = random.random(900) < expit(2.5 * x[:, 0] - 2.5)
-    calls, convene = [], method.convene
-    monkeypatch.setattr(method, "convene", lambda *given: calls.append(1) or convene(*given))
+    calls, fit_committee = [], method.fit_committee
+    monkeypatch.setattr(
+        method, "fit_committee", lambda *given: calls.append(1) or fit_committee(*given)
+    )
     y = np.where(np.arange(500) < 100, truth[:500], np.nan)
     model = s4vm(x[:500], y, probability=True, risk_aversion=1e6, random_state=0)
     new, old = (

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Singles, sampled, with_every_class
 from ..options import Options
-from ..roles import Roles
+from ..partition import RowPartition
+from ..scaled_rows import ScaledRows
 from ..separators.space import SearchSpace
-from ..svm.geometry import Geometry
 from ..svm.kernels import Kernel
 from ..workers import Workers
 from .experts import Expert, Mixture, fixed_similarities, learned_experts
@@ -65,16 +65,23 @@ class Committee:
         return np.tensordot(weights, opinions, 1)
 
 
-def convene(
-    x: Geometry, roles: Roles, kernel: Kernel, options: Options, workers: Workers
+def fit_committee(
+    x: ScaledRows, partition: RowPartition, kernel: Kernel, options: Options, workers: Workers
 ) -> Committee:
     # The `judges` are the labels that weigh the members.
-    labels, kept, places = distinct_labels(x, roles)
-    roles, random = replace(roles, anchors=kept), np.random.default_rng([roles.seed, 1])
+    labels, kept, places = distinct_labels(x, partition)
+    partition, random = (
+        replace(partition, labeled_sample=kept),
+        np.random.default_rng([partition.seed, 1]),
+    )
     scored = with_every_class(sampled(len(labels), MOST_SCORED), labels.classes)
     n_others = max(_LEAST_NODES, options.search_rows // 4)
-    others = len(labels) + random.permutation(len(roles.searched))[:n_others]
-    sample, nodes, judges = Block(x, roles.in_search), np.r_[scored, others], labels.take(scored)
+    others = len(labels) + random.permutation(len(partition.unlabeled_sample))[:n_others]
+    sample, nodes, judges = (
+        Block(x, partition.sample_rows),
+        np.r_[scored, others],
+        labels.take(scored),
+    )
 
     columns = learn_columns(sample)
     if is_linear := kernel.name == "linear":
@@ -90,7 +97,7 @@ def convene(
     shares = weigh({name: trials[name] for name in fixed}, judges)
     kernels, scores, space = _mixture(fixed, shares), {}, None
     if len(others):
-        space = search_space(sample, nodes, kernels, judges, roles, options, workers)
+        space = search_space(sample, nodes, kernels, judges, partition, options, workers)
         left_out = np.sum([shares[name] * trials[name].left_out for name in fixed], axis=0)
         trials[SEARCH], coefs, biases = search_by_folds(space, judges, left_out, random)
         scores[SEARCH] = search_scores(sample, nodes, kernels, coefs, biases, labels.n_classes)

@@ -9,8 +9,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ..arrays import Floats, Ints
-from ..roles import Roles
-from ..svm.geometry import Geometry
+from ..partition import RowPartition
+from ..scaled_rows import ScaledRows
 
 _FEWEST_COUNTED = 10  # labels; below this, the formulas would distrust even a clear gap
 _OVERSHOOT = 0.3  # how far a score may lie beyond the targets
@@ -64,20 +64,24 @@ class Labels:
         return float(own / max(most, 1e-30))
 
 
-def distinct_labels(x: Geometry, roles: Roles) -> tuple[Labels, Ints, Ints]:
+def distinct_labels(x: ScaledRows, partition: RowPartition) -> tuple[Labels, Ints, Ints]:
     """Copies of an anchor become one row with all their weight.
 
     Also the anchors that remain, and for each of the old ones its place among those.
     """
-    anchors, weights, n_classes = roles.anchors, roles.anchor_weights, len(roles.labels)
-    cells, n_rows = sparse.csr_array(x.unscaled(roles.labeled[anchors])), len(anchors)
-    classes = roles.known[anchors]
+    anchors, weights, n_classes = (
+        partition.labeled_sample,
+        partition.sample_weights,
+        len(partition.class_codes),
+    )
+    cells, n_rows = sparse.csr_array(x.unscaled(partition.labeled[anchors])), len(anchors)
+    classes = partition.classes[anchors]
     seen: dict[bytes, int] = {}
     runs = map(slice, cells.indptr, cells.indptr[1:])
     keys = (cells.indices[run].tobytes() + cells.data[run].tobytes() for run in runs)
     units = twins = np.array([seen.setdefault(key, row) for row, key in enumerate(keys)])
-    if roles.groups is not None:
-        ends = twins, n_rows + np.unique(roles.groups[anchors], return_inverse=True)[1]
+    if partition.groups is not None:
+        ends = twins, n_rows + np.unique(partition.groups[anchors], return_inverse=True)[1]
         ties = sparse.csr_array((np.ones(n_rows), ends), (2 * n_rows, 2 * n_rows))
         units = connected_components(ties, directed=False)[1][twins]
     _, kept, places = np.unique(twins * n_classes + classes, return_index=True, return_inverse=True)

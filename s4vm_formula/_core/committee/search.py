@@ -11,13 +11,13 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Singles
 from ..options import Options
-from ..roles import Roles
+from ..partition import RowPartition
+from ..scaled_rows import padded_square
 from ..separators.annealing import anneal
 from ..separators.auto import IMAGINED_ROWS, ignoring
 from ..separators.balance import Balance, given_balance
 from ..separators.descent import descend, draw_seeds
 from ..separators.space import SearchSpace
-from ..svm.geometry import padded_square
 from ..svm.machine import class_pairs, pairs_of
 from ..svm.s3vm import Problem, Solution, objective
 from ..workers import Workers
@@ -36,22 +36,24 @@ def search_space(
     nodes: Ints,
     kernels: Mixture,
     labels: Labels,
-    roles: Roles,
+    partition: RowPartition,
     options: Options,
     workers: Workers,
 ) -> SearchSpace:
     """The `nodes` are the rows of the `labels`, and then some of the searched ones."""
-    anchors = roles.anchors[nodes[: len(labels)]]
-    searched = roles.searched[nodes[len(labels) :] - len(roles.anchors)]
-    weights = np.zeros(len(roles.known))
-    weights[anchors] = labels.weights / roles.class_weights[labels.classes]
+    anchors = partition.labeled_sample[nodes[: len(labels)]]
+    searched = partition.unlabeled_sample[nodes[len(labels) :] - len(partition.labeled_sample)]
+    weights = np.zeros(len(partition.classes))
+    weights[anchors] = labels.weights / partition.class_weights[labels.classes]
     matrix = padded_square(len(nodes))
     for weight, similarity in kernels:
         matrix[: len(nodes), : len(nodes)] += weight * similarity.between(sample, nodes, nodes)
     if options.cost_unlabeled == "auto":
         options = replace(options, cost=_COST)
-    roles = replace(roles, anchors=anchors, searched=searched, weights=weights)
-    return SearchSpace(roles, matrix, options, workers)
+    partition = replace(
+        partition, labeled_sample=anchors, unlabeled_sample=searched, weights=weights
+    )
+    return SearchSpace(partition, matrix, options, workers)
 
 
 def search_by_folds(
@@ -61,7 +63,7 @@ def search_by_folds(
     folds = [_spare(fold, labels.classes) for fold in labels.folds(FOLDS)]
     problems = [ignoring(space.problem, fold) for fold in folds]
     guesses = [_guess(space, labels, fold) for fold in folds]
-    balance = given_balance(space.roles, space.options) or _balance(labels, guesses)
+    balance = given_balance(space.partition, space.options) or _balance(labels, guesses)
     if space.options.search == "annealing":
         n_moves = space.options.n_starts or _USUAL_MOVES
         found = anneal(problems, space.known, balance, n_moves, random, space.workers)[0]

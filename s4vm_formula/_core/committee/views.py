@@ -9,7 +9,7 @@ from scipy.special import ndtr
 from sklearn.utils.extmath import randomized_svd, row_norms
 
 from ..arrays import Flags, Floats, Ints, Matrix, Singles, dense, ends_of, varies
-from ..svm.geometry import Geometry
+from ..scaled_rows import ScaledRows
 
 View: TypeAlias = Callable[["Block"], Any]
 
@@ -24,7 +24,7 @@ _ALIKE_UNITS = 0.4  # of the columns must carry the variance
 class Block(dict[View, Any]):
     """Some rows. A view of them is computed once, when the first expert asks for it."""
 
-    def __init__(self, x: Geometry, rows: Ints) -> None:
+    def __init__(self, x: ScaledRows, rows: Ints) -> None:
         self.x, self.rows = x, rows
 
     def __missing__(self, view: View) -> Any:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..options import Options
-from ..roles import Roles
+from ..partition import RowPartition
 
 _BETA_AROUND_PRIOR = 0.1
 
@@ -30,13 +30,15 @@ class Balance(NamedTuple):
         return cls.between(shares - beta / 2, shares + beta / 2, n_rows)
 
 
-def given_balance(roles: Roles, options: Options) -> Balance | None:
+def given_balance(partition: RowPartition, options: Options) -> Balance | None:
     """For the searched rows, if the user set `balance` or `class_prior`."""
-    shares, beta = roles.class_prior, options.balance
+    shares, beta = partition.class_prior, options.balance
     if isinstance(beta, str):
         if shares is None:
             return None
         beta = _BETA_AROUND_PRIOR
     if shares is None:
-        shares = np.bincount(roles.known[roles.anchors]) / len(roles.anchors)
-    return Balance.around(shares, beta, len(roles.searched))
+        shares = np.bincount(partition.classes[partition.labeled_sample]) / len(
+            partition.labeled_sample
+        )
+    return Balance.around(shares, beta, len(partition.unlabeled_sample))

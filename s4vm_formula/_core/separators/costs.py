@@ -4,23 +4,23 @@ import numpy as np
 
 from ..arrays import Singles
 from ..options import Options
-from ..roles import Roles
+from ..partition import RowPartition
 
 _LEAST_LABELED_COST = 120  # of all labeled rows together, for a kernel of unit variance
 _UNLABELED_PER_LABELED = 0.4  # the ratio of the two groups' total costs
 
 
-def search_costs(kernel: Singles, roles: Roles, options: Options) -> tuple[float, float]:
-    cost, given, n_searched = options.cost, options.cost_unlabeled, len(roles.searched)
+def search_costs(kernel: Singles, partition: RowPartition, options: Options) -> tuple[float, float]:
+    cost, given, n_searched = options.cost, options.cost_unlabeled, len(partition.unlabeled_sample)
     if not isinstance(given, str):
         # In a sample of the unlabeled rows, each row stands for several.
-        return cost, min(given * len(roles.unlabeled) / n_searched, max(given, cost))
+        return cost, min(given * len(partition.unlabeled) / n_searched, max(given, cost))
     variance = kernel_variance(kernel)
     # With a softer C1, the cheapest separator gives up on the few labeled rows.
-    firm = _LEAST_LABELED_COST / (roles.anchor_weights.sum() * variance)
+    firm = _LEAST_LABELED_COST / (partition.sample_weights.sum() * variance)
     # If C2 kept rising with `cost`, any labeling would fit, and the separators would be noise.
     moderate = max(firm, min(cost, 1 / variance))
-    n_labeled = roles.weights[roles.anchors].sum()
+    n_labeled = partition.weights[partition.labeled_sample].sum()
     return max(cost, firm), moderate * min(_UNLABELED_PER_LABELED * n_labeled / n_searched, 1)
 
 

@@ -21,9 +21,9 @@ def find_separators(space: ModelSpace, baseline: Ints) -> tuple[list[Separator],
     options, workers, random = (
         space.options,
         space.workers,
-        np.random.default_rng([space.roles.seed, 1]),
+        np.random.default_rng([space.partition.seed, 1]),
     )
-    given = given_balance(space.roles, options)
+    given = given_balance(space.partition, options)
     balance = given or automatic_balance(space, options.cost)
     n_separators = options.n_separators or _USUAL_NUMBER[options.search]
     n_starts, problems = options.n_starts or _USUAL_STARTS, [space.problem] * n_separators

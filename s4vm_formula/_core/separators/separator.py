@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Matrix, Singles
 from ..blocks import blocks
-from ..svm.geometry import Geometry
+from ..scaled_rows import ScaledRows
 from ..svm.machine import Svm, class_pairs
 from ..workers import Workers
 from .sorting import prices_for
@@ -39,7 +39,7 @@ class Separator(NamedTuple):
 
 def label_rows(
     separators: Sequence[Separator],
-    x: Geometry,
+    x: ScaledRows,
     rows: Ints,
     searched: Ints,
     is_sample: bool,
@@ -53,7 +53,7 @@ def label_rows(
     return labels
 
 
-def _apply(rules: list[Rule], x: Geometry, rows: Ints, labels: Ints, workers: Workers) -> None:
+def _apply(rules: list[Rule], x: ScaledRows, rows: Ints, labels: Ints, workers: Workers) -> None:
     """The rules share one kernel, so each block is compared with their support vectors once."""
     first = rules[0].svm
     support = np.unique(np.concatenate([svm.index for svm, _ in rules]))

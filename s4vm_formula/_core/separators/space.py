@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Matrix, Singles
 from ..options import Options
-from ..roles import Roles
-from ..svm.geometry import Geometry
+from ..partition import RowPartition
+from ..scaled_rows import ScaledRows
 from ..svm.kernels import Kernel
 from ..svm.machine import Svm, class_pairs, vote
 from ..svm.s3vm import Problem, Solution
@@ -24,24 +24,24 @@ _MAX_COST = 1e6  # beyond this, float32 residuals are noise
 
 @dataclass(frozen=True, eq=False)
 class SearchSpace:
-    """The rows `roles.in_search`, in one kernel. Classes are positions in `roles.labels`."""
+    """The rows `partition.sample_rows`, in one kernel. Classes are positions in `partition.class_codes`."""
 
-    roles: Roles
+    partition: RowPartition
     matrix: Singles
     options: Options
     workers: Workers
 
     @cached_property
     def known(self) -> Ints:
-        return self.roles.known[self.roles.anchors]
+        return self.partition.classes[self.partition.labeled_sample]
 
     @property
     def n_rows(self) -> int:
-        return len(self.known) + len(self.roles.searched)
+        return len(self.known) + len(self.partition.unlabeled_sample)
 
     @cached_property
     def costs(self) -> tuple[float, float]:
-        return search_costs(self.matrix[: self.n_rows, : self.n_rows], self.roles, self.options)
+        return search_costs(self.matrix[: self.n_rows, : self.n_rows], self.partition, self.options)
 
     @cached_property
     def problem(self) -> Problem:
@@ -49,13 +49,15 @@ class SearchSpace:
 
     def problem_at(self, labeled_cost: float, unlabeled_cost: float) -> Problem:
         row_costs = np.full(self.n_rows, unlabeled_cost)
-        row_costs[: len(self.known)] = labeled_cost * self.roles.weights[self.roles.anchors]
+        row_costs[: len(self.known)] = (
+            labeled_cost * self.partition.weights[self.partition.labeled_sample]
+        )
         return Problem(
             kernel=self.matrix,
             diagonal=self.matrix.diagonal().copy(),
             row_costs=np.minimum(row_costs, _MAX_COST).astype(np.float32),
-            class_weights=self.roles.class_weights.astype(np.float32),
-            pairs=class_pairs(len(self.roles.labels)),
+            class_weights=self.partition.class_weights.astype(np.float32),
+            pairs=class_pairs(len(self.partition.class_codes)),
             n_labeled=len(self.known),
             stop=self.workers.stop,
         )
@@ -73,7 +75,7 @@ class SearchSpace:
         return np.asarray(values.T[: self.n_rows], dtype=np.float64)
 
     def classify(self, solution: Solution) -> Ints:
-        return vote(self.decision_values(solution), len(self.roles.labels))
+        return vote(self.decision_values(solution), len(self.partition.class_codes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,10 +87,17 @@ class ModelSpace(SearchSpace):
 
     @classmethod
     def build(
-        cls, x: Geometry, roles: Roles, kernel: Kernel, options: Options, workers: Workers
+        cls,
+        x: ScaledRows,
+        partition: RowPartition,
+        kernel: Kernel,
+        options: Options,
+        workers: Workers,
     ) -> "ModelSpace":
-        rows = roles.in_search
-        return cls(roles, x.kernel_matrix(kernel, rows, workers), options, workers, kernel, x[rows])
+        rows = partition.sample_rows
+        return cls(
+            partition, x.kernel_matrix(kernel, rows, workers), options, workers, kernel, x[rows]
+        )
 
     @cached_property
     def firm_problem(self) -> Problem:
@@ -113,7 +122,9 @@ class ModelSpace(SearchSpace):
         classes = np.concatenate([self.known, unlabeled])
         weights = solution.beta.T[: self.n_rows].astype(np.float64)
         rho = np.zeros(weights.shape[1])
-        svm = Svm.from_weights(self.kernel, self.x, classes, weights, rho, self.roles.labels)
+        svm = Svm.from_weights(
+            self.kernel, self.x, classes, weights, rho, self.partition.class_codes
+        )
         # Reading rho off the decision values also undoes the shift in a linear kernel matrix.
         rho = (svm.decision_values(self.x[:32]) - self.decision_values(solution)[:32]).mean(axis=0)
-        return replace(svm, rho=rho).within(self.roles.in_search)
+        return replace(svm, rho=rho).within(self.partition.sample_rows)

@@ -9,7 +9,7 @@ from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
 from ..arrays import NO_ROWS, Floats, Ints, Matrix, dense
 from ..options import Options
-from ..roles import Roles
+from ..partition import RowPartition
 from ..workers import interruptibly
 from .kernels import Kernel, moved, offsets
 from .machine import Svm
@@ -22,15 +22,15 @@ class UnconvergedSvm(Svm):
     """What libsvm had when it reached its limit of iterations."""
 
 
-def fit_classifier(x: Matrix, roles: Roles, kernel: Kernel, options: Options) -> Svm:
+def fit_classifier(x: Matrix, partition: RowPartition, kernel: Kernel, options: Options) -> Svm:
     """`x` has the labeled rows. libsvm meets their classes in e1071's order."""
-    classes, weights, labels = roles.known, roles.weights, roles.labels
+    classes, weights, labels = partition.classes, partition.weights, partition.class_codes
     settings = _settings(kernel, options)
     if options.type == "nu-classification":
         _refuse_infeasible_nu(np.bincount(classes, weights), options.nu)
         machine = NuSVC(nu=options.nu, **settings)
     else:
-        by_class = dict(enumerate(roles.class_weights))
+        by_class = dict(enumerate(partition.class_weights))
         machine = SVC(C=options.cost, class_weight=by_class, **settings)
     origin = _origin(x, kernel)
     _fit_quietly(machine, *_padded(moved(x, origin), classes, weights))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Flags, Singles
 from ..compiled import inner
-from .geometry import MAX_ROWS
+from ..scaled_rows import MAX_ROWS
 
 _ROW_BITS = MAX_ROWS - 1
 _NO_ROW = -(2**31)

@@ -8,8 +8,9 @@ from scipy import sparse
 
 from ..._core.arrays import Flags, Floats, Ints, Matrix
 from ..._core.options import Options
-from ..._core.roles import Roles
-from ..._core.svm.geometry import Geometry
+from ..._core.partition import RowPartition
+from ..._core.scaled_rows import ScaledRows
+from ..._core.variables import Variable
 from .scaling import Scaling, learn_scaling
 from .wild import wild_rows
 
@@ -31,7 +32,8 @@ class Dataset:
     weights: Floats | None = None  # positive for every labeled row
     index: Any = None  # the caller's label for each row; by default, positions
     groups: Floats | None = None  # a code for every labeled row; NaN for a row in no group
-    _scaled: dict[Scale, tuple[Scaling, Geometry]] = field(default_factory=dict, init=False)
+    variables: tuple[Variable, ...] = ()  # of a bare matrix, nothing is known
+    _scaled: dict[Scale, tuple[Scaling, ScaledRows]] = field(default_factory=dict, init=False)
 
     @property
     def labeled(self) -> Ints:
@@ -62,20 +64,22 @@ class Dataset:
         can_center = not sparse.issparse(self.x) or self._has_sparse_factor
         return np.asarray(self.scalable & np.array(scale) & can_center)
 
-    def scaled(self, scale: Scale) -> tuple[Scaling, Geometry]:
+    def scaled(self, scale: Scale) -> tuple[Scaling, ScaledRows]:
         if scale not in self._scaled:
             x, own = self.x, np.ones(len(self.scalable), dtype=bool)
             if self._has_sparse_factor:  # its other columns are treated as in a dense matrix
                 x, own = x[:, self.scalable].toarray(), self.scalable
             wild, wanted = wild_rows(x, ~np.isnan(self.y)), self.columns_to_scale(scale)[own]
             scaling = learn_scaling(x, wanted, scale == "range", wild).among(own)
-            self._scaled[scale] = scaling, Geometry(self.x, self.scalable, scaling.apply, wild)
+            self._scaled[scale] = scaling, ScaledRows(self.x, self.scalable, scaling.apply, wild)
         return self._scaled[scale]
 
-    def cast(self, options: Options) -> tuple[Geometry, Roles]:
+    def partitioned(self, options: Options) -> tuple[ScaledRows, RowPartition]:
         """The scaled rows of a classification, and the part that each plays."""
         x = self.scaled(options.scale)[1]
-        return x, Roles.read(self.y, self.weights, self.groups, x.wild, self.level_names, options)
+        return x, RowPartition.read(
+            self.y, self.weights, self.groups, x.wild, self.level_names, options
+        )
 
     @property
     def _has_sparse_factor(self) -> bool:

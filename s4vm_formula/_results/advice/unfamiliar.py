@@ -15,7 +15,7 @@ from ..._core.arrays import NO_ROWS, Floats, Ints
 from ..._core.blocks import blocks
 from ..._core.messages import count, listed
 from ..._core.options import Options
-from ..._core.svm.geometry import Geometry
+from ..._core.scaled_rows import ScaledRows
 from ..._core.svm.kernels import squared_distances
 from ..._core.workers import start_workers
 from ..._fitting.advice import rows_to_label
@@ -32,7 +32,7 @@ _TELLING = 2.6  # labels that a group's size promises, each weighed by how far i
 class Familiarity:
     """`x` has the dataset's scaled rows. The same rows always give the same answers."""
 
-    def __init__(self, dataset: Dataset, x: Geometry) -> None:
+    def __init__(self, dataset: Dataset, x: ScaledRows) -> None:
         self._dataset, self._x = dataset, x
         n_rows = len(dataset.y)
         drawn = np.random.default_rng(0).choice(n_rows, min(n_rows, _LANDMARKS), replace=False)
@@ -50,7 +50,7 @@ class Familiarity:
 
     @classmethod
     def of(cls, dataset: Dataset, fit: Fit) -> "Familiarity":
-        return cls(dataset, Geometry(dataset.x, dataset.scalable, fit.x_scaling.apply, fit.wild))
+        return cls(dataset, ScaledRows(dataset.x, dataset.scalable, fit.x_scaling.apply, fit.wild))
 
     def scores(self) -> Floats:
         """For each unlabeled row: 1 if the walk meets no label, and 1 / e at the overall rate."""

@@ -7,15 +7,15 @@ import numpy as np
 from .arrays import Floats, Ints, sampled, with_every_class
 from .messages import only_one_class
 from .options import Options
-from .svm.geometry import MAX_ROWS
+from .scaled_rows import MAX_ROWS
 
 MAX_CLASSES = 100
-MOST_ANCHORS = 2500
+MOST_SAMPLED_LABELS = 2500
 MAX_COST = 1e15  # the search holds costs and their sums in float32
 
 
 @dataclass(frozen=True, eq=False)
-class Roles:
+class RowPartition:
     """`known` has the classes of the `labeled` rows, as positions in `labels`.
 
     `weights` and `groups` follow `labeled`; `class_weights` and `class_prior` follow `labels`.
@@ -24,12 +24,12 @@ class Roles:
 
     labeled: Ints
     unlabeled: Ints
-    anchors: Ints
-    searched: Ints
-    known: Ints
+    labeled_sample: Ints
+    unlabeled_sample: Ints
+    classes: Ints
     weights: Floats
     groups: Floats | None
-    labels: Ints
+    class_codes: Ints
     class_weights: Floats
     class_prior: Floats | None
     seed: int
@@ -43,7 +43,7 @@ class Roles:
         wild: Ints,
         level_names: tuple[str, ...],
         options: Options,
-    ) -> "Roles":
+    ) -> "RowPartition":
         labeled, unlabeled = np.flatnonzero(~np.isnan(y)), np.flatnonzero(np.isnan(y))
         codes, firsts, classes = np.unique(y[labeled], return_index=True, return_inverse=True)
         if len(codes) == 1:
@@ -59,8 +59,8 @@ class Roles:
         searched = searched[~np.isin(unlabeled[searched], wild)]
         seed = int(random.integers(2**63))
         # The published method keeps every labeled row as long as its kernel has room.
-        has_room = not options.learns_kernel and len(known) + len(searched) <= MAX_ROWS
-        anchors = sampled(len(known), len(known) if has_room else MOST_ANCHORS, random)
+        has_room = not options.uses_committee and len(known) + len(searched) <= MAX_ROWS
+        anchors = sampled(len(known), len(known) if has_room else MOST_SAMPLED_LABELS, random)
         anchors = with_every_class(anchors, known)
         if len(unlabeled):
             _refuse_large_costs(options, float(class_weights.max() * weights.max()))
@@ -81,19 +81,21 @@ class Roles:
         )
 
     @property
-    def in_search(self) -> Ints:
+    def sample_rows(self) -> Ints:
         """The rows of the anchors, then the searched ones."""
-        return np.concatenate([self.labeled[self.anchors], self.unlabeled[self.searched]])
+        return np.concatenate(
+            [self.labeled[self.labeled_sample], self.unlabeled[self.unlabeled_sample]]
+        )
 
     @property
-    def anchor_weights(self) -> Floats:
+    def sample_weights(self) -> Floats:
         """Each anchor's own weight times its class's."""
-        return (self.weights * self.class_weights[self.known])[self.anchors]
+        return (self.weights * self.class_weights[self.classes])[self.labeled_sample]
 
     @property
     def is_tilted(self) -> bool:
         """Whether weights or a prior move the boundary away from even odds."""
-        weights = self.weights * self.class_weights[self.known]
+        weights = self.weights * self.class_weights[self.classes]
         return self.class_prior is not None or bool(np.ptp(weights) > 0)
 
 

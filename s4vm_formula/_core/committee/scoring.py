@@ -6,10 +6,10 @@ import numpy as np
 
 from ..arrays import Ints, Singles
 from ..blocks import blocks
-from ..roles import Roles
+from ..partition import RowPartition
 from ..workers import Workers
+from .calibration import ScoreCalibration, probabilities
 from .committee import Committee
-from .odds import Odds, probabilities
 from .views import Block
 
 _PLAUSIBLE = 2 / 3  # of the largest weight
@@ -24,15 +24,19 @@ class Poll(NamedTuple):
     separators: Ints  # the labels of the members whose weight is near the largest
 
 
-def take_poll(
-    committee: Committee, odds: Odds, roles: Roles, given: Ints, workers: Workers
+def score_unlabeled(
+    committee: Committee,
+    odds: ScoreCalibration,
+    partition: RowPartition,
+    given: Ints,
+    workers: Workers,
 ) -> Poll:
     sample, members, n_rows = committee.sample, committee.members, len(given)
     n_plausible = sum(member.weight >= _PLAUSIBLE * members[0].weight for member in members)
     poll = Poll(
         given.copy(),
         np.zeros(n_rows, dtype=np.float32),
-        np.full((2, n_rows), 1 / len(roles.labels), dtype=np.float32),
+        np.full((2, n_rows), 1 / len(partition.class_codes), dtype=np.float32),
         np.repeat(given[None], n_plausible, axis=0).T,
     )
 
@@ -44,14 +48,16 @@ def take_poll(
         poll.certainty[:, places] = probabilities(odds.logits(scores))[both, each]
         poll.separators[places] = opinions[:n_plausible].argmax(axis=1).T
 
-    record(roles.searched, committee.opinions(sample)[:, :, len(committee.labels) :])
+    record(partition.unlabeled_sample, committee.opinions(sample)[:, :, len(committee.labels) :])
     is_left = np.ones(n_rows, dtype=bool)
-    is_left[np.r_[roles.searched, np.searchsorted(roles.unlabeled, sample.x.wild)]] = False
+    is_left[
+        np.r_[partition.unlabeled_sample, np.searchsorted(partition.unlabeled, sample.x.wild)]
+    ] = False
 
     def ask(block: slice) -> None:
         if len(places := block.start + np.flatnonzero(is_left[block])):
-            record(places, committee.opinions(Block(sample.x, roles.unlabeled[places])))
+            record(places, committee.opinions(Block(sample.x, partition.unlabeled[places])))
 
-    width = max(len(committee.labels), len(roles.labels) ** 2, len(committee.nodes)) // 8
+    width = max(len(committee.labels), len(partition.class_codes) ** 2, len(committee.nodes)) // 8
     workers.map(ask, blocks(n_rows, width, cached=True), "Labeling")
     return poll

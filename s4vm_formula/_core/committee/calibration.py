@@ -7,7 +7,7 @@ from scipy.special import log_softmax
 
 from ..arrays import Floats, Singles
 from ..options import Options
-from ..roles import Roles
+from ..partition import RowPartition
 from ..separators.balance import given_balance
 from ..separators.sorting import prices_for
 from .committee import Committee
@@ -17,7 +17,7 @@ _EVEN = 1.2  # the ratio between the classes' numbers of labels
 _TRUST_IN_EVEN_SHARES = 6  # as many labels of each class make up half the estimate
 
 
-class Odds(NamedTuple):
+class ScoreCalibration(NamedTuple):
     """Arrays are classes by rows, as `Committee.joint`'s are."""
 
     offsets: Singles  # added to the members' scores, which sets the classes' shares of the rows
@@ -28,29 +28,29 @@ class Odds(NamedTuple):
         return np.asarray(self.temperature * scores + self.biases)
 
 
-def learn_odds(committee: Committee, roles: Roles, options: Options) -> Odds:
+def calibrate(committee: Committee, partition: RowPartition, options: Options) -> ScoreCalibration:
     temperature, left_out = _temperature(committee), committee.left_out.T
     opinions = committee.opinions(committee.sample)[:, :, len(committee.labels) :]
     offsets = np.zeros((*opinions.shape[:2], 1), dtype=np.float32)
-    biases, counts = 0 * offsets[0], np.bincount(roles.known)
-    if balance := given_balance(roles, options):
+    biases, counts = 0 * offsets[0], np.bincount(partition.classes)
+    if balance := given_balance(partition, options):
         offsets[:, :, 0] = [-prices_for(-own, *balance) for own in opinions]
     elif options.is_balanced:
         # A ridge follows its own rows too closely for weights alone to level the classes.
         offsets -= np.average(left_out, 1, committee.labels.weights)[:, None]
         left_out = left_out + offsets[0]
-    elif not roles.is_tilted and counts.max() <= _EVEN * counts.min():
+    elif not partition.is_tilted and counts.max() <= _EVEN * counts.min():
         logits = temperature * committee.joint(opinions)
         offsets += (
             _toward_unlabeled_shares(logits, len(committee.labels) / len(counts)) / temperature
         )
-    if roles.class_prior is not None:
+    if partition.class_prior is not None:
         logits = temperature * committee.joint(opinions + offsets)
-        biases += _with_shares(logits, roles.class_prior)
-    elif roles.is_tilted:
+        biases += _with_shares(logits, partition.class_prior)
+    elif partition.is_tilted:
         classes = committee.labels.classes
         biases += _with_shares(temperature * left_out, np.bincount(classes) / len(classes))
-    return Odds(offsets, temperature, biases)
+    return ScoreCalibration(offsets, temperature, biases)
 
 
 def probabilities(logits: Singles | Floats) -> Floats:

@@ -4,20 +4,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Flags, Ints, Matrix, Singles, sampled
-from ..blocks import blocks
-from ..workers import Workers
-from .kernels import Kernel, decay, squared_distances
+from .arrays import Flags, Ints, Matrix, Singles, sampled
+from .blocks import blocks
+from .svm.kernels import Kernel, decay, squared_distances
+from .workers import Workers
 
 MAX_ROWS = 2**14  # the solver packs a row's number and its score into 32 bits
 _LANES = 32  # the solver's vectorized loops have no slow tail at multiples of this
 _MAX_ROWS_FOR_MEAN = 3000
 
 
-class Geometry:
+class ScaledRows:
     """Rows, scaled as they are taken, so that many need no second copy.
 
-    `wild` rows are too far from the others to shape a fit. Fits that are handed the same Geometry
+    `wild` rows are too far from the others to shape a fit. Fits that are handed the same ScaledRows
     compute its distances once.
     """
 
