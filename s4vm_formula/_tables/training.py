@@ -16,6 +16,7 @@ from .design.numeric import check_finite
 from .design.variables import check_names, check_values, choose_variables
 from .formula.expressions import names_in
 from .input.faults import Faults
+from .input.given_rows import IN_X, LEFT_OUT, WITHOUT_LABEL, GivenRows, Role, roles_of
 from .input.rows import Part, Rows, choose_rows
 from .input.sources import read_data, read_other_rows, read_subset
 from .response.labels import ONE_CLASS, read_response
@@ -35,16 +36,43 @@ class Training:
     type: str
     design: Design
     response: Response
-    positions: Ints  # each row's position in the data, or len(data) + that in `unlabeled`
-    unlabeled_index: "pd.Index[Any]"  # all unlabeled rows, the incomplete ones too
-    unlabeled_complete: Flags  # which of those are in x
-    n_omitted: int  # labeled rows (in one-classification, any rows) with a missing predictor
+    given: GivenRows  # every row that the caller gave, whether or not it is in `rows`
     formula: str | None
     variables: pd.DataFrame | None  # the predictors' own columns, for the rows of x
     has_all_rows: bool = True  # False if only the support vectors were saved
     labeled_x: Floats | None = None  # a copy of the labeled rows, if x is the caller's own memory
     checksum: int | None = None  # of x at the fit, in that case
-    left_out: pd.DataFrame | None = None  # any given rows that are not in x: their `row` and `y`
+
+    @property
+    def positions(self) -> Ints:
+        """Of the rows of x: in the data, or len(data) + the position in `unlabeled`."""
+        return self.given.positions_of(*IN_X)
+
+    @property
+    def unlabeled_index(self) -> "pd.Index[Any]":
+        """The keys of all unlabeled rows, the incomplete ones too."""
+        return self.given.keys_of(*WITHOUT_LABEL)
+
+    @property
+    def unlabeled_complete(self) -> Flags:
+        """Which of the `unlabeled_index` are in x."""
+        return self.given.having(Role.UNLABELED)[self.given.having(*WITHOUT_LABEL)]
+
+    @property
+    def n_omitted(self) -> int:
+        """The labeled rows (in one-classification, any rows) that lack a predictor."""
+        if self.type == ONE_CLASS:
+            return self.given.count(Role.INCOMPLETE_UNLABELED)
+        return self.given.count(Role.INCOMPLETE_LABELED) + self.given.n_unrecorded
+
+    @property
+    def left_out(self) -> pd.DataFrame | None:
+        """The `row` and `y` of the given rows that are not in x, if there are any on record."""
+        is_out = self.given.having(*LEFT_OUT)
+        if not (is_out.any() and self.given.is_whole):
+            return None
+        columns = {"row": self.given.positions[is_out], "y": self.given.labels(self.rows.y)[is_out]}
+        return pd.DataFrame(columns, self.given.keys[is_out])
 
     def warn_if_edited(self) -> None:
         if self.checksum is not None and self.checksum != checksum(self.rows.x, self.rows.y):
@@ -52,6 +80,27 @@ class Training:
                 "The table was edited after the fit, which uses it in place, so this result rests "
                 "on other rows than the model does. Fit again, or fit to a copy of the table."
             )
+
+
+def _also_from_parts(init: Any) -> Any:
+    """For the callers that do not pass `given` yet."""
+
+    def with_parts(self: Training, **fields: Any) -> None:
+        if "positions" in fields:
+            rows, n_omitted = fields["rows"], fields.pop("n_omitted", 0)
+            fields["given"] = GivenRows.from_saved_parts(
+                GivenRows.all_in_x(rows.index, rows.y, fields.pop("positions")),
+                fields.pop("unlabeled_index"),
+                fields.pop("unlabeled_complete"),
+                0 if fields["type"] == ONE_CLASS else n_omitted,
+                fields.pop("left_out", None),
+            )
+        init(self, **fields)
+
+    return with_parts
+
+
+Training.__init__ = _also_from_parts(Training.__init__)  # type: ignore[method-assign]
 
 
 def checksum(x: Floats, y: Floats) -> int:
@@ -126,28 +175,27 @@ def read_training(
         type=str(type),
         design=design,
         response=response,
-        positions=_where(complete, rows.positions),
-        unlabeled_index=index[is_unlabeled],
-        unlabeled_complete=complete[is_unlabeled],
-        n_omitted=int((is_fitted & ~complete).sum()),
+        given=_record(chosen, rows, complete, codes),
         formula=formula,
         variables=variables,
         labeled_x=matrix[is_fitted] if is_borrowed else None,
         checksum=checksum(matrix, codes) if is_borrowed else None,
-        left_out=_left_out(chosen, rows, complete, codes),
     )
 
 
-def _left_out(chosen: Part, rows: Rows, complete: Flags, codes: Floats) -> pd.DataFrame | None:
-    """The incomplete rows, and the spacers."""
+def _record(chosen: Part, rows: Rows, complete: Flags, codes: Floats) -> GivenRows:
+    """`rows`, with the empty ones that they lack put back in their places."""
+    roles = roles_of(np.isnan(codes), complete)
+    omitted_y = codes[roles == Role.INCOMPLETE_LABELED]
     others = [(table, np.arange(len(table))) for table, _ in rows.parts[1:]]
     given = replace(rows, parts=[chosen, *others])
-    if len(given) == complete.sum():
-        return None
-    y, is_out = np.full(rows.n_given, np.nan), ~np.isin(given.positions, rows.positions[complete])
-    y[rows.positions] = codes
-    positions = given.positions[is_out]
-    return pd.DataFrame({"row": positions, "y": y[positions]}, given.index[is_out])
+    if len(given) == len(rows):
+        return GivenRows(rows.index, rows.positions, roles, omitted_y)
+    takes_part = np.zeros(rows.n_given, dtype=bool)
+    takes_part[rows.positions] = True
+    all_roles = np.full(len(given), Role.EMPTY, dtype=np.int8)
+    all_roles[takes_part[given.positions]] = roles
+    return GivenRows(given.index, given.positions, all_roles, omitted_y)
 
 
 def _where(wanted: Flags, values: Values) -> Values:
