@@ -1,4 +1,4 @@
-"""Steps 2 to 5 of a safe semi-supervised classifier. Classes are positions in `partition.class_codes`."""
+"""Steps 2 to 5 of a safe semi-supervised classifier."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -42,6 +42,11 @@ class Fit:
     def baseline(self) -> "Fit":
         return self.plain or self
 
+    @property
+    def predicts_by_svm(self) -> bool:
+        """Whether `svm` describes `predict`."""
+        return True
+
     def improved(self, **changes: Any) -> "Fit":
         """The fit that has this one as its baseline."""
         reason = "This is the plain SVM on the labeled rows; the others shaped only the scaling."

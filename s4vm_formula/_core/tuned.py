@@ -1,0 +1,81 @@
+"""The method's tuned constants: those that were chosen by how well they did, not derived.
+
+Each section says on what data its values were chosen. The suites are those of docs/benchmarks.md,
+less their untouched thirds. A change to any value here needs those benchmarks to be run again.
+"""
+
+# ---- The committee ------------------------------------------------------------------------------
+# Chosen together, for mean accuracy and few large losses, on the two accuracy suites. They started
+# from a prototype that had seen all of the sets. No record was kept of the values that were tried.
+
+# How much is computed. These trade time for accuracy.
+MOST_JUDGING_LABELS = 300  # labels that rank the members; of more, a sample does
+N_FINALISTS = 4  # the best members by that sample, which are then fitted to all labels
+LEAST_GRAPH_ROWS = 600  # unlabeled rows in the graphs and the search
+N_FOLDS = 5  # of the labels, for members that have no closed form for a left-out label
+N_LANDMARKS = 96  # rows on which a kernel's usual value is measured
+MOST_COLUMNS = 512  # that the experts look at
+MOST_AXES = 256  # principal components
+
+# A member's weight before the labels are seen, if it is not 1.
+MEMBER_PRIORS = {
+    "low-density search": 1.6,
+    "model's kernel": 0.5,
+    "whitened linear": 1.5,
+    "steps": 1.5,
+    "graph": 0.6,
+}
+# A member's weight is its prior times (error + luck) ** -sharpness, and with l labels the sharpness
+# is SHARPNESS_SLOPE * sqrt(l) - SHARPNESS_OFFSET. So more labels make the choice more decisive.
+SHARPNESS_SLOPE, SHARPNESS_OFFSET = 2.65, 5.1
+FEWEST_COUNTED_LABELS = 10  # fewer count as this many, or even a clear gap would be distrusted
+MOST_LUCK, LEAST_LUCK = 0.1, 0.01  # the least is for a boundary that no unlabeled row lies near
+NEAR_BOUNDARY = 0.4  # a row is near one if its class leads by under this share of the mean lead
+LEAST_WEIGHT = 0.05  # as a share of the largest; a lighter member is dropped
+SCORE_OVERSHOOT = 0.3  # how far a member's score may lie beyond the targets
+
+# The guard.
+PLAUSIBLE_WEIGHT = 2 / 3  # a member with this share of the largest weight is a separator
+GUARD_MARGIN = 1.7  # the lead that a change needs, in uncertainties times log(risk_aversion)
+
+# The experts. Their kernels have a variance of 1, and a noise is a ridge's penalty on that scale.
+RIDGE_NOISES = 0.03, 0.15, 0.6, 2.0  # an expert is the average over these, by their likelihood
+QUICK_NOISE = 0.3  # of a ridge that only guides the search or a learned metric
+LEVEL_SIZE = 1.2  # what a level's indicator counts for, beside a standardized number
+TWO_LEVEL_SIZE = 2.0  # the same for the one indicator of two levels
+WIDEST_NORMAL_SCORE, N_NORMAL_SCORES = 2.05, 9  # ranks run from the 2nd percentile to the 98th
+SHARED_UNIT = 0.4  # columns share a unit if about this share of them carries their variance
+WHITENING_DAMPING = 10  # an axis with under 1 / this of the mean variance is not blown up
+FIRST_AXES_POWER = 3  # each principal component is multiplied by this power of its spread
+WHITENED_GAMMA = 0.5  # of the radial kernel on whitened rows
+STEPS_PER_COLUMN, MOST_STEPS = 7, 512  # thresholds
+GRAPH_NEIGHBOURS, GRAPH_AXES = 8, 40
+GRAPH_SHIFT = 0.003  # t in the graph's kernel (L + t) ** -2
+LAPLACE_HEIGHT, LAPLACE_RATE = 3, 0.5  # of the kernel in a learned metric
+# A learned metric stretches a direction by one of these powers of its mean squared gradient.
+GENTLE_POWER, SHARP_POWER, MIXING_POWER = 0.2, 0.5, 0.15
+WEIGHING_FLOOR, MIXING_FLOOR = 0.01, 0.03  # as shares of the mean, so that no direction vanishes
+MOST_MIXED_COLUMNS = 70
+
+# The search as a member.
+SEARCH_COST = 3.0  # stands in for `cost` when `cost_unlabeled` is "auto"
+SEARCH_MOVES = 30  # of annealing
+SCORE_PER_MARGIN, WIDEST_MARGIN = 0.3, 1.2  # from its SVMs' margins to a member's scores
+
+# Probabilities are the softmax of the scores times a temperature. Its prior is USUAL_TEMPERATURE
+# for 30 labels in two classes, and follows these powers of the labels, the classes and the error.
+USUAL_TEMPERATURE = 2.4
+TEMPERATURE_POWERS = 0.11, 0.59, -0.24
+TEMPERATURE_DEVIATION = 0.3  # of the prior, in the temperature's logarithm
+EVEN_LABELS = 1.2  # labels were chosen by class if no class has over this many times another's
+TRUST_IN_EVEN_SHARES = 6  # with this many labels a class, even shares make up half the estimate
+
+# The imitations that answer for new rows. A noise is a share of the kernel's variance.
+IMITATING_SVM_NOISE = 0.05
+SURROGATE_NOISE = 0.003
+
+# ---- Which rows to label next -------------------------------------------------------------------
+# Chosen on the benchmark of advice. No record was kept of the values that were tried.
+ASKING_NOISE = 0.6  # of a label, in the Gaussian process
+ASKING_SHARPNESS = 4  # with which a row's importance falls away from a boundary
+ASKING_RARE_WORTH = 6  # of a row that is surely of a rare class, beside one on a boundary
