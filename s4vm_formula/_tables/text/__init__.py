@@ -1,0 +1,1 @@
+"""From texts to columns of numbers: their words, and the vectors of a sentence model."""
