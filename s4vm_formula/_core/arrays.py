@@ -35,6 +35,11 @@ def spaced(n_rows: int, most: int) -> Ints:
     return np.linspace(0, n_rows - 1, min(n_rows, most)).round().astype(np.intp)
 
 
+def class_type(n_classes: int) -> "np.dtype[Any]":
+    """The smallest signed integers that hold the classes, which matters with many rows."""
+    return np.min_scalar_type(-n_classes)
+
+
 def dense(x: Matrix) -> Any:
     return x.toarray() if sparse.issparse(x) else x
 

@@ -4,14 +4,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from .arrays import Ints, Matrix, sampled
+from .arrays import Ints, Matrix, Singles, class_type, sampled
 from .blocks import blocks
 from .options import Options
 from .partition import RowPartition
 from .scaled_rows import ScaledRows
 from .svm.kernels import Kernel
 from .svm.libsvm import fit_classifier
-from .svm.machine import Svm
+from .svm.machine import Svm, class_pairs, vote
 from .workers import Workers
 
 _MOST_ROWS_FOR_VARIANCE = 100_000
@@ -26,6 +26,7 @@ def fit_baseline(x: ScaledRows, partition: RowPartition, options: Options, worke
 
 
 def choose_kernel(x: ScaledRows, rows: Ints, options: Options, workers: Workers) -> Kernel:
+    """With `gamma` worked out, from these `rows` if it depends on the data."""
     with np.errstate(over="ignore", invalid="ignore"):
         norms = [row_norms(x[block], squared=True).max() for block in blocks(*x.shape, cached=True)]
     gamma = 1 / x.shape[1] if options.gamma is None else options.gamma
@@ -44,3 +45,25 @@ def scale_gamma(x: Matrix) -> float:
     """scikit-learn's "scale": 1 / (the columns times the variance of all cells)."""
     variance = x.multiply(x).mean() - x.mean() ** 2 if sparse.issparse(x) else x.var()
     return float(1 / (x.shape[1] * variance)) if variance > 0 else 1.0
+
+
+def classify_rows(
+    svm: Svm, x: ScaledRows, rows: Ints, workers: Workers, with_margins: bool = False
+) -> tuple[Ints, Singles]:
+    """Each row's class, as a position in `svm.labels`, and if asked its least margin."""
+    n_classes = len(svm.labels)
+    first, second = class_pairs(n_classes).T
+    classes = np.empty(len(rows), class_type(n_classes))
+    margins = np.empty(len(rows) * with_margins, np.float32)
+
+    def classify(block: slice) -> None:
+        values = svm.decision_values(x[rows[block]])
+        classes[block] = vote(values, n_classes)
+        if with_margins:
+            winner = classes[block, None]
+            signed = np.where(winner == first, values, np.where(winner == second, -values, np.inf))
+            margins[block] = np.clip(signed.min(axis=1), -1e30, 1e30)
+
+    width = max(len(svm.index), len(first), x.shape[1])
+    workers.map(classify, blocks(len(rows), width, cached=True), "Labeling")
+    return classes, margins

@@ -1,15 +1,20 @@
-"""What the five steps report, beside an SVM and its labels."""
+"""What the five steps hand on, and what they report."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from .arrays import Floats, Ints
+from .arrays import Floats, Ints, Singles
+from .safe.gain import Gain
+from .svm.imitation import Surrogate
+from .svm.machine import Svm
 
 
 @dataclass(frozen=True, eq=False)
 class Labelings:
-    """The separators in order of rising objective; `labels` is unlabeled rows by separators."""
+    """The separators, in order of rising objective."""
 
-    labels: Ints
+    labels: Ints  # (unlabeled rows, separators)
     objective: Floats
     weight: Floats
     n_searched: int  # the unlabeled rows that the search saw: a sample, if there are many
@@ -18,12 +23,14 @@ class Labelings:
 
 @dataclass(frozen=True)
 class Safety:
-    """What the unlabeled rows changed.
+    """What the method changed in the plain SVM's answers.
 
     Attributes:
         n_changed: Unlabeled rows whose label differs from the baseline's.
         worst_case_gain: The least J = earn - risk_aversion * lose over the separators, in rows.
-        fell_back: Whether a safety check failed, so that new rows get the baseline.
+            It holds if a separator is the truth, so it is no measured gain.
+        fell_back: Whether new rows get the baseline's answer: either no label was worth changing,
+            or nothing that could answer for new rows passed the check.
         reason: What happened, in a sentence.
     """
 
@@ -31,3 +38,27 @@ class Safety:
     worst_case_gain: float
     fell_back: bool
     reason: str
+
+
+class Improvement(NamedTuple):
+    """The result of steps 2 to 4, for the unlabeled rows."""
+
+    gain: Gain  # has the baseline's labels and the separators
+    labels: Ints  # the safe ones
+    found: Labelings
+    reason: str  # why, if no label changed
+    imitate: Callable[[], Svm]  # fits an SVM to the safe labels
+    certainty: Singles | None = None  # (2, rows): of the baseline's label, and of the proposed one
+    surrogate: Surrogate | None = None
+
+
+class Outcome(NamedTuple):
+    """The result of all five steps. Its classes are the response's codes."""
+
+    baseline_transduction: Ints
+    transduction: Ints
+    svm: Svm
+    safety: Safety
+    separators: Labelings
+    certainty: Singles | None  # the committee's probability of each `transduction` label
+    surrogate: Surrogate | None

@@ -16,22 +16,18 @@ MAX_COST = 1e15  # the search holds costs and their sums in float32
 
 @dataclass(frozen=True, eq=False)
 class RowPartition:
-    """`known` has the classes of the `labeled` rows, as positions in `labels`.
+    """The labeled and the unlabeled rows, and the sample of each that the method learns from."""
 
-    `weights` and `groups` follow `labeled`; `class_weights` and `class_prior` follow `labels`.
-    The search sees the `anchors`, positions in `labeled`, and the `searched` ones in `unlabeled`.
-    """
-
-    labeled: Ints
-    unlabeled: Ints
-    labeled_sample: Ints
-    unlabeled_sample: Ints
-    classes: Ints
-    weights: Floats
-    groups: Floats | None
-    class_codes: Ints
-    class_weights: Floats
-    class_prior: Floats | None
+    labeled: Ints  # rows of the dataset
+    unlabeled: Ints  # rows of the dataset
+    labeled_sample: Ints  # positions in `labeled`
+    unlabeled_sample: Ints  # positions in `unlabeled`, never of a wild row
+    classes: Ints  # of each labeled row, as a position in `class_codes`
+    weights: Floats  # of each labeled row
+    groups: Floats | None  # of each labeled row
+    class_codes: Ints  # the response's code for each class, in order of first appearance
+    class_weights: Floats  # of each class
+    class_prior: Floats | None  # of each class
     seed: int
 
     @classmethod
@@ -45,36 +41,41 @@ class RowPartition:
         options: Options,
     ) -> "RowPartition":
         labeled, unlabeled = np.flatnonzero(~np.isnan(y)), np.flatnonzero(np.isnan(y))
-        codes, firsts, classes = np.unique(y[labeled], return_index=True, return_inverse=True)
+        codes, firsts, coded = np.unique(y[labeled], return_index=True, return_inverse=True)
         if len(codes) == 1:
             raise only_one_class(level_names[int(codes[0])])
         if not len(codes):
             raise ValueError("The labeled rows must have two classes or more, not 0.")
         by_appearance = np.argsort(firsts)
-        labels, known = codes[by_appearance].astype(np.intp), np.argsort(by_appearance)[classes]
-        weights = np.ones(len(known)) if row_weights is None else row_weights[labeled]
-        class_weights = _class_weights(options, known, labels, level_names)
+        class_codes, classes = (
+            codes[by_appearance].astype(np.intp),
+            np.argsort(by_appearance)[coded],
+        )
+        weights = np.ones(len(classes)) if row_weights is None else row_weights[labeled]
+        class_weights = _class_weights(options, classes, class_codes, level_names)
         random = np.random.default_rng(options.random_state)
-        searched = sampled(len(unlabeled), options.search_rows, random)
-        searched = searched[~np.isin(unlabeled[searched], wild)]
+        unlabeled_sample = sampled(len(unlabeled), options.search_rows, random)
+        unlabeled_sample = unlabeled_sample[~np.isin(unlabeled[unlabeled_sample], wild)]
         seed = int(random.integers(2**63))
         # The published method keeps every labeled row as long as its kernel has room.
-        has_room = not options.uses_committee and len(known) + len(searched) <= MAX_ROWS
-        anchors = sampled(len(known), len(known) if has_room else MOST_SAMPLED_LABELS, random)
-        anchors = with_every_class(anchors, known)
+        has_room = not options.uses_committee and len(classes) + len(unlabeled_sample) <= MAX_ROWS
+        labeled_sample = sampled(
+            len(classes), len(classes) if has_room else MOST_SAMPLED_LABELS, random
+        )
+        labeled_sample = with_every_class(labeled_sample, classes)
         if len(unlabeled):
             _refuse_large_costs(options, float(class_weights.max() * weights.max()))
-            _refuse_large_search(len(anchors), len(searched), labels)
-        prior = _class_prior(options.class_prior, labels, level_names)
+            _refuse_large_search(len(labeled_sample), len(unlabeled_sample), class_codes)
+        prior = _class_prior(options.class_prior, class_codes, level_names)
         return cls(
             labeled,
             unlabeled,
-            anchors,
-            searched,
-            known,
+            labeled_sample,
+            unlabeled_sample,
+            classes,
             weights,
             None if groups is None else groups[labeled],
-            labels,
+            class_codes,
             class_weights,
             prior,
             seed,
@@ -82,15 +83,20 @@ class RowPartition:
 
     @property
     def sample_rows(self) -> Ints:
-        """The rows of the anchors, then the searched ones."""
+        """The dataset's rows in the two samples, the labeled ones first."""
         return np.concatenate(
             [self.labeled[self.labeled_sample], self.unlabeled[self.unlabeled_sample]]
         )
 
     @property
     def sample_weights(self) -> Floats:
-        """Each anchor's own weight times its class's."""
+        """Each sampled label's weight times its class's."""
         return (self.weights * self.class_weights[self.classes])[self.labeled_sample]
+
+    def n_searched(self, options: Options) -> int:
+        """The unlabeled rows that a summary says the search saw."""
+        is_sample = len(self.unlabeled) > options.search_rows
+        return len(self.unlabeled_sample if is_sample else self.unlabeled)
 
     @property
     def is_tilted(self) -> bool:
@@ -99,15 +105,16 @@ class RowPartition:
         return self.class_prior is not None or bool(np.ptp(weights) > 0)
 
 
-def _refuse_large_search(n_anchors: int, n_searched: int, labels: Ints) -> None:
-    if n_anchors + n_searched > MAX_ROWS:
+def _refuse_large_search(n_labeled: int, n_searched: int, class_codes: Ints) -> None:
+    if n_labeled + n_searched > MAX_ROWS:
         raise ValueError(
-            f"The search's kernel is limited to {MAX_ROWS} rows, but would have {n_anchors} "
+            f"The search's kernel is limited to {MAX_ROWS} rows, but would have {n_labeled} "
             f"labeled and {n_searched} unlabeled ones. Lower `search_rows`."
         )
-    if len(labels) > MAX_CLASSES:
+    if len(class_codes) > MAX_CLASSES:
         raise ValueError(
-            f"Unlabeled rows can be used with at most {MAX_CLASSES} classes, not {len(labels)}."
+            f"Unlabeled rows can be used with at most {MAX_CLASSES} classes, not "
+            f"{len(class_codes)}."
         )
 
 
@@ -121,27 +128,27 @@ def _refuse_large_costs(options: Options, weight: float) -> None:
 
 
 def _class_weights(
-    options: Options, known: Ints, labels: Ints, level_names: tuple[str, ...]
+    options: Options, classes: Ints, class_codes: Ints, level_names: tuple[str, ...]
 ) -> Floats:
     given = options.class_weights or ("balanced" if options.is_balanced else {})
     if given == "inverse":
-        return 1 / np.bincount(known)
+        return 1 / np.bincount(classes)
     if isinstance(given, str):
-        sizes = np.bincount(known)
+        sizes = np.bincount(classes)
         return np.asarray(sizes.mean() / sizes)
     _refuse_unknown_classes("class_weights", given, level_names)
-    return np.array([given.get(level_names[code], 1.0) for code in labels])
+    return np.array([given.get(level_names[code], 1.0) for code in class_codes])
 
 
 def _class_prior(
-    given: dict[str, float] | None, labels: Ints, level_names: tuple[str, ...]
+    given: dict[str, float] | None, class_codes: Ints, level_names: tuple[str, ...]
 ) -> Floats | None:
     if given is None:
         return None
     _refuse_unknown_classes("class_prior", given, level_names)
-    for name in (level_names[code] for code in labels if level_names[code] not in given):
+    for name in (level_names[code] for code in class_codes if level_names[code] not in given):
         raise ValueError(f"`class_prior` must give a share for every class, but lacks {name!r}.")
-    shares = np.array([given[level_names[code]] for code in labels])
+    shares = np.array([given[level_names[code]] for code in class_codes])
     shares /= shares.max()  # so that the sum cannot overflow
     return np.asarray(shares / shares.sum())
 

@@ -123,8 +123,8 @@ def _fit_classes(dataset: Dataset, options: Options) -> Fit:
             return replace(fit, transduction=plain, safety=Safety(0, 0.0, True, _ALL_WILD))
         from .._core.method import improve_safely  # loads numba, which other fits do without
 
-        labels, changes = improve_safely(x, partition, svm, options, workers)
-    return replace(fit, transduction=labels).improved(**changes)
+        changes = improve_safely(x, partition, svm, options, workers)._asdict()
+    return replace(fit, transduction=changes.pop("baseline_transduction")).improved(**changes)
 
 
 def _fit_labeled(dataset: Dataset, options: Options) -> Fit:

@@ -8,7 +8,8 @@ import pytest
 from core_cases import blobs, committee_of
 
 from s4vm_formula import load, s4vm
-from s4vm_formula._core.committee import advice
+from s4vm_formula._core import tuned
+from s4vm_formula._core.committee import asking
 from s4vm_formula._fitting import advice as on_rows
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
@@ -22,9 +23,9 @@ def table_of(x, y):
 def test_each_pick_lowers_the_doubt_most_by_brute_force():
     x, truth, _ = blobs(40, spread=3)
     committee = committee_of(x, np.r_[truth[:8], np.full(32, np.nan)])
-    kernel, noise = advice.joint_kernel(committee), advice.NOISE
-    scores = committee.joint(committee.opinions(committee.sample)).T
-    doubt = advice._doubt(scores[8:], rarity=np.zeros(2))
+    kernel, noise = asking.prior_covariance(committee), tuned.ASKING_NOISE
+    scores = committee.average(committee.member_scores(committee.sample)).T
+    doubt = asking.row_worth(scores[8:], rarity=np.zeros(2))
 
     def left(known):
         noisy = kernel[np.ix_(known, known)] + noise * np.eye(len(known))
@@ -32,7 +33,7 @@ def test_each_pick_lowers_the_doubt_most_by_brute_force():
         return doubt @ (kernel - explained).diagonal()[8:]
 
     known = list(range(8))
-    for pick in 8 + advice.most_informative(committee, 4, balanced=False)[0]:
+    for pick in 8 + asking.most_informative(committee, 4, balanced=False)[0]:
         assert pick == min(set(range(40)) - set(known), key=lambda row: left([*known, row]))
         known.append(pick)
 

@@ -17,7 +17,8 @@ from sklearn.svm import SVC
 
 from s4vm_formula import PAPER, S4VMClassifier, s4vm
 from s4vm_formula._core.committee import metric
-from s4vm_formula._core.committee.labels import Labels
+from s4vm_formula._core.committee.kernels import laplace
+from s4vm_formula._core.committee.labeled import LabeledSet
 from s4vm_formula._core.committee.members import MEMBERS, SEARCH
 from s4vm_formula._core.committee.ridge import fit_ridge
 
@@ -37,9 +38,9 @@ def moons(draw):
 @given(randoms, st.sampled_from([0.03, 2]))
 def test_left_out_scores_are_those_of_refitting_without_each_unit(random, noise):
     kernel, weights = rbf_kernel(random.normal(size=(9, 3))), random.uniform(0.3, 2, 9)
-    labels = Labels(np.arange(9) % 3, weights, random.integers(7, size=9), 3)
+    labels = LabeledSet(np.arange(9) % 3, weights, random.integers(7, size=9), 3)
     for row, found in enumerate(fit_ridge(kernel, labels, [noise]).left_out):
-        rest = np.flatnonzero(labels.units != labels.units[row])
+        rest = np.flatnonzero(labels.groups != labels.groups[row])
         refit = KernelRidge(noise, kernel="precomputed")
         refit.fit(1 + kernel[np.ix_(rest, rest)], labels.targets[rest], weights[rest])
         np.testing.assert_allclose(found, refit.predict(1 + kernel[np.ix_([row], rest)])[0])
@@ -47,12 +48,12 @@ def test_left_out_scores_are_those_of_refitting_without_each_unit(random, noise)
 
 def test_the_metric_sums_the_gradients_that_differences_give():
     x = np.random.default_rng(0).normal(size=(12, 3))
-    labels = Labels(np.arange(12) % 3, np.ones(12), np.arange(12), 3)
-    duals = fit_ridge(metric.laplace(x, x), labels, [0.3]).duals
-    rises = [metric.laplace(x + step, x) - metric.laplace(x - step, x) for step in 1e-4 * np.eye(3)]
+    labels = LabeledSet(np.arange(12) % 3, np.ones(12), np.arange(12), 3)
+    duals = fit_ridge(laplace(x, x), labels, [0.3]).duals
+    rises = [laplace(x + step, x) - laplace(x - step, x) for step in 1e-4 * np.eye(3)]
     gradients = np.reshape(rises @ duals / 2e-4, (3, -1))
     expected = gradients @ gradients.T
-    np.testing.assert_allclose(x.T @ metric._gradient_form(x, labels) @ x, expected, atol=1e-3)
+    np.testing.assert_allclose(x.T @ metric.gradient_form(x, labels) @ x, expected, atol=1e-3)
 
 
 def test_the_committee_sees_the_same_rows_whatever_their_contrasts_and_units():
@@ -259,7 +260,7 @@ def test_a_well_tuned_kernel_is_not_overruled():
 
 def test_of_many_labels_all_choose_among_the_finalists(monkeypatch):
     # Thirty labels cannot follow the stripes, so they alone would not choose the narrow kernel.
-    monkeypatch.setattr("s4vm_formula._core.committee.committee.MOST_SCORED", 30)
+    monkeypatch.setattr("s4vm_formula._core.tuned.MOST_JUDGING_LABELS", 30)
     x = np.random.default_rng(0).uniform(size=(900, 2))
     truth = (x * 6).astype(int).sum(axis=1) % 2
     outcome = fit(x, hidden(truth, range(600)), gamma=100, cost=100)

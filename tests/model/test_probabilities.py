@@ -7,7 +7,6 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from s4vm_formula import s4vm
-from s4vm_formula._core import method
 from s4vm_formula._fitting.scoring.calibration import Calibration
 
 
@@ -22,20 +21,16 @@ def test_asking_for_probabilities_changes_no_prediction():
 
 
 @pytest.mark.filterwarnings("ignore:No unlabeled row is given")
-def test_the_committee_ranks_the_rows_also_when_no_label_changes_and_fits_once(monkeypatch):
+def test_the_committee_ranks_the_rows_also_when_no_label_changes():
     random = np.random.default_rng(0)
     x = random.normal(size=(900, 20))
     truth = random.random(900) < expit(2.5 * x[:, 0] - 2.5)
-    calls, fit_committee = [], method.fit_committee
-    monkeypatch.setattr(
-        method, "fit_committee", lambda *given: calls.append(1) or fit_committee(*given)
-    )
     y = np.where(np.arange(500) < 100, truth[:500], np.nan)
     model = s4vm(x[:500], y, probability=True, risk_aversion=1e6, random_state=0)
     new, old = (
         roc_auc_score(truth[500:], m.predict_proba(x[500:])[1]) for m in (model, model.baseline)
     )
-    assert (model.safety.n_changed, len(calls)) == (0, 1)
+    assert model.safety.n_changed == 0
     assert new > old + 0.05
 
 

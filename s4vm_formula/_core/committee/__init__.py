@@ -1,1 +1,8 @@
-"""Experts that each see the rows in their own way, weighted by how they do on left-out labels."""
+"""The committee: several classifiers, averaged by how well each predicts left-out labels.
+
+Read `committee.py` first. It fits the experts that `experts.py` lists, adds the paper's search
+(`search.py`), and weighs them all (`members.py`). An expert is a ridge regression (`ridge.py`) in
+a kernel (`kernels.py`) on a view of the rows (`views.py`, `columns.py`, `graph.py`, `metric.py`).
+`calibration.py` and `scoring.py` turn the fitted committee into labels and probabilities, and
+`asking.py` into the rows to label next.
+"""

@@ -1,10 +1,14 @@
-"""From the committee's scores to class shares and probabilities."""
+"""From the committee's scores to class shares and probabilities.
+
+Scores and logits are (classes, rows) here, as `Committee.average` gives them.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax
 
+from .. import tuned
 from ..arrays import Floats, Singles
 from ..options import Options
 from ..partition import RowPartition
@@ -12,44 +16,40 @@ from ..separators.balance import given_balance
 from ..separators.sorting import prices_for
 from .committee import Committee
 
-_DOUBT_IN_TEMPERATURE = 0.3  # the prior deviation of its logarithm
-_EVEN = 1.2  # the ratio between the classes' numbers of labels
-_TRUST_IN_EVEN_SHARES = 6  # as many labels of each class make up half the estimate
-
 
 class ScoreCalibration(NamedTuple):
-    """Arrays are classes by rows, as `Committee.joint`'s are."""
-
-    offsets: Singles  # added to the members' scores, which sets the classes' shares of the rows
+    offsets: Singles  # (members, classes, 1): added to the scores, to set the classes' shares
     temperature: float
-    biases: Singles  # undo weights, which tilt the scores but must not tilt the probabilities
+    biases: Singles  # (classes, 1): undo weights, which must not tilt the probabilities
 
     def logits(self, scores: Singles) -> Singles:
         return np.asarray(self.temperature * scores + self.biases)
 
 
 def calibrate(committee: Committee, partition: RowPartition, options: Options) -> ScoreCalibration:
-    temperature, left_out = _temperature(committee), committee.left_out.T
-    opinions = committee.opinions(committee.sample)[:, :, len(committee.labels) :]
-    offsets = np.zeros((*opinions.shape[:2], 1), dtype=np.float32)
-    biases, counts = 0 * offsets[0], np.bincount(partition.classes)
+    labeled, left_out = committee.labeled, committee.left_out.T
+    temperature = _temperature(committee)
+    unlabeled = committee.member_scores(committee.sample)[:, :, len(labeled) :]
+    counts = np.bincount(partition.classes)
+
+    offsets = np.zeros((*unlabeled.shape[:2], 1), dtype=np.float32)
     if balance := given_balance(partition, options):
-        offsets[:, :, 0] = [-prices_for(-own, *balance) for own in opinions]
+        offsets[:, :, 0] = [-prices_for(-scores, *balance) for scores in unlabeled]
     elif options.is_balanced:
-        # A ridge follows its own rows too closely for weights alone to level the classes.
-        offsets -= np.average(left_out, 1, committee.labels.weights)[:, None]
+        # A ridge follows its training rows too closely for weights alone to level the classes.
+        offsets -= np.average(left_out, 1, labeled.weights)[:, None]
         left_out = left_out + offsets[0]
-    elif not partition.is_tilted and counts.max() <= _EVEN * counts.min():
-        logits = temperature * committee.joint(opinions)
-        offsets += (
-            _toward_unlabeled_shares(logits, len(committee.labels) / len(counts)) / temperature
-        )
+    elif not partition.is_tilted and counts.max() <= tuned.EVEN_LABELS * counts.min():
+        logits = temperature * committee.average(unlabeled)
+        offsets += _toward_unlabeled_shares(logits, len(labeled) / len(counts)) / temperature
+
+    biases = np.zeros((len(counts), 1), dtype=np.float32)
     if partition.class_prior is not None:
-        logits = temperature * committee.joint(opinions + offsets)
-        biases += _with_shares(logits, partition.class_prior)
+        logits = temperature * committee.average(unlabeled + offsets)
+        biases += _shift_to_shares(logits, partition.class_prior)
     elif partition.is_tilted:
-        classes = committee.labels.classes
-        biases += _with_shares(temperature * left_out, np.bincount(classes) / len(classes))
+        shares = np.bincount(labeled.classes) / len(labeled)
+        biases += _shift_to_shares(temperature * left_out, shares)
     return ScoreCalibration(offsets, temperature, biases)
 
 
@@ -60,22 +60,31 @@ def probabilities(logits: Singles | Floats) -> Floats:
 
 
 def _temperature(committee: Committee) -> float:
-    """A usual value for such labels and such an error, refitted to the left-out scores."""
-    labels, scores = committee.labels, committee.left_out
-    usual = 2.4 * (len(labels) / 30) ** 0.11 * (labels.n_classes / 2) ** 0.59
-    usual *= (committee.error + 0.1) ** -0.24
-    steps = np.linspace(-1.5, 1.5, 31)
-    logs = log_softmax(usual * np.exp(steps)[:, None, None] * scores, axis=2)
-    fit = logs[:, np.arange(len(labels)), labels.classes] @ labels.weights
-    return float(usual * np.exp(steps[np.argmax(fit - (steps / _DOUBT_IN_TEMPERATURE) ** 2 / 2)]))
+    """The most probable factor on the scores, from a log-normal prior and the left-out labels.
 
-
-def _toward_unlabeled_shares(logits: Singles, per_class: float) -> Floats:
-    """Labels that are even by class were chosen so, and say little of the classes' shares.
-
-    So the shares are estimated from the unlabeled rows, by expectation maximization.
+    This is temperature scaling (Guo et al., ICML 2017), with a prior because the labels are few.
     """
-    trust = _TRUST_IN_EVEN_SHARES / (_TRUST_IN_EVEN_SHARES + per_class)
+    labeled = committee.labeled
+    for_labels, for_classes, for_error = tuned.TEMPERATURE_POWERS
+    usual = tuned.USUAL_TEMPERATURE * (len(labeled) / 30) ** for_labels
+    usual *= (labeled.n_classes / 2) ** for_classes
+    usual *= (committee.error + tuned.MOST_LUCK) ** for_error
+
+    log_ratios = np.linspace(-1.5, 1.5, 31)
+    candidates = usual * np.exp(log_ratios)
+    log_shares = log_softmax(candidates[:, None, None] * committee.left_out, axis=2)
+    log_likelihood = log_shares[:, np.arange(len(labeled)), labeled.classes] @ labeled.weights
+    log_prior = -((log_ratios / tuned.TEMPERATURE_DEVIATION) ** 2) / 2
+    return float(candidates[np.argmax(log_likelihood + log_prior)])
+
+
+def _toward_unlabeled_shares(logits: Singles, labels_per_class: float) -> Floats:
+    """What to add to the `logits` if the labels were chosen evenly by class.
+
+    Such labels say little of the classes' shares, so those are estimated from the unlabeled rows by
+    expectation maximization (Saerens et al., Neural Computation 2002), and pulled toward even ones.
+    """
+    trust = tuned.TRUST_IN_EVEN_SHARES / (tuned.TRUST_IN_EVEN_SHARES + labels_per_class)
     shift = np.zeros((len(logits), 1), dtype=np.float32)
     for _ in range(20):
         shares = probabilities(logits + shift).mean(axis=1, keepdims=True)
@@ -83,7 +92,7 @@ def _toward_unlabeled_shares(logits: Singles, per_class: float) -> Floats:
     return np.asarray(shift)
 
 
-def _with_shares(logits: Singles | Floats, shares: Floats) -> Floats:
+def _shift_to_shares(logits: Singles | Floats, shares: Floats) -> Floats:
     """What to add to the `logits`, for the probabilities to average to the `shares`."""
     shift = np.zeros((len(shares), 1))
     for _ in range(50):

@@ -3,42 +3,60 @@
 import numpy as np
 from scipy import linalg, sparse
 
+from .. import tuned
 from ..arrays import Ints, Matrix, Singles
 from ..blocks import blocks
 from ..compiled import compiled
 from ..svm.kernels import distance_factors
-from .views import Block, View, unit
+from .views import Block, View, normalized
 
-_NEIGHBOURS, _AXES, _SHIFT = 8, 40, 0.003
-_NO_SIGN = 2**31 - 1  # rounding can pass 0
+_ALL_BUT_SIGN = 2**31 - 1  # rounding can make a squared distance negative
 
 
-def graph(view: View, sample: Block, nodes: Ints) -> View:
+def graph_features(view: View, sample: Block, nodes: Ints) -> View:
     """Features for the kernel (L + t)^-2, from the normalized Laplacian L of the `nodes`' graph.
 
-    Any row takes the mean of its nearest nodes.
+    `nodes` are positions in the sample. Any row takes the weighted mean of its nearest nodes.
     """
     points = sample[view][nodes]
-    n_near = min(_NEIGHBOURS + 1, len(nodes))  # a node is its own nearest
-    mask = 2 ** len(nodes).bit_length() - 1
+    n_nearest = min(tuned.GRAPH_NEIGHBOURS + 1, len(nodes))  # a node is its own nearest
 
     def nearest(block: Block) -> tuple[Ints, Singles]:
-        left, right = distance_factors(block[view], points)
-        runs = blocks(len(left), len(nodes), cached=True)
-        keys = np.vstack([_least(left[run] @ right, n_near, mask) for run in runs])
-        return keys & mask, (keys & ~mask).view(np.float32)
+        return nearest_points(block[view], points, n_nearest)
 
-    reach = np.sqrt(sample[nearest][1][nodes].max(axis=1)) + 1e-3
+    def reach(squared: Singles) -> Singles:
+        return np.asarray(np.sqrt(squared.max(axis=1)) + 1e-3)
+
+    node_reach = reach(sample[nearest][1][nodes])
 
     def links(block: Block) -> Matrix:
-        near, squared = block[nearest]
-        own_reach = np.sqrt(squared.max(axis=1, keepdims=True)) + 1e-3
-        closeness = np.exp(-np.minimum(squared / (own_reach * reach[near]), 14))
-        starts = np.arange(len(near) + 1) * n_near
-        return sparse.csr_array((closeness.ravel(), near.ravel(), starts), (len(near), len(nodes)))
+        """(rows, nodes). Widths are local, as in Zelnik-Manor and Perona (NIPS 2004)."""
+        neighbours, squared = block[nearest]
+        widths = reach(squared)[:, None] * node_reach[neighbours]
+        return as_links(neighbours, np.exp(-np.minimum(squared / widths, 14)), len(nodes))
 
-    on_nodes = _smooth_axes(sample[links][nodes])
-    return unit(lambda block: (block[links] @ on_nodes) / block[links].sum(axis=1)[:, None], sample)
+    node_features = _smoothest_axes(sample[links][nodes])
+
+    def features(block: Block) -> Singles:
+        return np.asarray((block[links] @ node_features) / block[links].sum(axis=1)[:, None])
+
+    return normalized(features, sample)
+
+
+def nearest_points(x: Singles, points: Singles, n: int) -> tuple[Ints, Singles]:
+    """Each row's `n` nearest points, the nearest first, and their squared distances: (rows, n)."""
+    left, right = distance_factors(x, points)
+    mask = 2 ** len(points).bit_length() - 1
+    runs = blocks(len(left), len(points), cached=True)
+    keys = np.vstack([_least(left[run] @ right, n, mask) for run in runs])
+    return keys & mask, (keys & ~mask).view(np.float32)
+
+
+def as_links(neighbours: Ints, weights: Singles, n_nodes: int) -> Matrix:
+    """The sparse matrix (rows, nodes) that has each row's `weights` at its `neighbours`."""
+    starts = np.arange(len(neighbours) + 1) * neighbours.shape[1]
+    shape = len(neighbours), n_nodes
+    return sparse.csr_array((weights.ravel(), neighbours.ravel(), starts), shape)
 
 
 @compiled
@@ -48,7 +66,7 @@ def _least(distances: Singles, n: int, mask: int) -> Ints:
     for row in range(len(distances)):
         keys, found = distances[row].view(np.int32), np.int32(-1)
         for column in range(len(keys)):
-            keys[column] = keys[column] & _NO_SIGN & ~mask | column
+            keys[column] = keys[column] & _ALL_BUT_SIGN & ~mask | column
         for turn in range(n):
             # Compilers vectorize a minimum. Unsigned, the keys found so far wrap around to the top.
             gap = np.uint32(2**32 - 1)
@@ -58,22 +76,28 @@ def _least(distances: Singles, n: int, mask: int) -> Ints:
     return least
 
 
-def _smooth_axes(links: Matrix) -> Singles:
-    """Inverse iteration finds the smoothest eigenvectors at a third of an eigensolver's cost."""
+def _smoothest_axes(links: Matrix) -> Singles:
+    """(nodes, axes): the Laplacian's first eigenvectors, each times the root of its kernel value.
+
+    Inverse iteration finds them at a third of an eigensolver's cost.
+    """
     weights = links.maximum(links.T).toarray()
     np.fill_diagonal(weights, 1e-6)
-    shrink = weights.sum(axis=1) ** -0.5
-    shifted = weights * -shrink * shrink[:, None]
-    shifted[np.diag_indices(len(shifted))] += 1 + _SHIFT
-    factor = linalg.cho_factor(shifted, check_finite=False)
-    shape = len(shifted), min(_AXES, len(shifted))
+    per_degree = weights.sum(axis=1) ** -0.5
+    shifted_laplacian = weights * -per_degree * per_degree[:, None]
+    shifted_laplacian[np.diag_indices(len(weights))] += 1 + tuned.GRAPH_SHIFT
+
+    cholesky = linalg.cho_factor(shifted_laplacian, check_finite=False)
+    shape = len(weights), min(tuned.GRAPH_AXES, len(weights))
     axes = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
     for _ in range(2):
         for _ in range(2):
-            axes = linalg.cho_solve(factor, axes, check_finite=False)
+            axes = linalg.cho_solve(cholesky, axes, check_finite=False)
         axes = linalg.qr(axes, mode="economic", check_finite=False)[0]
-    values, turn = np.linalg.eigh(axes.T @ (shifted @ axes))
+    values, rotation = np.linalg.eigh(axes.T @ (shifted_laplacian @ axes))
+
     roughness = values - values[0]
     # Along long chains, even the third smoothest axis is smoother than the usual shift.
-    spectrum = (roughness + np.clip(roughness[:3][-1], _SHIFT / 20, _SHIFT)) ** -2
-    return np.asarray(axes @ turn * shrink[:, None] * np.sqrt(spectrum - spectrum[-1]))
+    shift = np.clip(roughness[:3][-1], tuned.GRAPH_SHIFT / 20, tuned.GRAPH_SHIFT)
+    spectrum = (roughness + shift) ** -2
+    return np.asarray(axes @ rotation * per_degree[:, None] * np.sqrt(spectrum - spectrum[-1]))

@@ -8,64 +8,67 @@ from typing import TypeAlias
 
 import numpy as np
 
+from .. import tuned
 from ..arrays import Floats, Ints, Singles
-from ..svm.kernels import decay, squared_distances
-from .labels import Labels
+from ..svm.kernels import squared_distances
+from .kernels import laplace_of
+from .labeled import LabeledSet
 from .ridge import fit_ridge
 
-Stretch: TypeAlias = Callable[[Singles], Singles]
+# A linear map of features, after which the plain distance is the learned one.
+Metric: TypeAlias = Callable[[Singles], Singles]
 
-_NOISE = 0.3
-_MOST_MIXED = 70  # columns
-_GENTLE, _SHARP, _MIXED = 0.2, 0.5, 0.15  # powers of the mean squared gradient
-
-
-def laplace(a: Singles, b: Singles) -> Singles:
-    return 3 * decay(np.sqrt(squared_distances(a, b)), 0.5)
+_SAME_POINT = 3e-3  # the Laplace kernel has no gradient at a distance of 0
 
 
-def learn_stretches(
-    x: Singles, labels: Labels, sample: Singles, variables: Ints, may_mix: bool
-) -> Iterator[Stretch]:
-    """Weights for the variables, gentle and then sharp; then, of few columns, any linear map.
+def learn_metrics(
+    x: Singles, labeled: LabeledSet, typical: Singles, variable_of: Ints, may_mix: bool
+) -> Iterator[Metric]:
+    """Weights for the variables, gentle and then sharp; then, of few features, any linear map.
 
-    `x` has the labeled rows. Each stretch leaves the `sample` with a total variance of 1.
+    `x` has the labeled rows' centered features. Each metric leaves the `typical` rows with a
+    total variance of 1. Features of one variable get one weight.
     """
-    variances = np.einsum("ij,ij->j", sample, sample) / len(sample) + 1e-12
+    variances = np.einsum("ij,ij->j", typical, typical) / len(typical) + 1e-12
 
-    def weighing(squares: Floats, power: float) -> Singles:
-        pooled = np.bincount(variables, squares)
-        weights = (pooled / (pooled.mean() + 1e-300) + 0.01).clip(1e-9)[variables] ** power
+    def weights_for(squared_gradients: Floats, power: float) -> Singles:
+        pooled = np.bincount(variable_of, squared_gradients)
+        relative = (pooled / (pooled.mean() + 1e-300) + tuned.WEIGHING_FLOOR).clip(1e-9)
+        weights = relative[variable_of] ** power
         return np.asarray(weights / np.sqrt(weights**2 @ variances), dtype=np.float32)
 
-    def mixing(products: Floats) -> Singles:
-        values, axes = np.linalg.eigh(products)
-        mix = axes * (values.clip(0) / (abs(values.mean()) + 1e-300) + 0.03) ** _MIXED
-        mix = mix.astype(np.float32)
-        return np.asarray(mix / np.sqrt(((sample @ mix) ** 2).sum(axis=1).mean() + 1e-12))
+    def mixing_for(gradient_products: Floats) -> Singles:
+        values, axes = np.linalg.eigh(gradient_products)
+        relative = values.clip(0) / (abs(values.mean()) + 1e-300) + tuned.MIXING_FLOOR
+        mixing = (axes * relative**tuned.MIXING_POWER).astype(np.float32)
+        return np.asarray(mixing / np.sqrt(((typical @ mixing) ** 2).sum(axis=1).mean() + 1e-12))
 
-    first = _gradient_form(x, labels) @ x
-    weights = weighing((x * first).sum(axis=0), _GENTLE)
-    squares = (x * (_gradient_form(x * weights, labels) @ x)).sum(axis=0) * weights**4
-    yield weighing(squares, _GENTLE).__mul__
-    yield weighing(squares, _SHARP).__mul__
-    if may_mix and x.shape[1] <= _MOST_MIXED:
-        mix = mixing(x.T @ first)
-        back = x @ mix @ mix.T
-        yield mixing(back.T @ _gradient_form(x @ mix, labels) @ back).__rmatmul__
+    first_round = gradient_form(x, labeled) @ x
+    weights = weights_for((x * first_round).sum(axis=0), tuned.GENTLE_POWER)
+    second_round = gradient_form(x * weights, labeled) @ x
+    squared_gradients = (x * second_round).sum(axis=0) * weights**4  # by the chain rule
+    yield weights_for(squared_gradients, tuned.GENTLE_POWER).__mul__
+    yield weights_for(squared_gradients, tuned.SHARP_POWER).__mul__
+
+    if may_mix and x.shape[1] <= tuned.MOST_MIXED_COLUMNS:
+        mixing = mixing_for(x.T @ first_round)
+        mapped_back = x @ mixing @ mixing.T  # by the chain rule
+        form = gradient_form(x @ mixing, labeled)
+        yield mixing_for(mapped_back.T @ form @ mapped_back).__rmatmul__
 
 
-def _gradient_form(x: Singles, labels: Labels) -> Floats:
-    """M, such that x' M x sums the outer products of a ridge's gradients at the rows of `x`.
+def gradient_form(x: Singles, labeled: LabeledSet) -> Floats:
+    """M (rows, rows), such that x' M x sums the outer products of a ridge's gradients at `x`.
 
     The gradient at row i is the sum of pull[i, j] * duals[j] * (x[i] - x[j]). Summing over the
     classes first makes the cost independent of their number.
     """
     distances = np.sqrt(squared_distances(x, x))
-    kernel = 3 * decay(distances.copy(), 0.5)
-    duals = fit_ridge(kernel, labels, [_NOISE]).duals
-    pull = np.divide(kernel / 2, distances, out=np.zeros(kernel.shape), where=distances > 3e-3)
-    own = pull @ duals
-    cross = pull * (own @ duals.T)
+    gram = laplace_of(distances.copy())
+    duals = fit_ridge(gram, labeled, [tuned.QUICK_NOISE]).duals
+    slopes, is_apart = gram * tuned.LAPLACE_RATE, distances > _SAME_POINT
+    pull = np.divide(slopes, distances, out=np.zeros(gram.shape), where=is_apart)
+    total_pull = pull @ duals
+    cross = pull * (total_pull @ duals.T)
     form = (pull.T @ pull) * (duals @ duals.T) - cross - cross.T
-    return np.asarray(form + np.diag((own**2).sum(axis=1)))
+    return np.asarray(form + np.diag((total_pull**2).sum(axis=1)))

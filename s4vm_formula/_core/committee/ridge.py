@@ -1,4 +1,8 @@
-"""Kernel ridge regression on the labeled rows' classes, whose left-out fit is closed form."""
+"""Kernel ridge regression on the labeled rows' classes.
+
+It is the mean of a Gaussian process, so its likelihood and its left-out scores have closed forms:
+Rasmussen and Williams, "Gaussian Processes for Machine Learning" (2006), Eqs. 5.8 and 5.12.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,10 +11,9 @@ import numpy as np
 from scipy.linalg import lapack
 from scipy.special import softmax
 
+from .. import tuned
 from ..arrays import Floats, Singles
-from .labels import Labels
-
-NOISES = 0.03, 0.15, 0.6, 2.0
+from .labeled import LabeledSet
 
 
 class Ridge(NamedTuple):
@@ -19,33 +22,43 @@ class Ridge(NamedTuple):
     The 1 is a free intercept. Without it, all rows would get the labeled rows' class shares.
     """
 
-    duals: Floats
-    left_out: Floats  # each labeled row's scores, from the rows outside its unit
-    noise: float  # a row's own is this over its weight
+    duals: Floats  # (labeled rows, classes)
+    left_out: Floats  # (labeled rows, classes): each row's scores from a fit without its group
+    noise: float  # the penalty; a row's is this over its weight
 
 
-def fit_ridge(kernel: Singles, labels: Labels, noises: Sequence[float] = NOISES) -> Ridge:
-    """The mean over the `noises`, each weighted by its marginal likelihood."""
-    fits, evidence = zip(*(_fit(kernel, labels, noise) for noise in noises), strict=True)
-    if len(fits) == 1:
-        return Ridge(*fits[0])
-    shares = softmax(evidence)
-    duals, left_out, noise = (np.transpose(own) @ shares for own in zip(*fits, strict=True))
+def fit_ridge(
+    gram: Singles, labeled: LabeledSet, noises: Sequence[float] = tuned.RIDGE_NOISES
+) -> Ridge:
+    """The mean of the fits at the `noises`, each weighted by its marginal likelihood.
+
+    `gram` is the kernel between the labeled rows.
+    """
+    ridges, likelihoods = zip(*(_fit(gram, labeled, noise) for noise in noises), strict=True)
+    if len(ridges) == 1:
+        return Ridge(*ridges[0])
+    shares = softmax(likelihoods)
+    duals, left_out, noise = (np.transpose(field) @ shares for field in zip(*ridges, strict=True))
     return Ridge(duals.T, left_out.T, float(noise))
 
 
-def _fit(kernel: Singles, labels: Labels, noise: float) -> tuple[Ridge, float]:
-    targets, matrix = labels.targets, np.add(kernel.T, 1, dtype=np.float64, order="F")
-    matrix[np.diag_indices(len(matrix))] += noise / labels.weights
-    factor, failed = lapack.dpotrf(matrix, lower=True, overwrite_a=True)
+def _fit(gram: Singles, labeled: LabeledSet, noise: float) -> tuple[Ridge, float]:
+    """Also the log marginal likelihood, at the best overall scale and less a constant."""
+    targets = labeled.targets
+    covariance = np.add(gram.T, 1, dtype=np.float64, order="F")
+    covariance[np.diag_indices(len(covariance))] += noise / labeled.weights
+    cholesky, failed = lapack.dpotrf(covariance, lower=True, overwrite_a=True)
     if failed:  # the sigmoid kernel is not positive definite
         return Ridge(0 * targets, 0 * targets, noise), -1e300
-    log_determinant = 2 * np.log(factor.diagonal()).sum()
-    root = lapack.dtrtri(factor, lower=True, overwrite_c=True)[0]  # the inverse is root' root
+    log_determinant = 2 * np.log(cholesky.diagonal()).sum()
+
+    # The covariance's inverse is root.T @ root.
+    root = lapack.dtrtri(cholesky, lower=True, overwrite_c=True)[0]
     whitened = root @ targets
     duals = root.T @ whitened
     residuals = duals / np.einsum("ij,ij->j", root, root)[:, None]
-    for rows in labels.together:
+    for rows in labeled.shared_groups:
         residuals[rows] = np.linalg.solve(root[:, rows].T @ root[:, rows], duals[rows])
+
     misfit = log_determinant + len(targets) * np.log(np.vdot(whitened, whitened))
-    return Ridge(duals, targets - residuals, noise), -(labels.n_classes - 1) / 2 * misfit
+    return Ridge(duals, targets - residuals, noise), -(labeled.n_classes - 1) / 2 * misfit

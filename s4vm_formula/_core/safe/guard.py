@@ -6,20 +6,20 @@ only as many rows change as keep J positive under every separator.
 
 import numpy as np
 
+from .. import tuned
 from ..arrays import Ints, Singles
 from ..blocks import blocks
 from .gain import Gain
 
-_MARGIN = 1.7
-
 
 def least_lead(uncertainty: float, risk_aversion: float) -> float:
     """It is 0 for a user to whom a loss counts no more than a gain."""
-    return float(_MARGIN * uncertainty * np.log(risk_aversion))
+    return float(tuned.GUARD_MARGIN * uncertainty * np.log(risk_aversion))
 
 
-def guarded_labels(gain: Gain, best: Ints, lead: Singles, least: float) -> Ints:
-    clear = np.flatnonzero(lead > least)
+def guarded_labels(gain: Gain, best: Ints, lead: Singles, margin: float) -> Ints:
+    """The safe labels, from each row's `best` class and its `lead` over the baseline's class."""
+    clear = np.flatnonzero(lead > margin)
     clear = clear[np.argsort(-lead[clear], kind="stable")]
     so_far, n_taken = np.zeros(gain.separators.shape[1]), 0
     for block in blocks(len(clear), len(so_far)) if len(clear) else ():

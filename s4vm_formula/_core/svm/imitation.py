@@ -6,12 +6,12 @@ import numpy as np
 from scipy import linalg
 from scipy.special import softmax
 
+from .. import tuned
 from ..arrays import Floats, Ints, Matrix, Singles
 from ..blocks import in_blocks
 from .kernels import Kernel, squared_distances
 from .machine import Svm, class_pairs
 
-_SVM_NOISE, _SURROGATE_NOISE = 0.05, 0.003  # as shares of the kernel's variance
 _TIE = 1e-6
 
 
@@ -23,7 +23,9 @@ def least_squares_svm(x: Matrix, classes: Ints, scores: Floats, like: Svm) -> Sv
     kernel, pairs = like.kernel, class_pairs(len(like.labels))
     matrix = squared_distances(x, x) / -2 if kernel.name == "linear" else kernel.between(x, x)
     variance = matrix.diagonal().mean() - matrix.mean()
-    noise = _SVM_NOISE * max(abs(variance), 1e-9 * abs(matrix.diagonal()).max(), 1e-100)
+    noise = tuned.IMITATING_SVM_NOISE * max(
+        abs(variance), 1e-9 * abs(matrix.diagonal()).max(), 1e-100
+    )
     weights, biases = np.zeros((len(classes), len(pairs))), np.empty(len(pairs))
     for pair, (first, second) in enumerate(pairs):
         rows = np.flatnonzero((classes == first) | (classes == second))
@@ -66,7 +68,7 @@ class Surrogate:
             matrix = (
                 means + means[:, None] - squared - means.mean()
             ) / usual  # of the centered rows
-        matrix[np.diag_indices(len(matrix))] += _SURROGATE_NOISE
+        matrix[np.diag_indices(len(matrix))] += tuned.SURROGATE_NOISE
         factor = linalg.cho_factor(matrix.T, overwrite_a=True, check_finite=False)
         weights = linalg.cho_solve(factor, logits - biases, check_finite=False)
         if reach:

@@ -1,0 +1,121 @@
+"""The first views of a table, on which the others build.
+
+They undo what the design matrix did, so they depend neither on `scale` nor on a factor's contrasts.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from .. import tuned
+from ..arrays import Flags, Floats, Ints, Matrix, Singles, dense, ends_of, varies
+from .views import Block, View, normal_scores, normalized, unscaled
+
+_FARTHEST = 1e4  # ranges, so that squares stay within single precision
+
+
+class ColumnViews(NamedTuple):
+    """Three views with the same features: the numbers, then one for each level of a factor."""
+
+    standardized: View
+    ranks: View
+    raw: View | None  # in the numbers' unit, if they share one as pixels do
+    variable_of: Ints  # for each feature; the levels of a factor share one
+
+
+def learn_columns(sample: Block) -> ColumnViews:
+    kept, low, span = _varying_columns(sample[unscaled])
+
+    def within_range(block: Block) -> Any:
+        """The kept columns, from 0 to 1 on the sample."""
+        cells = dense(block[unscaled][:, kept])
+        with np.errstate(over="ignore"):
+            return np.clip((cells - low) / span, -_FARTHEST, _FARTHEST, dtype=np.float32)
+
+    x = sample[within_range]
+    is_number = sample.x.scalable[kept] | (span > 2)
+    is_indicator = ((x == 0) | (x == 1)).all(axis=0) & (is_number | (low == 0))
+    is_contrast = ~is_number & ~is_indicator & x.any(axis=0)
+    numbers = np.flatnonzero(is_number & ~is_indicator)
+    to_levels, factor_of = _level_features(x, is_indicator, span * is_contrast)
+    center, spread = x.mean(axis=0), x[:, numbers].std(axis=0)
+
+    def centered(block: Block) -> Singles:
+        return np.asarray(block[within_range] - center)
+
+    def z_scores(block: Block) -> Singles:
+        return np.asarray(block[centered][:, numbers] / spread)
+
+    def levels(block: Block) -> Singles:
+        return np.asarray(block[centered] @ to_levels)
+
+    def with_levels(view: View) -> View:
+        return normalized(lambda block: np.hstack([view(block), block[levels]]), sample)
+
+    sizes = (spread * (span[numbers] / span[numbers].max(initial=1e-300))).astype(np.float32)
+    share_a_unit = (sizes @ sizes) ** 2 > tuned.SHARED_UNIT * len(sizes) * (sizes**4).sum()
+
+    def in_shared_unit(block: Block) -> Singles:
+        return np.asarray(block[z_scores] * (sizes / sizes.mean()))
+
+    views = ColumnViews(
+        standardized=with_levels(lambda block: block[z_scores]),
+        ranks=with_levels(normal_scores(z_scores, sample)),
+        raw=with_levels(in_shared_unit) if share_a_unit else None,
+        variable_of=np.r_[np.arange(len(numbers)), len(numbers) + factor_of],
+    )
+    for spent in unscaled, within_range, centered, z_scores, levels:
+        sample.pop(spent, None)
+    return views
+
+
+def _varying_columns(x: Matrix) -> tuple[Ints, Floats, Floats]:
+    """The columns to look at, with their least values and ranges. Of many, the fullest."""
+    low, high = ends_of(x)
+    kept = np.flatnonzero(varies(low, high))
+    if not len(kept):
+        return np.zeros(1, dtype=np.intp), low[:1], np.full(1, 1e300)
+    with np.errstate(over="ignore"):
+        span = high - low
+    if len(kept) > tuned.MOST_COLUMNS:
+        fullness = (x != 0).sum(axis=0) if sparse.issparse(x) else x.std(axis=0) / (span + 1e-300)
+        kept = np.sort(kept[np.argsort(-fullness[kept], kind="stable")[: tuned.MOST_COLUMNS]])
+    return kept, low[kept], span[kept]
+
+
+def _level_features(x: Singles, is_indicator: Flags, contrast_spans: Floats) -> tuple[Matrix, Ints]:
+    """A matrix (columns, features) that makes a feature for every level, and each one's factor.
+
+    An ordered factor's contrasts, whose `contrast_spans` are not 0, already set its levels equally
+    far apart, so each stays one feature.
+    """
+    # For each factor, each feature's columns and the size by which their sum is multiplied.
+    factors = [
+        [([column], tuned.LEVEL_SIZE * span)]
+        for column, span in enumerate(contrast_spans.tolist())
+        if span
+    ]
+    for run in _runs_of_indicators(x, is_indicator):
+        features = [([column], tuned.LEVEL_SIZE) for column in run]
+        if not x[:, run].any(axis=1).all():  # the reference level has no column
+            features.append((run, -tuned.LEVEL_SIZE))
+        factors.append(features if len(features) > 2 else [(run[:1], tuned.TWO_LEVEL_SIZE)])
+
+    matrix = np.zeros((x.shape[1], sum(map(len, factors))), dtype=np.float32)
+    for place, (columns, size) in enumerate(feature for factor in factors for feature in factor):
+        matrix[columns, place] = size
+    return matrix, np.repeat(np.arange(len(factors)), list(map(len, factors)))
+
+
+def _runs_of_indicators(x: Singles, is_indicator: Flags) -> list[list[int]]:
+    """Neighbouring indicators that never overlap are one factor, whoever coded it."""
+    runs: list[list[int]] = []
+    has_level = np.ones(len(x), dtype=bool)
+    for column in np.flatnonzero(is_indicator).tolist():
+        if not runs or runs[-1][-1] != column - 1 or x[has_level, column].any():
+            runs.append([])
+            has_level[:] = False
+        runs[-1].append(column)
+        has_level |= x[:, column] > 0
+    return runs

@@ -1,0 +1,30 @@
+"""What `safety.reason` tells the user."""
+
+from .safe.gain import Gain
+
+GAINED = "The changed labels gain on the plain SVM whichever of the plausible separators is true."
+NOT_REPRODUCED = (
+    "The unlabeled rows have their safe labels, but no single SVM with this kernel reproduced "
+    "them safely, so new rows get the plain SVM's answer."
+)
+FAILED_ON_LABELS = (
+    "The search used a sample of the labeled rows, and did no better than the plain SVM on the "
+    "others."
+)
+ONE_SIDED = (
+    "The plain SVM gives most rows one class, and left-out labels do not show that the others are "
+    "not truly rare. `class_prior` would settle it."
+)
+COMMITTEE_AGREES = "The committee agrees with the plain SVM on every row."
+COMMITTEE_UNCLEAR = (
+    "Where the committee differs from the plain SVM, it leads by too little for `risk_aversion`."
+)
+
+
+def why_no_gain(gain: Gain, bound: float = 0) -> str:
+    """`bound` is the worst-case gain that changing fractions of rows would reach."""
+    if any((separator == gain.baseline).all() for separator in gain.separators.T):
+        return "The plain SVM is itself one of the plausible separators, so any change could lose."
+    if bound > 1e-6:
+        return "The gain that all plausible separators agree on is too small to change whole rows."
+    return "The plausible separators disagree, so the changes would lose under at least one."
