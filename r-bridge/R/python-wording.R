@@ -11,7 +11,11 @@ r_wording <- list(
     "read.csv(..., dec = ',') for decimal commas, or remove the thousands separators"
   },
   as_factor = function(none) "factor()",
-  as_numbers = function(none) "as.numeric()"
+  as_numbers = function(none) "as.numeric()",
+  as_text = function(name) paste0("text(", deparse1(as.name(name), backtick = TRUE), ")"),
+  as_vectors = function(none) {
+    "function(text) scan(text = gsub('^[a-z]*[[({]+|[])},;|]', ' ', text), quiet = TRUE)"
+  }
 )
 
 in_r_words <- function(kinds, values) {

@@ -20,6 +20,10 @@ PYTHON_WORDING: dict[str, Callable[[Any], str]] = {
     "decimal_commas": lambda _: "read_csv(..., decimal=',') for decimal commas, or thousands=','",
     "as_factor": lambda _: ".astype('category')",
     "as_numbers": lambda _: "pandas.to_numeric",
+    "as_text": lambda name: f"text({name if name.isidentifier() else f'`{name}`'})",
+    "as_vectors": lambda _: (
+        r"lambda text: [float(n) for n in re.findall(r'(?<![\w.])-?\.?\d[\d.eE+-]*|nan', text)]"
+    ),
 }
 
 

@@ -10,12 +10,21 @@ import numpy as np
 
 from ..._core.arrays import Floats
 from ..._core.messages import Fix, Message, count, listed, quoted, warn
-from .columns import NA, Column, numbers_in_words
+from .columns import NA, Column, level_name, numbers_in_words
+from .text_kinds import (
+    MAX_TEXT_LEVELS,
+    NEARLY_ALL,
+    TextKind,
+    has_many_texts,
+    has_phrases,
+    kind_of_text,
+)
 from .times import unlike_training
 
-MAX_TEXT_LEVELS = 100
 MAX_INFERRED_CLASSES = 20
-_NEARLY_ALL = 0.8
+_MANY_PHRASES, _SEVERAL_WORDS = 30, 5  # so many categories of so many words may be prose
+_MOST_QUIET_LEVELS = 500
+_MOST_UNITS = 3
 _FEWEST_MEASUREMENTS = 5  # fewer distinct numbers are classes, however few rows they have
 _RARE, _COMMONER = 3, 2  # a slip has at most so many rows, and its class so many times more
 _SHORTEST_WORD = 4  # shorter ones are often one letter from another real word
@@ -34,6 +43,17 @@ _NUMBER = re.compile(
     r"|\([$€£]?\d[\d,]*\.\d+\)|\d[\d,]*\.\d+-",  # as accountants write negative numbers
     re.IGNORECASE,
 )
+_DIGITS = re.compile(r"\d+")
+_AMOUNT = r"[-+\u2212]?[.,]?\d+(?:[.,' \xa0\u202f]\d+)*"
+_CURRENCY = (
+    r"[A-Z]{0,2}[$¢-¥\u20a0-\u20bf]|EUR|USD|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|[SND][EOK]K|PLN"
+    r"|BRL|MXN|ZAR|HKD|SGD|KRW|Rs\.?|Rp|kr\.?"
+)
+# One or two words, such as "kg", "°C", "mg/dL", "m2" or "years old", but not the "nd" of "2nd".
+_UNIT = r"(?!(?:st|nd|rd|th)\b)(?:[^\d\s.,:;+_-][^\d\s]{0,11}[23]?(?: [^\d\s]{1,8})?)"
+_QUANTITY = re.compile(
+    rf"[<>~]?\s?-?(?:(?:{_CURRENCY})\s?)?{_AMOUNT}(?:\s*{_UNIT}(?:\s?\d+\s?{_UNIT})?)?"
+)
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _WHOLE_NUMBER = re.compile(r"[-+]?\d+(\.0*)?")
 _DATE = re.compile(
@@ -47,22 +67,16 @@ _MARKED_UP = re.compile(r"(?:<\w[^<>]*>|\*\*)([^<>*]+)(?:</\w+>|\*\*)")
 def check_predictor(column: Column, name: str) -> None:
     if column.kind != "text":
         return
+    if (kind := kind_of_text(column)) == "vectors":
+        raise _vectors_as_text(column, name)
     if _is_nearly_all(_DATE, column):
         raise ValueError(
             f"Column {quoted(name)} holds dates or times as text ({_first(_DATE, column)}); "
             "convert it to dates or times, stating its format, or leave the column out."
         )
     check_not_numbers(column, name)
-    distinct, filled = len(column.levels), int(column.counts().sum())
-    if distinct > MAX_TEXT_LEVELS or distinct >= max(10, _NEARLY_ALL * filled):
-        raise ValueError(
-            Message(
-                f"Column {quoted(name)} looks like an ID, with {distinct:,} different texts such "
-                f"as {quoted(column.level_names[0])} in {filled:,} rows; leave it out, or use ",
-                Fix("as_factor"),
-                " if each should have a column.",
-            )
-        )
+    _check_units(column, name)
+    _check_categories(column, name, kind)
     if (cell := _missing_spelling(column)) is not None:
         warn(
             Message(
@@ -73,6 +87,100 @@ def check_predictor(column: Column, name: str) -> None:
             )
         )
     warn_of_near_twins(column, name)
+
+
+def _check_categories(column: Column, name: str, kind: TextKind) -> None:
+    """Refuse IDs and prose, and warn of categories that may be one of them."""
+    if not (n_texts := len(column.levels)):
+        return
+    found = (
+        f"{n_texts:,} different texts such as {quoted(level_name(column.levels[0]))} in "
+        f"{int((~column.missing).sum()):,} rows"
+    )
+    column_named, as_text, as_factor = (
+        f"Column {quoted(name)}",
+        Fix("as_text", name),
+        Fix("as_factor"),
+    )
+    if kind == "prose":
+        raise ValueError(
+            Message(
+                f"{column_named} holds prose, with {found}; write ",
+                as_text,
+                " in a formula to read its words, or leave it out.",
+            )
+        )
+    if kind == "IDs":
+        raise ValueError(
+            Message(
+                f"{column_named} looks like an ID, with {found}; leave it out, write ",
+                as_text,
+                " in a formula if it is made of words, or use ",
+                as_factor,
+                " if each should have a column.",
+            )
+        )
+    if n_texts >= _MANY_PHRASES and has_phrases(column, _SEVERAL_WORDS):
+        warn(
+            Message(
+                f"{column_named} has {found}, which are taken as categories; write ",
+                as_text,
+                " in a formula to read their words, or use ",
+                as_factor,
+                " to confirm it.",
+            )
+        )
+    elif n_texts > _MOST_QUIET_LEVELS:
+        warn(
+            Message(
+                f"{column_named} has {found}, and each gets a column; if it is an ID, leave it "
+                "out or give it as `groups`, and if not, use ",
+                as_factor,
+                " to confirm it.",
+            )
+        )
+
+
+def _vectors_as_text(column: Column, name: str) -> ValueError:
+    first = level_name(column.levels[0])
+    cause = f"Column {quoted(name)} holds vectors as text ({quoted(first)}), as a CSV file has them"
+    if "..." in first:
+        return ValueError(
+            f'{cause}, and "..." stands for numbers that were not saved; save the vectors again, '
+            "with a column for each number or in a Parquet file."
+        )
+    return ValueError(Message(f"{cause}; convert each cell with ", Fix("as_vectors"), "."))
+
+
+def _check_units(column: Column, name: str) -> None:
+    """Numbers with units lose their order as categories. Only a few of them make a sound factor."""
+    if not _is_nearly_all(_QUANTITY, column):
+        return
+    quantities = [text for text in column.level_names if _QUANTITY.fullmatch(text.strip())]
+    units = {_unit_of(text) for text in quantities} - {""}
+    amounts = {tuple(_DIGITS.findall(text)) for text in quantities}
+    # Seats and school classes, such as "4B", have many letters for their numbers.
+    if not 0 < len(units) <= _MOST_UNITS or len(amounts) < 2 + 2 * len(units):
+        return
+    message = Message(
+        f"Column {quoted(name)} looks like numbers with units, such as "
+        f"{quoted(next(filter(_unit_of, quantities)))}, which as text have no order or size; ",
+        "bring them to one unit, remove it" if len(units) > 1 else "remove the unit",
+        " and convert the column with ",
+        Fix("as_numbers"),
+        " (or ",
+        Fix("as_factor"),
+        " if these are categories).",
+    )
+    if has_many_texts(column):
+        raise ValueError(message)
+    warn(message)
+
+
+def _unit_of(quantity: str) -> str:
+    """In the singular, so that "1 month" and "2 months" have one unit."""
+    letters = re.sub(r"[-+\u2212<>~\d.,\s]", "", quantity).casefold()
+    return letters.removesuffix("s") or letters
 
 
 def check_classes(column: Column, name: str, *, declared: bool = False) -> None:
@@ -224,7 +332,7 @@ def _is_nearly_all(pattern: re.Pattern[str], column: Column) -> bool:
     matching = np.array(_matches(pattern, column), dtype=bool)
     aside = np.logical_or(_matches(_MISSING, column), _matches(_PERHAPS_MISSING, column))
     others = ~matching & ~aside
-    by_cells = counts[matching].sum() >= _NEARLY_ALL * counts[matching | others].sum()
+    by_cells = counts[matching].sum() >= NEARLY_ALL * counts[matching | others].sum()
     # One word for missing can fill most of a column, as it does when labels are few.
     by_levels = others.sum() == 1 and matching.sum() >= 4
     return bool(matching.any() and (by_cells or by_levels))
