@@ -19,7 +19,7 @@ def test_r_words_every_kind_of_fix_itself(r):
     )
     assert worded.pop("message") == "`class.prior` 'my_column' c(1.5, 2)TRUE"
     assert worded["missing_marker"] == "read.csv(..., na.strings = 'n_a')"
-    assert all(worded[fix.kind] != str(fix) for fix in fixes)
+    assert [fix.kind for fix in fixes if worded[fix.kind] == str(fix)] == ["as_text"]
 
 
 def test_a_message_keeps_its_parts_on_the_way_from_another_process():
