@@ -10,7 +10,11 @@ upgrades <- list(
     model$terms <- with_response_class(model$terms, class)
     model
   },
-  identity # only adds fields, of which an older version would overlook `surrogate`
+  identity, # only adds fields, of which an older version would overlook `surrogate`
+  function(model) {
+    model$python.fields <- "surrogate"
+    model
+  }
 )
 
 format_version <- length(upgrades) + 1L

@@ -1,6 +1,6 @@
 # The fills and the time units of a model's variables, to and from Python.
 #
-# Python counts durations in seconds and R in any unit, so a time stays a plain number if a
+# Python counts durations in seconds and R in any unit, so a time stays a bare number if a
 # function of the formula reads it.
 
 empty_times <- list(
@@ -26,8 +26,8 @@ variables_for_python <- function(model) {
     if (is_instant(column)) return("times or numbers")
     if (is_duration(column) && units(column) == "secs") "durations or numbers"
   }
-  plain <- setdiff(names(model$prototype), computed_with(attr(model$terms, "predvars")))
+  uncomputed <- setdiff(names(model$prototype), computed_with(attr(model$terms, "predvars")))
   fills <- model$fills
   if (is.list(fills)) fills <- rapply(fills, as.numeric, "logical", how = "replace")
-  list(fills = fills, units = Filter(length, lapply(model$prototype[plain], unit_of)))
+  list(fills = fills, units = Filter(length, lapply(model$prototype[uncomputed], unit_of)))
 }

@@ -76,18 +76,19 @@ describe_model <- function(model) {
     levels = if (model$type < 2) as.character(model$levels),
     columns = if (inherits(model, "s4vm")) model$columns else colnames(model$SV),
     formula = if (needs_formula(model)) formula_for_python(model),
-    variables = variables_for_python(model), marker = as.character(model[["marker"]]),
-    surrogate = model[["surrogate"]]
+    variables = variables_for_python(model), marker = as.character(model[["marker"]])
   ))
 }
 
+# All that predicts: e1071's fields, and the records that Python added to them.
 describe_svm <- function(model) {
   fields <- c(
     "type", "kernel", "cost", "degree", "gamma", "coef0", "nu", "epsilon", "scaled", "x.scale",
     "y.scale", "nSV", "labels", "index", "rho", "coefs", "compprob", "probA", "probB", "sigma"
   )
   vectors <- if (model$sparse) as_cells(from_csr(model$SV)) else as.matrix(model$SV)
-  c(setNames(unclass(model)[fields], fields), list(SV = vectors))
+  predictors <- unclass(model)[intersect(model[["python.fields"]], names(model))]
+  c(setNames(unclass(model)[fields], fields), list(SV = vectors, predictors = predictors))
 }
 
 # Bundles exist only in R, but plain numbers need no formula.

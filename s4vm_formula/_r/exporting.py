@@ -12,11 +12,13 @@ from .._tables.formula.expressions import Call, Name, backticked
 from .._tables.formula.syntax import parse_expression
 from .._tables.input.columns import level_name
 from .._tables.training import Training
-from .values import RList, describe_fit, describe_matrix
+from .records import RList, describe_matrix
+from .values import describe_fit
 from .wire import encode
 
 
 def export_model(model: S4VM) -> bytes:
+    """What `model_from_python` in r-bridge/R/python-exchange.R takes."""
     training, fit = model._training, model._fit
     training.warn_if_edited()
     design = training.design
@@ -46,6 +48,7 @@ def _about(training: Training) -> RList:
 
 
 def _labeled(model: S4VM) -> RList:
+    """The rows from which R computes `fitted`, `decision.values` and `residuals`."""
     (x, index), rows = model._labeled_rows(), model._training.rows
     y = rows.y[rows.labeled] if model._fit.options.regresses else None
     return {"x": describe_matrix(x), "y": y, "names": _names(index)}
@@ -56,7 +59,8 @@ def _names(index: Iterable[object]) -> list[str]:
 
 
 def _formula(training: Training) -> RList:
-    coding = training.design.coding or plain_sum(training.design.variables)
+    """The pieces of R's `terms` and `xlevels`."""
+    coding = training.design.coding or sum_of_numbers(training.design.variables)
     response, predictors = training.response.expression, coding.predictors
     return {
         "response": [_as_code(response)] if response else [],
@@ -69,7 +73,8 @@ def _formula(training: Training) -> RList:
     }
 
 
-def plain_sum(names: tuple[str, ...]) -> Coding:
+def sum_of_numbers(names: tuple[str, ...]) -> Coding:
+    """The coding of `~ a + b + ...`, for a design that needed none."""
     predictors = tuple(Predictor(backticked(name), Name(name), "number", ("",)) for name in names)
     return Coding(predictors, tuple((i,) for i in range(len(names))))
 

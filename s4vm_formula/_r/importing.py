@@ -9,12 +9,12 @@ from scipy import sparse
 from .._core.arrays import Flags, Floats, Matrix
 from .._core.options import KERNELS, TYPES, Options
 from .._core.outcome import Safety
-from .._core.svm.imitation import Surrogate
 from .._core.svm.kernels import Kernel
 from .._core.svm.machine import Svm
 from .._fitting.fit import Fit
 from .._fitting.rows.scaling import Scaling
 from .._fitting.scoring.calibration import Calibration
+from .._results.files.saved_fit import PREDICTORS, lengths_of
 from .._results.model import S4VM
 from .._tables.design.coding import Coding
 from .._tables.design.design import Design
@@ -23,10 +23,12 @@ from .._tables.design.model_frame import plain_variables
 from .._tables.design.predictors import Predictor
 from .._tables.formula.syntax import parse_expression
 from .._tables.formula.terms import Terms
+from .._tables.input.given_rows import GivenRows
 from .._tables.response.response import Form, Response
 from .._tables.training import Training, dataset_of
-from .exporting import plain_sum
-from .values import RList, plain, read_matrix
+from .exporting import sum_of_numbers
+from .records import RList, read_matrix, table_from_r
+from .values import as_python
 from .wire import decode
 
 _FROM_R = "This SVM was fitted in R; only its support vectors were brought over."
@@ -35,35 +37,40 @@ _FROM_R = "This SVM was fitted in R; only its support vectors were brought over.
 def import_model(message: bytes) -> S4VM:
     sent = decode(message)
     if "error" in sent:
-        raise ValueError(f"Cannot read the R object. {plain(sent['error'])}")
-    fit = replace(read_svm(sent), surrogate=sent["surrogate"] and _surrogate(sent["surrogate"]))
+        raise ValueError(f"Cannot read the R object. {as_python(sent['error'])}")
+    fit = read_svm(sent)
     training = _training(sent, fit)
-    return S4VM(replace(training, design=_with_variables(training.design, sent["variables"])), fit)
+    design = _with_fills_and_units(training.design, sent["variables"])
+    return S4VM(replace(training, design=design), fit)
 
 
 def read_svm(sent: RList) -> Fit:
+    """All that predicts, from `describe_svm` in r-bridge/R/python-exchange.R."""
     options = Options(
-        type=TYPES[plain(sent["type"])],
-        kernel=KERNELS[plain(sent["kernel"])],
-        degree=plain(sent["degree"]),
-        probability=plain(sent["compprob"]),
+        type=TYPES[as_python(sent["type"])],
+        kernel=KERNELS[as_python(sent["kernel"])],
+        degree=as_python(sent["degree"]),
+        probability=as_python(sent["compprob"]),
         fitted=False,
         **{name: sent[name].item() for name in ("gamma", "coef0", "cost", "nu", "epsilon")},
     )
     x_scaling = _scaling(sent["scaled"], sent["x.scale"])
     y_scaling = _scaling(np.array([sent["y.scale"] is not None]), sent["y.scale"])
+    svm = _svm(sent, options)
     return Fit(
         options,
-        _svm(sent, options),
+        svm,
         x_scaling,
         y_scaling if options.regresses else None,
         Safety(0, 0.0, False, _FROM_R),
         calibration=_calibration(sent, options),
+        **table_from_r(PREDICTORS, sent["predictors"], lengths_of(svm)),
     )
 
 
 def _svm(sent: RList, options: Options) -> Svm:
     kernel = Kernel(options.kernel, sent["gamma"].item(), options.degree, options.coef0)
+    # Where there are no classes, e1071 has two zeros.
     classes = slice(None if options.classifies else 0)
     labels, n_per_class = (sent[name][classes].astype(np.intp) for name in ("labels", "nSV"))
     index = np.arange(len(sent["index"]))
@@ -71,12 +78,8 @@ def _svm(sent: RList, options: Options) -> Svm:
     return Svm(kernel, read_matrix(sent["SV"]), index, coefs, sent["rho"], labels - 1, n_per_class)
 
 
-def _surrogate(sent: RList) -> Surrogate:
-    fields = read_matrix(sent["rows"]), sent["weights"], sent["biases"], plain(sent["follows.svm"])
-    return Surrogate(sent["reach"].item(), *fields)
-
-
 def _scaling(scaled: Flags, sent: RList | None) -> Scaling:
+    """e1071 keeps a center and a spread only for the `scaled` columns."""
     center, spread = np.zeros(len(scaled)), np.ones(len(scaled))
     if sent is not None:
         center[scaled], spread[scaled] = sent["scaled:center"], sent["scaled:scale"]
@@ -95,16 +98,14 @@ def _training(sent: RList, fit: Fit) -> Training:
     x = _unscaled(fit.svm.support_vectors, fit.x_scaling)
     y, design = _responses(x, fit), _design(sent, x.shape[1])
     positions = sent["index"].astype(np.intp) - 1
+    index = pd.Index(positions)
     response = _response(sent, fit.options)
     return Training(
-        rows=dataset_of(design, response, x, y, index=pd.Index(positions)),
+        rows=dataset_of(design, response, x, y, index=index),
         type=str(fit.options.type),
         design=design,
         response=response,
-        positions=positions,
-        unlabeled_index=pd.Index(positions[np.isnan(y)]),
-        unlabeled_complete=np.ones(np.isnan(y).sum(), dtype=bool),
-        n_omitted=0,
+        given=GivenRows.all_in_x(index, y, positions),
         formula=None,
         variables=plain_variables(design, x),
     )
@@ -124,9 +125,11 @@ def _responses(x: Matrix, fit: Fit) -> Floats:
 
 def _response(sent: RList, options: Options) -> Response:
     form: Form = "category" if options.classifies else "number" if options.regresses else "inlier"
-    name = plain(sent["formula"]["response"]) if sent["formula"] else None
+    name = as_python(sent["formula"]["response"]) if sent["formula"] else None
     levels = tuple(sent["levels"] or ())
-    return Response(name and name.strip("`"), form, levels, marker=plain(sent["marker"]) or None)
+    return Response(
+        name and name.strip("`"), form, levels, marker=as_python(sent["marker"]) or None
+    )
 
 
 def _design(sent: RList, n_columns: int) -> Design:
@@ -138,12 +141,11 @@ def _design(sent: RList, n_columns: int) -> Design:
         raise ValueError("Cannot read the R object. Its formula gives other columns in Python.")
     terms = Terms(None, tuple(p.expression for p in coding.predictors), coding.terms)
     are_numbers = all(p.kind == "number" for p in coding.predictors)
-    is_plain = terms.are_plain_columns and are_numbers and len(terms.variables) == n_columns
-    return Design(terms.variables, "formula", None if is_plain else coding)
+    needs_no_coding = terms.are_plain_columns and are_numbers and len(terms.variables) == n_columns
+    return Design(terms.variables, "formula", None if needs_no_coding else coding)
 
 
-def _with_variables(design: Design, sent: RList) -> Design:
-    """With the fills and the time units."""
+def _with_fills_and_units(design: Design, sent: RList) -> Design:
     fills = {}
     if isinstance(sent["fills"], dict):
         # R keeps no fill for a logical that gets a level.
@@ -151,8 +153,8 @@ def _with_variables(design: Design, sent: RList) -> Design:
         fills = {name: named.get(name, MISSING_LEVEL) for name in design.variables}
     elif sent["fills"] is not None:
         fills = dict(zip(design.variables, sent["fills"].tolist(), strict=True))
-    units = plain(sent["units"])
-    coding = design.coding or (plain_sum(design.variables) if units else None)
+    units = as_python(sent["units"])
+    coding = design.coding or (sum_of_numbers(design.variables) if units else None)
     return replace(design, coding=coding, fills=fills, units=units)
 
 
@@ -162,9 +164,13 @@ def _fill(sent: list[str] | Floats) -> Fill:
 
 
 def _coding(sent: RList) -> Coding:
+    """`uses` is predictors by terms, as the `factors` of R's terms are."""
     predictors = tuple(
         Predictor(
-            label, parse_expression(plain(p["expression"])), plain(p["kind"]), (*p["levels"],)
+            label,
+            parse_expression(as_python(p["expression"])),
+            as_python(p["kind"]),
+            (*p["levels"],),
         )
         for label, p in sent["predictors"].items()
     )

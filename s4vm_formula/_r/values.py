@@ -1,26 +1,55 @@
-"""Datasets, options and fits as the plain lists that R sends and receives."""
+"""Datasets, options and fits as the lists that R sends and receives."""
 
 from dataclasses import asdict
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
-from .._core.arrays import Matrix
 from .._core.messages import Message
 from .._core.options import KERNELS, TYPES, Options
+from .._core.variables import Variable
 from .._fitting.fit import Fit
 from .._fitting.rows.dataset import Dataset
 from .._fitting.rows.scaling import Scaling
 from .._results.explanation import explain, held_out_classes
+from .._results.files.saved_fit import PREDICTORS
+from .records import RList as RList
+from .records import describe_matrix, dotted, table_to_r
+from .records import read_matrix as read_matrix
 
-RList: TypeAlias = dict[str, Any]
+_VARIABLE_NUMBERS = ("start", "stop", "n_sentence_columns")
 
 
 def read_dataset(sent: RList) -> Dataset:
-    names = tuple(sent["columns"]), tuple(sent["levels"])
-    extras = sent["weights"], read_row_names(sent["rows"]), sent["groups"]
-    return Dataset(read_matrix(sent["x"]), sent["y"], sent["scalable"], *names, *extras)
+    return Dataset(
+        x=read_matrix(sent["x"]),
+        y=sent["y"],
+        scalable=sent["scalable"],
+        columns=tuple(sent["columns"]),
+        level_names=tuple(sent["levels"]),
+        weights=sent["weights"],
+        index=read_row_names(sent["rows"]),
+        groups=sent["groups"],
+        variables=_read_variables(sent.get("variables")),
+    )
+
+
+def _read_variables(sent: RList | None) -> tuple[Variable, ...]:
+    """From a vector for each field of `Variable`, with an entry for each variable."""
+    if not sent:
+        return ()
+    numbers = (sent[dotted(name)].astype(int).tolist() for name in _VARIABLE_NUMBERS)
+    return tuple(Variable(*fields) for fields in zip(sent["kind"], *numbers, strict=True))
+
+
+def _describe_variables(variables: tuple[Variable, ...]) -> RList | None:
+    if not variables:
+        return None
+    numbers = {
+        dotted(name): np.array([getattr(variable, name) for variable in variables])
+        for name in _VARIABLE_NUMBERS
+    }
+    return {"kind": [variable.kind for variable in variables], **numbers}
 
 
 def read_row_names(sent: Any) -> Any:
@@ -28,35 +57,32 @@ def read_row_names(sent: Any) -> Any:
     return sent if isinstance(sent, list) else sent.astype(np.int64)
 
 
-def read_matrix(sent: Any) -> Matrix:
-    """A sparse matrix is a list of its cells, with rows and columns counted from 0."""
-    if not isinstance(sent, dict):
-        return sent
-    rows, columns, shape = (sent[name].astype(np.int32) for name in ("i", "j", "dim"))
-    return sparse.csr_array((sent["x"], (rows, columns)), shape=tuple(shape.tolist()))
-
-
 def read_options(sent: RList) -> Options:
-    return Options.checked(**{name.replace(".", "_"): plain(value) for name, value in sent.items()})
+    arguments = {name.replace(".", "_"): as_python(value) for name, value in sent.items()}
+    return Options.checked(**arguments)
 
 
-def plain(sent: Any) -> Any:
+def as_python(sent: Any) -> Any:
     """An R vector as Python would spell it: one value on its own, and whole numbers as int."""
     if sent is None:
         return None
     if isinstance(sent, dict):
-        return {name: plain(value) for name, value in sent.items()}
+        return {name: as_python(value) for name, value in sent.items()}
     cells = sent if isinstance(sent, list) else sent.ravel().tolist()
     cells = [int(c) if isinstance(c, float) and c % 1 == 0 and abs(c) < 2**53 else c for c in cells]
     return cells[0] if len(cells) == 1 else cells
 
 
+plain = as_python
+
+
 def describe_fit(fit: Fit, dataset: Dataset) -> RList:
     """Class codes and row numbers count from 0."""
-    return {**_describe_record(fit, dataset), "baseline": _describe_record(fit.baseline, dataset)}
+    return {**_describe_model(fit, dataset), "baseline": _describe_model(fit.baseline, dataset)}
 
 
-def _describe_record(fit: Fit, dataset: Dataset) -> RList:
+def _describe_model(fit: Fit, dataset: Dataset) -> RList:
+    """What `new_s4vm` in r-bridge/R/model-fields.R takes."""
     regresses = fit.options.regresses
     return {
         "svm": _describe_svm(fit),
@@ -64,8 +90,7 @@ def _describe_record(fit: Fit, dataset: Dataset) -> RList:
             fit.predict(dataset.x[dataset.unlabeled]) if regresses else fit.transduction
         ),
         "certainty": fit.certainty,
-        "surrogate": fit.surrogate
-        and _dotted(vars(fit.surrogate) | {"rows": describe_matrix(fit.surrogate.rows)}),
+        "predictors": table_to_r(PREDICTORS, vars(fit)),
         "separators": fit.separators and vars(fit.separators),
         "safety": _dotted(asdict(fit.safety)) | {"reason": Message(fit.safety.reason)},
         "explanation": explain(fit, dataset),
@@ -73,6 +98,7 @@ def _describe_record(fit: Fit, dataset: Dataset) -> RList:
         "by.class": _describe_classes(fit, dataset),
         # What advice on labels and importance need to know of the fit.
         "scalable": dataset.scalable,
+        "variables": _describe_variables(dataset.variables),
         "groups": None if dataset.groups is None else dataset.groups[dataset.labeled],
         "settings": {
             "metric": fit.options.metric,
@@ -130,15 +156,8 @@ def _describe_scaling(scaling: Scaling | None) -> RList | None:
     }
 
 
-def describe_matrix(x: Matrix) -> Any:
-    if not sparse.issparse(x):
-        return x
-    cells = x.tocoo()
-    return {"i": cells.row, "j": cells.col, "x": cells.data, "dim": np.array(x.shape)}
-
-
 def _dotted(fields: RList) -> RList:
-    return {name.replace("_", "."): value for name, value in fields.items()}
+    return {dotted(name): value for name, value in fields.items()}
 
 
 def _without_none(fields: RList) -> RList:

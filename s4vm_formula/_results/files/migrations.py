@@ -28,8 +28,12 @@ def _from_2(document: Document) -> None:
     document["fit"] |= {"certainty": None, "surrogate": None}
 
 
+def _from_3(document: Document) -> None:
+    """Give each key that format 4 adds the value that means what format 3 did without it."""
+
+
 # The step from each version to the next, which changes the document in place.
-_STEPS: list[Callable[[Document], None]] = [_from_1, _from_2]
+_STEPS: list[Callable[[Document], None]] = [_from_1, _from_2, _from_3]
 VERSION = len(_STEPS) + 1
 
 

@@ -64,12 +64,12 @@ def _write_coding(coding: Coding) -> dict[str, Any]:
 def _read_coding(saved: Any, variables: tuple[str, ...]) -> Coding:
     predictors = tuple(
         Predictor(
-            one(str, own["label"]),
-            parse_expression(one(str, own["expression"])),
-            _among(PredictorKind, own["kind"]),
-            _texts(own["levels"]),
+            one(str, predictor["label"]),
+            parse_expression(one(str, predictor["expression"])),
+            _among(PredictorKind, predictor["kind"]),
+            _texts(predictor["levels"]),
         )
-        for own in one(list, saved["predictors"])
+        for predictor in one(list, saved["predictors"])
     )
     expect({n for p in predictors for n in names_in(p.expression)} == set(variables), "variables")
     terms = tuple(tuple(sorted({one(int, i) for i in term})) for term in one(list, saved["terms"]))

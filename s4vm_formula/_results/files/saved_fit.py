@@ -1,7 +1,22 @@
-"""The part "fit" of a saved model. Its keys are the format: they outlive any class here."""
+"""The part "fit" of a saved model. Its keys are the format: they outlive any class here.
+
+To save another attribute of `Fit`, add it to `PREDICTORS` if new rows need it, and otherwise to
+`_FINDINGS`. Then give older files its key, in `migrations.py`.
+
+Every table here knows these lengths:
+
+    rows       the training rows
+    unlabeled  those that were given a class; 0 unless the model classifies
+    columns    of the design matrix
+    levels     of the response
+    classes    the levels that have a labeled row: the SVM's `labels`
+    pairs      of those classes
+    folds      of the cross-validation
+
+A model that came from R knows only `columns`, `classes` and `pairs`, so `PREDICTORS` use no other.
+"""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -15,10 +30,24 @@ from ..._fitting.rows.scaling import Scaling
 from ..._fitting.scoring.calibration import Calibration
 from ..._fitting.scoring.cross import CrossValidation, HeldOut
 from ..._tables.training import Training
-from .checks import expect, flags, floats, one, positions, read_matrix, write_matrix
+from .checks import expect, one
+from .schema import (
+    Array,
+    ByName,
+    Converted,
+    DenseOrSparse,
+    Known,
+    Maybe,
+    Positions,
+    Record,
+    Saved,
+    Scalar,
+    Table,
+    read_table,
+    write_table,
+)
 
-Saved = dict[str, Any]
-
+# `Options` checks these itself.
 _ARGUMENTS = (
     *("type", "kernel", "degree", "gamma", "coef0", "cost", "nu", "epsilon", "tolerance"),
     *("shrinking", "cachesize", "scale", "class_weights", "cross", "probability", "fitted"),
@@ -28,196 +57,196 @@ _ARGUMENTS = (
 )
 
 
+def _check_svm(svm: Svm) -> None:
+    n_classes = len(svm.labels) or 2  # libsvm counts two classes where there are none
+    expect(svm.coefs.shape[1] == n_classes - 1, "a coefficient for each other class")
+    expect(len(svm.rho) == n_classes * (n_classes - 1) // 2, "an intercept for each pair")
+    if len(svm.labels):
+        expect(len(set(svm.labels)) == len(svm.labels) >= 2, "two classes or more")
+        expect(sum(svm.n_per_class.tolist()) == len(svm.index), "a class for each support vector")
+
+
+_SVM = (
+    Record(
+        Svm,
+        SV=DenseOrSparse("support vectors", "columns"),
+        index=Positions("support vectors", below="rows"),
+        coefs=Array("support vectors", None),
+        rho=Array(None),
+        labels=Positions("classes", below="levels"),
+        nSV=Positions("classes"),
+    )
+    .renaming(SV="support_vectors", nSV="n_per_class")
+    .given("kernel")
+    .checked_by(_check_svm)
+)
+
+
+def _check_surrogate(surrogate: Surrogate) -> None:
+    expect(surrogate.weights.size and 0 <= surrogate.reach < np.inf, "classes, rows and a reach")
+
+
+_SURROGATE = Record(
+    Surrogate,
+    reach=Scalar(float),
+    rows=DenseOrSparse("landmarks", "columns"),
+    weights=Array("landmarks", "classes"),
+    biases=Array("classes"),
+    follows_svm=Scalar(bool),
+).checked_by(_check_surrogate)
+
+
+def _scaling(n_columns: int | str) -> Record:
+    record = Record(
+        Scaling,
+        scaled=Array(n_columns, dtype=bool),
+        center=Array(n_columns),
+        scale=Array(n_columns),
+    )
+    return record.renaming(scale="spread").checked_by(
+        lambda scaling: expect((scaling.spread > 0).all(), "positive scales")
+    )
+
+
+def _check_separators(separators: Labelings) -> None:
+    shares = separators.kernel_weights
+    expect(len(separators.objective), "a separator")
+    expect(not shares or abs(sum(shares.values()) - 1) < 1e-4, "shares of the kernel")
+
+
+_SEPARATORS = Record(
+    Labelings,
+    labels=Positions("unlabeled", "separators", below="levels"),
+    objective=Array("separators", finite=False),
+    weight=Array("separators"),
+    n_searched=Scalar(int),
+    kernel_weights=Converted(
+        ByName(Scalar(float)), lambda shares: shares or {}, lambda shares: shares or None
+    ),
+).checked_by(_check_separators)
+
+_SAFETY = Record(
+    Safety,
+    n_changed=Scalar(int),
+    worst_case_gain=Scalar(float),
+    fell_back=Scalar(bool),
+    reason=Scalar(str),
+)
+
+_CALIBRATION = Record(
+    Calibration, probA=Array("pairs"), probB=Array("pairs"), sigma=Maybe(Scalar(float))
+).checked_by(lambda fitted: expect(len(fitted.probA) or fitted.sigma is not None, "a sigma"))
+
+_HELD_OUT = Record(
+    HeldOut,
+    rows=Positions("scored", below="rows"),
+    fold=Positions("scored", below="scored"),
+    predicted=Array("scored", finite=False),
+    probabilities=Maybe(Array("scored", "levels")),
+)
+
+_CROSS: Table = {
+    "folds": Array("folds", finite=False),
+    "total": Scalar(float),
+    "held_out": Maybe(_HELD_OUT),
+}
+_CROSS_ACCURACY = Record(CrossValidation, **_CROSS).renaming(
+    folds="accuracies", total="tot_accuracy"
+)
+_CROSS_SQUARED_ERROR = Record(CrossValidation, **_CROSS, scorrcoeff=Scalar(float)).renaming(
+    folds="MSE", total="tot_MSE"
+)
+
+# The keys of the next tables are attributes of `Fit`.
+
+# What the model and its baseline have in common.
+_COMMON: Table = {
+    "x_scaling": _scaling("columns"),
+    "y_scaling": Maybe(_scaling(1)),
+    "safety": _SAFETY,
+    "wild": Positions(None, below="rows"),
+}
+
+# What the model found out about its unlabeled rows.
+_FINDINGS: Table = {
+    "separators": Maybe(_SEPARATORS),
+    "certainty": Maybe(Array("unlabeled", dtype=np.float32)),
+}
+
+# What answers for new rows, beside the SVM. Each is also a field of R's model, and comes back.
+PREDICTORS: Table = {
+    "surrogate": Maybe(_SURROGATE),
+}
+
+
+def _results(options: Options) -> Table:
+    """What the model and its baseline each have, beside an SVM."""
+    return {
+        "transduction": Positions("unlabeled", below="levels"),
+        "cross": Maybe(_CROSS_SQUARED_ERROR if options.regresses else _CROSS_ACCURACY),
+        "calibration": Maybe(_CALIBRATION),
+    }
+
+
 def write_fit(fit: Fit) -> Saved:
+    results, baseline = _results(fit.options), fit.baseline
+    improved_svm = None if fit.svm is baseline.svm else _SVM.write(fit.svm)
     return {
         "arguments": {name: getattr(fit.options, name) for name in _ARGUMENTS},
         "gamma": fit.svm.kernel.gamma,
-        "x_scaling": _write_scaling(fit.x_scaling),
-        "y_scaling": fit.y_scaling and _write_scaling(fit.y_scaling),
-        "model": _write_side(fit, has_svm=fit.svm is not fit.baseline.svm),
-        "baseline": _write_side(fit.baseline, has_svm=True),
-        "separators": fit.separators and _write_separators(fit.separators),
-        "safety": _write_safety(fit.safety),
-        "wild": fit.wild,
-        "certainty": fit.certainty,
-        "surrogate": fit.surrogate and _write_surrogate(fit.surrogate),
+        "model": {"svm": improved_svm, **write_table(results, vars(fit))},
+        "baseline": {"svm": _SVM.write(baseline.svm), **write_table(results, vars(baseline))},
+        **write_table({**_COMMON, **_FINDINGS, **PREDICTORS}, vars(fit)),
     }
 
 
 def read_fit(saved: Saved, training: Training) -> Fit:
     options = Options.checked(**saved["arguments"])
-    form = training.response.form
+    known: Known = {
+        "kernel": Kernel(options.kernel, one(float, saved["gamma"]), options.degree, options.coef0),
+        "rows": len(training.rows.y),
+        "unlabeled": len(training.rows.unlabeled) if options.classifies else 0,
+        "columns": len(training.design.columns),
+        "levels": len(training.response.levels),
+        "folds": options.cross,
+    }
+    svm = _SVM.read(saved["baseline"]["svm"], known)
+    known |= lengths_of(svm)
+    baseline = Fit(
+        options,
+        svm,
+        **read_table(_COMMON, saved, known),
+        **read_table(_results(options), saved["baseline"], known),
+    )
+    changes = {
+        "svm": Maybe(_SVM).read(saved["model"]["svm"], known) or svm,
+        **read_table(_results(options), saved["model"], known),
+        **read_table({**_FINDINGS, **PREDICTORS}, saved, known),
+    }
+    fit = baseline.improved(**changes) if changes["separators"] else replace(baseline, **changes)
+    expect(np.array_equal(fit.svm.labels, svm.labels), "one order of classes")
+    _check_against_training(baseline, training)
+    _check_against_training(fit, training)
+    return fit
+
+
+def lengths_of(svm: Svm) -> Known:
+    n_classes, n_columns = len(svm.labels), svm.support_vectors.shape[1]
+    return {"columns": n_columns, "classes": n_classes, "pairs": n_classes * (n_classes - 1) // 2}
+
+
+def _check_against_training(fit: Fit, training: Training) -> None:
+    """The relations between records, each of which is sound in itself."""
+    options, form, n_levels = fit.options, training.response.form, len(training.response.levels)
     is_one_class = options.type == "one-classification"
     expect(options.type == training.type, "one type")
     expect((form == "number", form == "inlier") == (options.regresses, is_one_class), "its form")
-    kernel = Kernel(options.kernel, one(float, saved["gamma"]), options.degree, options.coef0)
-    plain = Fit(
-        options,
-        _read_svm(saved["baseline"]["svm"], kernel, training),
-        _read_scaling(saved["x_scaling"], len(training.design.columns)),
-        _read_scaling(saved["y_scaling"], 1) if options.regresses else None,
-        _read_safety(saved["safety"]),
-        wild=positions(saved["wild"], None, below=len(training.rows.y)),
-    )
-    fit = _read_side(saved["baseline"], plain, training)
-    if saved["separators"] is not None:
-        n_rows, n_levels = len(fit.transduction), len(training.response.levels)
-        fit = fit.improved(separators=_read_separators(saved["separators"], n_rows, n_levels))
-    if saved["model"]["svm"] is not None:
-        fit = replace(fit, svm=_read_svm(saved["model"]["svm"], kernel, training))
-    expect(np.array_equal(fit.svm.labels, plain.svm.labels), "one order of classes")
-    if saved["certainty"] is not None:
-        certainty = floats(saved["certainty"], len(fit.transduction))
-        expect(((certainty >= 0) & (certainty <= 1)).all(), "probabilities")
-        fit = replace(fit, certainty=certainty.astype(np.float32))
-    if saved["surrogate"] is not None:
-        fit = replace(fit, surrogate=_read_surrogate(saved["surrogate"], fit))
-    return _read_side(saved["model"], fit, training)
-
-
-def _write_side(fit: Fit, has_svm: bool) -> Saved:
-    return {
-        "svm": _write_svm(fit.svm) if has_svm else None,
-        "transduction": fit.transduction,
-        "cross": fit.cross and _write_cross(fit.cross),
-        "calibration": fit.calibration and _write_calibration(fit.calibration),
-    }
-
-
-def _read_side(saved: Saved, fit: Fit, training: Training) -> Fit:
-    options, n_levels = fit.options, len(training.response.levels)
-    n_rows = len(training.rows.unlabeled) if options.classifies else 0
-    lines = _read_calibration(saved["calibration"], fit.svm) if options.probability else None
-    return replace(
-        fit,
-        transduction=positions(saved["transduction"], n_rows, below=n_levels),
-        cross=_read_cross(saved["cross"], options, training) if options.cross else None,
-        calibration=lines,
-    )
-
-
-def _write_svm(svm: Svm) -> Saved:
-    return {
-        "SV": write_matrix(svm.support_vectors),
-        "index": svm.index,
-        "coefs": svm.coefs,
-        "rho": svm.rho,
-        "labels": svm.labels,
-        "nSV": svm.n_per_class,
-    }
-
-
-def _read_svm(saved: Saved, kernel: Kernel, training: Training) -> Svm:
-    index = positions(saved["index"], None, below=len(training.rows.y))
-    labels = positions(saved["labels"], None, below=len(training.response.levels))
-    n_per_class = positions(saved["nSV"], len(labels), below=len(index) + 1)
-    if training.response.levels:
-        expect(len(set(labels)) == len(labels) >= 2, "two classes or more")
-        expect(n_per_class.sum() == len(index), "a class for each support vector")
-    n_classes = len(labels) or 2
-    vectors = read_matrix(saved["SV"], len(index), len(training.design.columns))
-    coefs = floats(saved["coefs"], len(index), n_classes - 1)
-    rho = floats(saved["rho"], n_classes * (n_classes - 1) // 2)
-    return Svm(kernel, vectors, index, coefs, rho, labels, n_per_class)
-
-
-def _write_surrogate(surrogate: Surrogate) -> Saved:
-    fields = {name: getattr(surrogate, name) for name in ("reach", "weights", "biases")}
-    return fields | {"rows": write_matrix(surrogate.rows), "follows_svm": surrogate.follows_svm}
-
-
-def _read_surrogate(saved: Saved, fit: Fit) -> Surrogate:
-    reach, n_classes = one(float, saved["reach"]), len(fit.svm.labels)
-    weights, biases = floats(saved["weights"], None, n_classes), floats(saved["biases"], n_classes)
-    expect(n_classes and len(weights) and 0 <= reach < np.inf, "classes, rows and a reach")
-    rows = read_matrix(saved["rows"], len(weights), len(fit.x_scaling.scaled))
-    return Surrogate(reach, rows, weights, biases, one(bool, saved["follows_svm"]))
-
-
-def _write_scaling(scaling: Scaling) -> Saved:
-    return {"scaled": scaling.scaled, "center": scaling.center, "scale": scaling.spread}
-
-
-def _read_scaling(saved: Saved, n_columns: int) -> Scaling:
-    center, spread = floats(saved["center"], n_columns), floats(saved["scale"], n_columns)
-    expect((spread > 0).all(), "positive scales")
-    return Scaling(flags(saved["scaled"], n_columns), center, spread)
-
-
-def _write_separators(separators: Labelings) -> Saved:
-    return {
-        "labels": separators.labels,
-        "objective": separators.objective,
-        "weight": separators.weight,
-        "n_searched": separators.n_searched,
-        "kernel_weights": list((separators.kernel_weights or {}).items()),
-    }
-
-
-def _read_separators(saved: Saved, n_rows: int, n_levels: int) -> Labelings:
-    objective = floats(saved["objective"], None, finite=False)
-    expect(len(objective), "a separator")
-    labels = positions(saved["labels"], n_rows, len(objective), below=n_levels)
-    weight = floats(saved["weight"], len(objective))
-    kernels = {one(str, name): one(float, share) for name, share in saved["kernel_weights"]}
-    expect(not kernels or abs(sum(kernels.values()) - 1) < 1e-4, "shares of the kernel")
-    return Labelings(labels, objective, weight, one(int, saved["n_searched"]), kernels or None)
-
-
-def _write_safety(safety: Safety) -> Saved:
-    return {
-        "n_changed": safety.n_changed,
-        "worst_case_gain": safety.worst_case_gain,
-        "fell_back": safety.fell_back,
-        "reason": safety.reason,
-    }
-
-
-def _read_safety(saved: Saved) -> Safety:
-    return Safety(
-        n_changed=one(int, saved["n_changed"]),
-        worst_case_gain=one(float, saved["worst_case_gain"]),
-        fell_back=one(bool, saved["fell_back"]),
-        reason=one(str, saved["reason"]),
-    )
-
-
-def _write_cross(cross: CrossValidation) -> Saved:
-    figures: Saved = {"folds": cross.accuracies, "total": cross.tot_accuracy}
-    if cross.MSE is not None:
-        figures = {"folds": cross.MSE, "total": cross.tot_MSE, "scorrcoeff": cross.scorrcoeff}
-    return figures | {"held_out": cross.held_out and _write_held_out(cross.held_out)}
-
-
-def _read_cross(saved: Saved, options: Options, training: Training) -> CrossValidation:
-    folds, total = floats(saved["folds"], options.cross, finite=False), one(float, saved["total"])
-    rows = None if saved["held_out"] is None else _read_held_out(saved["held_out"], training)
-    if options.regresses:
-        return CrossValidation(None, None, folds, total, one(float, saved["scorrcoeff"]), rows)
-    return CrossValidation(folds, total, held_out=rows)
-
-
-def _write_held_out(held_out: HeldOut) -> Saved:
-    return {
-        name: getattr(held_out, name) for name in ("rows", "fold", "predicted", "probabilities")
-    }
-
-
-def _read_held_out(saved: Saved, training: Training) -> HeldOut:
-    rows = positions(saved["rows"], None, below=len(training.rows.y))
-    n_levels = len(training.response.levels)
-    predicted, shares = floats(saved["predicted"], len(rows), finite=False), saved["probabilities"]
-    codes = np.r_[predicted, training.rows.y[rows]]
-    expect(not n_levels or (len(rows) and np.isin(codes, range(n_levels)).all()), "class codes")
-    shares = None if shares is None else floats(shares, len(rows), n_levels)
-    return HeldOut(rows, positions(saved["fold"], len(rows), below=len(rows)), predicted, shares)
-
-
-def _write_calibration(calibration: Calibration) -> Saved:
-    return {"probA": calibration.probA, "probB": calibration.probB, "sigma": calibration.sigma}
-
-
-def _read_calibration(saved: Saved, svm: Svm) -> Calibration:
-    n_pairs = len(svm.rho) if len(svm.labels) else 0
-    sigma = None if n_pairs else one(float, saved["sigma"])
-    return Calibration(floats(saved["probA"], n_pairs), floats(saved["probB"], n_pairs), sigma)
+    expect(len(fit.svm.labels) or not n_levels, "classes")
+    expect((fit.y_scaling is not None) == options.regresses, "a scaled response in a regression")
+    expect(fit.cross or not options.cross, "the figures of `cross`")
+    expect(fit.calibration or not options.probability, "the figures of `probability`")
+    if fit.certainty is not None:
+        expect(((fit.certainty >= 0) & (fit.certainty <= 1)).all(), "probabilities")
+    if n_levels and fit.cross and (held_out := fit.cross.held_out):
+        codes = np.r_[held_out.predicted, training.rows.y[held_out.rows]]
+        expect(len(codes) and np.isin(codes, range(n_levels)).all(), "class codes")

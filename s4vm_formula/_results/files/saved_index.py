@@ -10,7 +10,8 @@ from zoneinfo import ZoneInfo
 import numpy as np
 import pandas as pd
 
-from .checks import expect, one, positions
+from .checks import expect, one
+from .schema import Positions
 
 _NAMED_DTYPES = (
     *("object", "string", "boolean", "Float32", "Float64"),
@@ -53,7 +54,7 @@ def write_factor(factor: Any) -> dict[str, Any]:
 
 def read_factor(saved: Any) -> Any:
     levels = _read_index(saved["levels"])
-    codes: Any = positions(saved["codes"], None, below=len(levels) + 1) - 1
+    codes = Positions(None, below=len(levels) + 1).read(saved["codes"], {}) - 1
     return pd.Categorical.from_codes(codes, levels, one(bool, saved["ordered"]))
 
 

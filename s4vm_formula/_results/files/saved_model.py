@@ -9,14 +9,41 @@ from ..._core.arrays import Floats, Matrix
 from ..._fitting.fit import Fit
 from ..._tables.design.design import Design
 from ..._tables.design.model_frame import plain_variables
+from ..._tables.input.given_rows import GivenRows
 from ..._tables.response.response import Response
 from ..._tables.training import Training, dataset_of
 from .archive import blaming_the_file, read_archive, write_archive
 from .atomic import FilePath
-from .checks import expect, flags, floats, one, positions, read_matrix, write_matrix
+from .checks import expect
 from .saved_design import read_design, read_response, write_design, write_response
 from .saved_fit import read_fit, write_fit
 from .saved_index import read_factor, read_index, write_factor, write_index
+from .schema import (
+    Array,
+    DenseOrSparse,
+    Maybe,
+    Positions,
+    Saved,
+    Scalar,
+    Table,
+    read_table,
+    write_table,
+)
+
+# The design, the response and the row labels have writers and readers in files of their own.
+_TRAINING: Table = {
+    "type": Scalar(str),
+    "formula": Maybe(Scalar(str)),
+    "has_all_rows": Scalar(bool),
+    "x": DenseOrSparse("rows", "columns"),
+    "y": Array("rows", finite=False),
+    "weights": Maybe(Array("rows")),
+    "groups": Maybe(Array("rows", finite=False)),
+    "positions": Positions("rows"),
+    "unlabeled_complete": Array(None, dtype=bool),
+    "n_omitted": Scalar(int),
+}
+_LEFT_OUT: Table = {"row": Positions("left out"), "y": Array("left out", finite=False)}
 
 
 def save_parts(training: Training, fit: Fit, path: FilePath) -> None:
@@ -30,77 +57,81 @@ def load_parts(path: FilePath) -> tuple[Training, Fit]:
         return training, read_fit(saved["fit"], training)
 
 
-def _write_training(training: Training) -> dict[str, Any]:
-    return {
+def _write_training(training: Training) -> Saved:
+    rows = training.rows
+    values = {
         "type": training.type,
         "formula": training.formula,
-        "design": write_design(training.design),
-        "response": write_response(training.response),
-        "x": write_matrix(training.rows.x),
-        "y": training.rows.y,
-        "index": write_index(training.rows.index),
+        "has_all_rows": training.has_all_rows,
+        "x": rows.x,
+        "y": rows.y,
+        "weights": rows.weights,
+        "groups": rows.groups,
         "positions": training.positions,
-        "unlabeled_index": write_index(training.unlabeled_index),
         "unlabeled_complete": training.unlabeled_complete,
         "n_omitted": training.n_omitted,
-        "has_all_rows": training.has_all_rows,
-        "weights": training.rows.weights,
-        "groups": training.rows.groups,
+    }
+    return {
+        **write_table(_TRAINING, values),
+        "design": write_design(training.design),
+        "response": write_response(training.response),
+        "index": write_index(rows.index),
+        "unlabeled_index": write_index(training.unlabeled_index),
         "variables": _write_variables(training),
         "left_out": _write_left_out(training.left_out),
     }
 
 
-def _read_training(saved: dict[str, Any]) -> Training:
+def _read_training(saved: Saved) -> Training:
     design, response = read_design(saved["design"]), read_response(saved["response"])
-    y = _read_y(saved["y"], response)
-    expect(len(y) or not saved["has_all_rows"], "a row")
-    x = read_matrix(saved["x"], len(y), len(design.columns))
-    complete = flags(saved["unlabeled_complete"], None)
+    values = read_table(_TRAINING, saved, {"columns": len(design.columns)})
+    x, y, weights, complete = (values[key] for key in ("x", "y", "weights", "unlabeled_complete"))
+    _check_codes(y, response)
+    expect(len(y) or not values["has_all_rows"], "a row")
     expect(complete.sum() == np.isnan(y).sum(), "a flag for each unlabeled row")
-    weights = None if saved["weights"] is None else floats(saved["weights"], len(y))
     expect(weights is None or (weights[~np.isnan(y)] > 0).all(), "positive weights")
-    groups = None if saved["groups"] is None else floats(saved["groups"], len(y), finite=False)
-    index = read_index(saved["index"], len(y))
+    index, groups = read_index(saved["index"], len(y)), values["groups"]
+    given = GivenRows.from_saved_parts(
+        GivenRows.all_in_x(index, y, values["positions"]),
+        read_index(saved["unlabeled_index"], len(complete)),
+        complete,
+        0 if response.form == "inlier" else values["n_omitted"],  # there, they count as unlabeled
+        _read_left_out(saved["left_out"], response),
+    )
     return Training(
         rows=dataset_of(design, response, x, y, index=index, weights=weights, groups=groups),
-        type=one(str, saved["type"]),
-        formula=None if saved["formula"] is None else one(str, saved["formula"]),
+        type=values["type"],
+        formula=values["formula"],
         design=design,
         response=response,
-        positions=positions(saved["positions"], len(y), below=2**62),
-        unlabeled_index=read_index(saved["unlabeled_index"], len(complete)),
-        unlabeled_complete=complete,
-        n_omitted=one(int, saved["n_omitted"]),
-        has_all_rows=one(bool, saved["has_all_rows"]),
+        given=given,
+        has_all_rows=values["has_all_rows"],
         variables=_read_variables(saved["variables"], design, x),
-        left_out=_read_left_out(saved["left_out"], response),
     )
 
 
-def _write_left_out(rows: pd.DataFrame | None) -> dict[str, Any] | None:
+def _write_left_out(rows: pd.DataFrame | None) -> Saved | None:
     if rows is None:
         return None
-    return {"index": write_index(rows.index), "row": rows["row"].values, "y": rows["y"].values}
+    columns = {key: rows[key].to_numpy() for key in _LEFT_OUT}
+    return {"index": write_index(rows.index), **write_table(_LEFT_OUT, columns)}
 
 
 def _read_left_out(saved: Any, response: Response) -> pd.DataFrame | None:
     if saved is None:
         return None
-    y = _read_y(saved["y"], response)
-    columns = {"row": positions(saved["row"], len(y), below=2**62), "y": y}
-    return pd.DataFrame(columns, read_index(saved["index"], len(y)))
+    columns = read_table(_LEFT_OUT, saved, {})
+    _check_codes(columns["y"], response)
+    return pd.DataFrame(columns, read_index(saved["index"], len(columns["y"])))
 
 
-def _read_y(saved: Any, response: Response) -> Floats:
-    y = floats(saved, None, finite=False)
+def _check_codes(y: Floats, response: Response) -> None:
     if response.levels:
         expect(np.isin(y[~np.isnan(y)], np.arange(len(response.levels))).all(), "class codes")
-    return y
 
 
 def _write_variables(training: Training) -> list[Any] | None:
-    """The predictors' own columns, for plots. Without a coding, they are those of x."""
+    """The columns that the formula read, for plots. Without a coding, they are those of x."""
     if training.design.coding is None or training.variables is None:
         return None
     return [_write_variable(training.variables[name]) for name in training.design.variables]
@@ -123,5 +154,5 @@ def _read_variable(saved: Any) -> Any:
     if isinstance(saved, dict):
         return read_factor(saved)
     if np.ndim(saved) == 2:
-        return list(floats(saved, None, None, finite=False))
-    return floats(saved, None, finite=False)
+        return list(Array(None, None, finite=False).read(saved, {}))
+    return Array(None, finite=False).read(saved, {})

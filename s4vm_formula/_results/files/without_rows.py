@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..._core.arrays import NO_ROWS
 from ..._fitting.fit import Fit
+from ..._tables.input.given_rows import GivenRows
 from ..._tables.training import Training
 
 _REASON = "This model was saved with `rows=False`, which keeps only the rows that predict."
@@ -22,12 +23,9 @@ def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
     kept = replace(
         training,
         rows=replace(training.rows.take(rows), y=y, index=index, weights=None),
-        positions=training.positions[rows],
-        unlabeled_index=index[np.isnan(y)],
-        unlabeled_complete=np.ones(np.isnan(y).sum(), dtype=bool),
+        given=GivenRows.all_in_x(index, y, training.positions[rows]),
         variables=None if variables is None else variables.iloc[rows].set_axis(index),
         has_all_rows=False,
-        left_out=None,
     )
     return kept, replace(
         fit,
