@@ -1,14 +1,13 @@
 """What a release promises: its public surface, and what its saved models give.
 
-`python tests/release/release_cases.py N`, run with the code of a release, adds the fixtures of its
-format N that are missing. It never changes one that is there.
+`tests/release/write-fixtures` runs this file, which adds the fixtures of the present format that
+are missing. It never changes one that is there.
 """
 
 import datetime as dt
 import functools
 import inspect
 import json
-import sys
 import warnings
 import zipfile
 from decimal import Decimal
@@ -21,6 +20,7 @@ from sklearn.datasets import load_iris
 
 import s4vm_formula
 from s4vm_formula import PAPER, S4VMClassifier, datasets, evaluate, rbridge, s4vm, tune_s4vm
+from s4vm_formula._results.files.migrations import VERSION
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 QUICK = {"n_starts": 10, "random_state": 0}
@@ -111,40 +111,40 @@ def banded():
     )
 
 
-PLAIN = "kind ~ sl + sw + pl + pw"
+MEASURES = "kind ~ sl + sw + pl + pw"
 CALLS = 'factor(pw > 1) ~ log(pl, 2):wide + ifelse(wide %in% c("wide"), sl, -1) + factor(round(sw))'
 RARE = {"metric": "balanced_accuracy", "cross": 3, "probability": True}
 PRIOR = {"setosa": 0.3, "versicolor": 0.3, "virginica": 0.4}
 MODELS = {
-    "c_classification": lambda: s4vm(PLAIN, few(), kernel="linear", **PAPER, **QUICK),
-    "nu_classification": lambda: s4vm(PLAIN, few(), type="nu-class", nu=0.3, **QUICK),
+    "c_classification": lambda: s4vm(MEASURES, few(), kernel="linear", **PAPER, **QUICK),
+    "nu_classification": lambda: s4vm(MEASURES, few(), type="nu-class", nu=0.3, **QUICK),
     "one_classification": lambda: s4vm("~ sl + pl", flowers(), nu=0.2),
     "eps_regression": lambda: s4vm("sl ~ pl + size", flowers(), cross=3, probability=True, **QUICK),
     "nu_regression": lambda: s4vm("sl ~ pl + pw", flowers(), type="nu-reg", kernel="polynomial"),
     "sparse": lambda: s4vm(thin(few()), few()["kind"], scale="range", **QUICK),
     "formula": lambda: s4vm("kind ~ poly(pl, 2) + scale(sw) + size + wide", few(), **BOLD),
-    "cross": lambda: s4vm(PLAIN, few(), cross=3, probability=True, **BOLD),
-    "annealing": lambda: s4vm(PLAIN, few(), search="annealing", **BOLD),
-    "sampled": lambda: s4vm(PLAIN, few(), search_rows=15, class_weights={"setosa": 2}, **BOLD),
+    "cross": lambda: s4vm(MEASURES, few(), cross=3, probability=True, **BOLD),
+    "annealing": lambda: s4vm(MEASURES, few(), search="annealing", **BOLD),
+    "sampled": lambda: s4vm(MEASURES, few(), search_rows=15, class_weights={"setosa": 2}, **BOLD),
     "imputed": lambda: s4vm("kind ~ sw + wide + when", dated(few()), na_action="impute", **BOLD),
-    "without_rows": lambda: s4vm(PLAIN, few(), probability=True, **BOLD),
-    "weighted": lambda: s4vm(PLAIN, few(), weights=few()["sw"], kernel="linear", **BOLD),
-    "grouped": lambda: s4vm(PLAIN, few(), groups=np.arange(38) // 2 % 5, **RARE, **BOLD),
-    "prior": lambda: s4vm(PLAIN, few(), class_prior=PRIOR, class_weights="inverse", **BOLD),
-    "wild": lambda: warned(lambda: s4vm(PLAIN, spoilt(), **BOLD)),
+    "without_rows": lambda: s4vm(MEASURES, few(), probability=True, **BOLD),
+    "weighted": lambda: s4vm(MEASURES, few(), weights=few()["sw"], kernel="linear", **BOLD),
+    "grouped": lambda: s4vm(MEASURES, few(), groups=np.arange(38) // 2 % 5, **RARE, **BOLD),
+    "prior": lambda: s4vm(MEASURES, few(), class_prior=PRIOR, class_weights="inverse", **BOLD),
+    "wild": lambda: warned(lambda: s4vm(MEASURES, spoilt(), **BOLD)),
     "sparse_factor": lambda: s4vm("kind ~ pl + town", with_towns(few()), gamma=1, **BOLD),
     "times": lambda: s4vm("kind ~ day + time + span + long", timed(few()), **BOLD),
-    "indexed": lambda: s4vm(PLAIN, indexed(), **BOLD),
+    "indexed": lambda: s4vm(MEASURES, indexed(), **BOLD),
     "intervals": lambda: s4vm("band ~ pl + pw", banded(), kernel="sigmoid", **BOLD),
     "calls": lambda: s4vm(CALLS, flowers(), fitted=False),
     "array": lambda: s4vm(dense(few())[::4], [1, 2] * 5, unlabeled=dense(few())[1::4], **BOLD),
     "frame": lambda: s4vm(few()[["pl", "wide"]], few()["kind"], subset=range(30), **BOLD),
 }
 MODELS |= {
-    "marked": lambda: s4vm(PLAIN, few().fillna({"kind": "?"}), unlabeled_label="?", **BOLD),
+    "marked": lambda: s4vm(MEASURES, few().fillna({"kind": "?"}), unlabeled_label="?", **BOLD),
     "splines": lambda: s4vm("kind ~ bs(pl, df=4) + cr(sw, df=3) + C(wide)", few(), **BOLD),
     "vectors": lambda: s4vm("kind ~ sizes", embedded(few()), na_action="impute", **BOLD),
-    "linear_odds": lambda: s4vm(PLAIN, few(), kernel="linear", probability=True, **BOLD),
+    "linear_odds": lambda: s4vm(MEASURES, few(), kernel="linear", probability=True, **BOLD),
     "sparse_odds": lambda: s4vm(thin(few()), few()["kind"], probability=True, **BOLD),
 }
 NEW_ROWS = {
@@ -163,14 +163,14 @@ def warned(fit):
         return fit()
 
 
-def plain(value):
+def as_json(value):
     if isinstance(value, pd.Series | pd.DataFrame):
         table = pd.DataFrame(value)
-        cells = plain(table.astype(object).where(table.notna(), None).to_numpy().tolist())
+        cells = as_json(table.astype(object).where(table.notna(), None).to_numpy().tolist())
         rows = [label if isinstance(label, int | str) else repr(label) for label in table.index]
         return {"rows": rows, "columns": list(map(str, table)), "cells": cells}
     if isinstance(value, list):
-        return [str(item) if isinstance(item, pd.Interval) else plain(item) for item in value]
+        return [str(item) if isinstance(item, pd.Interval) else as_json(item) for item in value]
     if sparse.issparse(value):
         value = value.toarray()
     return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
@@ -181,14 +181,14 @@ def answers(name, model):
     new = NEW_ROWS.get(name, pd.DataFrame)(flowers()[::5])
     found, has_rows = {}, name != "without_rows"
     members = [member for member in MEMBERS if has_rows or member != "transduction"]
-    for side, own in (
+    for side, fitted in (
         {"model": model} | ({"baseline": model.baseline} if has_rows else {})
     ).items():
-        found |= {f"{side}.{member}": getattr(own, member) for member in members}
-        found[f"{side}.predict"] = own.predict(new)
-        found[f"{side}.decision_function"] = own.decision_function(new)
-        if own.probA is not None:
-            found[f"{side}.predict_proba"] = own.predict_proba(new)
+        found |= {f"{side}.{member}": getattr(fitted, member) for member in members}
+        found[f"{side}.predict"] = fitted.predict(new)
+        found[f"{side}.decision_function"] = fitted.decision_function(new)
+        if fitted.probA is not None:
+            found[f"{side}.predict_proba"] = fitted.predict_proba(new)
     for member in ("n_changed", "worst_case_gain", "fell_back", "reason"):
         found[f"safety.{member}"] = getattr(model.safety, member)
     found["search_kernel"] = model.search_kernel
@@ -202,7 +202,7 @@ def answers(name, model):
         found["coef"] = model.coef()
     if name in ("weighted", "sparse_factor", "times", "calls"):
         found["importance"] = model.importance().table.sort_index()
-    return {key: plain(value) for key, value in found.items()}
+    return {key: as_json(value) for key, value in found.items()}
 
 
 def saved_keys(paths):
@@ -236,7 +236,7 @@ OVERRIDDEN = {"score", "split", "get_n_splits"}
 @functools.cache
 def surface():
     """Each public name, with its parameters if it can be called."""
-    model = s4vm(PLAIN, few(), cross=3, probability=True, **QUICK)
+    model = s4vm(MEASURES, few(), cross=3, probability=True, **QUICK)
     codes = few()["kind"].astype("category").cat.codes
     estimator = S4VMClassifier(kernel="linear", probability=True, **QUICK)
     results = {
@@ -246,10 +246,11 @@ def surface():
         "model.importance()": model.importance(),
         "model.audit()": model.audit(model.transduction),
         "model.audit().accuracy": model.audit(model.transduction).accuracy,
+        "model.audit().gain": model.audit(model.transduction).gain,
         "LabeledKFold()": s4vm_formula.LabeledKFold(),
         "tune_control()": s4vm_formula.tune_control(),
-        "tuning": tune_s4vm(PLAIN, flowers(), cost=[1], **QUICK),
-        "evaluation": evaluate(PLAIN, flowers(), n_labeled=6, repeats=2, **QUICK),
+        "tuning": tune_s4vm(MEASURES, flowers(), cost=[1], **QUICK),
+        "evaluation": evaluate(MEASURES, flowers(), n_labeled=6, repeats=2, **QUICK),
         "estimator": estimator.fit(few()[["sl", "pl"]], codes),
     }
     found = {
@@ -261,7 +262,7 @@ def surface():
         bases = [base for base in type(result).__bases__ if "sklearn" in base.__module__]
         inherited = {name for base in bases for name in dir(base)} - OVERRIDDEN
         for name in set(dir(result)) - inherited:
-            # Methods only: scikit-learn and NumPy own the signatures of the others.
+            # Methods only: scikit-learn and NumPy fitted the signatures of the others.
             if not name.startswith(("_", "set_")) and hasattr(result, name):
                 member = getattr(result, name)
                 found[f"{owner}.{name}"] = member if inspect.ismethod(member) else None
@@ -276,10 +277,11 @@ def surface():
         "model.label_table()": model.label_table(),
         "model.audit_rows()": model.audit_rows(),
         "model.audit().shares": results["model.audit()"].shares,
-        "first_labels()": s4vm_formula.first_labels(PLAIN, flowers()),
+        "first_labels()": s4vm_formula.first_labels(MEASURES, flowers()),
         "model.importance().table": results["model.importance()"].table,
         "model.out_of_fold": model.out_of_fold,
         "model.x_scale": model.x_scale,
+        "model.y_scale": dict(s4vm("sl ~ pl", flowers()).y_scale),
         "class_agreement()": s4vm_formula.class_agreement([[3, 1], [1, 3]]),
         "load_glass()": datasets.load_glass(),
     }
@@ -310,4 +312,4 @@ def write_fixtures(folder):
 
 if __name__ == "__main__":
     warnings.simplefilter("error")
-    write_fixtures(FIXTURES / f"format{sys.argv[1]}")
+    write_fixtures(FIXTURES / f"format{VERSION}")

@@ -16,3 +16,20 @@ test_that("a model from a later version is refused by every method", {
     expect_error(method(model), "has format 5.*up to 4. Install a newer", class = "s4vm_error")
   }
 })
+
+test_that("the variables that a fit is told of stay in the model, for advice to send again", {
+  problem <- list(
+    x = unname(as.matrix(iris[1:4])), y = as.integer(iris$Species) - 1, scalable = rep(TRUE, 4),
+    columns = names(iris)[1:4], levels = levels(iris$Species), weights = NULL, groups = NULL,
+    rows = 1:150
+  )
+  told <- list(
+    kind = c("vector", "vector"), start = c(0, 2), stop = c(2, 4), n.sentence.columns = c(0, 0)
+  )
+  about <- list(levels = problem$levels, columns = problem$columns, unlabeled = logical())
+  fit_to <- function(dataset) {
+    new_s4vm(ask_python("fit", dataset = dataset, options = list(type = "C-classification")), about)
+  }
+  expect_identical(fit_to(c(problem, list(variables = told)))[["variables"]], told)
+  expect_null(fit_to(problem)[["variables"]])
+})

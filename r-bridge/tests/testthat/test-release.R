@@ -1,8 +1,8 @@
 # What each release promised. Adding passes; removing or reordering fails.
 
-today <- withr::with_seed(1, surface())
+today <- withr::with_seed(1, c(surface(), surface_of_reports()))
 
-for (folder in c("format-1", "format-2", "format-3")) {
+for (folder in dir(test_path(), "^format-[0-9]+$")) {
   test_that(paste("the exports, methods, arguments and fields of", folder, "are kept, in order"), {
     for (words in strsplit(readLines(test_path(folder, "surface.txt")), " ")) {
       expect_true(words[1] %in% names(today), label = words[1])
