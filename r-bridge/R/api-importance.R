@@ -20,7 +20,7 @@
 #' \item{table}{A row for each variable, the most important first: its mean `importance` over the
 #'   shuffles, and their `deviation`.}
 #' \item{measure}{What the importance is, and what it is measured against, in words.}
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' few <- iris
 #' few$Species[-c(1:5, 51:55, 101:105)] <- NA
 #' model <- s4vm(Species ~ ., data = few)

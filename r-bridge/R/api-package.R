@@ -1,13 +1,14 @@
 #' @section From a few labels to a labeled table:
-#' 1. [install_s4vm()] installs the Python side, once.
-#' 2. [first.labels()] chooses the rows to label first.
-#' 3. [s4vm()] fits, and [tune.s4vm()] tunes.
-#' 4. [next.labels()] chooses more rows, and [suspect.labels()] finds labels to check.
-#' 5. [audit.rows()] and [audit()] measure how accurate the result is.
-#' 6. [label.table()] gives every row with its label.
+#' 1. [first.labels()] chooses the rows to label first.
+#' 2. [s4vm()] fits, and [tune.s4vm()] tunes.
+#' 3. [next.labels()] chooses more rows, and [suspect.labels()] finds labels to check.
+#' 4. [audit.rows()] and [audit()] measure how accurate the result is.
+#' 5. [label.table()] gives every row with its label.
 #'
 #' `vignette("s4vm")` follows these steps. See [parsnip_s4vm()] for tidymodels,
 #' [mlr_learners_classif.s4vm] for mlr3 and [caret_s4vm()] for caret.
+#'
+#' Python does the fitting, and the first fit sets it up. If that fails, see [install_s4vm()].
 #' @importFrom e1071 tune.control
 #' @importFrom stats coef fitted na.omit na.pass predict setNames
 "_PACKAGE"
@@ -18,7 +19,7 @@
 #' labeled rows have the true class shares; the defaults do not.
 #'
 #' @format A list of `cost`, `cost.unlabeled`, `balance`, `scale` and `gamma`.
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' few <- iris
 #' few$Species[-c(1:3, 51:53, 101:103)] <- NA
 #' do.call(s4vm, c(list(Species ~ ., data = few), PAPER))
@@ -27,6 +28,9 @@ PAPER <- list(cost = 100, cost.unlabeled = 0.1, balance = 0.1, scale = "range", 
 
 # None of these packages is loaded for this, and each may be loaded before or after.
 .onLoad <- function(libname, pkgname) {
+  when_loaded("reticulate", function() {
+    if (!reticulate::py_available()) declare_requirements(python_requirements())
+  })
   when_loaded("parsnip", register_parsnip)
   when_loaded("rsample", register_rsample)
   when_loaded("mlr3", register_mlr3)

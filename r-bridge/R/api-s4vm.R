@@ -91,7 +91,7 @@
 #'   *Proceedings of the 28th International Conference on Machine Learning*.
 #' @seealso [predict.s4vm()], [plot.s4vm()], [tune.s4vm()], [evaluate()], [next.labels()],
 #'   [importance()], [install_s4vm()]
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' few <- iris
 #' few$Species[-c(1:3, 51:53, 101:103)] <- NA
 #'

@@ -7,7 +7,7 @@
 #' The unlabeled rows go through the same formula, `preProcess` or recipe as the labeled ones.
 #'
 #' @return A list in caret's format for custom models.
-#' @examplesIf requireNamespace("caret", quietly = TRUE)
+#' @examplesIf requireNamespace("caret", quietly = TRUE) && (interactive() || s4vm_ready())
 #' labeled <- c(1:5, 51:55, 101:105)
 #' caret::train(
 #'   iris[labeled, 1:4], iris$Species[labeled],

@@ -12,7 +12,7 @@
 #'
 #' @name mlr_learners_classif.s4vm
 #' @aliases mlr_pipeops_unlabeled
-#' @examplesIf requireNamespace("mlr3", quietly = TRUE)
+#' @examplesIf requireNamespace("mlr3", quietly = TRUE) && (interactive() || s4vm_ready())
 #' labeled <- c(1:5, 51:55, 101:105)
 #' task <- mlr3::as_task_classif(iris[labeled, ], target = "Species")
 #' learner <- mlr3::lrn("classif.s4vm", unlabeled = iris[-labeled, ], cost = 10)

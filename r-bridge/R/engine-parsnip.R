@@ -13,7 +13,7 @@
 #' @param formula,data,... As in [s4vm()].
 #' @param range,trans As in `dials::new_quant_param()`.
 #' @return A model from [s4vm()], or from `risk.aversion()` a parameter of \pkg{dials}.
-#' @examplesIf requireNamespace("parsnip", quietly = TRUE)
+#' @examplesIf requireNamespace("parsnip", quietly = TRUE) && (interactive() || s4vm_ready())
 #' few <- iris
 #' few$Species[-c(1:5, 51:55, 101:105)] <- NA
 #' spec <- parsnip::svm_rbf("classification", engine = "s4vm", cost = 10)

@@ -19,7 +19,7 @@
 #'   It has no effect beside `decision.values` or `probability`, which ask for e1071's form.
 #' @return A factor, numbers, or for one-classification logicals, named by row, with the attributes
 #'   `"decision.values"` and `"probabilities"` if they were asked for.
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' few <- iris
 #' few$Species[-c(1:5, 51:55, 101:105)] <- NA
 #' model <- s4vm(Species ~ ., data = few)

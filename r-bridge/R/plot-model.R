@@ -22,7 +22,7 @@
 #' @param ... Graphical parameters such as `main` and `xlim`. `col` or `color.palette` colours the
 #'   regions.
 #' @return The model, invisibly.
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' few <- iris
 #' few$Species[-c(1:3, 51:53, 101:103)] <- NA
 #' model <- s4vm(Species ~ ., data = few)

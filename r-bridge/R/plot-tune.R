@@ -9,7 +9,7 @@
 #' @param ... Graphical parameters, or arguments of [e1071::plot.tune()]. Any that only it takes,
 #'   such as `transform.x`, asks for its plot.
 #' @return The result, invisibly.
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' set.seed(1)
 #' plot(tune.s4vm(Species ~ ., data = iris, cost = 10^(-1:1), gamma = 10^(-2:0)))
 #' @export

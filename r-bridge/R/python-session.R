@@ -1,6 +1,7 @@
 # Reaching the Python package, which does all the fitting.
 
-# Raise it, here and in s4vm_formula/_r/server.py, when a request or a reply changes.
+# Under rpy2, Python is served by a package that was installed apart from this one. So raise this,
+# here and in s4vm_formula/_r/server.py, when a request or a reply changes.
 protocol <- 4L
 
 python <- new.env()
@@ -15,29 +16,45 @@ ask_python <- function(task, ...) {
   reply$value
 }
 
+# Call this before a request that runs a sentence model. Its packages bring torch, which is large,
+# so nothing declares them until then.
+require_sentence_models <- function() {
+  is_under_rpy2 <- !is.null(python$serve) && is.null(python$sentence_models)
+  if (!is_under_rpy2 && !isTRUE(python$sentence_models)) connect_reticulate(sentence_models = TRUE)
+}
+
 # Python's rbridge.register() calls this too, so that reticulate is never loaded under rpy2.
 connect <- function(serve, their_protocol) {
   if (their_protocol != protocol) {
     fail(
-      "This version of the R package s4vm does not match the Python package s4vm_formula. ",
-      "Install both from one clone: install.packages(\"<clone>/r-bridge\", repos = NULL) and ",
-      "s4vm::install_s4vm(\"<clone>\"). Then restart R."
+      "This version of the R package s4vm does not match the Python package s4vm_formula that ",
+      "this process has imported. Install both from one clone, with ",
+      "install.packages(\"<clone>/r-bridge\", repos = NULL) and pip install \"<clone>\". Then ",
+      "start again."
     )
   }
   python$serve <- serve
   invisible()
 }
 
-connect_reticulate <- function() {
-  if (!reticulate::py_available()) {
-    choose_python()
-    load_own_openssl()
-  }
+connect_reticulate <- function(sentence_models = FALSE) {
+  requirements <- python_requirements(sentence_models)
   server <- tryCatch(
-    withCallingHandlers(reticulate::import("s4vm_formula._r.server"), warning = hush_poetry),
-    error = function(error) fail_without_python(conditionMessage(error))
+    withCallingHandlers(import_server(requirements), warning = hush_poetry),
+    error = function(error) fail_without_python(conditionMessage(error), sentence_models)
   )
   connect(server$serve, server$PROTOCOL)
+  python$sentence_models <- sentence_models
+}
+
+import_server <- function(requirements) {
+  declare_requirements(requirements)
+  if (!reticulate::py_available()) start_python(requirements)
+  unmet <- unmet_requirements(requirements)
+  if (length(unmet)) stop(reticulate::py_exe(), " lacks ", toString(unmet))
+  # First, so that it wins over an installed s4vm_formula, which may be of another version.
+  reticulate::import("sys", convert = FALSE)$path$insert(0L, python_source())
+  reticulate::import("s4vm_formula._r.server")
 }
 
 # Older reticulate takes any folder with a pyproject.toml, such as the clone, for a Poetry project.
@@ -45,64 +62,18 @@ hush_poetry <- function(warning) {
   if (grepl("Poetry", conditionMessage(warning))) invokeRestart("muffleWarning")
 }
 
-# A process keeps the first OpenSSL that it loads. conda's R needs its own, newer one for sockets
-# and downloads, and loads it only when they are first used. Python works with either.
-load_own_openssl <- function() {
-  if (dir.exists(file.path(R.home(), "..", "..", "conda-meta"))) libcurlVersion()
-}
-
-# RETICULATE_PYTHON as reticulate reads it: "", "managed", or the path of a program.
-chosen_python <- function() {
-  chosen <- path.expand(Sys.getenv("RETICULATE_PYTHON"))
-  if (chosen != "managed" && dir.exists(chosen)) file.path(chosen, "python") else chosen
-}
-
-choose_python <- function() {
-  if (nzchar(chosen_python())) return()
-  if (file.exists(own_python())) return(reticulate::use_python(own_python(), required = TRUE))
-  # R cannot leave a Python once it has started it, so look first, and download nothing.
-  found <- with_variables(
-    c(RETICULATE_USE_MANAGED_VENV = "no", RETICULATE_MINICONDA_ENABLED = "FALSE"),
-    tryCatch(reticulate::py_discover_config("s4vm_formula")$python, error = function(error) NULL)
-  )
-  if (is.null(found) || !python_runs(found, "import s4vm_formula._r")) fail_without_python()
-  reticulate::use_python(found, required = TRUE)
-}
-
-fail_without_python <- function(cause = NULL) {
-  chosen <- chosen_python()
-  overriding <- if (!nzchar(chosen)) Sys.getenv("RETICULATE_PYTHON_ENV") else ""
-  when <- if (chosen == "managed") " in each session, before the first fit" else ", then restart R"
+fail_without_python <- function(cause, sentence_models) {
+  variables <- Sys.getenv(c("RETICULATE_PYTHON", "RETICULATE_PYTHON_ENV"))
+  deciding <- utils::head(variables[nzchar(variables)], 1)
   fail(
-    "Fitting needs the Python package s4vm_formula, which could not be loaded",
-    if (nzchar(chosen)) c(" from RETICULATE_PYTHON (", chosen, ")"),
-    if (nzchar(overriding)) {
-      c(" from RETICULATE_PYTHON_ENV (", overriding, "), which overrides our own Python. Unset it")
+    if (sentence_models) "A sentence model" else "Fitting",
+    " needs Python and some packages, which could not be loaded",
+    sprintf(" from %s (%s)", names(deciding), deciding), ". ",
+    if (identical(names(deciding), "RETICULATE_PYTHON_ENV") || "managed" %in% deciding) {
+      "That overrides the Python that install_s4vm() makes, so unset it. "
     },
-    ". Run s4vm::install_s4vm(\"<path or git URL of the clone>\")",
-    if (!is.null(cause)) c(when, ".\nThe cause: ", sub("\n.*", "", cause)) else "."
+    "Run s4vm::install_s4vm(", if (sentence_models) "sentence.models = TRUE", ")",
+    if (reticulate::py_available()) ", then restart R",
+    ".\nThe cause: ", sub("\n.*", "", cause)
   )
-}
-
-python_runs <- function(python, code) {
-  suppressWarnings(call_python(python, c("-c", code), stdout = FALSE, stderr = FALSE)) == 0
-}
-
-# R puts the system's libraries first, under which any other Python loads the wrong libpython.
-call_python <- function(python, arguments, ...) {
-  if (!nzchar(Sys.which(python))) return(127)
-  search_path <- Sys.getenv("LD_LIBRARY_PATH")
-  if (nzchar(search_path)) {
-    prefix <- system2(python, c("-c", shQuote("import sys; print(sys.base_prefix)")), TRUE, FALSE)
-    Sys.setenv(LD_LIBRARY_PATH = paste0(prefix[1], "/lib:", search_path))
-    on.exit(Sys.setenv(LD_LIBRARY_PATH = search_path))
-  }
-  system2(python, shQuote(arguments), ...)
-}
-
-with_variables <- function(values, code) {
-  unset <- values[!nzchar(Sys.getenv(names(values)))]
-  if (length(unset)) do.call(Sys.setenv, as.list(unset))
-  on.exit(Sys.unsetenv(names(unset)))
-  code
 }

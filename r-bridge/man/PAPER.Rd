@@ -14,7 +14,9 @@ The arguments that make \code{\link[=s4vm]{s4vm()}} the method as Li and Zhou pu
 labeled rows have the true class shares; the defaults do not.
 }
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 few <- iris
 few$Species[-c(1:3, 51:53, 101:103)] <- NA
 do.call(s4vm, c(list(Species ~ ., data = few), PAPER))
+\dontshow{\}) # examplesIf}
 }

@@ -18,7 +18,7 @@ A model list for the \code{method} argument of \code{caret::train()}. It tunes \
 The unlabeled rows go through the same formula, \code{preProcess} or recipe as the labeled ones.
 }
 \examples{
-\dontshow{if (requireNamespace("caret", quietly = TRUE)) withAutoprint(\{ # examplesIf}
+\dontshow{if (requireNamespace("caret", quietly = TRUE) && (interactive() || s4vm_ready())) withAutoprint(\{ # examplesIf}
 labeled <- c(1:5, 51:55, 101:105)
 caret::train(
   iris[labeled, 1:4], iris$Species[labeled],

@@ -44,10 +44,12 @@ what the model uses but not whether it is right to.
 any order: each model reaches its own package's.
 }
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 few <- iris
 few$Species[-c(1:5, 51:55, 101:105)] <- NA
 model <- s4vm(Species ~ ., data = few)
 result <- importance(model, iris[is.na(few$Species), ])
 result
 plot(result)
+\dontshow{\}) # examplesIf}
 }

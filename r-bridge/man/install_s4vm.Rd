@@ -2,32 +2,48 @@
 % Please edit documentation in R/api-install.R
 \name{install_s4vm}
 \alias{install_s4vm}
-\title{Install the Python side}
+\alias{s4vm_ready}
+\title{Set up Python by hand}
 \usage{
-install_s4vm(source = ".", python = NULL)
+install_s4vm(source = NULL, python = NULL, sentence.models = FALSE)
+
+s4vm_ready()
 }
 \arguments{
-\item{source}{The folder of a clone of the project, a wheel built from it, or its git URL. The
-project is not on PyPI, so nothing is ever installed by name.}
+\item{source}{For a machine with no network, a folder of wheels that holds all the packages.
+Or the folder of a clone of the project, a wheel built from it, or its git URL, to install the
+Python package \code{s4vm_formula} too, for Python code of your own. Fits from R do not use that.}
 
 \item{python}{The Python to make the environment from: 3.11 or later, built with a shared
 library. By default, the first such on the \code{PATH}.}
+
+\item{sentence.models}{Whether to add \code{sentence-transformers}, which sentence models need. It
+brings PyTorch, which can take several GB.}
 }
 \value{
-The path of the Python that now has the package, invisibly.
+From \code{install_s4vm()}, the path of the Python that now has the packages, invisibly. From
+\code{s4vm_ready()}, \code{TRUE} or \code{FALSE}.
 }
 \description{
-Fitting is done by the Python package \code{s4vm_formula}. This installs it, once, in a virtual
-environment under \code{tools::R_user_dir("s4vm")}, which \code{\link[=s4vm]{s4vm()}} then finds by itself, and compiles
-the solver. Run it again to upgrade.
+Python does the fitting. This package carries its own Python code, which needs Python 3.11 or
+later and packages such as NumPy. With \pkg{reticulate} 1.41 or later, the first fit downloads
+what is missing, and there is nothing to run.
 }
 \details{
-If the environment variable \code{RETICULATE_PYTHON} is set, the package is installed in
-that Python instead, since that is the one R will use. If it is \code{"managed"}, the package is
-declared to reticulate, which lasts for the session.
+\code{install_s4vm()} is for an older \pkg{reticulate}, or a machine where that download fails. It
+takes a Python that is on the machine, makes a virtual environment under
+\code{tools::R_user_dir("s4vm")}, installs the packages there with pip, and compiles the solver. Fits
+use that environment from then on. To go back, delete the folder.
+
+If the environment variable \code{RETICULATE_PYTHON} names a Python, fits use that one, so the
+packages are installed there instead. If it is \code{"managed"}, they are left to \pkg{reticulate}.
+
+\code{s4vm_ready()} tells whether a fit can run now, with nothing to download. It does not start
+Python in this session. Use it to guard examples and tests.
 }
 \examples{
+s4vm_ready()
 \dontrun{
-install_s4vm("~/s4vm_formula")
+install_s4vm()
 }
 }

@@ -17,7 +17,7 @@ for that. A learner on its own takes them as its parameter \code{unlabeled}, and
 task's columns have been transformed and theirs have not.
 }
 \examples{
-\dontshow{if (requireNamespace("mlr3", quietly = TRUE)) withAutoprint(\{ # examplesIf}
+\dontshow{if (requireNamespace("mlr3", quietly = TRUE) && (interactive() || s4vm_ready())) withAutoprint(\{ # examplesIf}
 labeled <- c(1:5, 51:55, 101:105)
 task <- mlr3::as_task_classif(iris[labeled, ], target = "Species")
 learner <- mlr3::lrn("classif.s4vm", unlabeled = iris[-labeled, ], cost = 10)

@@ -30,7 +30,7 @@ ranges suit scaled columns. As with kernlab, \code{svm_poly()} has \code{coef0 =
 and \code{risk.aversion = tune()}. Case weights are \code{weights}.
 }
 \examples{
-\dontshow{if (requireNamespace("parsnip", quietly = TRUE)) withAutoprint(\{ # examplesIf}
+\dontshow{if (requireNamespace("parsnip", quietly = TRUE) && (interactive() || s4vm_ready())) withAutoprint(\{ # examplesIf}
 few <- iris
 few$Species[-c(1:5, 51:55, 101:105)] <- NA
 spec <- parsnip::svm_rbf("classification", engine = "s4vm", cost = 10)

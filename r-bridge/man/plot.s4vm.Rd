@@ -52,10 +52,12 @@ lines are the plain SVM's boundaries.
 The regions are one slice through the model, so a row may lie in a region of another colour.
 }
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 few <- iris
 few$Species[-c(1:3, 51:53, 101:103)] <- NA
 model <- s4vm(Species ~ ., data = few)
 plot(model)
 plot(model, few)
 plot(model, few, Petal.Width ~ Petal.Length)
+\dontshow{\}) # examplesIf}
 }

@@ -23,6 +23,8 @@ With one parameter, draws the error with its dispersion beside the plain SVM's. 
 a cell for each setting of the first two that vary, with the least error over the others.
 }
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 set.seed(1)
 plot(tune.s4vm(Species ~ ., data = iris, cost = 10^(-1:1), gamma = 10^(-2:0)))
+\dontshow{\}) # examplesIf}
 }

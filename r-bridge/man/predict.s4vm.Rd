@@ -47,8 +47,10 @@ gets a result: \code{NA} if it lacks a predictor. Columns are found by name, and
 them is never read.
 }
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 few <- iris
 few$Species[-c(1:5, 51:55, 101:105)] <- NA
 model <- s4vm(Species ~ ., data = few)
 predict(model, iris[c(10, 60, 110), ], decision.values = TRUE)
+\dontshow{\}) # examplesIf}
 }

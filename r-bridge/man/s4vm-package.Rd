@@ -5,12 +5,11 @@
 \alias{s4vm-package}
 \title{s4vm: Safe Semi-Supervised Support Vector Machines}
 \description{
-Learns from labeled and unlabeled rows with the safe semi-supervised support vector machine of Li and Zhou (2011), behind the interface of svm() from 'e1071'. Models are fitted by the 'Python' package 's4vm_formula'. They are plain lists, which predict without 'Python'.
+Learns from labeled and unlabeled rows with the safe semi-supervised support vector machine of Li and Zhou (2011), behind the interface of svm() from 'e1071'. Models are fitted by 'Python' code that the package carries. They are plain lists, which predict without 'Python'.
 }
 \section{From a few labels to a labeled table}{
 
 \enumerate{
-\item \code{\link[=install_s4vm]{install_s4vm()}} installs the Python side, once.
 \item \code{\link[=first.labels]{first.labels()}} chooses the rows to label first.
 \item \code{\link[=s4vm]{s4vm()}} fits, and \code{\link[=tune.s4vm]{tune.s4vm()}} tunes.
 \item \code{\link[=next.labels]{next.labels()}} chooses more rows, and \code{\link[=suspect.labels]{suspect.labels()}} finds labels to check.
@@ -20,6 +19,8 @@ Learns from labeled and unlabeled rows with the safe semi-supervised support vec
 
 \code{vignette("s4vm")} follows these steps. See \code{\link[=parsnip_s4vm]{parsnip_s4vm()}} for tidymodels,
 \link{mlr_learners_classif.s4vm} for mlr3 and \code{\link[=caret_s4vm]{caret_s4vm()}} for caret.
+
+Python does the fitting, and the first fit sets it up. If that fails, see \code{\link[=install_s4vm]{install_s4vm()}}.
 }
 
 \author{

@@ -146,6 +146,7 @@ probable one.
 }
 
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 few <- iris
 few$Species[-c(1:3, 51:53, 101:103)] <- NA
 
@@ -153,6 +154,7 @@ set.seed(1)
 model <- s4vm(Species ~ ., data = few)
 summary(model)
 table(given = model$transduction, true = iris$Species[is.na(few$Species)])
+\dontshow{\}) # examplesIf}
 }
 \references{
 Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.

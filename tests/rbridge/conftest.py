@@ -23,6 +23,7 @@ def r_variables(rscript, tmp_path_factory):
         "R_HOME": subprocess.check_output([rscript, "-e", "cat(R.home())"], text=True),
         "R_LIBS": os.pathsep.join(filter(None, [str(library), os.environ.get("R_LIBS")])),
         "RETICULATE_PYTHON": sys.executable,
+        "S4VM_PYTHON_SOURCE": str(ROOT),  # whose solver is compiled already
     }
 
 
