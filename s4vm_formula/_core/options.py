@@ -130,6 +130,7 @@ class Options:
     )
     search: str = _option("sampling", _choice("sampling", "annealing"))
     search_kernel: str = _option("auto", _choice("auto", "learned", "same"))
+    predictor: str = _option("auto", _choice("auto", "svm", "committee"))
     metric: str = _option("accuracy", _choice("accuracy", "balanced_accuracy"))
     n_starts: int | None = _option(None, _COUNT)
     n_separators: int | None = _option(None, _COUNT)

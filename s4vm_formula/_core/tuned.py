@@ -79,3 +79,69 @@ SURROGATE_NOISE = 0.003
 ASKING_NOISE = 0.6  # of a label, in the Gaussian process
 ASKING_SHARPNESS = 4  # with which a row's importance falls away from a boundary
 ASKING_RARE_WORTH = 6  # of a row that is surely of a rare class, beside one on a boundary
+
+# ---- The published search, under "auto" (separators/) --------------------------------------------
+# These came with the automatic settings. Unless an entry says more, the values that were tried and
+# the data that chose among them are not recorded.
+
+# What all labeled rows together cost at least, for a kernel of unit variance. At a cost of 1 a
+# row, the cheapest separator gives up on a few labels.
+LEAST_TOTAL_LABELED_COST = 120
+# The unlabeled rows' total cost, as a share of the labeled rows'. At a high one, any labeling fits.
+UNLABELED_COST_SHARE = 0.4
+# Rows added to each class's count, to pull the shares of a few labels toward equal ones.
+PSEUDO_COUNT = 2
+# The paper's beta, if `class_prior` is given and `balance` is not: shares may move by half of it.
+BETA_AROUND_PRIOR = 0.1
+# A baseline that gives this share of the rows to one class stands, unless the separators make
+# under this share of that class's errors on left-out labels. The rule was added as nearly all
+# losses on noisy data came from such baselines.
+ONE_SIDED_SHARE = 0.8
+ONE_SIDED_ERROR_SHARE = 2 / 3
+# Annealing, whose start and move the paper leaves open: the share of a separator's labels that is
+# shuffled at the start, and the least and greatest share that one move shuffles.
+ANNEALING_START_SHARE = 0.4
+ANNEALING_MOVE_SHARES = 0.05, 0.25
+# The least cost of a safe label in step 5, high enough for the SVM to keep it.
+SAFE_LABEL_COST = 100.0
+# With a linear kernel, step 5's costs shrink once the columns' mean variance is above this, to
+# bound the solver's time.
+LARGE_COLUMN_VARIANCE = 10
+
+# ---- Wild rows (_fitting/rows/wild.py) -----------------------------------------------------------
+# How these were chosen is not recorded.
+
+# A wild row lies this many times as far from its column's median as the next nearer row.
+WILD_GAP = 4
+# At most this share of the rows are wild on their own, though this many always may be.
+WILD_MAX_SHARE = 0.05
+WILD_ALWAYS_ALLOWED = 5
+# A smaller table has no wild rows.
+WILD_MIN_TABLE_ROWS = 20
+# A column has at most this many codes for missing, which are in at least this many rows.
+MISSING_CODE_MAX_VALUES = 2
+MISSING_CODE_MIN_ROWS = 3
+# With codes in a greater share of the rows, the rest would no longer stand for the table.
+MISSING_CODE_MAX_SHARE = 1 / 3
+# Among m distinct values, a code's gap is wider by the factor 1 + this / m.
+MISSING_CODE_FEW_VALUES = 10
+
+# ---- Platt's sigmoids (_fitting/scoring/calibration.py) ------------------------------------------
+
+# The median of the log-normal prior on a sigmoid's slope: a row on the margin gets a probability
+# of 0.88. How it was chosen is not recorded.
+SIGMOID_PRIOR_SLOPE = 2.0
+
+# ---- Rows unlike every label (_results/advice/) --------------------------------------------------
+# How these were chosen is not recorded. benchmarks/audit.py measures their effect.
+
+# The rows that stand for all in the graph, and the neighbours that each is linked to.
+UNFAMILIAR_LANDMARKS = 1000
+UNFAMILIAR_NEIGHBOURS = 10
+# The random walk's longest length, and its chance of going on after each step.
+WALK_STEPS = 60
+WALK_CONTINUATION = 0.95
+# In an unfamiliar group, the walk meets labels at under this share of their overall rate.
+UNFAMILIAR_LABEL_RATE = 0.6
+# A group is reported if its size promises this many labels, each weighed by how cut off it is.
+UNFAMILIAR_MISSING_LABELS = 2.6
