@@ -4,7 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
@@ -26,7 +26,10 @@ abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=
 
 @dataclass(frozen=True)
 class Workers:
-    """`stop` is a one-element array that compiled loops watch, since they cannot see signals."""
+    """The threads of one fit.
+
+    `stop` is a one-element array that compiled loops watch, since they cannot see signals.
+    """
 
     pool: ThreadPoolExecutor
     progress: bool | None
@@ -35,6 +38,7 @@ class Workers:
     def map(
         self, work: Callable[[Item], Result], items: Sequence[Item], title: str
     ) -> list[Result]:
+        """The results, in order. `title` heads the progress bar."""
         # Ctrl-C in the middle of `submit` would break the pool's locks.
         futures = interruptibly(lambda: [self.pool.submit(work, item) for item in items])
         return [_result(f) for f in with_progress(futures, len(futures), title, self.progress)]
@@ -47,14 +51,15 @@ class Workers:
 
 @contextmanager
 def start_workers(n_jobs: int | None, progress: bool | None) -> Iterator[Workers]:
-    pool = ThreadPoolExecutor(count_jobs(n_jobs), thread_name_prefix="s4vm")
+    """Threads that run BLAS on one thread each, and that all end with the block."""
+    pool = ThreadPoolExecutor(count_jobs(n_jobs), "s4vm", initializer=_limit_blas)
     workers = Workers(pool, progress, np.zeros(1, dtype=bool))
-    try:
-        with _ONE_BLAS_THREAD:
+    with one_blas_thread():
+        try:
             yield workers
-    finally:
-        workers.stop[0] = True
-        pool.shutdown(cancel_futures=True)  # waits: a thread that outlives the fit can hang a fork
+        finally:
+            workers.stop[0] = True
+            pool.shutdown(cancel_futures=True)  # waits: a thread left running can hang a fork
 
 
 def count_jobs(n_jobs: int | None) -> int:
@@ -102,25 +107,62 @@ def _result(future: Future[Result]) -> Result:
     raise CancelledError
 
 
-class _OneBlasThread:
-    """Holds BLAS to one thread while any fit runs, so that rounding never depends on `n_jobs`."""
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold BLAS to one thread, so that rounding never depends on `n_jobs`.
+
+    Some builds of BLAS have one limit for the process, and others one for each thread that calls
+    them. So both are set.
+    """
+    with _PROCESS_LIMIT, _limit_blas():
+        yield
+
+
+class _ProcessLimit:
+    """The process's limit on BLAS, held from the first of overlapping fits until the last ends.
+
+    Those two may run on different threads, but threadpoolctl lets only the thread that set the
+    limit lift it. So a thread that does nothing else sets it and lifts it.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._fits = 0
-        self._limit = ExitStack()
+        self._n_fits = 0
 
     def __enter__(self) -> None:
         with self._lock:
-            if not self._fits:
-                self._limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-            self._fits += 1
+            if not self._n_fits:
+                self._start_holder()
+            self._n_fits += 1
 
     def __exit__(self, *error: object) -> None:
         with self._lock:
-            self._fits -= 1
-            if not self._fits:
-                self._limit.close()
+            self._n_fits -= 1
+            if not self._n_fits:
+                self._release.set()
+                self._holder.join()
+
+    def _start_holder(self) -> None:
+        is_set, release = threading.Event(), threading.Event()
+        _thread_pools()  # any error in finding the libraries is raised on the caller's thread
+
+        def hold() -> None:
+            with _limit_blas():
+                is_set.set()
+                release.wait()
+
+        self._release, self._holder = release, threading.Thread(target=hold, daemon=True)
+        try:
+            self._holder.start()
+            is_set.wait()
+        except BaseException:  # Ctrl-C
+            release.set()
+            raise
+
+
+def _limit_blas() -> Any:
+    """Set the limit from this thread. As a context, the result lifts it again."""
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 def without_openmp() -> Any:
@@ -133,4 +175,4 @@ def _thread_pools() -> Any:
     return ThreadpoolController()
 
 
-_ONE_BLAS_THREAD = _OneBlasThread()
+_PROCESS_LIMIT = _ProcessLimit()

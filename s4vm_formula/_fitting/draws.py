@@ -20,6 +20,8 @@ _LABELS_PER_CLASS = (4, 10, 25)
 
 @dataclass(frozen=True, eq=False)
 class _Draw:
+    """One fit of an evaluation."""
+
     dataset: Dataset
     options: Options
     number: int
@@ -33,7 +35,10 @@ def score_draws(
     n_labeled: int | Iterable[int] | None = None,
     repeats: int = 30,
 ) -> pd.DataFrame:
-    """`options.type` must be set. Within a draw, each larger set of labels holds the smaller."""
+    """A row for each size and draw, with the percent scores of the plain SVM and the S4VM.
+
+    `options.type` must be set. Within a draw, each larger set of labels holds the smaller.
+    """
     if not options.classifies:
         raise ValueError(
             f"`evaluate` needs a classification, as {options.type} does not learn from unlabeled "

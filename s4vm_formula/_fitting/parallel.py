@@ -2,13 +2,14 @@
 
 import threading
 import uuid
+import warnings
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 
-from .._core.workers import abandoned, count_jobs, with_progress
+from .._core.workers import abandoned, count_jobs, one_blas_thread, with_progress
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -24,7 +25,7 @@ def run_tasks(
     progress: bool | None,
     title: str,
 ) -> list[Result]:
-    """The results, in order. Each task must carry its own seed, and pickle."""
+    """`function` of each task, in order. Each task must carry its own seed, and pickle."""
     run = uuid.uuid4()
     _runs[run] = threading.Event()
     n_workers = min(count_jobs(n_jobs), max(len(tasks), 1))
@@ -37,8 +38,11 @@ def run_tasks(
         batch_size=1,
     )
     try:
-        results = parallel(delayed(_run_task)(run, function, task) for task in tasks)
-        return list(with_progress(results, len(tasks), title, progress))
+        # scikit-learn saves and restores the warning filters as it checks its input. When threads
+        # do that at once, one restores another's, so the caller's are put back here.
+        with warnings.catch_warnings(), one_blas_thread():
+            results = parallel(delayed(_run_task)(run, function, task) for task in tasks)
+            return list(with_progress(results, len(tasks), title, progress))
     finally:
         _runs.pop(run).set()  # after an error or Ctrl-C, joblib would leave its threads computing
 
@@ -51,6 +55,7 @@ def jobs_per_task(n_tasks: int, n_jobs: int | None) -> int:
 def _run_task(run: uuid.UUID, function: Callable[[Task], Result], task: Task) -> Result:
     token = abandoned.set(_runs.get(run))
     try:
-        return function(task)
+        with one_blas_thread():
+            return function(task)
     finally:
         abandoned.reset(token)

@@ -21,23 +21,23 @@ def check_measure(measure: object, options: Options, truths: Sequence[Floats]) -
 
 
 def pooled_error(measure: str, truths: Sequence[Floats], answers: Sequence[Answers]) -> float:
-    """Both have an entry for each split."""
+    """The error of all scored rows together. Both lists have an entry for each split."""
     true = np.concatenate(truths)
     if measure != "auc":
-        return error(measure, true, np.concatenate([own.predicted for own in answers]))
+        return error(measure, true, np.concatenate([split.predicted for split in answers]))
     classes = np.unique(true).astype(np.intp)
-    return error(measure, true, np.vstack([own.values_among(classes, np.inf) for own in answers]))
+    values = np.vstack([split.values_among(classes, np.inf) for split in answers])
+    return error(measure, true, values)
 
 
 def split_errors(measure: str, truths: list[Floats], answers: list[Answers]) -> Floats:
     """Each split's error, or its part in a pooled one, which needs no positive row in the split.
 
-    The parts are the jackknife's pseudo-values: for a plain mean, they would be the splits' errors.
+    The parts are the jackknife's pseudo-values: for a simple mean, they are the splits' errors.
     """
     if measure not in POOLED:
-        return np.array(
-            [pooled_error(measure, [t], [a]) for t, a in zip(truths, answers, strict=True)]
-        )
+        splits = zip(truths, answers, strict=True)
+        return np.array([pooled_error(measure, [true], [answer]) for true, answer in splits])
     whole, n = pooled_error(measure, truths, answers), len(truths)
     if n == 1:
         return np.array([whole])
@@ -52,19 +52,18 @@ def constant_answers(
     dataset: Dataset, splits: list[Split], truths: list[Floats]
 ) -> dict[str, list[Answers]]:
     """By name, what needs no predictor: each class, or the mean of a split's training rows."""
-    constants = {
-        f'"{dataset.level_names[int(code)]}"': [code] * len(splits)
-        for code in (np.unique(dataset.y[dataset.labeled]) if dataset.level_names else ())
-    } or {"the mean": [dataset.y[split.train].mean() for split in splits]}
-    return {
-        name: [Answers.constant(value, len(true)) for value, true in zip(own, truths, strict=True)]
-        for name, own in constants.items()
-    }
+    if dataset.level_names:
+        codes = np.unique(dataset.y[dataset.labeled])
+        constants = {f'"{dataset.level_names[int(code)]}"': [code] * len(splits) for code in codes}
+    else:
+        constants = {"the mean": [dataset.y[split.train].mean() for split in splits]}
+    sizes = [len(true) for true in truths]
+    return {name: list(map(Answers.constant, values, sizes)) for name, values in constants.items()}
 
 
 def no_skill(best: float, constants: dict[str, float], options: Options) -> Message | None:
     """The warning, if the `best` error is no lower than one of the constant answers'."""
-    as_good = {name: own for name, own in constants.items() if own <= best}
+    as_good = {name: value for name, value in constants.items() if value <= best}
     if not as_good:
         return None
     name = min(as_good, key=as_good.__getitem__)

@@ -1,8 +1,9 @@
 """The gain J of a labeling over the baseline's.
 
-Against one separator, J = earn - lambda * lose. A changed label earns if the separator has the
-new label, and loses if it has the baseline's. Both are linear in one-hot labels, so Theorem 1
-holds for any number of classes. It also holds if rows count by their class under the separator.
+This is Li and Zhou's (ICML 2011). Against one separator, J = earn - lambda * lose, where lambda
+is `risk_aversion`. A changed label earns if the separator has the new label, and loses if it has
+the baseline's. Both are linear in one-hot labels, so their Theorem 1 holds for any number of
+classes. It also holds if rows count by their class under the separator.
 """
 
 from dataclasses import dataclass
@@ -16,7 +17,11 @@ from ..arrays import Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Gain:
-    """`separators` is rows by separators. If `balanced`, a separator's classes count the same."""
+    """J for any labeling of the unlabeled rows.
+
+    `baseline` has the plain SVM's class for each row, and `separators` is (rows, separators).
+    If `balanced`, a separator's classes count the same, as in balanced accuracy.
+    """
 
     baseline: Ints
     separators: Ints
@@ -29,19 +34,17 @@ class Gain:
         n_rows, n_classes = len(self.baseline), int(self.separators.max()) + 1
         if not self.balanced:
             return [[Fraction(1)] * n_classes] * self.separators.shape[1]
-        sizes = (np.bincount(labels, minlength=n_classes) for labels in self.separators.T)
-        return [
-            [
-                Fraction(n_rows, int(np.count_nonzero(own) * size)) if size else Fraction()
-                for size in own
-            ]
-            for own in sizes
-        ]
+        worth = []
+        for separator in self.separators.T:
+            sizes = np.bincount(separator, minlength=n_classes).tolist()
+            per_class = Fraction(n_rows, n_classes - sizes.count(0))
+            worth.append([per_class / size if size else Fraction() for size in sizes])
+        return worth
 
     @cached_property
     def disputed(self) -> Ints:
         """The rows to which some separator gives another label than the baseline."""
-        differences = (own != self.baseline for own in self.separators.T)
+        differences = (separator != self.baseline for separator in self.separators.T)
         return np.flatnonzero(reduce(np.logical_or, differences))
 
     def worst_case(self, labels: Ints) -> float:
@@ -49,25 +52,28 @@ class Gain:
         changed = np.flatnonzero(labels != self.baseline)
         new, old, aversion = labels[changed], self.baseline[changed], Fraction(self.risk_aversion)
 
-        def against(own: Ints, worth: list[Fraction]) -> Fraction:
-            earn, lose = (
-                np.bincount(own[own == side], minlength=len(worth)) for side in (new, old)
+        def against(separator: Ints, worth: list[Fraction]) -> Fraction:
+            earned = np.bincount(separator[separator == new], minlength=len(worth)).tolist()
+            lost = np.bincount(separator[separator == old], minlength=len(worth)).tolist()
+            by_class = zip(worth, earned, lost, strict=True)
+            terms = (
+                each * (earn - aversion * lose) for each, earn, lose in by_class if earn or lose
             )
-            terms = zip(worth, earn.tolist(), lose.tolist(), strict=True)
-            return sum((w * (e - aversion * s) for w, e, s in terms if e or s), Fraction())
+            return sum(terms, Fraction())
 
         return float(min(map(against, self.separators[changed].T, self._worth)))
 
     def of_changes(self, rows: Ints, new: Ints) -> Floats:
-        """What giving each of `rows` its `new` label adds to J, against each separator."""
-        own = self.separators[rows]
-        net = (own == new[:, None]) - float(self.risk_aversion) * (own == self.baseline[rows, None])
+        """What giving each of `rows` its `new` label adds to J: (rows, separators)."""
+        classes = self.separators[rows]
+        earns, loses = classes == new[:, None], classes == self.baseline[rows, None]
+        net = earns - float(self.risk_aversion) * loses
         if self.balanced:
-            net *= np.array(self._worth, dtype=float)[np.arange(own.shape[1]), own]
+            net *= np.array(self._worth, dtype=float)[np.arange(classes.shape[1]), classes]
         return np.asarray(net)
 
     def best_on_average(self, weights: Floats) -> Ints:
-        """Eq. 7 with known alpha: each row takes the label with the greatest expected J."""
+        """Eq. 7 with the separators' `weights` as alpha: the labels of greatest expected J."""
         labels, best = self.baseline.copy(), np.full(len(self.baseline), 1e-12 * weights.sum())
         rows = np.arange(len(labels))
         for label in np.unique(self.separators):

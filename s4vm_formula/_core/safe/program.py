@@ -1,4 +1,9 @@
-"""Steps 3 and 4: the labels that gain most over the baseline in the worst case (Eq. 6)."""
+"""Steps 3 and 4: the labels that gain most over the baseline in the worst case.
+
+This is the linear program of Li and Zhou (ICML 2011, Eq. 6). Rows with the same *pattern*, which
+is their class under the baseline and under each separator, are interchangeable. So a variable is
+not one row's label but a *move*: the number of rows of one pattern that take one new label.
+"""
 
 from typing import NamedTuple
 
@@ -17,7 +22,10 @@ class Assignment(NamedTuple):
 
 
 def safe_labels(gain: Gain, confidence: Floats | Singles) -> Assignment:
-    """Relax, solve, round and check. Of rows that are alike, the least confident change first."""
+    """Relax, solve, round and check.
+
+    Of a pattern's rows, those in which the baseline has the least `confidence` change first.
+    """
     baseline, separators = gain.baseline, gain.separators
     n_separators = separators.shape[1]
     disputed = gain.disputed
@@ -27,12 +35,13 @@ def safe_labels(gain: Gain, confidence: Floats | Singles) -> Assignment:
     patterns, sizes, order = _group(np.column_stack([baseline[disputed], separators[disputed]]))
     disputed = disputed[order]
 
-    # One variable for each move: how many rows of a pattern take a label that a separator gives.
+    # A pattern has a move to each label that a separator gives it and the baseline does not.
     proposed = np.zeros((len(patterns), int(patterns.max()) + 1), dtype=bool)
     np.put_along_axis(proposed, patterns[:, 1:], True, axis=1)
     np.put_along_axis(proposed, patterns[:, :1], False, axis=1)
     pattern, label = np.nonzero(proposed)
-    gains = gain.of_changes(disputed[(np.cumsum(sizes) - sizes)[pattern]], label)
+    first_rows = disputed[np.cumsum(sizes) - sizes]
+    gains = gain.of_changes(first_rows[pattern], label)
     amounts, bound, weights = _maximize_worst_case(gains, pattern, sizes)
 
     labels = baseline.copy()
@@ -50,7 +59,11 @@ def _group(rows: Ints) -> tuple[Ints, Ints, Ints]:
 
 
 def _maximize_worst_case(gains: Floats, pattern: Ints, sizes: Ints) -> tuple[Floats, float, Floats]:
-    """Maximize theta, with theta <= J for every separator and no pattern overdrawn."""
+    """Maximize theta, with theta <= J for every separator and no pattern overdrawn.
+
+    `gains` is (moves, separators), `pattern` has each move's pattern, and `sizes` each pattern's
+    rows. Returns each move's amount, theta, and the dual weight of each separator.
+    """
     n_moves, n_separators = gains.shape
     below_each_j = sparse.csr_array(np.column_stack([-gains.T, np.ones(n_separators)]))
     membership = sparse.csr_array(

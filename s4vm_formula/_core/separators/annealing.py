@@ -13,15 +13,14 @@ import numpy as np
 from ..arrays import Floats, Ints, Singles
 from ..compiled import compiled, inner
 from ..svm.s3vm import Problem, Solution, objective
+from ..tuned import ANNEALING_MOVE_SHARES, ANNEALING_START_SHARE
 from ..workers import Workers, interruptibly
 from .balance import Balance
 from .descent import MAX_ROUNDS, TOLERANCE, fit_labels
 from .sorting import cheapest_labels
 
 PENALTY = 1e5  # the paper's M
-EPSILON = 0.05
-_SHARE_SHUFFLED_AT_FIRST = 0.4
-_SHARES_MOVED = 0.05, 0.25
+EPSILON = 0.05  # and its epsilon
 _TEMPERATURES = [0.5**n for n in range(7)]
 
 
@@ -65,17 +64,18 @@ def diversity_penalty(labelings: Ints) -> float:
 
 
 def _differences(labelings: Ints) -> Ints:
+    """The number of rows on which two labelings differ: (separators, separators)."""
     return np.array([(labelings != labels).sum(axis=1) for labels in labelings])
 
 
 def _too_close(labelings: Ints) -> int:
-    """Each row that differs takes 2 off y_t' y_s."""
+    """The most rows on which a penalized pair differs. Each takes 2 off y_t' y_s."""
     return int(EPSILON * labelings.shape[1] / 2)
 
 
 def _neighbour(labelings: Ints, random: np.random.Generator) -> Ints:
     moved = labelings.copy()
-    _shuffle(moved[random.integers(len(moved))], random.uniform(*_SHARES_MOVED), random)
+    _shuffle(moved[random.integers(len(moved))], random.uniform(*ANNEALING_MOVE_SHARES), random)
     return moved
 
 
@@ -105,7 +105,7 @@ class _LocalSearch:
             losses = fit_labels(problem, solution, self.known.astype(np.int32))
             cheapest_labels(losses, *self.balance, labels)
         for labels in labelings[1:]:
-            _shuffle(labels, _SHARE_SHUFFLED_AT_FIRST, self.random)
+            _shuffle(labels, ANNEALING_START_SHARE, self.random)
         return labelings
 
     def __call__(self, labelings: Ints) -> _State:
@@ -144,7 +144,11 @@ def _sweep(
     differences: Ints,
     too_close: int,
 ) -> int:
-    """Give one row of one separator at a time its best label by Eq. 9, until none changes."""
+    """Give one row of one separator at a time its best label by Eq. 9, until none changes.
+
+    `order` runs through the cells of `labelings`, (separators, rows). The class `counts`,
+    (separators, classes), and the `differences` are kept up to date. Returns the number of changes.
+    """
     n_changes, settled = 0, False
     while not settled:
         settled = True

@@ -1,4 +1,4 @@
-"""What `balance="auto"` does. docs/method.md has the evidence.
+"""What `balance="auto"` does. docs/method.md gives the reasons.
 
 The paper trusts the few labeled rows entirely, both their class shares and each of their places.
 Here neither is trusted, so a label changes only if the change does not hang on such an accident.
@@ -6,28 +6,27 @@ Here neither is trusted, so a label changes only if the change does not hang on 
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import NO_ROWS, Ints
 from ..svm.s3vm import Problem
+from ..tuned import ONE_SIDED_ERROR_SHARE, ONE_SIDED_SHARE, PSEUDO_COUNT
 from .balance import Balance
 from .space import SearchSpace
 
-IMAGINED_ROWS = 2  # of each class, to pull a few labels' shares toward equal ones
-_ONE_SIDED = 0.8  # a baseline that gives this share of rows to one class
-_ERRORS_ALLOWED = 2 / 3  # of those made by always answering that class
+IMAGINED_ROWS = PSEUDO_COUNT
 
 
 def automatic_balance(space: SearchSpace, cost: float) -> Balance:
-    """Any share between three estimates: the labeled rows' own, and two SVMs' on those rows.
+    """Any share between three estimates: the labeled rows', and two SVMs' fitted to them.
 
-    One SVM is firm. The other has the user's `cost`, with the classes weighing the same.
+    One SVM has the search's cost. The other has the user's `cost`, and equal class weights.
     """
     counts, problem = np.bincount(space.known), space.problem
     even = space.problem_at(min(cost, space.costs[0]), 0)._replace(
         class_weights=(counts.mean() / counts).astype(np.float32)
     )
-    estimates = [counts + IMAGINED_ROWS]
+    estimates = [counts + PSEUDO_COUNT]
     for supervised in (problem, even):
-        predicted = space.classify(space.solve(space.known[:0], supervised))[counts.sum() :]
+        predicted = space.classify(space.solve(NO_ROWS, supervised))[len(space.known) :]
         estimates.append(np.bincount(predicted, minlength=len(counts)))
     shares = estimates / np.sum(estimates, axis=1, keepdims=True)
     return Balance.between(shares.min(axis=0), shares.max(axis=0), len(predicted))
@@ -46,26 +45,32 @@ def leave_out_folds(
 
 
 def ignoring(problem: Problem, labeled: Ints) -> Problem:
+    """The `problem` with no cost on these `labeled` rows."""
     costs = problem.row_costs.copy()
     costs[labeled] = 0
     return problem._replace(row_costs=costs)
 
 
 def most_typical(labelings: Ints, n_folds: int) -> list[int]:
-    """For each fold, the one of its labelings that differs least from its others."""
+    """For each fold, the position of the one of its labelings that differs least from its others.
+
+    `labelings` is (starts, rows), and the starts took the folds in turn.
+    """
     chosen = []
     for fold in range(min(n_folds, len(labelings))):
-        own = labelings[fold::n_folds]
-        chosen.append(fold + n_folds * int(np.argmin([(own != one).sum() for one in own])))
+        of_fold = labelings[fold::n_folds]
+        differences = [(of_fold != labeling).sum() for labeling in of_fold]
+        chosen.append(fold + n_folds * int(np.argmin(differences)))
     return chosen
 
 
 def is_one_sided(baseline: Ints) -> bool:
-    """Then it stands, unless left-out labels vouch for the separators.
+    """Whether the baseline gives nearly all rows one class.
 
-    Unlabeled rows cannot tell a rare class from one that the labels under-sampled.
+    Then it stands, unless left-out labels vouch for the separators: unlabeled rows cannot tell a
+    rare class from one that the labels under-sampled.
     """
-    return bool(np.bincount(baseline).max() >= _ONE_SIDED * len(baseline))
+    return bool(np.bincount(baseline).max() >= ONE_SIDED_SHARE * len(baseline))
 
 
 def vouched_for(
@@ -77,4 +82,4 @@ def vouched_for(
         left_out = np.flatnonzero(problem.row_costs[: len(known)] == 0)
         right[left_out] = space.classify(space.solve(labels, problem))[left_out] == known[left_out]
     constant_errors = (known != np.bincount(baseline).argmax()).sum()
-    return bool((~right).sum() < _ERRORS_ALLOWED * constant_errors)
+    return bool((~right).sum() < ONE_SIDED_ERROR_SHARE * constant_errors)

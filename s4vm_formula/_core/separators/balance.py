@@ -7,8 +7,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..options import Options
 from ..partition import RowPartition
-
-_BETA_AROUND_PRIOR = 0.1
+from ..tuned import BETA_AROUND_PRIOR
 
 
 class Balance(NamedTuple):
@@ -31,14 +30,13 @@ class Balance(NamedTuple):
 
 
 def given_balance(partition: RowPartition, options: Options) -> Balance | None:
-    """For the searched rows, if the user set `balance` or `class_prior`."""
+    """The bounds for the sampled unlabeled rows, if the user set `balance` or `class_prior`."""
     shares, beta = partition.class_prior, options.balance
     if isinstance(beta, str):
         if shares is None:
             return None
-        beta = _BETA_AROUND_PRIOR
+        beta = BETA_AROUND_PRIOR
     if shares is None:
-        shares = np.bincount(partition.classes[partition.labeled_sample]) / len(
-            partition.labeled_sample
-        )
+        known = partition.classes[partition.labeled_sample]
+        shares = np.bincount(known) / len(known)
     return Balance.around(shares, beta, len(partition.unlabeled_sample))

@@ -11,6 +11,7 @@ from .sorting import cheapest_labels
 MAX_ROUNDS = 200
 SHARE_APPLIED = 0.8  # of the proposed changes; applying them all can cycle
 TOLERANCE = 1e-3
+_MODULUS, _MULTIPLIER = 2**31 - 1, 48271  # of Park and Miller's generator
 _FIRST_TOLERANCE = 0.3
 _TOLERANCE_PER_SHARE_MOVING = 10  # rough solutions do while many labels still move
 
@@ -18,7 +19,7 @@ _TOLERANCE_PER_SHARE_MOVING = 10  # rough solutions do while many labels still m
 def descend(
     problem: Problem, solution: Solution, labels: Ints, balance: Balance, seed: int
 ) -> None:
-    """Leave `labels` and `solution` at a local minimum."""
+    """Leave `solution` and `labels`, which begin with the labeled rows', at a local minimum."""
     scratch = _scratch(problem)
     _alternate(problem, solution, labels, *balance, *scratch, _FIRST_TOLERANCE, MAX_ROUNDS, seed)
 
@@ -36,6 +37,7 @@ def fit_labels(
 
 
 def _scratch(problem: Problem) -> tuple[Singles, Ints]:
+    """Room for the losses, (classes, unlabeled rows), and for a proposed label for each row."""
     shape = len(problem.class_weights), len(problem.row_costs) - problem.n_labeled
     return np.empty(shape, dtype=np.float32), np.zeros(shape[1], dtype=np.int32)
 
@@ -53,6 +55,7 @@ def _alternate(
     max_rounds: int,
     seed: int,
 ) -> None:
+    """Fit the SVMs and move the labels toward the cheapest, until no change is proposed."""
     unlabeled = labels[problem.n_labeled :]
     for round_ in range(1, max_rounds + 1):
         fit_svms(problem, labels, solution, tolerance)
@@ -64,9 +67,9 @@ def _alternate(
         for row in range(len(unlabeled)):
             if proposal[row] != unlabeled[row]:
                 n_proposed += 1
-                # Park and Miller's generator: NumPy's would add seconds to the compile.
-                seed = seed * 48271 % 2147483647
-                if seed < SHARE_APPLIED * 2147483647:
+                # NumPy's generator would add seconds to the compile.
+                seed = seed * _MULTIPLIER % _MODULUS
+                if seed < SHARE_APPLIED * _MODULUS:
                     unlabeled[row] = proposal[row]
         if not n_proposed and tolerance == TOLERANCE:
             return
@@ -75,4 +78,4 @@ def _alternate(
 
 
 def draw_seeds(n_starts: int, random: np.random.Generator) -> Ints:
-    return random.integers(1, 2147483647, n_starts)
+    return random.integers(1, _MODULUS, n_starts)

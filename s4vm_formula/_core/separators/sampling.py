@@ -15,7 +15,10 @@ _STARTS_PER_TASK = 3
 
 
 def draw_starts(baseline: Ints, n_classes: int, n_starts: int, random: np.random.Generator) -> Ints:
-    """Line 1, as the authors draw them: random labels, the baseline disturbed, the baseline."""
+    """Line 1, as the authors draw them: random labels, the baseline disturbed, the baseline.
+
+    The result is (starts, unlabeled rows).
+    """
     starts = random.integers(n_classes, size=(n_starts, len(baseline)), dtype=np.int32)
     for start in starts[: round(_SHARE_NEAR_BASELINE * n_starts)]:
         flipped = random.random(len(baseline)) < _SHARE_FLIPPED
@@ -55,7 +58,10 @@ def local_minima(
 def representatives(
     labelings: Ints, objectives: Floats, n_separators: int, random: np.random.Generator
 ) -> list[int]:
-    """Lines 8 and 9: cluster the labelings, and pick the least objective of each cluster."""
+    """Lines 8 and 9: cluster the labelings, and pick the least objective of each cluster.
+
+    Returns positions in `labelings`, which is (starts, unlabeled rows).
+    """
     ranked = np.argsort(objectives, kind="stable")
     copies: dict[bytes, list[int]] = {}
     for n in ranked:

@@ -12,21 +12,21 @@ from .sampling import draw_starts, local_minima, representatives
 from .separator import Separator
 from .space import ModelSpace
 
-_USUAL_NUMBER = {"sampling": 10, "annealing": 3}
-_USUAL_STARTS = 100
+_DEFAULT_SEPARATORS = {"sampling": 10, "annealing": 3}
+_DEFAULT_STARTS = 100
 
 
 def find_separators(space: ModelSpace, baseline: Ints) -> tuple[list[Separator], bool]:
-    """The least objective first, and whether they may overrule the `baseline`'s labels."""
-    options, workers, random = (
-        space.options,
-        space.workers,
-        np.random.default_rng([space.partition.seed, 1]),
-    )
+    """The separators, least objective first, and whether they may overrule the baseline.
+
+    `baseline` has the plain SVM's class for each sampled unlabeled row.
+    """
+    options, workers = space.options, space.workers
+    random = np.random.default_rng([space.partition.seed, 1])
     given = given_balance(space.partition, options)
     balance = given or automatic_balance(space, options.cost)
-    n_separators = options.n_separators or _USUAL_NUMBER[options.search]
-    n_starts, problems = options.n_starts or _USUAL_STARTS, [space.problem] * n_separators
+    n_separators = options.n_separators or _DEFAULT_SEPARATORS[options.search]
+    n_starts, problems = options.n_starts or _DEFAULT_STARTS, [space.problem] * n_separators
     if options.balance == "auto":
         problems = leave_out_folds(space.problem, space.known, n_separators, random)
 
@@ -44,7 +44,11 @@ def find_separators(space: ModelSpace, baseline: Ints) -> tuple[list[Separator],
             chosen = representatives(labelings, objectives, n_separators, random)
 
     labelings, solved = labelings[chosen], [problems[n % n_separators] for n in chosen]
-    rules = [partial(space.rule, *own) for own in zip(labelings, solved, strict=True)]
-    found = sorted(map(Separator, labelings, objectives[chosen], rules), key=lambda s: s.objective)
+    n_classes = len(space.partition.class_codes)
+    found = [
+        Separator(labels, objective, n_classes, partial(space.rule, labels, problem))
+        for labels, objective, problem in zip(labelings, objectives[chosen], solved, strict=True)
+    ]
+    found.sort(key=lambda separator: separator.objective)
     is_doubtful = not given and not options.is_balanced and is_one_sided(baseline)
     return found, not is_doubtful or vouched_for(space, labelings, solved, baseline)

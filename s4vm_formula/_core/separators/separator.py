@@ -1,6 +1,6 @@
 """A separator: one plausible labeling of the unlabeled rows, in the model's own kernel.
 
-It is found on the searched rows. With many rows those are a sample, and its rule labels the
+It is found on the sampled rows. If there are more unlabeled rows than those, its rule labels the
 others, in time and memory that grow linearly.
 """
 
@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from ..arrays import Floats, Ints, Matrix, Singles
 from ..blocks import blocks
@@ -21,7 +22,7 @@ class Rule(NamedTuple):
     """A row takes the class with the least hinge loss plus price."""
 
     svm: Svm
-    prices: Singles
+    prices: Singles  # one for each class
 
     @classmethod
     def matching(cls, svm: Svm, decision_values: Floats, labels: Ints) -> "Rule":
@@ -32,8 +33,9 @@ class Rule(NamedTuple):
 
 
 class Separator(NamedTuple):
-    labels: Ints  # of the searched rows
+    labels: Ints  # of the sampled unlabeled rows
     objective: float  # Eq. 1
+    n_classes: int
     rule: Callable[[], Rule]  # made only if there are other rows
 
 
@@ -45,8 +47,13 @@ def label_rows(
     is_sample: bool,
     workers: Workers,
 ) -> Ints:
-    """`rows` of `x` by separators. `searched` are positions in `rows`."""
-    labels = np.empty((len(rows), len(separators)), dtype=np.int8)
+    """The class of each of the `rows` of `x` under each separator: (rows, separators).
+
+    The separators were found on the `searched` positions in `rows`. If those are only a sample,
+    the rules label the rest.
+    """
+    smallest_type = np.min_scalar_type(-separators[0].n_classes)
+    labels = np.empty((len(rows), len(separators)), dtype=smallest_type)
     if is_sample:
         _apply([separator.rule() for separator in separators], x, rows, labels, workers)
     labels[searched] = np.column_stack([separator.labels for separator in separators])
@@ -54,7 +61,7 @@ def label_rows(
 
 
 def _apply(rules: list[Rule], x: ScaledRows, rows: Ints, labels: Ints, workers: Workers) -> None:
-    """The rules share one kernel, so each block is compared with their support vectors once."""
+    """Fill in `labels`. The rules share a kernel, so a block meets their support vectors once."""
     first = rules[0].svm
     support = np.unique(np.concatenate([svm.index for svm, _ in rules]))
     stacked = np.zeros((len(support), len(rules), len(first.rho)))
@@ -77,7 +84,9 @@ def _apply(rules: list[Rule], x: ScaledRows, rows: Ints, labels: Ints, workers: 
 
 
 def _losses(decision_values: Floats, n_classes: int) -> Floats:
-    """The hinge loss of each row under each class."""
-    first, second = np.eye(n_classes)[class_pairs(n_classes).T]
-    losses = np.maximum(1 - decision_values, 0) @ first
-    return np.asarray(losses + np.maximum(1 + decision_values, 0) @ second)
+    """The hinge loss of each row under each class, summed over its pairs: (rows, classes)."""
+    first, second = class_pairs(n_classes).T
+    one_hot = sparse.eye_array(n_classes, format="csr")
+    as_first = np.maximum(1 - decision_values, 0) @ one_hot[first]
+    as_second = np.maximum(1 + decision_values, 0) @ one_hot[second]
+    return np.ascontiguousarray(as_first + as_second)

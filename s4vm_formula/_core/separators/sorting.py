@@ -54,19 +54,22 @@ def _reprice(
     premium: Singles,
     labels: Ints,
 ) -> np.float32:
-    """Set the price nearest 0 at which an allowed number of rows prefer `label`, and return it."""
-    own, wanted = losses[label], 0
+    """Set the price nearest 0 at which an allowed number of rows prefer `label`, and return it.
+
+    `premium` is room for each row's unpriced loss under `label`, less its least under another.
+    """
+    priced, wanted = losses[label], 0
     _cheapest_except(label, losses, premium, labels)
-    for row in range(len(own)):
-        premium[row] = own[row] - price - premium[row]
+    for row in range(len(priced)):
+        premium[row] = priced[row] - price - premium[row]
         wanted += premium[row] < 0
     cut, n_at_cut = np.float32(0), 0
     if not fewest <= wanted <= most:
         cut, n_at_cut = _cut(premium, min(max(wanted, fewest), most))
-    for row in range(len(own)):
-        own[row] -= price + cut
+    for row in range(len(priced)):
+        priced[row] -= price + cut
         labels[row] = label if premium[row] < cut else labels[row]
-    for row in range(len(own) if n_at_cut else 0):
+    for row in range(len(priced) if n_at_cut else 0):
         if n_at_cut and premium[row] == cut:
             labels[row] = label
             n_at_cut -= 1
@@ -75,14 +78,15 @@ def _reprice(
 
 @inner
 def _cheapest_except(excluded: int, losses: Singles, least: Singles, labels: Ints) -> None:
+    """Fill in each row's cheapest class but the `excluded` one, and its `least` loss."""
     for row in range(len(least)):
         least[row] = np.inf
     for label in range(len(losses)):
         if label != excluded:
-            own = losses[label]
+            priced = losses[label]
             for row in range(len(least)):
-                labels[row] = label if own[row] < least[row] else labels[row]
-                least[row] = min(own[row], least[row])
+                labels[row] = label if priced[row] < least[row] else labels[row]
+                least[row] = min(priced[row], least[row])
 
 
 @inner

@@ -1,4 +1,4 @@
-"""The rows that are searched, and the SVMs fitted to labelings of them."""
+"""The sampled rows in one kernel, their costs, and the SVMs fitted to labelings of them."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,19 +12,25 @@ from ..scaled_rows import ScaledRows
 from ..svm.kernels import Kernel
 from ..svm.machine import Svm, class_pairs, vote
 from ..svm.s3vm import Problem, Solution
+from ..tuned import (
+    LARGE_COLUMN_VARIANCE,
+    LEAST_TOTAL_LABELED_COST,
+    SAFE_LABEL_COST,
+    UNLABELED_COST_SHARE,
+)
 from ..workers import Workers, interruptibly
-from .costs import kernel_variance, search_costs
 from .descent import fit_labels
 from .separator import Rule
 
-_FINAL_COST = 100.0
-_USUAL_VARIANCE = 10  # of a column, at most
 _MAX_COST = 1e6  # beyond this, float32 residuals are noise
 
 
 @dataclass(frozen=True, eq=False)
 class SearchSpace:
-    """The rows `partition.sample_rows`, in one kernel. Classes are positions in `partition.class_codes`."""
+    """The rows `partition.sample_rows`, whose padded kernel is `matrix`.
+
+    Classes are positions in `partition.class_codes`.
+    """
 
     partition: RowPartition
     matrix: Singles
@@ -33,6 +39,7 @@ class SearchSpace:
 
     @cached_property
     def known(self) -> Ints:
+        """The classes of the sampled labels."""
         return self.partition.classes[self.partition.labeled_sample]
 
     @property
@@ -41,7 +48,25 @@ class SearchSpace:
 
     @cached_property
     def costs(self) -> tuple[float, float]:
-        return search_costs(self.matrix[: self.n_rows, : self.n_rows], self.partition, self.options)
+        """C1 and C2 of Eq. 1, as given or as `cost_unlabeled="auto"` sets them."""
+        partition, cost, given = self.partition, self.options.cost, self.options.cost_unlabeled
+        n_sampled = len(partition.unlabeled_sample)
+        if not isinstance(given, str):
+            # In a sample of the unlabeled rows, each row stands for several.
+            return cost, min(given * len(partition.unlabeled) / n_sampled, max(given, cost))
+        # With a softer C1, the cheapest separator gives up on the few labeled rows.
+        firm = LEAST_TOTAL_LABELED_COST / (partition.sample_weights.sum() * self.variance)
+        # If C2 kept rising with `cost`, any labeling would fit, and the separators would be noise.
+        moderate = max(firm, min(cost, 1 / self.variance))
+        n_labeled = partition.weights[partition.labeled_sample].sum()
+        return max(cost, firm), moderate * min(UNLABELED_COST_SHARE * n_labeled / n_sampled, 1)
+
+    @cached_property
+    def variance(self) -> float:
+        """The rows' variance in the kernel's feature space, which sets the scale of every cost."""
+        some = slice(0, self.n_rows, 1 + self.n_rows // 256)
+        sample = self.matrix[some, some].astype(np.float64)
+        return max(float(sample.diagonal().mean() - sample.mean()), 1e-3)
 
     @cached_property
     def problem(self) -> Problem:
@@ -49,9 +74,8 @@ class SearchSpace:
 
     def problem_at(self, labeled_cost: float, unlabeled_cost: float) -> Problem:
         row_costs = np.full(self.n_rows, unlabeled_cost)
-        row_costs[: len(self.known)] = (
-            labeled_cost * self.partition.weights[self.partition.labeled_sample]
-        )
+        weights = self.partition.weights[self.partition.labeled_sample]
+        row_costs[: len(self.known)] = labeled_cost * weights
         return Problem(
             kernel=self.matrix,
             diagonal=self.matrix.diagonal().copy(),
@@ -70,7 +94,7 @@ class SearchSpace:
         return solution
 
     def decision_values(self, solution: Solution) -> Floats:
-        """Rows of the search by pairs of classes."""
+        """(sampled rows, pairs of classes)."""
         values = solution.signs - solution.residual + solution.bias[:, None]
         return np.asarray(values.T[: self.n_rows], dtype=np.float64)
 
@@ -83,7 +107,7 @@ class ModelSpace(SearchSpace):
     """In the model's own `kernel`, where a solution is an SVM that can label any row."""
 
     kernel: Kernel
-    x: Matrix  # the rows of the search
+    x: Matrix  # the sampled rows
 
     @classmethod
     def build(
@@ -95,27 +119,27 @@ class ModelSpace(SearchSpace):
         workers: Workers,
     ) -> "ModelSpace":
         rows = partition.sample_rows
-        return cls(
-            partition, x.kernel_matrix(kernel, rows, workers), options, workers, kernel, x[rows]
-        )
+        matrix = x.kernel_matrix(kernel, rows, workers)
+        return cls(partition, matrix, options, workers, kernel, x[rows])
 
     @cached_property
     def firm_problem(self) -> Problem:
         """With a cost on the unlabeled rows' labels that is high enough to keep them."""
-        firm = max(self.options.cost, _FINAL_COST / self.problem.class_weights.min())
+        firm = max(self.options.cost, SAFE_LABEL_COST / self.problem.class_weights.min())
         # Large columns multiply every cost, and with it the solver's time.
         size = 1.0
         if self.kernel.name == "linear":
-            variance = kernel_variance(self.matrix[: self.n_rows, : self.n_rows])
-            size = max(variance / (_USUAL_VARIANCE * self.x.shape[1]), 1)
+            size = max(self.variance / (LARGE_COLUMN_VARIANCE * self.x.shape[1]), 1)
         return self.problem_at(self.costs[0] / size, firm / size)._replace(n_labeled=self.n_rows)
 
     def rule(self, unlabeled: Ints, problem: Problem) -> Rule:
+        """What extends this labeling of the sampled rows to any other row."""
         solution = self.solve(unlabeled, problem)
         values = self.decision_values(solution)[len(self.known) :]
         return Rule.matching(self._as_svm(solution, unlabeled), values, unlabeled)
 
     def reproduce(self, unlabeled: Ints) -> Svm:
+        """Step 5: the SVM that keeps this labeling of the sampled rows as well as it can."""
         return self._as_svm(self.solve(unlabeled, self.firm_problem), unlabeled)
 
     def _as_svm(self, solution: Solution, unlabeled: Ints) -> Svm:

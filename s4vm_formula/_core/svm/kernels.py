@@ -11,7 +11,7 @@ from ..arrays import Floats, Matrix, Singles, dense, ends_of
 
 # libsvm and our solver both hold kernel values in float32, and sum many of them.
 MAX_KERNEL_VALUE = 1e30
-_FAR = 1e4  # ranges
+_FAR = 1e4  # a column is far from 0 if it lies this many of its ranges away
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,10 @@ class Kernel:
         return self.of(self.column_sums(a, b))
 
     def column_sums(self, a: Matrix, b: Matrix) -> Floats:
-        """What the kernel reads of two rows, to which each column adds its own part."""
+        """The squared distances or the products, (rows of `a`, rows of `b`).
+
+        Either is a sum over the columns, so one column's part can be exchanged for another.
+        """
         return squared_distances(a, b) if self.name == "radial" else _products(a, b)
 
     def of(self, values: Floats) -> Floats:
@@ -41,7 +44,7 @@ class Kernel:
         return np.tanh(values) if self.name == "sigmoid" else _power(values, self.degree)
 
     def refuse_overflow(self, largest: np.float64) -> None:
-        """`largest` is the greatest squared length of a row."""
+        """Raise if the kernel is too large for a row whose squared length is `largest`."""
         with np.errstate(over="ignore", invalid="ignore"):
             if self.name == "polynomial":
                 largest = (self.gamma * largest + abs(self.coef0)) ** self.degree
@@ -54,7 +57,10 @@ class Kernel:
 
 
 def squared_distances(a: Matrix, b: Matrix) -> Any:
-    """Moving the origin among the rows keeps the digits that the subtraction would cancel."""
+    """From each row of `a` to each row of `b`, as |a|^2 - 2 a'b + |b|^2.
+
+    Moving the origin among the rows keeps the digits that the subtraction would cancel.
+    """
     if sparse.issparse(a) or sparse.issparse(b):
         origin = offsets(b)
         a, b = moved(a, origin), moved(b, origin)
@@ -92,7 +98,7 @@ def offsets(x: Matrix) -> Floats:
 
 
 def moved(x: Matrix, origin: Floats) -> Matrix:
-    """Sparse rows stay sparse."""
+    """`x` less `origin`. Sparse rows stay sparse."""
     if not origin.any():
         return x
     if not sparse.issparse(x):

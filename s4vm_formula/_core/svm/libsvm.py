@@ -1,6 +1,5 @@
 """Step 1: the supervised SVM, fitted by libsvm as e1071 fits it."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -23,8 +22,8 @@ class UnconvergedSvm(Svm):
 
 
 def fit_classifier(x: Matrix, partition: RowPartition, kernel: Kernel, options: Options) -> Svm:
-    """`x` has the labeled rows. libsvm meets their classes in e1071's order."""
-    classes, weights, labels = partition.classes, partition.weights, partition.class_codes
+    """The plain SVM on `x`, the labeled rows. libsvm meets their classes in e1071's order."""
+    classes, weights = partition.classes, partition.weights
     settings = _settings(kernel, options)
     if options.type == "nu-classification":
         _refuse_infeasible_nu(np.bincount(classes, weights), options.nu)
@@ -34,7 +33,7 @@ def fit_classifier(x: Matrix, partition: RowPartition, kernel: Kernel, options: 
         machine = SVC(C=options.cost, class_weight=by_class, **settings)
     origin = _origin(x, kernel)
     _fit_quietly(machine, *_padded(moved(x, origin), classes, weights))
-    return _extract(machine, x, origin, kernel, labels)
+    return _extract(machine, x, origin, kernel, partition.class_codes)
 
 
 def fit_without_classes(
@@ -57,7 +56,10 @@ def fit_without_classes(
 
 
 def _origin(x: Matrix, kernel: Kernel) -> Floats:
-    """libsvm's kernels lose every digit to a large offset, which these two do not depend on."""
+    """What to subtract from the rows first.
+
+    libsvm's kernels lose every digit to a large offset, which these two do not depend on.
+    """
     return offsets(x) if kernel.name in ("linear", "radial") else np.zeros(x.shape[1])
 
 
@@ -84,8 +86,9 @@ def _padded(x: Matrix, classes: Ints, weights: Floats) -> tuple[Matrix, Ints, Fl
 
 
 def _fit_quietly(machine: Any, x: Matrix, y: Floats | Ints | None, weights: Floats | None) -> None:
-    # A fit may be one fold of many, so it is ours to warn, once. This matches our limit alone.
-    warnings.filterwarnings("ignore", rf"Solver terminated early \(max_iter={_MAX_ITERATIONS}\)")
+    # A fit may be one fold of many, so `UnconvergedSvm` lets us warn once. A warning filter
+    # would silence scikit-learn for all threads, so its warning is turned off on this machine.
+    machine._warn_from_fit_status = lambda: None
     machine.random_state = 0  # or each fit draws from NumPy's global generator
     try:
         interruptibly(lambda: machine.fit(x, y, sample_weight=weights))
@@ -99,8 +102,9 @@ def _fit_quietly(machine: Any, x: Matrix, y: Floats | Ints | None, weights: Floa
 
 
 def _extract(machine: Any, x: Matrix, origin: Floats, kernel: Kernel, labels: Ints) -> Svm:
-    # With two classes, scikit-learn reverses libsvm's signs.
-    sign, n_per_class = -1 if len(labels) == 2 else 1, machine.n_support_[: len(labels)]
+    """The `machine`, which was fitted to `x` less `origin`, as an Svm for rows like `x`."""
+    sign = -1 if len(labels) == 2 else 1  # with two classes, scikit-learn reverses libsvm's signs
+    n_per_class = machine.n_support_[: len(labels)]
     coefs = dense(machine.dual_coef_)
     index = machine.support_.astype(np.intp)
     # A sparse fit with no support vectors comes back with one row, whatever the classes.
@@ -113,7 +117,7 @@ def _extract(machine: Any, x: Matrix, origin: Floats, kernel: Kernel, labels: In
 
 
 def nu_limit(counts: Ints | Floats) -> float:
-    """For classes of these sizes. At the limit itself, libsvm's intercept is infinite."""
+    """The bound on `nu` for classes of these sizes. At it, libsvm's intercept is infinite."""
     return float(2 * counts.min() / (counts.min() + counts.max()))
 
 

@@ -9,13 +9,21 @@ from ..arrays import Floats, Ints, Matrix
 from ..blocks import blocks
 from .kernels import Kernel
 
+_MANY_PAIRS = 8192  # with more, a block that is cut for speed would take too much memory
+
 
 @dataclass(frozen=True, eq=False)
 class Svm:
-    """`labels` are class codes in order of first appearance, and empty unless it classifies.
+    """With more than two classes, one SVM for each pair of them.
 
-    Support vectors are grouped by class, `n_per_class` of each. `coefs` has a column for each
-    other class, and `rho` an entry for each of `class_pairs`.
+    Attributes:
+        support_vectors: (vectors, columns), grouped by class.
+        index: The row of each support vector in the matrix that was fitted.
+        coefs: (vectors, classes - 1): a vector's weight against each class but its own.
+        rho: What is subtracted from the decision value of each of `class_pairs`.
+        labels: e1071's name for the class codes in order of first appearance. Without classes it
+            is empty, and there is one column of `coefs` and one `rho`.
+        n_per_class: The number of support vectors of each class.
     """
 
     kernel: Kernel
@@ -30,12 +38,19 @@ class Svm:
     def from_weights(
         cls, kernel: Kernel, x: Matrix, classes: Ints, weights: Floats, rho: Floats, labels: Ints
     ) -> "Svm":
-        """From the weight of each row of `x` in each pair; `classes` are positions in `labels`."""
-        index = np.flatnonzero(weights.any(axis=1))
+        """From `weights`, (rows of `x`, pairs). The rows' `classes` are positions in `labels`."""
+        coefs = np.take_along_axis(weights, pairs_of(len(labels))[classes], axis=1)
+        return cls.from_coefs(kernel, x, classes, coefs, rho, labels)
+
+    @classmethod
+    def from_coefs(
+        cls, kernel: Kernel, x: Matrix, classes: Ints, coefs: Floats, rho: Floats, labels: Ints
+    ) -> "Svm":
+        """From `coefs`, (rows of `x`, classes - 1). Rows whose weights are all 0 are dropped."""
+        index = np.flatnonzero(coefs.any(axis=1))
         index = index[np.argsort(classes[index], kind="stable")]
-        coefs = np.take_along_axis(weights[index], pairs_of(len(labels))[classes[index]], axis=1)
         n_per_class = np.bincount(classes[index], minlength=len(labels))
-        return cls(kernel, x[index], index, coefs, rho, labels, n_per_class)
+        return cls(kernel, x[index], index, coefs[index], rho, labels, n_per_class)
 
     def within(self, rows: Ints) -> "Svm":
         """This SVM, fitted to `rows` of a larger matrix, with its `index` into that matrix."""
@@ -47,46 +62,59 @@ class Svm:
         Both `index` into `x`, and agree on the class of a row that they share.
         """
         rows, places = np.unique(np.r_[self.index, other.index], return_inverse=True)
-        weights, classes = np.zeros((len(rows), len(self.rho))), np.empty(len(rows), dtype=np.intp)
-        parts = np.split(places, [len(self.index)])
-        for svm, part, own in zip((self, other), (1 - share, share), parts, strict=True):
-            weights[own] += part * svm.weights
-            classes[own] = np.repeat(np.arange(len(self.labels)), svm.n_per_class)
+        coefs = np.zeros((len(rows), self.coefs.shape[1]))
+        classes = np.empty(len(rows), dtype=np.intp)
+        first_places, second_places = np.split(places, [len(self.index)])
+        for svm, part, at in (self, 1 - share, first_places), (other, share, second_places):
+            coefs[at] += part * svm.coefs
+            classes[at] = np.repeat(np.arange(len(self.labels)), svm.n_per_class)
         rho = (1 - share) * self.rho + share * other.rho
-        return Svm.from_weights(self.kernel, x[rows], classes, weights, rho, self.labels).within(
-            rows
-        )
+        return Svm.from_coefs(self.kernel, x[rows], classes, coefs, rho, self.labels).within(rows)
 
-    @cached_property
+    @property
     def weights(self) -> Floats:
-        """The weight of each support vector in each decision value."""
-        if not len(self.labels):
-            return self.coefs
-        weights = np.zeros((len(self.coefs), len(self.rho)))
-        pairs = np.repeat(pairs_of(len(self.labels)), self.n_per_class, axis=0)
-        np.put_along_axis(weights, pairs, self.coefs, axis=1)
-        return weights
+        """The weight of each support vector in each decision value: (vectors, pairs)."""
+        return self._weights_in(slice(0, len(self.rho)))
 
     @cached_property
     def hyperplanes(self) -> Floats:
-        """For a linear kernel, the weight of each column in each decision value."""
-        return np.asarray(self.support_vectors.T @ self.weights)
+        """For a linear kernel, each column's weight in each decision value: (columns, pairs)."""
+        runs = blocks(len(self.rho), len(self.coefs))  # with many classes, `weights` is huge
+        return np.hstack([self.support_vectors.T @ self._weights_in(pairs) for pairs in runs])
+
+    def _weights_in(self, pairs: slice) -> Floats:
+        """These columns of `weights`."""
+        if not len(self.labels):
+            return self.coefs
+        weights = np.zeros((len(self.coefs), pairs.stop - pairs.start))
+        for vectors, columns in zip(self._by_class, pairs_of(len(self.labels)), strict=True):
+            wanted = (pairs.start <= columns) & (columns < pairs.stop)
+            weights[vectors, columns[wanted] - pairs.start] = self.coefs[vectors, wanted]
+        return weights
+
+    @property
+    def _by_class(self) -> list[slice]:
+        """The run of support vectors of each class."""
+        ends = np.cumsum(self.n_per_class)
+        return list(map(slice, ends - self.n_per_class, ends))
 
     def decision_values(self, x: Matrix) -> Floats:
-        """A column for each pair of classes; positive votes for the first."""
+        """(rows, pairs). A positive value votes for the pair's first class."""
         values = np.empty((x.shape[0], len(self.rho)))
         for rows in self._blocks(x):
             values[rows] = self._decide(x[rows])
         return values
 
     def classify(self, x: Matrix) -> Ints:
+        """Each row's class code."""
         classes = np.empty(x.shape[0], dtype=np.intp)
         for rows in self._blocks(x):
             classes[rows] = vote(self._decide(x[rows]), len(self.labels))
         return self.labels[classes]
 
     def _blocks(self, x: Matrix) -> list[slice]:
-        return blocks(x.shape[0], max(len(self.coefs), len(self.rho)), cached=True)
+        width = max(len(self.coefs), len(self.rho))
+        return blocks(x.shape[0], width, cached=len(self.rho) <= _MANY_PAIRS)
 
     def _decide(self, x: Matrix) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -99,15 +127,14 @@ class Svm:
         return np.asarray(sums - self.rho)
 
     def weigh(self, kernel: Floats) -> Floats:
-        """A support vector counts only in its own class's pairs, so go class by class."""
+        """`kernel @ weights`, for a `kernel` of (rows, support vectors).
+
+        A support vector counts only in its class's pairs, so each class gives half of each sum.
+        """
         if len(self.labels) <= 2:
             return kernel @ self.coefs
-        ends = np.cumsum(self.n_per_class)
-        groups = map(slice, ends - self.n_per_class, ends)
-        halves = np.vstack([self.coefs[own].T @ kernel[:, own].T for own in groups])
-        as_first, as_second = (
-            np.argsort(pairs_of(len(self.labels)).ravel(), kind="stable").reshape(-1, 2).T
-        )
+        halves = np.vstack([self.coefs[run].T @ kernel[:, run].T for run in self._by_class])
+        as_first, as_second = _halves_of_pairs(len(self.labels))
         return np.asarray((halves[as_first] + halves[as_second]).T)
 
 
@@ -123,14 +150,22 @@ def vote(decision_values: Floats, n_classes: int) -> Ints:
     votes = np.repeat(np.arange(n_classes, dtype=np.int32)[:, None], wins.shape[1], axis=1)
     start = 0
     for first in range(n_classes - 1):  # each class starts with the votes of all earlier pairs
-        own = wins[start : (start := start + n_classes - 1 - first)]
-        votes[first] += own.sum(axis=0, dtype=np.int32)
-        votes[first + 1 :] -= own
+        stop = start + n_classes - 1 - first
+        against_later = wins[start:stop]
+        votes[first] += against_later.sum(axis=0, dtype=np.int32)
+        votes[first + 1 :] -= against_later
+        start = stop
     return np.asarray(votes.argmax(axis=0))
 
 
 @cache
 def pairs_of(n_classes: int) -> Ints:
-    """For each class, the positions in `class_pairs` of the pairs it is in."""
+    """The positions in `class_pairs` of the pairs that each class is in: (classes, classes - 1)."""
     order = np.argsort(class_pairs(n_classes).ravel(), kind="stable")
     return (order // 2).reshape(n_classes, n_classes - 1)
+
+
+@cache
+def _halves_of_pairs(n_classes: int) -> Ints:
+    """Where each pair stands in the flattened `pairs_of`, under its first and its second class."""
+    return np.argsort(pairs_of(n_classes).ravel(), kind="stable").reshape(-1, 2).T

@@ -1,5 +1,6 @@
 """Eq. 1, the objective of a semi-supervised SVM, and its minimum over f for fixed labels.
 
+Equations are those of Li and Zhou, "Towards Making Unlabeled Data Never Hurt" (ICML 2011).
 With more than two classes, f is one SVM for each pair of classes, and the objectives add up.
 """
 
@@ -13,26 +14,29 @@ from .smo import move, solve
 
 
 class Problem(NamedTuple):
-    """Labeled rows come first, then unlabeled ones, then idle rows that pad the kernel."""
+    """Eq. 1 but for the labels.
 
-    kernel: Singles
-    diagonal: Singles
-    row_costs: Singles  # C1 for labeled rows, C2 for unlabeled ones
+    Labeled rows come first, then unlabeled ones, then idle rows that pad the kernel.
+    """
+
+    kernel: Singles  # (padded rows, padded rows)
+    diagonal: Singles  # the kernel's, in one run of memory
+    row_costs: Singles  # C1 for labeled rows, C2 for unlabeled ones; none for the padding
     class_weights: Singles
-    pairs: Ints
+    pairs: Ints  # (pairs, 2): the classes of each SVM
     n_labeled: int
-    stop: Flags
+    stop: Flags  # one flag, which is set to abandon the work
 
 
 class Solution(NamedTuple):
     """The solver's state for each pair of classes (first axis) and row (second axis)."""
 
     signs: Singles  # the labels last solved for: 1, -1, or 0 outside the pair
-    lower: Singles
+    lower: Singles  # the bounds on beta
     upper: Singles
-    beta: Singles
-    residual: Singles
-    bias: Singles
+    beta: Singles  # the signed dual variables
+    residual: Singles  # signs - kernel @ beta
+    bias: Singles  # one for each pair
     tolerances: Floats  # to which each pair is solved
 
     @classmethod

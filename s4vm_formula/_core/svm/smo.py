@@ -14,7 +14,7 @@ from ..arrays import Flags, Singles
 from ..compiled import inner
 from ..scaled_rows import MAX_ROWS
 
-_ROW_BITS = MAX_ROWS - 1
+_ROW_BITS = MAX_ROWS - 1  # the low bits of a rank, which hold the row
 _NO_ROW = -(2**31)
 _MIN_CURVATURE = np.float32(1e-12)  # also stands in for the sigmoid kernel's negative ones
 _ROUNDING = np.float32(1e-4)  # of a variable's range: float32 sums leave one this short of a bound
@@ -32,9 +32,14 @@ def solve(
     tolerance: float,
     stop: Flags,
 ) -> np.float32:
-    """Update `beta` and `residual` in place, and return the bias. `bias` is a first guess."""
+    """Update `beta` and `residual` in place, and return the bias. `bias` is a first guess.
+
+    `kernel` is (rows, rows), and the other arrays but `stop` have an entry for each row. Each step
+    raises beta[i] and lowers beta[j] by one amount, until no pair violates optimality by
+    `tolerance`.
+    """
     _restore_zero_sum(kernel, lower, upper, beta, residual, bias)
-    i = _keenest(residual, beta, upper, np.float32(1), bias)
+    i = _steepest_row(residual, beta, upper, np.float32(1), bias)
     for _ in range(10_000 + 100 * len(beta)):
         j, gap = _best_partner(i, kernel[i], diagonal, residual, beta, lower)
         bias = residual[i] - gap / np.float32(2)
@@ -72,7 +77,7 @@ def _centered(
 
 @inner
 def move(row: int, value: np.float32, kernel: Singles, beta: Singles, residual: Singles) -> None:
-    """Set one variable."""
+    """Set one row's beta, and bring the residuals up to date."""
     change, column = value - beta[row], kernel[row]
     beta[row] = value
     for t in range(len(residual)):
@@ -88,14 +93,14 @@ def _restore_zero_sum(
     residual: Singles,
     bias: np.float32,
 ) -> None:
-    """Changed labels unbalance the warm start; the rows keenest to move take up the excess."""
+    """Changed labels unbalance the warm start; the steepest rows take up the excess."""
     excess = 0.0
     for t in range(len(beta)):
         excess += beta[t]
     direction = np.float32(-1 if excess > 0 else 1)
     bound = lower if excess > 0 else upper
     for _ in range(len(beta)):
-        row = _keenest(residual, beta, bound, direction, bias)
+        row = _steepest_row(residual, beta, bound, direction, bias)
         room = bound[row] - beta[row]
         if abs(excess) < abs(room):
             move(row, np.float32(beta[row] - excess), kernel, beta, residual)
@@ -118,7 +123,7 @@ def _ranked(score: np.float32, row: int) -> np.int32:
 
 
 @inner
-def _keenest(
+def _steepest_row(
     residual: Singles, beta: Singles, bound: Singles, direction: np.float32, bias: np.float32
 ) -> int:
     """The row that gains most by moving in `direction`, of those not yet at `bound`."""
@@ -154,12 +159,12 @@ def _best_partner(
     i: int, column: Singles, diagonal: Singles, residual: Singles, beta: Singles, lower: Singles
 ) -> tuple[int, np.float32]:
     """The row to lower along with raising row `i`, and the largest violation of optimality."""
-    top, own = residual[i], diagonal[i]
+    top, diagonal_i = residual[i], diagonal[i]
     best, widest = np.int32(0), np.int32(0)
     for t in range(len(beta)):
         difference = top - residual[t]
         gap = difference if beta[t] > lower[t] else np.float32(0)
-        curvature = max(own + diagonal[t] - np.float32(2) * column[t], _MIN_CURVATURE)
+        curvature = max(diagonal_i + diagonal[t] - np.float32(2) * column[t], _MIN_CURVATURE)
         # Negative scores never win here, so their bits need no reordering.
         gain = np.float32(gap * abs(gap) / curvature).view(np.int32)
         best = max(best, np.int32((gain & ~_ROW_BITS) | t))

@@ -15,13 +15,17 @@ from ..._fitting.out_of_fold import Answers
 from ..._fitting.pooled import pooled_error, split_errors
 from ..._fitting.resampling.control import TuneControl
 from ..._fitting.scoring.scores import POOLED
-from ..._fitting.trials import Answer
+from ..._fitting.trials import Trial, by_repeat, by_setting, first_failure
 from .grid import Setting
 
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
-    """`truths` has the response of each split's scored rows; `decode` gives it as users see it."""
+    """Turns answers into errors, as `control` asks.
+
+    `truths` has the response of each split's scored rows, and `decode` gives it as users see it.
+    `measure` is the name of an error, or the user's `error_fun`.
+    """
 
     truths: list[Floats]
     control: TuneControl
@@ -33,16 +37,18 @@ class Scorer:
             self._error(self.measure, self.truths[0], self.truths[0])
 
     def of_constants(self, constants: dict[str, list[Answers]]) -> dict[str, float]:
-        """A user's `error_fun`, such as a correlation, need not have a value for a constant."""
+        """The error of each constant answer that has one: a correlation, for one, has none."""
         errors = {}
         for name, answers in constants.items():
             with suppress(Exception), warnings.catch_warnings(action="ignore"):
                 errors[name] = self._sum_up([answers])[0]
         return errors
 
-    def table(self, settings: list[Setting], answers: list[list[list[Answer]]]) -> pd.DataFrame:
+    def table(self, settings: list[Setting], trials: list[Trial]) -> pd.DataFrame:
+        """`Tuning.performances`: a row for each setting, with its errors."""
+        scores = map(self._score, by_setting(trials))
         table = pd.DataFrame(
-            setting | self._score(own) for setting, own in zip(settings, answers, strict=True)
+            setting | score for setting, score in zip(settings, scores, strict=True)
         )
         if table["error"].isna().all():
             reason = (
@@ -51,29 +57,25 @@ class Scorer:
             raise ValueError(f"Every setting failed. {reason}")
         return table
 
-    def _score(self, by_split: list[list[Any]]) -> dict[str, Any]:
-        for failure in (each for repeats in by_split for each in repeats if isinstance(each, str)):
-            return dict.fromkeys(("error", "dispersion", "baseline_error"), np.nan) | {
-                "failure": failure
-            }
-        model, baseline = (
-            [[pair[side] for pair in repeat] for repeat in zip(*by_split, strict=True)]
-            for side in range(2)
-        )
-        error, by_splits = self._sum_up(model)
+    def _score(self, trials: list[Trial]) -> dict[str, Any]:
+        """The figures of one setting."""
+        if failure := first_failure(trials):
+            figures = dict.fromkeys(("error", "dispersion", "baseline_error"), np.nan)
+            return {**figures, "failure": failure}
+        error, errors_of_splits = self._sum_up(by_repeat(trials, "model"))
         return {
             "error": error,
-            "dispersion": float(self.control.sampling_dispersion(by_splits)),
-            "baseline_error": self._sum_up(baseline)[0],
+            "dispersion": float(self.control.sampling_dispersion(errors_of_splits)),
+            "baseline_error": self._sum_up(by_repeat(trials, "baseline"))[0],
         }
 
     def _sum_up(self, repeats: list[list[Answers]]) -> tuple[float, Floats]:
         """The error and each split's, from the answers by repeat and split."""
         over_repeats = self.control.repeat_aggregate
-        by_repeat = np.array([self._by_split(answers) for answers in repeats])
-        errors = np.array([over_repeats(column) for column in by_repeat.T])
+        table = np.array([self._by_split(answers) for answers in repeats])
+        errors = np.array([over_repeats(column) for column in table.T])
         if self.measure in POOLED:
-            pooled = [pooled_error(str(self.measure), self.truths, own) for own in repeats]
+            pooled = [pooled_error(str(self.measure), self.truths, answers) for answers in repeats]
             error = over_repeats(np.array(pooled))
         else:
             error = self.control.sampling_aggregate(errors)
@@ -83,7 +85,7 @@ class Scorer:
     def _by_split(self, answers: list[Answers]) -> Floats:
         if isinstance(self.measure, str):
             return split_errors(self.measure, self.truths, answers)
-        predicted = (own.predicted for own in answers)
+        predicted = (split.predicted for split in answers)
         return np.array(list(map(partial(self._error, self.measure), self.truths, predicted)))
 
     def _error(self, error_fun: Callable[..., Any], true: Floats, predicted: Floats) -> float:

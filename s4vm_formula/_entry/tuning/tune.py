@@ -22,6 +22,7 @@ from .grid import list_settings, read_ranges, with_setting
 from .performances import Scorer
 from .validation import read_validation
 
+# The arguments for which `tune_s4vm` takes a list of values.
 _LISTS = (
     *("degree", "gamma", "coef0", "cost", "nu", "class_weights", "epsilon"),
     *("cost_unlabeled", "balance", "risk_aversion"),
@@ -78,8 +79,8 @@ def tune(
     check_measure(measure, options, truths)
     scorer = Scorer(truths, control, measure, training.response.decode)
 
-    answers = run_trials(dataset, splits, validation.x if validation else None, candidates, seeds)
-    table = scorer.table(settings, answers)
+    trials = run_trials(dataset, splits, validation.x if validation else None, candidates, seeds)
+    table = scorer.table(settings, trials)
     best = int(table["error"].argmin())
     least = float(table["error"].iloc[best])
     constants = scorer.of_constants(constant_answers(dataset, splits, truths))

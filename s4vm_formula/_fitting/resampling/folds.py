@@ -12,12 +12,14 @@ from ..rows.dataset import Dataset
 
 
 class Fold(NamedTuple):
+    """The rows that one fit of a cross-validation leaves out, and the options of that fit."""
+
     held_out: Ints
     options: Options
 
 
 class Split(NamedTuple):
-    """Labeled rows. A bootstrap sample has some `train` rows more than once."""
+    """The labeled rows of one fit in tuning. A bootstrap sample repeats some `train` rows."""
 
     train: Ints
     held_out: Ints
@@ -50,12 +52,13 @@ def whole_groups(dataset: Dataset, drawn: Ints) -> Ints:
     if dataset.groups is None:
         return np.sort(drawn)
     rows, groups = dataset.labeled, np.sort(dataset.groups[drawn])
-    own = dataset.groups[rows]
-    return np.repeat(rows, np.searchsorted(groups, own, "right") - np.searchsorted(groups, own))
+    of_rows = dataset.groups[rows]
+    times_drawn = np.searchsorted(groups, of_rows, "right") - np.searchsorted(groups, of_rows)
+    return np.repeat(rows, times_drawn)
 
 
 def most_folds(dataset: Dataset, asker: str) -> int:
-    """One for each labeled row, or for each group that has one."""
+    """One for each labeled row, or for each group that has one. `asker` opens the error."""
     if (most := len(one_per_group(dataset).labeled)) < 2:
         raise ValueError(f"{asker} two {_units(dataset)} or more.")
     return most

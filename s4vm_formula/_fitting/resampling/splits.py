@@ -11,7 +11,7 @@ from .folds import Split, draw_folds, each_class_first, most_folds, one_per_grou
 def draw_splits(
     dataset: Dataset, control: TuneControl, has_validation: bool, random: np.random.Generator
 ) -> list[Split]:
-    """With a validation set, no rows need to be held out."""
+    """The splits that `control` asks for. With a validation set, no rows need to be held out."""
     labeled, most = dataset.labeled, most_folds(dataset, "`tune` needs")
     if control.sampling == "cross":
         folds = draw_folds(dataset, min(control.cross, most), random)
@@ -21,7 +21,8 @@ def draw_splits(
         samples = [units.labeled if has_validation else _part(units, control.fix, random)]
     else:
         samples = [_bootstrap(units, control.boot_size, random) for _ in range(control.nboot)]
-    return splits_of(dataset, [whole_groups(dataset, own) for own in samples], has_validation)
+    samples = [whole_groups(dataset, sample) for sample in samples]
+    return splits_of(dataset, samples, has_validation)
 
 
 def splits_of(dataset: Dataset, samples: list[Ints], has_validation: bool) -> list[Split]:
@@ -42,11 +43,13 @@ def describe_splits(splits: list[Split], control: TuneControl) -> str:
 
 
 def _part(dataset: Dataset, share: float, random: np.random.Generator) -> Ints:
+    """That `share` of the labeled rows, beginning with one of each class."""
     size = max(int(share * len(dataset.labeled)), _fewest(dataset))
     return each_class_first(dataset, random)[:size]
 
 
 def _bootstrap(dataset: Dataset, share: float, random: np.random.Generator) -> Ints:
+    """One row of each class, and the rest of the `share` drawn with replacement."""
     sample, kept = _part(dataset, share, random), _fewest(dataset)
     sample[kept:] = random.choice(dataset.labeled, len(sample) - kept)
     return sample

@@ -32,13 +32,15 @@ class Scaling:
         return scaled
 
     def keeps_sparse(self, x: Matrix) -> bool:
+        """Whether `x` is sparse, and under half of its columns are filled in by centering."""
         return bool(sparse.issparse(x) and 2 * np.count_nonzero(self.center) < len(self.center))
 
-    def among(self, own: Flags) -> "Scaling":
-        """For a matrix in which these are the `own` columns, and the others stay as they are."""
-        wider = Scaling(own.copy(), np.zeros(len(own)), np.ones(len(own)))
-        wider.scaled[own], wider.center[own] = self.scaled, self.center
-        wider.spread[own] = self.spread
+    def among(self, columns: Flags) -> "Scaling":
+        """For a wider matrix, in which this scales the flagged `columns` and no others."""
+        wider = Scaling(columns.copy(), np.zeros(len(columns)), np.ones(len(columns)))
+        wider.scaled[columns] = self.scaled
+        wider.center[columns] = self.center
+        wider.spread[columns] = self.spread
         return wider
 
     def undo(self, x: Floats) -> Floats:
@@ -46,7 +48,10 @@ class Scaling:
 
 
 def learn_scaling(x: Matrix, wanted: Flags, to_range: bool, left_out: Ints = NO_ROWS) -> Scaling:
-    """Scale the `wanted` columns that are not constant."""
+    """Scale the `wanted` columns that are not constant, judging by all rows but the `left_out`.
+
+    They get a mean of 0 and a variance of 1, or if `to_range` a range of 1.
+    """
     if not wanted.any():
         return Scaling(wanted, np.zeros(len(wanted)), np.ones(len(wanted)))
 
@@ -74,6 +79,7 @@ def learn_scaling(x: Matrix, wanted: Flags, to_range: bool, left_out: Ints = NO_
 def _mean_and_deviation(
     pieces: Callable[[], Iterator[Floats]], n_rows: int, low: Floats, high: Floats
 ) -> tuple[Floats, Floats]:
+    """Of each column, in two passes over the `pieces`. `low` and `high` are its ends."""
     # Dividing by a power of two is exact, and keeps the squares of huge values finite.
     unit = np.ldexp(0.5, np.frexp(np.maximum(-low, high))[1])
     origin = low / unit  # or a large offset would swallow small steps in the sum

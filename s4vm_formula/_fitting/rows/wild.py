@@ -12,13 +12,18 @@ from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
 from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, sampled, varies
+from ..._core.tuned import (
+    MISSING_CODE_FEW_VALUES,
+    MISSING_CODE_MAX_SHARE,
+    MISSING_CODE_MAX_VALUES,
+    MISSING_CODE_MIN_ROWS,
+    WILD_ALWAYS_ALLOWED,
+    WILD_GAP,
+    WILD_MAX_SHARE,
+    WILD_MIN_TABLE_ROWS,
+)
 
-_GAP = 4  # the ratio between two successive distances from the median
-_MOST_SHARE, _MOST_AT_LEAST = 0.05, 5  # of the rows that can be wild
-_FEWEST_ROWS = 20
-_SAMPLE = 10_000
-_MOST_CODED = 1 / 3  # of the rows; with more, the rest would no longer stand for the table
-_FEWEST_CODED, _MOST_CODES = 3, 2  # rows and values in one column
+_SAMPLE = 10_000  # rows from which the columns' usual values are read
 _SPARSE_COLUMNS = 50  # of a sparse matrix, those with the largest values are searched for codes
 
 
@@ -31,11 +36,14 @@ class Code(NamedTuple):
 
 
 def wild_rows(x: Matrix, is_labeled: Flags) -> Ints:
-    if is_labeled.all() or len(is_labeled) < _FEWEST_ROWS:
+    """The positions of the lone far rows, and of those with a code that no labeled row has."""
+    if is_labeled.all() or len(is_labeled) < WILD_MIN_TABLE_ROWS:
         return NO_ROWS
     coded = _union([code.rows for code in find_codes(x) if not is_labeled[code.rows].any()])
     lone = _lone_rows(x, is_labeled)
-    return np.union1d(lone, coded) if len(coded) <= _MOST_CODED * len(is_labeled) else lone
+    return (
+        np.union1d(lone, coded) if len(coded) <= MISSING_CODE_MAX_SHARE * len(is_labeled) else lone
+    )
 
 
 def find_codes(x: Matrix) -> list[Code]:
@@ -57,16 +65,19 @@ def find_codes(x: Matrix) -> list[Code]:
 
 
 def _far_values(cells: Floats) -> Floats:
-    """Each value counts once, so that a code stands out however many rows have it."""
+    """The values of one column that lie beyond a wide gap from all its others.
+
+    Each value counts once, so that a code stands out however many rows have it.
+    """
     values, counts = np.unique(cells, return_counts=True)
     order = np.argsort(np.abs(values - np.median(values)))
-    for n_far in range(min(_MOST_CODES, len(values) - 2), 0, -1):
+    for n_far in range(min(MISSING_CODE_MAX_VALUES, len(values) - 2), 0, -1):
         far, near = values[order[-n_far:]], values[order[:-n_far]]
         distances = np.abs(np.r_[near, far] - np.median(near))
-        # Few values, such as the doses 1, 10 and 100, have wide gaps of their own.
-        gap = _GAP * (1 + 10 / len(near))
+        # Few values, such as the doses 1, 10 and 100, have wide gaps anyway.
+        gap = WILD_GAP * (1 + MISSING_CODE_FEW_VALUES / len(near))
         is_far = distances[-n_far:].min() > gap * distances[:-n_far].max()
-        is_common = counts[order[-n_far:]].sum() >= _FEWEST_CODED
+        is_common = counts[order[-n_far:]].sum() >= MISSING_CODE_MIN_ROWS
         if is_far and is_common and far.all() and varies(near.min(), near.max()):  # 0 is honest
             return far
     return np.empty(0)
@@ -77,7 +88,7 @@ def _union(rows: list[Ints]) -> Ints:
 
 
 def _lone_rows(x: Matrix, is_labeled: Flags) -> Ints:
-    """A sparse matrix is judged by the lengths of its rows."""
+    """Rows beyond a wide gap in some column. A sparse matrix is judged by its rows' lengths."""
     with np.errstate(all="ignore"):
         x = row_norms(x)[:, None] if sparse.issparse(x) else x
         sample = x[sampled(len(x), _SAMPLE)]
@@ -85,24 +96,26 @@ def _lone_rows(x: Matrix, is_labeled: Flags) -> Ints:
         usual = np.quantile(np.abs(sample - middle), 0.7, axis=0)
         low, high = x.min(axis=0), x.max(axis=0)
         farthest = np.maximum(high - middle, middle - low) * varies(low, high)
-        vouched = np.abs(x[is_labeled] - middle).max(axis=0)
-        suspect = np.flatnonzero(farthest > _GAP * np.maximum(usual, vouched))
-        wild = _union([_beyond_gap(np.abs(x[:, j] - middle[j]), vouched[j]) for j in suspect])
+        farthest_labeled = np.abs(x[is_labeled] - middle).max(axis=0)
+        suspect = np.flatnonzero(farthest > WILD_GAP * np.maximum(usual, farthest_labeled))
+        wild = _union(
+            [_beyond_gap(np.abs(x[:, j] - middle[j]), farthest_labeled[j]) for j in suspect]
+        )
     # Among many heavy-tailed columns, some have a gap by chance, each at other rows.
     return wild if len(wild) <= _most_wild(len(x)) else NO_ROWS
 
 
 def _most_wild(n_rows: int) -> int:
-    return max(int(_MOST_SHARE * n_rows), _MOST_AT_LEAST)
+    return max(int(WILD_MAX_SHARE * n_rows), WILD_ALWAYS_ALLOWED)
 
 
-def _beyond_gap(distances: Floats, vouched: float) -> Ints:
+def _beyond_gap(distances: Floats, farthest_labeled: float) -> Ints:
     """Rows past the lowest gap that lies beyond every labeled row, if they double the variance."""
     n_most = _most_wild(len(distances))
     top = np.sort(np.partition(distances, -n_most - 1)[-n_most - 1 :])
     # In a heavy tail, a gap must also be wider than the tail below it.
-    wide = np.maximum(_GAP, top[:-1] / top[0]) * top[:-1]
-    gaps = np.flatnonzero((top[1:] > wide) & (top[:-1] >= vouched))
+    wide = np.maximum(WILD_GAP, top[:-1] / top[0]) * top[:-1]
+    gaps = np.flatnonzero((top[1:] > wide) & (top[:-1] >= farthest_labeled))
     if not len(gaps):
         return NO_ROWS
     far = top[gaps[0] + 1 :] / top[-1]

@@ -1,4 +1,9 @@
-"""Probabilities from decision values, in libsvm's layout."""
+"""Probabilities from decision values, in libsvm's layout.
+
+Each pair of classes has a sigmoid, after Platt, "Probabilistic Outputs for Support Vector
+Machines" (1999). The pairs are coupled as by Wu, Lin and Weng, "Probability Estimates for
+Multi-class Classification by Pairwise Coupling" (JMLR 2004).
+"""
 
 from dataclasses import dataclass
 
@@ -9,8 +14,8 @@ from scipy.special import expit, log_expit
 from ..._core.arrays import Floats, Ints
 from ..._core.blocks import blocks
 from ..._core.svm.machine import class_pairs
+from ..._core.tuned import SIGMOID_PRIOR_SLOPE
 
-_USUAL_SLOPE = 2.0  # a row on the margin gets a probability of 0.88
 _LEAST_PROBABILITY = 1e-7  # of a class within a pair, as in libsvm
 
 
@@ -30,14 +35,15 @@ class Calibration:
     def of_classes(
         cls, values: Floats, classes: Ints, n_classes: int, population: Floats | None = None
     ) -> "Calibration":
-        """From out-of-fold decision values, which are NaN where a fold lacked one of the pair.
+        """From the out-of-fold decision `values`, (rows, pairs), of rows with these `classes`.
 
+        A value is NaN where its fold lacked one of the pair.
         probA is negative, so a higher value always favours the first class. probB is 0, unless
         the probabilities are to average to the class sizes of a `population`.
         """
-        lines = []
+        lines, rows_of = [], [np.flatnonzero(classes == each) for each in range(n_classes)]
         for pair, (first, second) in enumerate(class_pairs(n_classes)):
-            sides = [values[classes == own, pair] for own in (first, second)]
+            sides = values[rows_of[first], pair], values[rows_of[second], pair]
             high, low = (side[~np.isnan(side)] for side in sides)
             if population is None:
                 lines.append((_fit_slope(high, low, has_intercept=False), 0.0))
@@ -52,13 +58,17 @@ class Calibration:
 
     @classmethod
     def following(cls, values: Floats, shares: Floats, has_intercept: bool) -> "Calibration":
-        """The lines nearest to the log odds of the `shares`, at these decision values."""
-        first, second = (
-            shares[:, own] + _LEAST_PROBABILITY for own in class_pairs(shares.shape[1]).T
-        )
+        """The sigmoids that come nearest to given probabilities, by weighted least squares.
+
+        Each pair's log odds in `shares`, (rows, classes), are regressed on its decision `values`,
+        (rows, pairs). A row counts by its probability of being in the pair.
+        """
+        first_class, second_class = class_pairs(shares.shape[1]).T
+        first = shares[:, first_class] + _LEAST_PROBABILITY
+        second = shares[:, second_class] + _LEAST_PROBABILITY
         odds, weights = np.log(first / second), first + second
-        centers = (np.average(own, 0, weights) * has_intercept for own in (values, odds))
-        value_center, odds_center = centers
+        value_center = np.average(values, 0, weights) * has_intercept
+        odds_center = np.average(odds, 0, weights) * has_intercept
         weighted = weights * (values - value_center)
         slopes = (weighted * odds).sum(axis=0) / ((weighted * values).sum(axis=0) + 1e-30)
         slopes = slopes.clip(1e-3, 1e6)
@@ -72,28 +82,34 @@ class Calibration:
         return cls(np.empty(0), np.empty(0), float(sigma))
 
     def probabilities(self, values: Floats, n_classes: int) -> Floats:
-        """A column for each class, in the order of the SVM's `labels`."""
+        """From `values`, (rows, pairs), to (rows, classes) in the order of the SVM's `labels`."""
         wins = expit(-(values * self.probA + self.probB))
         wins = np.clip(wins, _LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
         if n_classes == 2:
             return np.hstack([wins, 1 - wins])
         coupled = np.empty((len(wins), n_classes))
-        for rows in blocks(len(wins), n_classes**2, cached=True):
+        for rows in blocks(len(wins), 8 * n_classes**2):  # several square arrays for each row
             coupled[rows] = _couple(wins[rows], n_classes)
         return coupled
 
 
 def _fit_slope(high: Floats, low: Floats, has_intercept: bool) -> float:
-    """Platt's fit to two classes' values. A log-normal prior decides when the rows say little."""
-    doubt = np.concatenate([np.full(len(side), 1 / (len(side) + 2)) for side in (high, low)])
+    """The slope of Platt's sigmoid for the values of a pair's first (`high`) and second class.
+
+    Platt's target for a class of n rows is not 1 but (n + 1) / (n + 2). The loss is the cross
+    entropy with those targets, plus a log-normal prior that decides when the rows say little.
+    """
+    one_less_target = np.concatenate(
+        [np.full(len(side), 1 / (len(side) + 2)) for side in (high, low)]
+    )
 
     def loss(log_ratio: float) -> float:
-        up, down = (_USUAL_SLOPE * np.exp(log_ratio) * side for side in (high, low))
+        up, down = (SIGMOID_PRIOR_SLOPE * np.exp(log_ratio) * side for side in (high, low))
         shift = _intercept(up, down, np.log(len(up) / len(down))) if has_intercept else 0.0
         odds = np.concatenate([up + shift, -down - shift])
-        return float((doubt * odds - log_expit(odds)).sum() + log_ratio**2 / 2)
+        return float((one_less_target * odds - log_expit(odds)).sum() + log_ratio**2 / 2)
 
-    return float(_USUAL_SLOPE * np.exp(minimize_scalar(loss, bounds=(-15, 15)).x))
+    return float(SIGMOID_PRIOR_SLOPE * np.exp(minimize_scalar(loss, bounds=(-15, 15)).x))
 
 
 def _intercept(high: Floats, low: Floats, log_odds: float) -> float:
@@ -114,7 +130,10 @@ def _intercept(high: Floats, low: Floats, log_odds: float) -> float:
 
 
 def _couple(wins: Floats, n_classes: int) -> Floats:
-    """Wu, Lin and Weng's second method: minimize the sum of (r_ji p_i - r_ij p_j)^2."""
+    """Wu, Lin and Weng's second method: the p that minimizes the sum of (r_ji p_i - r_ij p_j)^2.
+
+    `wins`, (rows, pairs), holds r_ij, the probability of class i within the pair of i and j.
+    """
     first, second = class_pairs(n_classes).T
     r = np.zeros((len(wins), n_classes, n_classes))
     r[:, first, second], r[:, second, first] = wins, 1 - wins

@@ -38,7 +38,7 @@ class CrossValidation:
     def of(
         cls, measure: str, true: Sequence[Floats], predicted: Sequence[Floats]
     ) -> "CrossValidation":
-        """The last two have an array for each fold."""
+        """`true` and `predicted` have an array for each fold."""
         if measure != "squared":
             return cls(*_each_and_all(partial(percent, measure), true, predicted))
         with np.errstate(all="ignore"):  # a constant has no correlation
@@ -50,5 +50,6 @@ class CrossValidation:
 def _each_and_all(
     score: Callable[[Floats, Floats], float], true: Sequence[Floats], predicted: Sequence[Floats]
 ) -> tuple[Floats, float]:
+    """The score of each fold, and that of all their rows together."""
     by_fold = np.array(list(map(score, true, predicted)))
     return by_fold, score(np.concatenate(true), np.concatenate(predicted))

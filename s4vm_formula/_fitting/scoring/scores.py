@@ -33,11 +33,14 @@ def percent(measure: str, true: Any, predicted: Any) -> float:
 
 
 def by_class(true: Any, predicted: Any, weights: Floats | None = None) -> dict[str, Any]:
-    """For each class in `true`. One that is never predicted has no precision."""
+    """The size, recall and precision of each class in `true`.
+
+    One that is never predicted has no precision.
+    """
     classes, codes = np.unique(true, return_inverse=True)
     weights = np.ones(len(true)) if weights is None else weights
     rows, right = np.bincount(codes, weights), np.bincount(codes, weights * (true == predicted))
-    given = np.array([weights[predicted == own].sum() for own in classes])
+    given = np.array([weights[predicted == each].sum() for each in classes])
     with np.errstate(invalid="ignore"):
         return {"class": classes, "rows": rows, "recall": right / rows, "precision": right / given}
 
@@ -52,10 +55,13 @@ def _f1(true: Floats, predicted: Floats) -> float:
 
 
 def _auc(true: Floats, values: Floats) -> float:
-    """The chance that a pair's value puts a row of its first class above one of its second."""
-    classes, areas = np.unique(true), []
-    for pair, (first, second) in enumerate(classes[class_pairs(len(classes))]):
-        low, high = np.sort(values[true == second, pair]), values[true == first, pair]
+    """The chance that a pair's value puts a row of its first class above one of its second.
+
+    `values` is (rows, pairs). The result is the mean over the pairs, and a tie counts half.
+    """
+    rows_of, areas = [np.flatnonzero(true == each) for each in np.unique(true)], []
+    for pair, (first, second) in enumerate(class_pairs(len(rows_of))):
+        low, high = np.sort(values[rows_of[second], pair]), values[rows_of[first], pair]
         below = np.searchsorted(low, high, "left") + np.searchsorted(low, high, "right")
         areas.append(below.mean() / (2 * len(low)))
     return float(np.mean(areas)) if areas else np.nan
