@@ -10,6 +10,7 @@ from .._core.arrays import Floats, Matrix, dense
 from .._core.options import Options
 from .._tables.design.design import Design
 from .._tables.design.numeric import for_libsvm
+from .._tables.input.given_rows import GivenRows
 from .._tables.input.table import as_series
 from .._tables.response.response import Response
 from .._tables.response.row_values import read_groups, read_weights
@@ -27,10 +28,10 @@ def as_training(
     options: Options,
 ) -> tuple[Training, Any]:
     """Also the classes that kept a label. `parts` are `X` and `unlabeled`, given and checked."""
-    x, n_given = _stacked([own for _, own in parts]), len(codes)
+    x, n_given = _stacked([checked for _, checked in parts]), len(codes)
     first, *others = (
-        given.index if isinstance(given, pd.DataFrame) else pd.RangeIndex(own.shape[0])
-        for given, own in parts
+        given.index if isinstance(given, pd.DataFrame) else pd.RangeIndex(checked.shape[0])
+        for given, checked in parts
     )
     if isinstance(labels, pd.Series) and not isinstance(parts[0][0], pd.DataFrame):
         first = labels.index  # a Pipeline's steps drop the index of X, but pass y on as it is
@@ -55,10 +56,7 @@ def as_training(
         type=str(options.type),
         design=design,
         response=response,
-        positions=np.arange(len(y)),
-        unlabeled_index=index[~labeled],
-        unlabeled_complete=np.ones((~labeled).sum(), dtype=bool),
-        n_omitted=0,
+        given=GivenRows.all_in_x(index, y),
         formula=None,
         variables=pd.DataFrame(x, columns=columns, copy=False) if is_dense else None,
         labeled_x=x[labeled] if is_dense else None,
@@ -72,7 +70,7 @@ def _stacked(parts: list[Matrix]) -> Matrix:
         return parts[0]
     if sparse.issparse(parts[0]):
         return for_libsvm(sparse.vstack(list(map(sparse.csr_array, parts)), format="csr"))
-    return np.vstack([dense(own) for own in parts])
+    return np.vstack([dense(part) for part in parts])
 
 
 def _cells(given: Any, role: str, n_given: int, n_rows: int) -> "pd.Series[Any]":

@@ -28,6 +28,7 @@ def s4vm(
     weights: Any = None,
     groups: Any = None,
     unlabeled_label: Any = None,
+    text_model: Any = None,
     type: str | None = None,
     kernel: str = "radial",
     degree: int = 3,
@@ -76,6 +77,8 @@ def s4vm(
             row. A weight of 0 drops the label. A named column is no predictor.
         groups: Rows that no fold may separate, such as one patient's; given as `weights` are.
         unlabeled_label: A value of the response, such as 0 or "?", that marks an unlabeled row.
+        text_model: A sentence model for the formula's `text()` terms, beside their words: a name or
+            folder for sentence-transformers, or a function from a list of texts to a matrix.
         type: "C-classification", "nu-classification", "one-classification", "eps-regression"
             or "nu-regression", or a unique prefix. By default it follows the response.
         kernel: "linear", "polynomial", "radial" (or "rbf") or "sigmoid", or a unique prefix.
@@ -138,5 +141,6 @@ def prepare(
     x, y, formula = (from_formulaic(from_rpy2(given)) for given in (x, y, formula))
     if (x is None) == (formula is None) or not isinstance(formula, str | None):
         raise TypeError("Give one formula or one matrix, as in s4vm('y ~ .', df) or s4vm(x, y).")
-    training = read_training(x if formula is None else formula, y, type=options.type, **on_rows)
+    given = x if formula is None else formula
+    training = read_training(given, y, type=options.type, progress=options.progress, **on_rows)
     return training, training.rows, replace(options, type=training.type)

@@ -14,10 +14,13 @@ from scipy import sparse
 from ..._core.arrays import Flags, Floats, Ints, Matrix
 from ..._core.blocks import blocks
 from ..._core.messages import quoted
+from ..._core.variables import Variable
+from ..._core.workers import with_progress
 from ..formula.terms import Term
 from ..input.rows import MAX_CELLS
 from .numeric import for_libsvm
-from .predictors import Predictor
+from .predictors import Predictor, Values
+from .texts import TextPredictor
 
 MAX_COLUMNS = 200_000
 MOST_DENSE_LEVELS = 512
@@ -58,9 +61,27 @@ class Coding:
         return tuple(names)
 
     def scalable(self) -> Flags:
-        """Every column but those of a factor on its own."""
-        by_term = [len(t) > 1 or not self.predictors[t[0]].has_contrasts for t in self.terms]
-        return np.repeat(by_term, self._widths)
+        """Every column but those of a text, or of a factor on its own."""
+        is_exempt = [p.has_contrasts or p.kind == "text" for p in self.predictors]
+        return np.repeat([len(t) > 1 or not is_exempt[t[0]] for t in self.terms], self._widths)
+
+    def matrix_variables(self) -> tuple[Variable, ...]:
+        """The terms that are one unordered factor, one column of vectors or one text."""
+        variables = []
+        edges = itertools.pairwise(itertools.accumulate(self._widths, initial=0))
+        for term, (start, stop) in zip(self.terms, edges, strict=True):
+            predictor = self.predictors[term[0]]
+            if len(term) > 1:
+                continue
+            if isinstance(predictor, TextPredictor):
+                variables.append(
+                    Variable("text", start, stop, predictor.encoder.n_sentence_columns)
+                )
+            elif predictor.holds_vectors:
+                variables.append(Variable("vector", start, stop))
+            elif predictor.has_contrasts and predictor.kind != "ordered":
+                variables.append(Variable("factor", start, stop))
+        return tuple(variables)
 
     def columns_of_terms(self) -> list[Ints]:
         return np.split(np.arange(self.width), np.cumsum(self._widths)[:-1])
@@ -70,29 +91,32 @@ class Coding:
         """The cells that a row needs in memory."""
         return max(self.width - sum(self._widths[term] for term in self._sparse), 1)
 
-    def matrix(self, values: Sequence[Floats]) -> Matrix:
-        """Sparse if a factor has very many levels."""
+    def matrix(self, values: Sequence[Values], progress: bool | None = False) -> Matrix:
+        """From each predictor's `values`. It is sparse if a factor has very many levels."""
         if not self._sparse:
-            return self._dense(values, range(len(self.terms)))
+            return self._dense(values, range(len(self.terms)), progress)
         parts = []
         for is_sparse, run in itertools.groupby(range(len(self.terms)), self._sparse.__contains__):
             if is_sparse:
                 parts += [self._indicators(values, term) for term in run]
             else:
-                parts.append(sparse.csr_array(self._dense(values, list(run))))
+                parts.append(sparse.csr_array(self._dense(values, list(run), progress)))
         return for_libsvm(sparse.hstack(parts, format="csr"))
 
-    def _indicators(self, values: Sequence[Floats], term: int) -> Matrix:
+    def _indicators(self, values: Sequence[Values], term: int) -> Matrix:
         ((i, contrasts),), width = self._coded[term], self._widths[term]
         columns = values[i].astype(np.intp) - contrasts
         rows = np.flatnonzero((columns >= 0) & (columns < width))
         return sparse.csr_array((np.ones(len(rows)), (rows, columns[rows])), (len(columns), width))
 
-    def _dense(self, values: Sequence[Floats], terms: Sequence[int]) -> Floats:
+    def _dense(
+        self, values: Sequence[Values], terms: Sequence[int], progress: bool | None
+    ) -> Floats:
         widths = [self._widths[term] for term in terms]
         x = self._allocate(len(values[0]), sum(widths))
         edges = list(itertools.pairwise(np.cumsum([0, *widths])))
-        for rows in blocks(len(x), max(widths)):
+        row_blocks = blocks(len(x), max(widths))
+        for rows in with_progress(row_blocks, len(row_blocks), "Texts", progress):
             for term, (start, end) in zip(terms, edges, strict=True):
                 parts = (self.predictors[i].block(values[i][rows], c) for i, c in self._coded[term])
                 with np.errstate(all="ignore"):  # the caller refuses what overflowed, by name
@@ -124,7 +148,7 @@ class Coding:
         """The terms that are one factor with very many levels. Only those are never centered."""
         lone = ((n, self.predictors[t[0]]) for n, t in enumerate(self.terms) if len(t) == 1)
         return frozenset(
-            n for n, own in lone if own.kind == "factor" and len(own.levels) > MOST_DENSE_LEVELS
+            n for n, p in lone if p.kind == "factor" and len(p.levels) > MOST_DENSE_LEVELS
         )
 
     @cached_property

@@ -1,27 +1,35 @@
 """How the training rows became a matrix, kept so that new rows become one in the same way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from ..._core.arrays import Flags, Floats, Matrix
+from ..._core.arrays import Flags, Floats, Ints, Matrix
 from ..._core.blocks import blocks
 from ..._core.messages import require
-from ..formula.evaluation import evaluate
-from ..formula.expressions import Name, backticked
+from ..._core.variables import Variable
+from ..._core.workers import with_progress
+from ..formula.evaluation import Lookup, evaluate
+from ..formula.expressions import Expression, Name, backticked, names_in
+from ..formula.terms import text_in
 from ..input.columns import Column, complete_rows
 from ..input.faults import Faults
 from ..input.sources import Source, read_other_rows
 from ..input.table import Table
 from ..input.times import Unit
+from ..text.cells import blanks_as_empty, read_texts
+from ..text.encoder import TextEncoder
+from ..text.sentences import SentenceModel
 from .coding import Coding
 from .filling import Fill, filled
-from .numeric import check_finite, gather, without_blanks
+from .numeric import check_finite, for_libsvm, gather, without_blanks
 from .predictors import Predictor, within_factor
+from .texts import TextPredictor
 
 _UNSEEN = ("error", "missing", "ignore")
 
@@ -59,8 +67,24 @@ class Design:
     @cached_property
     def vectors(self) -> dict[str, int]:
         """The variables that have a vector in each row, and its length."""
-        numbers = (p for p in self._predictors if p.kind == "number" and len(p.levels) > 1)
-        return {p.expression.name: len(p.levels) for p in numbers if isinstance(p.expression, Name)}
+        vectors = (p for p in self._predictors if p.holds_vectors)
+        return {name: len(p.levels) for p in vectors for name in names_in(p.expression)}
+
+    @cached_property
+    def texts(self) -> dict[str, TextEncoder]:
+        """The variables that are read as text, and their encoders."""
+        texts = (p for p in self._predictors if isinstance(p, TextPredictor))
+        return {name: p.encoder for p in texts for name in names_in(p.expression)}
+
+    @property
+    def sentence_model(self) -> SentenceModel | None:
+        """All texts share one."""
+        return next((encoder.model for encoder in self.texts.values()), None)
+
+    @property
+    def matrix_variables(self) -> tuple[Variable, ...]:
+        """What the core is told of the matrix's columns."""
+        return self.coding.matrix_variables() if self.coding else ()
 
     @property
     def _predictors(self) -> tuple[Predictor, ...]:
@@ -94,13 +118,11 @@ class Design:
             for name, unit in self.units.items()
             if not (times_as_numbers and table.holds_numbers(name))
         }
-        matrix, complete = replace(self, units=units)._read(table, "error" if strict else "missing")
-        x = matrix(slice(None))
-        if not strict:
-            complete[complete] = is_finite = np.isfinite(abs(x).sum(axis=1))
-            x = x[np.flatnonzero(is_finite)]
-        check_finite(x, self.columns, table.index[complete])
-        return Encoded(x, table.index, complete)
+        parts = replace(self, units=units)._blocks(table, "error" if strict else "missing", strict)
+        positions, matrices = zip(*parts, strict=True)
+        complete = np.zeros(len(table), dtype=bool)
+        complete[np.concatenate(positions)] = True
+        return Encoded(_stacked(matrices), table.index, complete)
 
     def apply(
         self, answer: Callable[[Matrix], Floats], newdata: Any, unseen: str, width: int = 1
@@ -112,19 +134,37 @@ class Design:
         is_known = isinstance(unseen, str) and unseen in _UNSEEN
         require(is_known, "unseen", '"error", "missing" or "ignore"', unseen)
         table, result = self.match(newdata, "newdata"), None
-        read_width = 1 if table.is_sparse else len(self.variables) + sum(self.vectors.values())
-        for block in blocks(len(table), read_width):
-            matrix, complete = self._read(table.block(block), unseen)
-            rows = block.start + np.flatnonzero(complete)
-            for some in blocks(
-                len(rows), max(width, self.coding.dense_width if self.coding else 1)
-            ):
-                check_finite(x := matrix(some), self.columns, table.index[rows[some]])
-                values = answer(x)
-                if result is None:
-                    result = np.full((len(table), *values.shape[1:]), np.nan)
-                result[rows[some]] = values
+        if self.sentence_model:
+            self.sentence_model.check_again()
+        for rows, x in self._blocks(table, unseen, answer_width=width):
+            values = answer(x)
+            if result is None:
+                result = np.full((len(table), *values.shape[1:]), np.nan)
+            result[rows] = values
         return np.asarray(result), table.index
+
+    def _blocks(
+        self, table: Table, unseen: str, strict: bool = True, answer_width: int = 1
+    ) -> Iterator[tuple[Ints, Matrix]]:
+        """The one way from new rows to the matrix: the positions of some rows, and their matrix.
+
+        Incomplete rows are left out. There is always a block, if only an empty one.
+        """
+        sentence_width = sum(encoder.n_sentence_columns for encoder in self.texts.values())
+        read_width = len(self.variables) + sum(self.vectors.values()) + sentence_width
+        width = max(answer_width, self.coding.dense_width if self.coding else 1)
+        row_blocks = blocks(len(table), 1 if table.is_sparse else read_width)
+        progress = None if self.texts and len(row_blocks) > 1 else False
+        for block in with_progress(row_blocks, len(row_blocks), "Texts", progress):
+            matrix, complete = self._read(table.block(block), unseen)
+            positions = block.start + np.flatnonzero(complete)
+            for some in blocks(len(positions), width):
+                rows, x = positions[some], matrix(some)
+                if not strict:
+                    finite = np.flatnonzero(np.isfinite(abs(x).sum(axis=1)))
+                    rows, x = rows[finite], x[finite]
+                check_finite(x, self.columns, table.index[rows])
+                yield rows, x
 
     def _read(self, table: Table, unseen: str) -> tuple[Callable[[slice], Matrix], Flags]:
         """A way to the matrix of some of the complete rows, and which rows those are."""
@@ -136,18 +176,37 @@ class Design:
         columns, values = [], []
         for predictor in coding.predictors:
             with faults:
-                columns.append((predictor, evaluate(predictor.expression, lookup, len(table))[0]))
+                columns.append((predictor, column_of(predictor.expression, lookup, len(table))[0]))
         complete = complete_rows((column for _, column in columns), len(table))
         for predictor, column in columns:
             with faults:
                 values.append(predictor.values(column.take(complete), unseen, bool(self.fills)))
         faults.refuse()
         if unseen == "missing":
-            complete[complete] = known = complete_rows(map(Column, values), len(values[0]))
-            values = [own[known] for own in values]
-        return lambda rows: coding.matrix([own[rows] for own in values]), complete
+            codes = (Column(part) for part in values if isinstance(part, np.ndarray))
+            complete[complete] = known = complete_rows(codes, len(values[0]))
+            values = [part[known] for part in values]
+        return lambda rows: coding.matrix([part[rows] for part in values]), complete
 
     def _variable(self, table: Table, name: str) -> Column:
+        if name in self.texts:
+            texts = read_texts([table.series(name)], name)
+            return blanks_as_empty(texts) if self.fills else texts
         column = table.column(name, self._levels.get(name))
         column = column.in_unit(self.units.get(name, "numbers"), name)
         return filled(column, self.fills[name], name) if self.fills else column
+
+
+def column_of(expression: Expression, lookup: Lookup, n_rows: int) -> tuple[Column, Expression]:
+    """As `evaluate`, but a text is left for its encoder."""
+    if (name := text_in(expression)) is not None:
+        return lookup(name), expression
+    return evaluate(expression, lookup, n_rows)
+
+
+def _stacked(matrices: tuple[Matrix, ...]) -> Matrix:
+    if len(matrices) == 1:
+        return matrices[0]
+    if sparse.issparse(matrices[0]):
+        return for_libsvm(sparse.vstack(matrices, format="csr"))
+    return np.vstack(matrices)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -9,31 +10,48 @@ import pandas as pd
 
 from ..._core.arrays import Flags, Matrix
 from ..._core.messages import quoted
-from ..formula.evaluation import evaluate
 from ..formula.expressions import Expression, Name, names_in
 from ..formula.functions import FACTOR_MAKERS
-from ..formula.terms import Terms
+from ..formula.terms import Terms, text_in
 from ..input.columns import Column, complete_rows
 from ..input.faults import for_each
 from ..input.misreads import check_predictor
 from ..input.rows import Rows
 from ..input.sources import Source
 from ..input.times import Unit
+from ..text.cells import blanks_as_empty
+from ..text.sentences import SentenceModel
 from .coding import Coding
-from .design import Design
-from .filling import Fill, filled, learn_fill, median
+from .design import Design, column_of
+from .filling import MISSING_LEVEL, Fill, filled, learn_fill, median
 from .numeric import gather, without_blanks
 from .predictors import Predictor
+from .texts import find_texts, learn_text
 
 # The design, its matrix, which of the rows are complete, and their variables.
 Learned: TypeAlias = tuple[Design, Matrix, Flags, pd.DataFrame | None]
 
 
-def learn_design(rows: Rows, source: Source, terms: Terms | None, imputes: bool) -> Learned:
+def learn_design(
+    rows: Rows,
+    source: Source,
+    terms: Terms | None,
+    imputes: bool,
+    text_model: Any = None,
+    progress: bool | None = None,
+) -> Learned:
     """With no `terms`, every variable is one."""
     names, table = rows.variables, rows.parts[0][0]
-    if not _is_plain(rows, terms):
-        return _learn_coding(rows, source, terms or Terms.of_columns(names), imputes)
+    model = None if text_model is None else SentenceModel.of(text_model)
+    texts = {} if table.is_sparse else find_texts(rows, terms or Terms.of_columns(names))
+    if model and not texts:
+        raise ValueError("`text_model` needs a text to read, as in the formula y ~ text(body).")
+    if texts or not _are_numbers(rows, terms):
+        terms = (terms or Terms.of_columns(names)).with_texts(texts)
+        terms.check_texts()
+        raw, fills = _read_variables(rows, terms, texts, imputes)
+        design = Design(names, source, None, _units(terms, raw), fills)
+        return _learn_coding(design, rows, terms, raw, model, progress if texts else False)
     if imputes and table.is_sparse:
         raise ValueError('na_action="impute" needs dense rows, but x is sparse.')
     x = gather(rows.parts, names)
@@ -46,11 +64,12 @@ def learn_design(rows: Rows, source: Source, terms: Terms | None, imputes: bool)
 
 def plain_variables(design: Design, x: Matrix) -> pd.DataFrame | None:
     """`Training.variables`, where they are the columns of a dense `x`."""
-    is_plain = design.coding is None and isinstance(x, np.ndarray)
-    return pd.DataFrame(x, columns=list(design.variables), copy=False) if is_plain else None
+    if design.coding is not None or not isinstance(x, np.ndarray):
+        return None
+    return pd.DataFrame(x, columns=list(design.variables), copy=False)
 
 
-def _is_plain(rows: Rows, terms: Terms | None) -> bool:
+def _are_numbers(rows: Rows, terms: Terms | None) -> bool:
     table = rows.parts[0][0]
     if terms and not terms.are_plain_columns:
         return False
@@ -60,34 +79,54 @@ def _is_plain(rows: Rows, terms: Terms | None) -> bool:
     return False
 
 
-def _learn_coding(rows: Rows, source: Source, terms: Terms, imputes: bool) -> Learned:
-    raw, fills = _read_variables(rows, terms, imputes)
-    units = _units(terms, raw)
+def _learn_coding(
+    design: Design,
+    rows: Rows,
+    terms: Terms,
+    raw: dict[str, Column],
+    model: SentenceModel | None,
+    progress: bool | None,
+) -> Learned:
+    """Complete a `design` that has all but its coding. `raw` has the variables of all rows."""
     # As in R, calls see every row, before the subset is taken and incomplete rows are left out.
-    found = for_each(lambda call: evaluate(call, raw.__getitem__, rows.n_given), terms.predictors)
+    found = for_each(lambda call: column_of(call, raw.__getitem__, rows.n_given), terms.predictors)
     complete = complete_rows((column for column, _ in found.values()), rows.n_given)[rows.positions]
     kept = rows.positions[complete]
     is_all = np.array_equal(kept, np.arange(rows.n_given))
-    predictors, values = [], []
-    for written, (column, fitted) in found.items():
-        column = column if is_all else column.take(kept)
+
+    def kept_rows(column: Column) -> Column:
+        return column if is_all else column.take(kept)
+
+    def learn(written: Expression, column: Column, fitted: Expression) -> tuple[Predictor, Any]:
+        if text_in(written) is not None:
+            return learn_text(written, column, model, progress)
         column = column.without_unused_levels() if column.kind == "text" and len(kept) else column
-        predictors.append(Predictor.of(str(written), fitted, column))
-        values.append(predictors[-1].values(column))
-    coding = Coding(tuple(predictors), terms.terms)
-    variables = {name: _as_cells(c if is_all else c.take(kept)) for name, c in raw.items()}
-    design = Design(rows.variables, source, coding, units, fills)
-    return design, coding.matrix(values), complete, pd.DataFrame(variables)
+        predictor = Predictor.of(str(written), fitted, column)
+        return predictor, predictor.values(column)
+
+    learned = [learn(call, kept_rows(column), fitted) for call, (column, fitted) in found.items()]
+    coding = Coding(tuple(predictor for predictor, _ in learned), terms.terms)
+    x = coding.matrix([values for _, values in learned], progress)
+    # A model keeps no text whole: its cell only says which of the distinct texts it was.
+    texts = {name: Column(raw[name].values) for name in terms.texts}
+    variables = {name: _as_cells(kept_rows(column)) for name, column in (raw | texts).items()}
+    return replace(design, coding=coding), x, complete, pd.DataFrame(variables)
 
 
 def _read_variables(
-    rows: Rows, terms: Terms, imputes: bool
+    rows: Rows, terms: Terms, texts: dict[str, Column], imputes: bool
 ) -> tuple[dict[str, Column], dict[str, Fill]]:
     undeclared = _read_by(terms.predictors)  # a formula may declare any text to be a factor
     computed_with = _read_by([call for call in terms.predictors if not isinstance(call, Name)])
-    takes_part, fills = np.bincount(rows.positions, minlength=rows.n_given) > 0, {}
+    takes_part = np.bincount(rows.positions, minlength=rows.n_given) > 0
+    fills: dict[str, Fill] = {}
 
     def read(name: str) -> Column:
+        if name in texts and imputes:
+            fills[name] = MISSING_LEVEL
+            return blanks_as_empty(texts[name])
+        if name in texts:
+            return texts[name]
         column = rows.column(name)
         if name in undeclared:
             check_predictor(column, name)
@@ -106,10 +145,10 @@ def _read_by(calls: Collection[Expression]) -> set[str]:
 def _units(terms: Terms, raw: dict[str, Column]) -> dict[str, Unit]:
     units: dict[str, Unit] = {name: c.unit for name, c in raw.items() if c.unit != "numbers"}
     for predictor in terms.predictors if units else ():
-        own = {units[name] for name in names_in(predictor) if name in units}
-        if ("dates" in own and len(own) > 1) or {"times", "zoned times"} <= own:
+        used = {units[name] for name in names_in(predictor) if name in units}
+        if ("dates" in used and len(used) > 1) or {"times", "zoned times"} <= used:
             raise ValueError(
-                f"{quoted(str(predictor))} mixes {' and '.join(sorted(own))}, which are counted "
+                f"{quoted(str(predictor))} mixes {' and '.join(sorted(used))}, which are counted "
                 "differently; work it out in a column of the data."
             )
     return units

@@ -23,7 +23,7 @@ MOST_CELLS_COPIED = 2**24
 def gather(parts: Sequence[Part], names: Sequence[str]) -> Matrix:
     """Stack the given rows of each table, blanks and all."""
     if any(table.is_sparse for table, _ in parts):
-        each = (t.cells[own] if t.is_sparse else gather([(t, own)], names) for t, own in parts)
+        each = (t.cells[rows] if t.is_sparse else gather([(t, rows)], names) for t, rows in parts)
         return sparse.vstack(list(map(sparse.csr_array, each)), format="csr", dtype=float)
     if len(parts) == 1 and (whole := _as_it_is(*parts[0], names)) is not None:
         return whole
@@ -101,7 +101,7 @@ def check_finite(x: Matrix, columns: Sequence[str], index: "pd.Index[Any]") -> N
         return
     if sparse.issparse(x):
         cells = x.tocoo()
-        rows, places = (own[~np.isfinite(cells.data)] for own in (cells.row, cells.col))
+        rows, places = (axis[~np.isfinite(cells.data)] for axis in (cells.row, cells.col))
     else:
         rows, places = np.nonzero(~np.isfinite(x))
     faults = Faults()

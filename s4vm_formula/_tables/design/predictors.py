@@ -2,19 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
 from ..._core.arrays import Floats
 from ..._core.messages import Fix, Message, listed, quoted
-from ..formula.expressions import Call, Expression
+from ..formula.expressions import Call, Expression, Name
 from ..formula.functions import FACTOR_MAKERS
 from ..input.columns import Column
 from ..input.misreads import numbers_of
 from .filling import MISSING_LEVEL
 
-PredictorKind: TypeAlias = Literal["number", "logical", "factor", "ordered"]
+PredictorKind: TypeAlias = Literal["number", "logical", "factor", "ordered", "text"]
+
+# What a predictor makes of a column, on the way to the matrix. It can be indexed by rows.
+Values: TypeAlias = Any
 
 MAX_ORDERED_LEVELS = 95  # as in R: polynomials of higher degree cannot be made accurately
 
@@ -24,7 +27,7 @@ class Predictor:
     label: str  # as the formula has it: `scale(a)`
     expression: Expression  # with what it learned: `scale(a, center = 1.5, scale = 0.2)`
     kind: PredictorKind
-    levels: tuple[str, ...]  # for numbers, the suffix of each column: ("",) or ("1", "2")
+    levels: tuple[str, ...]  # for numbers and texts, the suffix of each column: ("",) or ("1", "2")
 
     @classmethod
     def of(cls, label: str, expression: Expression, column: Column) -> "Predictor":
@@ -37,7 +40,11 @@ class Predictor:
     @property
     def has_contrasts(self) -> bool:
         """Whether it has levels to tell apart. One level alone is just a constant column."""
-        return self.kind != "number" and len(self.levels) > 1
+        return self.kind not in ("number", "text") and len(self.levels) > 1
+
+    @property
+    def holds_vectors(self) -> bool:
+        return self.kind == "number" and len(self.levels) > 1 and isinstance(self.expression, Name)
 
     def suffixes(self, contrasts: bool) -> tuple[str, ...]:
         if not contrasts:
@@ -47,7 +54,7 @@ class Predictor:
         higher = (f"^{degree}" for degree in range(4, len(self.levels)))
         return (".L", ".Q", ".C", *higher)[: len(self.levels) - 1]
 
-    def values(self, column: Column, unseen: str = "error", imputes: bool = False) -> Floats:
+    def values(self, column: Column, unseen: str = "error", imputes: bool = False) -> Values:
         """The numbers, or the codes in the training levels, of a column with no blank.
 
         A level that no row had gets the code after the last, or NaN if `unseen` is "missing".
@@ -72,10 +79,10 @@ class Predictor:
             )
         return np.nan_to_num(codes, nan=len(self.levels)) if unseen == "ignore" else codes
 
-    def block(self, values: Floats, contrasts: bool) -> Floats:
+    def block(self, values: Values, contrasts: bool) -> Floats:
         """Its columns of the design matrix."""
         if self.kind == "number":
-            return values
+            return np.asarray(values)
         count = len(self.levels)
         if not (contrasts and self.kind == "ordered"):
             return np.asarray(values[:, None] == np.arange(int(contrasts), count), float)

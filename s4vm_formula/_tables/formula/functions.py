@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from .splines import bs, cr
 from .transforms import coefficients, poly, scale
 
 FACTOR_MAKERS = ("factor", "as.factor", "ordered", "as.ordered")
+
+TEXT = "text"  # `text(a)` is a term of its own, which the design encodes
 
 _ONE = Column(np.array(1.0))
 _ZERO = Column(np.array(0.0))
@@ -128,6 +130,10 @@ def _as_factor(x: Column) -> Column:
     return x if x.kind in ("factor", "ordered") else _factor(x)
 
 
+def _text(*_: Any, **__: Any) -> NoReturn:
+    raise ValueError("text() must be a predictor of its own, with the name of one column inside")
+
+
 def _constants(*values: Column) -> tuple[Column, ...]:
     if any(value.values.ndim or value.missing for value in values):
         raise ValueError("c() takes only constants that are not missing")
@@ -189,6 +195,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sqrt": _elementwise(np.sqrt),
     "tan": _elementwise(np.tan),
     "tanh": _elementwise(np.tanh),
+    TEXT: _text,
 }
 
 

@@ -1,11 +1,12 @@
 """From a formula to its response and terms, in R's order."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ..._core.messages import quoted, warn
-from .expressions import Expression, Name, names_in
+from .expressions import Call, Expression, Name, names_in
+from .functions import TEXT
 from .spellings import vocabulary
 from .syntax import masked, parse_expression
 
@@ -31,9 +32,51 @@ class Terms:
         return tuple(dict.fromkeys(n for predictor in self.predictors for n in names_in(predictor)))
 
     @property
+    def bare_variables(self) -> tuple[str, ...]:
+        """The columns that are predictors as they are."""
+        return tuple(p.name for p in self.predictors if isinstance(p, Name))
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """The columns within `text()`."""
+        return tuple(name for name in map(text_in, self.predictors) if name is not None)
+
+    def with_texts(self, names: Collection[str]) -> "Terms":
+        """With `text(a)` in place of each bare `a` among `names`."""
+        if not names:
+            return self
+        rewritten = [
+            Call(TEXT, (p,)) if isinstance(p, Name) and p.name in names else p
+            for p in self.predictors
+        ]
+        positions = {p: position for position, p in enumerate(dict.fromkeys(rewritten))}
+        terms = (tuple(sorted({positions[rewritten[i]] for i in term})) for term in self.terms)
+        return replace(self, predictors=tuple(positions), terms=tuple(dict.fromkeys(terms)))
+
+    def check_texts(self) -> None:
+        """A text is a whole term, and the only use of its column."""
+        texts = set(self.texts)
+        for term in self.terms if texts else ():
+            predictors = [self.predictors[i] for i in term]
+            used = [name for p in predictors for name in names_in(p) if name in texts]
+            if used and (len(term) > 1 or text_in(predictors[0]) is None):
+                raise ValueError(
+                    f"Column {quoted(used[0])} is read as text, so it must be a term of its own "
+                    f"and in no other, but the formula has {quoted(':'.join(map(str, predictors)))}."
+                )
+
+    @property
     def are_plain_columns(self) -> bool:
         is_sum = self.terms == tuple((i,) for i in range(len(self.predictors)))
         return is_sum and all(isinstance(predictor, Name) for predictor in self.predictors)
+
+
+def text_in(expression: Expression) -> str | None:
+    """The column's name if the expression is `text(name)`."""
+    match expression:
+        case Call(function, (Name(name),), ()) if function == TEXT:
+            return name
+    return None
 
 
 def read_formula(formula: str, columns: Sequence[str]) -> Terms:
@@ -53,12 +96,13 @@ def read_formula(formula: str, columns: Sequence[str]) -> Terms:
         terms = _without_response(terms, predictors, in_response[0])
     used = sorted({position for term in terms for position in term})
     renumbered = {old: new for new, old in enumerate(used)}
-    return Terms(
+    found = Terms(
         response,
         tuple(predictors[position] for position in used),
         tuple(tuple(renumbered[position] for position in term) for term in terms),
         (*in_response, *parser.spelled_out),
     )
+    return found.with_texts(found.texts)  # so that `. + text(a)` has `a` once
 
 
 def _sides(formula: str) -> tuple[str, str]:

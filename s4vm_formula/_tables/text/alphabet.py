@@ -3,7 +3,7 @@
 Python and R disagree on what a letter is and on its lower case, and so do two locales or two
 versions of Unicode. So the fit writes down a table, the alphabet, and only that is used afterwards:
 
-1. Each character of the text is replaced by its entry in the alphabet, or by a space if it has none.
+1. Each character is replaced by its entry in the alphabet, or by a space if it has none.
 2. The words are what stands between spaces (U+0020).
 3. A word's runs are all 3 and all 4 code points in a row, of the word with a space on each side.
 

@@ -1,0 +1,67 @@
+"""The predictors that are texts: finding them, and learning their encoders."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from ..._core.arrays import Floats
+from ..._core.messages import quoted, warn
+from ..formula.expressions import Expression
+from ..formula.terms import Terms
+from ..input.columns import Column
+from ..input.faults import for_each
+from ..input.misreads import is_prose
+from ..input.rows import Rows
+from ..text.cells import has_strings, read_texts
+from ..text.encoder import TextEncoder, Texts
+from ..text.sentences import SentenceModel
+from .predictors import Predictor
+
+
+@dataclass(frozen=True)
+class TextPredictor(Predictor):
+    """What it learned is too much for its expression to hold, so it has an encoder."""
+
+    encoder: TextEncoder
+
+    @classmethod
+    def with_encoder(cls, expression: Expression, encoder: TextEncoder) -> "TextPredictor":
+        return cls(str(expression), expression, "text", encoder.names, encoder)
+
+    def values(self, column: Column, unseen: str = "error", imputes: bool = False) -> Texts:
+        return Texts.of(column, self.encoder.model)
+
+    def block(self, values: Any, contrasts: bool) -> Floats:
+        return self.encoder.transform(values)
+
+
+def learn_text(
+    expression: Expression, column: Column, model: SentenceModel | None, progress: bool | None
+) -> tuple[TextPredictor, Texts]:
+    """From the labeled and unlabeled rows alike."""
+    texts = Texts.of(column, model, progress)
+    encoder = TextEncoder.fit(texts, model)
+    if len(texts) and not (model or len(encoder.words.vocabulary)):
+        warn(f"No word is in two of the texts of {quoted(str(expression))}, so it tells nothing.")
+    return TextPredictor.with_encoder(expression, encoder), texts
+
+
+def find_texts(rows: Rows, terms: Terms) -> dict[str, Column]:
+    """The columns within `text()`, and those of prose that stand in the formula as they are."""
+    table = rows.parts[0][0]
+
+    def read(name: str) -> Column:
+        return read_texts([part.series(name) for part, _ in rows.parts], name)
+
+    def read_declared(name: str) -> Column:
+        if table.has_number_dtype(name) and table.series(name).notna().any():
+            raise ValueError(f"Column {quoted(name)} holds numbers, but text() needs texts.")
+        return read(name)
+
+    texts = for_each(read_declared, terms.texts)
+    for name in terms.bare_variables:
+        with suppress(ValueError, TypeError):  # reading it as a factor names the fault
+            may_be_prose = not table.has_number_dtype(name) and has_strings(table.series(name))
+            if may_be_prose and is_prose(column := read(name)):
+                texts[name] = column
+    return texts

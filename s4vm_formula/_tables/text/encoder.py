@@ -1,0 +1,79 @@
+"""The columns of one `text()` term: those of its words, and then those of any sentence model."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._core.arrays import Flags, Floats, Ints, Singles, sampled
+from ..input.columns import Column
+from .sentences import SentenceModel
+from .words import SAMPLE_TEXTS, WordEncoder, unit_rows
+
+WORD_SHARE = 1 / 3  # of a row's squared length, beside a sentence model
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Some rows of a column of texts. Row i has the text `distinct[codes[i]]`."""
+
+    codes: Ints
+    distinct: NDArray[np.object_]
+    vectors: Singles | None  # the sentence model's, (distinct, columns)
+
+    @classmethod
+    def of(cls, column: Column, model: SentenceModel | None, progress: bool | None = None) -> Self:
+        """The `column` has no missing cell. This is where the sentence model does its work."""
+        used, codes = np.unique(column.values.astype(np.intp), return_inverse=True)
+        distinct = np.fromiter(column.levels, object, len(column.levels))[used]
+        return cls(codes, distinct, model.vectors(distinct.tolist(), progress) if model else None)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: slice | Flags) -> Self:
+        return replace(self, codes=self.codes[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class TextEncoder:
+    """Gives each text a row of length 1, or less where its words are unknown or it is empty."""
+
+    words: WordEncoder
+    model: SentenceModel | None = None
+    sentence_center: Floats | None = None  # the mean of the model's vectors, each of length 1
+
+    @classmethod
+    def fit(cls, texts: Texts, model: SentenceModel | None) -> Self:
+        words = WordEncoder.fit(texts.distinct[texts.codes].tolist())
+        if texts.vectors is None:
+            return cls(words)
+        sample = _directions(texts.vectors[texts.codes[sampled(len(texts), SAMPLE_TEXTS)]])
+        return cls(words, model, sample.sum(axis=0) / max(sample.any(axis=1).sum(), 1))
+
+    @property
+    def n_sentence_columns(self) -> int:
+        return 0 if self.sentence_center is None else len(self.sentence_center)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The suffix of each column's name."""
+        return (*self.words.names, *(f"s{k + 1}" for k in range(self.n_sentence_columns)))
+
+    def transform(self, texts: Texts) -> Floats:
+        """(rows, columns)."""
+        used, codes = np.unique(texts.codes, return_inverse=True)
+        x = self.words.transform(texts.distinct[used].tolist())
+        if texts.vectors is not None and self.sentence_center is not None:
+            vectors = _directions(texts.vectors[used])
+            sentences = unit_rows((vectors - self.sentence_center) * vectors.any(axis=1)[:, None])
+            x = np.hstack([np.sqrt(WORD_SHARE) * x, np.sqrt(1 - WORD_SHARE) * sentences])
+        return x[codes]
+
+
+def _directions(vectors: Singles) -> Floats:
+    """Rows of length 1, whatever the model's scale. Zeros stay zeros."""
+    doubles = vectors.astype(float)
+    lengths = np.linalg.norm(doubles, axis=1, keepdims=True)
+    return np.asarray(doubles / np.where(lengths > 0, lengths, 1))

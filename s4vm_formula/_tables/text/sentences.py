@@ -1,0 +1,181 @@
+"""`text_model`: a sentence model, which gives each text a vector."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..._core.arrays import Singles
+from ..._core.messages import quoted, require
+from ..._core.workers import with_progress
+
+# Saved models hold its vector, so it must never change.
+PROBE = "A sentence model must give this text the same vector every time."
+MAX_SENTENCE_COLUMNS = 8192
+
+_PROBE_TOLERANCE = 0.02  # of the vector's length; other hardware rounds otherwise
+_BATCH = 256  # texts in one call of the model
+_MOST_REMEMBERED = 50_000
+
+Encode: TypeAlias = Callable[[list[str]], Any]
+
+
+class SentenceModel:
+    """A model's `name` or folder, or a function. It is loaded when a text first needs it.
+
+    `probe` is its vector of one fixed sentence, which shows whether it is still the same model.
+    It remembers the vectors of recent texts, so that they are not computed again.
+    """
+
+    def __init__(
+        self,
+        name: str | None,
+        function: Encode | None = None,
+        probe: Singles | None = None,
+        may_download: bool = False,
+    ) -> None:
+        self.name, self.probe = name, probe
+        self._function, self._may_download = function, may_download
+        self._loaded: Encode | None = None
+        self._is_checked = False
+        self._known: dict[str, Singles] = {}
+        self._forgets = True
+        self._lock = threading.Lock()  # tokenizers cannot serve two threads at once
+
+    @classmethod
+    def of(
+        cls, given: Any, known: dict[str, Singles] | None = None, may_download: bool = True
+    ) -> "SentenceModel":
+        """From the argument `text_model`. Vectors are taken from `known`, and added to it."""
+        if isinstance(given, SentenceModel):
+            return given
+        if isinstance(given, str | os.PathLike) and (name := os.fspath(given)):
+            folder = Path(name).expanduser()
+            model = cls(
+                str(folder.resolve()) if folder.is_dir() else name, None, None, may_download
+            )
+        else:
+            wording = "a model's name or folder, or a function from a list of texts to a matrix"
+            # A loaded SentenceTransformer can be called, but not with texts.
+            function = given if isinstance(given, str) else getattr(given, "encode", given)
+            require(callable(function), "text_model", wording, given)
+            model = cls(None, function)
+        if known is not None:
+            model._known, model._forgets, model.probe = known, False, known.get(PROBE)
+        return model
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process loads its own copy of the weights."""
+        return SentenceModel, (self.name, self._function, self.probe, self._may_download)
+
+    def vectors(self, texts: Sequence[str], progress: bool | None = None) -> Singles:
+        """(texts, columns), for distinct texts. An empty text has zeros."""
+        with self._lock:
+            new = [i for i, text in enumerate(texts) if text not in self._known and text.strip()]
+            if self.probe is None or (new and not self._is_checked):
+                self._check()
+            assert self.probe is not None
+            result = np.zeros((len(texts), len(self.probe)), np.float32)
+            for row, text in enumerate(texts):
+                if text in self._known:
+                    result[row] = self._known[text]
+            new.sort(key=lambda row: len(texts[row]))  # a batch is padded to its longest text
+            starts = range(0, len(new), _BATCH)
+            for start in with_progress(starts, len(starts), "Sentence model", progress):
+                batch = [texts[row] for row in new[start : start + _BATCH]]
+                result[new[start : start + _BATCH]] = vectors = self._encode(batch)
+                self._remember(batch, vectors)
+            return result
+
+    def check_again(self) -> None:
+        """Compare the probe before the next new text."""
+        self._is_checked = False
+
+    def replace_with(self, given: Any) -> None:
+        """For a saved model: take the caller's `text_model`, if it gives the fit's vectors."""
+        other = SentenceModel.of(given)
+        self.name, self._function = other.name or self.name, other._function
+        self._may_download, self._loaded = other._may_download, None
+        self._check()
+
+    def _check(self) -> None:
+        found = self._call([PROBE])[0]
+        if self.probe is None:
+            self.probe = found
+            self._remember([PROBE], found[None])
+        elif found.shape != self.probe.shape or (
+            np.linalg.norm(found - self.probe) > _PROBE_TOLERANCE * np.linalg.norm(self.probe)
+        ):
+            raise ValueError(
+                "`text_model` gives other vectors than it did at the fit, so the predictions would "
+                "be wrong; use the sentence model of the fit, or fit again."
+            )
+        self._is_checked = True
+
+    def _encode(self, texts: list[str]) -> Singles:
+        vectors = self._call(texts)
+        if self.probe is not None and vectors.shape[1] != len(self.probe):
+            raise ValueError(
+                f"`text_model` must give all texts vectors of one length, but gave "
+                f"{len(self.probe):,} numbers and then {vectors.shape[1]:,}."
+            )
+        return vectors
+
+    def _call(self, texts: list[str]) -> Singles:
+        if self._loaded is None:
+            self._loaded = self._function or _load(self.name, self._may_download)
+        return _as_vectors(self._loaded(list(texts)), len(texts))
+
+    def _remember(self, texts: list[str], vectors: Singles) -> None:
+        self._known.update(zip(texts, vectors, strict=True))
+        excess = len(self._known) - _MOST_REMEMBERED if self._forgets else 0
+        for oldest in list(islice(self._known, max(excess, 0))):
+            del self._known[oldest]
+
+
+def _as_vectors(answer: Any, n_texts: int) -> Singles:
+    wanted = "`text_model` must give a dense matrix with a row of numbers for each text"
+    try:
+        with np.errstate(over="ignore"):
+            vectors = np.asarray(answer).astype(np.float32)
+    except (TypeError, ValueError):
+        raise ValueError(f"{wanted}, not this {type(answer).__name__}.") from None
+    if vectors.ndim != 2 or len(vectors) != n_texts:
+        raise ValueError(f"{wanted}, but for a list of {n_texts} its shape is {vectors.shape}.")
+    if not 0 < vectors.shape[1] <= MAX_SENTENCE_COLUMNS:
+        raise ValueError(
+            f"`text_model` must give from 1 to {MAX_SENTENCE_COLUMNS:,} numbers for a text, not "
+            f"{vectors.shape[1]:,}."
+        )
+    if not np.isfinite(vectors).all():
+        raise ValueError("`text_model` must give finite numbers, but some are missing or infinite.")
+    return vectors
+
+
+def _load(name: str | None, may_download: bool) -> Encode:
+    if name is None:
+        raise ValueError(
+            "The fit's `text_model` was a function, which a file cannot hold; pass it again, as in "
+            "load(path, text_model=...)."
+        )
+    try:
+        from sentence_transformers import SentenceTransformer
+    except ImportError as error:
+        raise ImportError(
+            f"The sentence model {quoted(name)} needs sentence-transformers: "
+            "pip install 's4vm_formula[text]'."
+        ) from error
+    try:
+        model = SentenceTransformer(name, local_files_only=not may_download)
+    except (OSError, ValueError) as error:
+        if may_download:
+            raise ValueError(f"Cannot load the `text_model` {quoted(name)}: {error}") from error
+        raise ValueError(
+            f"The fit's sentence model {quoted(name)} is not on this machine, and a saved file "
+            "starts no download; name it or its folder, as in load(path, text_model=...)."
+        ) from error
+    return lambda texts: model.encode(texts, show_progress_bar=False)
