@@ -79,6 +79,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         risk_aversion: float = 3.0,
         search: str = "sampling",
         search_kernel: str = "auto",
+        predictor: str = "auto",
         metric: str = "accuracy",
         n_starts: int | None = None,
         n_separators: int | None = None,

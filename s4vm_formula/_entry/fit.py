@@ -51,6 +51,7 @@ def s4vm(
     risk_aversion: float = 3.0,
     search: str = "sampling",
     search_kernel: str = "auto",
+    predictor: str = "auto",
     metric: str = "accuracy",
     n_starts: int | None = None,
     n_separators: int | None = None,
@@ -107,6 +108,8 @@ def s4vm(
         search_kernel: "learned": a committee of experts, of which the search is one. "same": the
             search alone, in the model's kernel. "auto" is "same" if `balance` or `cost_unlabeled`
             is a number.
+        predictor: What labels new rows: "svm", one SVM that imitates the result, or "committee",
+            the committee itself. "auto" is "committee" with a text or vectors, and else "svm".
         metric: What the guarantee and all scores are about: "accuracy", or "balanced_accuracy"
             for rare classes.
         n_starts: The search's starting points, the paper's N: 100 on its own, and in the committee

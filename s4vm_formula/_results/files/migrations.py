@@ -30,6 +30,7 @@ def _from_2(document: Document) -> None:
 
 def _from_3(document: Document) -> None:
     """Give each key that format 4 adds the value that means what format 3 did without it."""
+    document["training"]["design"] |= {"texts": [], "sentence_model": None}
 
 
 # The step from each version to the next, which changes the document in place.

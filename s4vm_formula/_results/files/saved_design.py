@@ -16,14 +16,20 @@ from ..._tables.design.coding import Coding
 from ..._tables.design.design import Design
 from ..._tables.design.filling import MISSING_LEVEL, Fill
 from ..._tables.design.predictors import Predictor, PredictorKind
+from ..._tables.design.texts import TextPredictor
 from ..._tables.formula.expressions import names_in
 from ..._tables.formula.syntax import parse_expression
+from ..._tables.formula.terms import Terms, text_in
 from ..._tables.input.columns import level_name
 from ..._tables.input.sources import Source
 from ..._tables.input.times import Unit
 from ..._tables.response.response import Form, Response
+from ..._tables.text.encoder import TextEncoder
 from .checks import expect, one
+from .saved_text import SENTENCE_MODEL, TEXT_ENCODER
+from .schema import ByName
 
+_TEXTS = ByName(TEXT_ENCODER)
 _JSON_TYPES = (str, bool, int, float)
 _INTERVAL_END = re.compile(r"-?(inf|[0-9]{1,19}(\.[0-9]+)?(e[-+][0-9]+)?)")
 
@@ -37,12 +43,15 @@ def write_design(design: Design) -> dict[str, Any]:
         "coding": coding and _write_coding(coding),
         "units": [design.units.get(name, "numbers") for name in names if design.units],
         "fills": [design.fills[name] for name in names if design.fills],
+        "sentence_model": SENTENCE_MODEL.write(design.sentence_model),
+        "texts": _TEXTS.write(design.texts),
     }
 
 
 def read_design(saved: Any) -> Design:
     names = _texts(saved["variables"])
-    coding = None if saved["coding"] is None else _read_coding(saved["coding"], names)
+    texts = _TEXTS.read(saved["texts"], {"model": SENTENCE_MODEL.read(saved["sentence_model"], {})})
+    coding = None if saved["coding"] is None else _read_coding(saved["coding"], names, texts)
     units, fills = (
         dict(zip(names, saved[key], strict=True)) if one(list, saved[key]) else {}
         for key in ("units", "fills")
@@ -57,25 +66,30 @@ def read_design(saved: Any) -> Design:
 
 
 def _write_coding(coding: Coding) -> dict[str, Any]:
-    predictors = [{**vars(p), "expression": str(p.expression)} for p in coding.predictors]
+    predictors = [
+        {"label": p.label, "expression": str(p.expression), "kind": p.kind, "levels": p.levels}
+        for p in coding.predictors
+    ]
     return {"predictors": predictors, "terms": coding.terms}
 
 
-def _read_coding(saved: Any, variables: tuple[str, ...]) -> Coding:
-    predictors = tuple(
-        Predictor(
-            one(str, predictor["label"]),
-            parse_expression(one(str, predictor["expression"])),
-            _among(PredictorKind, predictor["kind"]),
-            _texts(predictor["levels"]),
-        )
-        for predictor in one(list, saved["predictors"])
-    )
+def _read_coding(saved: Any, variables: tuple[str, ...], texts: dict[str, TextEncoder]) -> Coding:
+    predictors = tuple(_read_predictor(p, texts) for p in one(list, saved["predictors"]))
     expect({n for p in predictors for n in names_in(p.expression)} == set(variables), "variables")
     terms = tuple(tuple(sorted({one(int, i) for i in term})) for term in one(list, saved["terms"]))
     are_known = all(term and term[0] >= 0 and term[-1] < len(predictors) for term in terms)
     expect(are_known and 0 < len(terms) == len(set(terms)), "distinct terms")
+    Terms(None, tuple(p.expression for p in predictors), terms).check_texts()
     return Coding(predictors, terms)
+
+
+def _read_predictor(saved: Any, texts: dict[str, TextEncoder]) -> Predictor:
+    expression = parse_expression(one(str, saved["expression"]))
+    kind, name = _among(PredictorKind, saved["kind"]), text_in(expression)
+    expect((kind == "text") == (name is not None), "text() for a text")
+    if name is not None:
+        return TextPredictor.with_encoder(expression, texts[name])
+    return Predictor(one(str, saved["label"]), expression, kind, _texts(saved["levels"]))
 
 
 def _read_fill(saved: Any, is_coded: bool) -> Fill:

@@ -50,11 +50,16 @@ def save_parts(training: Training, fit: Fit, path: FilePath) -> None:
     write_archive({"training": _write_training(training), "fit": write_fit(fit)}, path)
 
 
-def load_parts(path: FilePath) -> tuple[Training, Fit]:
+def load_parts(path: FilePath, text_model: Any = None) -> tuple[Training, Fit]:
     saved = read_archive(path)
     with blaming_the_file(path):
         training = _read_training(saved["training"])
-        return training, read_fit(saved["fit"], training)
+        fit = read_fit(saved["fit"], training)
+    if text_model is not None:
+        if (model := training.design.sentence_model) is None:
+            raise ValueError("This model was fitted without a `text_model`, so it takes none.")
+        model.replace_with(text_model)
+    return training, fit
 
 
 def _write_training(training: Training) -> Saved:

@@ -10,8 +10,8 @@ from ..formula.expressions import Expression
 from ..formula.terms import Terms
 from ..input.columns import Column
 from ..input.faults import for_each
-from ..input.misreads import is_prose
 from ..input.rows import Rows
+from ..input.text_kinds import is_prose
 from ..text.cells import has_strings, read_texts
 from ..text.encoder import TextEncoder, Texts
 from ..text.sentences import SentenceModel
@@ -47,7 +47,7 @@ def learn_text(
 
 
 def find_texts(rows: Rows, terms: Terms) -> dict[str, Column]:
-    """The columns within `text()`, and those of prose that stand in the formula as they are."""
+    """The columns within `text()`, and those of prose that `.` stands for."""
     table = rows.parts[0][0]
 
     def read(name: str) -> Column:
@@ -59,7 +59,7 @@ def find_texts(rows: Rows, terms: Terms) -> dict[str, Column]:
         return read(name)
 
     texts = for_each(read_declared, terms.texts)
-    for name in terms.bare_variables:
+    for name in terms.under_dot:
         with suppress(ValueError, TypeError):  # reading it as a factor names the fault
             may_be_prose = not table.has_number_dtype(name) and has_strings(table.series(name))
             if may_be_prose and is_prose(column := read(name)):

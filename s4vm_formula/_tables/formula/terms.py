@@ -32,9 +32,10 @@ class Terms:
         return tuple(dict.fromkeys(n for predictor in self.predictors for n in names_in(predictor)))
 
     @property
-    def bare_variables(self) -> tuple[str, ...]:
-        """The columns that are predictors as they are."""
-        return tuple(p.name for p in self.predictors if isinstance(p, Name))
+    def under_dot(self) -> tuple[str, ...]:
+        """The columns that are predictors though the formula does not name them."""
+        named = set(self.spelled_out)
+        return tuple(name for name in self.variables if name not in named)
 
     @property
     def texts(self) -> tuple[str, ...]:
@@ -60,9 +61,10 @@ class Terms:
             predictors = [self.predictors[i] for i in term]
             used = [name for p in predictors for name in names_in(p) if name in texts]
             if used and (len(term) > 1 or text_in(predictors[0]) is None):
+                label = ":".join(map(str, predictors))
                 raise ValueError(
                     f"Column {quoted(used[0])} is read as text, so it must be a term of its own "
-                    f"and in no other, but the formula has {quoted(':'.join(map(str, predictors)))}."
+                    f"and in no other, but the formula has {quoted(label)}."
                 )
 
     @property

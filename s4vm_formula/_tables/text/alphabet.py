@@ -56,6 +56,10 @@ def runs_of(word: str) -> list[str]:
     return [padded[i : i + n] for n in RUN_LENGTHS for i in range(len(padded) - n + 1)]
 
 
+def is_ideograph(character: str) -> bool:
+    return unicodedata.name(character, "").startswith("CJK")
+
+
 @cache
 def _variants() -> dict[str, str]:
     """The entries of all characters that are another way to write something, or are invisible."""
@@ -86,6 +90,6 @@ def _spaced(character: str) -> str:
     if _is_invisible(character):
         return ""
     category = unicodedata.category(character)
-    if category[0] in "PS" or unicodedata.name(character, "").startswith("CJK"):
+    if category[0] in "PS" or is_ideograph(character):
         return f" {character} "
     return character if category[0] in "LMN" else " "

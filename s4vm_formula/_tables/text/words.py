@@ -18,6 +18,7 @@ N_COLUMNS = 128  # of the SVD; fewer if the texts span fewer
 FEWEST_TEXTS = 2  # that must have a word, a pair or a run, for it to enter the vocabulary
 MOST_WORDS_AND_PAIRS = 24_000  # the commonest are kept, which bounds a saved file
 MOST_RUNS = 24_000
+MAX_TERMS = 1_000_000  # in the vocabulary of a file that is opened
 LONGEST_WORD = 40  # a longer one counts by its runs alone
 POWER_ITERATIONS = 4  # of the randomized SVD
 

@@ -1,0 +1,95 @@
+"""The words that mark each class."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from ..._core.arrays import Floats, Ints, Matrix, dense
+from ..._core.messages import require
+from ..._core.options import is_count
+from ..._core.variables import Variable, of_kind
+from ..._fitting.fit import Fit
+from ..._tables.text.alphabet import is_ideograph
+from ..._tables.text.words import Vocabulary, WordEncoder
+from ..._tables.training import Training
+
+_SIGMA_AT_END = re.compile("(?<=.)\N{GREEK SMALL LETTER SIGMA}$")
+
+
+def keywords(training: Training, fit: Fit, n: int) -> pd.DataFrame:
+    classes, levels = training.rows.y.copy(), list(training.response.levels)
+    classes[np.isnan(classes)] = fit.transduction
+    encoders = [encoder.words for encoder in training.design.texts.values()]
+    texts = of_kind(training.rows.variables, "text")
+    found = find_keywords(training.rows.x, classes.astype(np.intp), len(levels), texts, encoders, n)
+    table = pd.DataFrame(found, index=pd.Index(levels), dtype=object).T
+    return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="rank"))
+
+
+def find_keywords(
+    x: Matrix,
+    classes: Ints,
+    n_classes: int,
+    texts: Sequence[Variable],
+    encoders: Sequence[WordEncoder],
+    n: int,
+) -> list[list[str]]:
+    """Up to `n` words for each class, best first. R calls this too.
+
+    A word's score is its mean TF-IDF weight in the class's rows, less that in all other rows. The
+    texts themselves are not kept, so the weights are those that the SVD's coordinates imply.
+
+    Args:
+        x: The unscaled design matrix, (rows, columns).
+        classes: Each row's given or inferred class.
+        texts: Where each text is in `x`, in the order of its `encoders`.
+    """
+    require(is_count(n, 1), "n", "a whole number of at least 1", n)
+    if not encoders:
+        raise ValueError("`keywords` needs a model with a text, as in y ~ text(body).")
+    contrasts = _against_the_rest(x, classes, n_classes)
+    words: list[str] = []
+    scores = []
+    for text, encoder in zip(texts, encoders, strict=True):
+        shown = _shown_terms(encoder.vocabulary)
+        columns = contrasts[:, text.start : text.start + encoder.width]
+        scores.append(columns @ encoder.components[list(shown)].T.astype(float))
+        words += shown.values()
+    return [_best(words, row, n) for row in np.hstack(scores)]
+
+
+def _against_the_rest(x: Matrix, classes: Ints, n_classes: int) -> Floats:
+    """(classes, columns): the mean of a class's rows, less that of the others; 0 with no row."""
+    cells = classes, np.arange(len(classes))
+    sums = dense(sparse.csr_array((np.ones(len(classes)), cells), (n_classes, len(classes))) @ x)
+    sizes = np.bincount(classes, minlength=n_classes)[:, None]
+    rest = (sums.sum(axis=0) - sums) / np.maximum(len(classes) - sizes, 1)
+    return np.asarray((sums / np.maximum(sizes, 1) - rest) * (sizes > 0))
+
+
+def _shown_terms(vocabulary: Vocabulary) -> dict[int, str]:
+    """By position: words and emoji, and pairs of Chinese characters, as most words there are."""
+    words = vocabulary.words
+    shown = {i: _as_written(word) for i, word in enumerate(words) if _is_word(word)}
+    for i, (first, second) in enumerate(vocabulary.pairs.tolist(), len(words)):
+        if all(map(is_ideograph, pair := words[first] + words[second])):
+            shown[i] = pair
+    return shown
+
+
+def _is_word(word: str) -> bool:
+    return any(c.isalnum() or unicodedata.category(c) == "So" for c in word)
+
+
+def _as_written(word: str) -> str:
+    composed = unicodedata.normalize("NFC", word)
+    return _SIGMA_AT_END.sub("\N{GREEK SMALL LETTER FINAL SIGMA}", composed)
+
+
+def _best(words: list[str], scores: Floats, n: int) -> list[str]:
+    ranked = np.argsort(-scores, kind="stable")
+    return list(dict.fromkeys(words[i] for i in ranked[scores[ranked] > 0]))[:n]
