@@ -28,7 +28,6 @@ def s4vm(
     weights: Any = None,
     groups: Any = None,
     unlabeled_label: Any = None,
-    text_model: Any = None,
     type: str | None = None,
     kernel: str = "radial",
     degree: int = 3,
@@ -145,5 +144,5 @@ def prepare(
     if (x is None) == (formula is None) or not isinstance(formula, str | None):
         raise TypeError("Give one formula or one matrix, as in s4vm('y ~ .', df) or s4vm(x, y).")
     given = x if formula is None else formula
-    training = read_training(given, y, type=options.type, progress=options.progress, **on_rows)
+    training = read_training(given, y, type=options.type, **on_rows)
     return training, training.rows, replace(options, type=training.type)
