@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from .._core.messages import warn
 from .._results.advice.first import first_rows
 from .._results.advice.tables import table_of
 from .fit import prepare
@@ -24,7 +25,8 @@ def first_labels(
     The table has the data's index, and each row's position in `row`. The largest cluster is first.
 
     Args:
-        x: An R formula, or the predictors. A response is not used.
+        x: An R formula, or the predictors. A response is not used, but name it, as in
+            `"y ~ ."`, if the data have one: `.` would hold it, and with it its blanks.
         data: The formula's data frame.
         n: How many rows to choose.
         scale: As in `s4vm`.
@@ -39,4 +41,10 @@ def first_labels(
     with warnings.catch_warnings():  # this type reads no label, and says so if there are some
         warnings.filterwarnings("ignore", "One-classification")
         training, dataset, options = prepare(x, data=data, type="one-classification", **settings)
-    return table_of(training, first_rows(dataset, options, n))
+    chosen = first_rows(dataset, options, n)
+    if len(chosen) < n and training.n_omitted:
+        warn(
+            f"There are only {len(chosen):,} rows to choose from, as {training.n_omitted:,} more "
+            'lack a predictor. To fill the blanks, pass na_action="impute".'
+        )
+    return table_of(training, chosen)

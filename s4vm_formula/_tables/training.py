@@ -1,7 +1,7 @@
 """From the arguments of `s4vm()` to the arrays that it fits: input, formula, design, response."""
 
 import zlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,14 +16,17 @@ from .design.numeric import check_finite
 from .design.variables import check_names, check_values, choose_variables
 from .formula.expressions import names_in
 from .input.faults import Faults
-from .input.given_rows import IN_X, LEFT_OUT, WITHOUT_LABEL, GivenRows, Role, roles_of
-from .input.rows import Part, Rows, choose_rows
+from .input.given_rows import IN_X, LEFT_OUT, WITHOUT_LABEL, GivenRows, Role
+from .input.lazy_frames import collected_together
+from .input.rows import ChosenRows, choose_rows
 from .input.sources import read_data, read_other_rows, read_subset
 from .response.labels import ONE_CLASS, read_response
 from .response.response import Response
 from .response.row_values import cells_of, read_groups, read_weights
 
 _CHECKED_ROWS = 1000
+# Blanks that cost this many unlabeled rows, and this share of them, get a warning.
+_MANY_LOST, _LARGE_SHARE = 10, 0.2
 
 Values = TypeVar("Values", Floats, Ints, "pd.Index[Any]")
 
@@ -82,35 +85,15 @@ class Training:
             )
 
 
-def _also_from_parts(init: Any) -> Any:
-    """For the callers that do not pass `given` yet."""
-
-    def with_parts(self: Training, **fields: Any) -> None:
-        if "positions" in fields:
-            rows, n_omitted = fields["rows"], fields.pop("n_omitted", 0)
-            fields["given"] = GivenRows.from_saved_parts(
-                GivenRows.all_in_x(rows.index, rows.y, fields.pop("positions")),
-                fields.pop("unlabeled_index"),
-                fields.pop("unlabeled_complete"),
-                0 if fields["type"] == ONE_CLASS else n_omitted,
-                fields.pop("left_out", None),
-            )
-        init(self, **fields)
-
-    return with_parts
-
-
-Training.__init__ = _also_from_parts(Training.__init__)  # type: ignore[method-assign]
-
-
 def checksum(x: Floats, y: Floats) -> int:
-    """Of some of all the rows, and of some of the labeled ones."""
+    """A checksum of a sample of all rows and of the labeled ones, to notice edits cheaply."""
     labeled = np.flatnonzero(~np.isnan(y))
     samples = x[spaced(len(x), _CHECKED_ROWS)], x[labeled[spaced(len(labeled), _CHECKED_ROWS)]]
     return zlib.crc32(np.vstack(samples).tobytes())
 
 
 def dataset_of(design: Design, response: Response, x: Matrix, y: Floats, **by_row: Any) -> Dataset:
+    """`by_row` may have the rows' `index`, `weights` and `groups`."""
     return Dataset(x, y, design.scalable, design.columns, response.level_names, **by_row)
 
 
@@ -127,11 +110,13 @@ def read_training(
     groups: Any = None,
     unlabeled_label: Any = None,
 ) -> Training:
+    """Read the arguments of `s4vm` that bring rows. One error names all faults of the table."""
     if not isinstance(na_action, str) or na_action not in ("omit", "impute", "fail"):
         raise ValueError(f"na_action must be 'omit', 'impute' or 'fail', not {na_action!r}.")
     formula, imputes = x if isinstance(x, str) else None, na_action == "impute"
     aside = [name for name in (weights, groups) if isinstance(name, str)]
 
+    x, y, data, subset, weights, groups = collected_together(x, y, data, subset, weights, groups)
     source, table, y = read_data(x, y, data)
     names, terms = choose_variables(table, formula, aside)
     left = terms.response if terms else None
@@ -162,20 +147,21 @@ def read_training(
         codes[weights == 0] = np.nan
     is_unlabeled = np.isnan(codes)
     is_fitted = is_unlabeled if is_one_class else ~is_unlabeled
-    _account_for_blanks(rows, complete, is_fitted, ~is_unlabeled, na_action)
+    _refuse_blanks(rows, complete, is_fitted, na_action)
+    _warn_of_blanks(rows, complete, is_unlabeled, has_response=left is not None or y is not None)
     if groups is not None:
         groups = read_groups(cells_of(groups, "groups", rows), is_fitted & complete, index)
     if response.levels and len(classes := np.unique(codes[is_fitted & complete])) == 1:
         raise only_one_class(response.level_names[int(classes[0])])
     is_borrowed = isinstance(matrix, np.ndarray) and not matrix.flags.writeable
     given = {"index": index, "weights": weights, "groups": groups}
-    by_row = {name: _where(complete, own) for name, own in given.items() if own is not None}
+    by_row = {name: _where(complete, cells) for name, cells in given.items() if cells is not None}
     return Training(
         rows=dataset_of(design, response, matrix, _where(complete, codes), **by_row),
         type=str(type),
         design=design,
         response=response,
-        given=_record(chosen, rows, complete, codes),
+        given=rows.record(chosen, complete, codes),
         formula=formula,
         variables=variables,
         labeled_x=matrix[is_fitted] if is_borrowed else None,
@@ -183,32 +169,34 @@ def read_training(
     )
 
 
-def _record(chosen: Part, rows: Rows, complete: Flags, codes: Floats) -> GivenRows:
-    """`rows`, with the empty ones that they lack put back in their places."""
-    roles = roles_of(np.isnan(codes), complete)
-    omitted_y = codes[roles == Role.INCOMPLETE_LABELED]
-    others = [(table, np.arange(len(table))) for table, _ in rows.parts[1:]]
-    given = replace(rows, parts=[chosen, *others])
-    if len(given) == len(rows):
-        return GivenRows(rows.index, rows.positions, roles, omitted_y)
-    takes_part = np.zeros(rows.n_given, dtype=bool)
-    takes_part[rows.positions] = True
-    all_roles = np.full(len(given), Role.EMPTY, dtype=np.int8)
-    all_roles[takes_part[given.positions]] = roles
-    return GivenRows(given.index, given.positions, all_roles, omitted_y)
-
-
 def _where(wanted: Flags, values: Values) -> Values:
     return values if wanted.all() else values[wanted]
 
 
-def _account_for_blanks(
-    rows: Rows, complete: Flags, is_fitted: Flags, is_labeled: Flags, na_action: str
-) -> None:
+def _refuse_blanks(rows: ChosenRows, complete: Flags, is_fitted: Flags, na_action: str) -> None:
     if na_action == "fail" and not complete.all():
         raise ValueError(f"na_action is 'fail': {rows.what_is_missing(~complete)}")
     if not (is_fitted & complete).any():
         cause = rows.what_is_missing(is_fitted) if is_fitted.any() else "every row is empty."
         raise ValueError(f"No complete row is left to fit: {cause}")
-    if (lost := is_labeled & ~complete).any():
+
+
+def _warn_of_blanks(
+    rows: ChosenRows, complete: Flags, is_unlabeled: Flags, has_response: bool
+) -> None:
+    """Of any labeled row that is left out, and of many unlabeled ones."""
+    if complete.all():
+        return
+    if (lost := ~is_unlabeled & ~complete).any():
         warn(f"Left out {count(int(lost.sum()), 'labeled row')}: {rows.what_is_missing(lost)}")
+    lost, n_unlabeled = is_unlabeled & ~complete, is_unlabeled.sum()
+    if lost.sum() < max(_MANY_LOST, _LARGE_SHARE * n_unlabeled):
+        return
+    share, cause = f"{lost.sum():,} of the {n_unlabeled:,}", rows.what_is_missing(lost)
+    if has_response:
+        warn(f"Left out {share} unlabeled rows, which get no label: {cause}")
+    else:
+        warn(
+            f"Left out {share} rows: {cause} If a column holds the labels, write it on the left of "
+            "the formula's ~, so that it is no predictor."
+        )

@@ -8,9 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Ints
+from ..._core.arrays import Flags, Floats, Ints
 from ..._core.messages import listed, quoted
 from .columns import NA, Column, blanks, in_dictionary_order, level_name, with_levels
+from .given_rows import GivenRows, Role, roles_of
 from .table import Table
 
 MAX_CELLS = 500_000_000
@@ -19,12 +20,14 @@ Part: TypeAlias = tuple[Table, Ints]  # a table, and the positions of its rows t
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
-    parts: Sequence[Part]
-    variables: tuple[str, ...]
+class ChosenRows:
+    """The rows that a fit reads, complete or not, still in the caller's tables."""
+
+    parts: Sequence[Part]  # the data, and `unlabeled` if it was given
+    variables: tuple[str, ...]  # the columns that the predictors read
 
     def __len__(self) -> int:
-        return sum(len(own) for _, own in self.parts)
+        return sum(len(rows) for _, rows in self.parts)
 
     @property
     def n_given(self) -> int:
@@ -39,12 +42,14 @@ class Rows:
 
     @cached_property
     def index(self) -> "pd.Index[Any]":
-        first, *others = (t.index if t.are_all(own) else t.index[own] for t, own in self.parts)
+        first, *others = (
+            table.index if table.are_all(rows) else table.index[rows] for table, rows in self.parts
+        )
         index: pd.Index[Any] = first.append(others) if others and len(others[0]) else first
         return index
 
     def column(self, name: str) -> Column:
-        """Of all given rows."""
+        """A cell for each row of the tables, chosen or not: `positions` picks the chosen."""
         column = self.parts[0][0].column(name)
         for table, _ in self.parts[1:]:
             column = _stack(column, table.column(name, column.level_names or None), name)
@@ -64,6 +69,26 @@ class Rows:
         advice = ' To fill the blanks, pass na_action="impute".' if names else ""
         return f"{culprit} is missing in {where}.{advice}"
 
+    def record(self, data: Part, complete: Flags, y: Floats) -> GivenRows:
+        """The record of these rows, and of the spacers among `data`'s and `unlabeled`'s.
+
+        `complete` and the response `y` have a value for each of these rows.
+        """
+        roles = roles_of(np.isnan(y), complete)
+        omitted_y = y[roles == Role.INCOMPLETE_LABELED]
+        if len(self) == len(data[1]) + self.n_given - len(data[0]):
+            return GivenRows(self.index, self.positions, roles, omitted_y)
+        unlabeled = [(table, np.arange(len(table))) for table, _ in self.parts[1:]]
+        given = replace(self, parts=[data, *unlabeled])
+        is_chosen = np.zeros(self.n_given, dtype=bool)
+        is_chosen[self.positions] = True
+        all_roles = np.full(len(given), Role.EMPTY, dtype=np.int8)
+        all_roles[is_chosen[given.positions]] = roles
+        return GivenRows(given.index, given.positions, all_roles, omitted_y)
+
+
+Rows = ChosenRows  # until design/ has switched
+
 
 def choose_rows(
     data: Part,
@@ -72,7 +97,7 @@ def choose_rows(
     variables: tuple[str, ...],
     in_response: Sequence[str],
     imputes: bool,
-) -> Rows:
+) -> ChosenRows:
     """Without the spacers: rows with nothing in any cell. `unlabeled`'s response is never read."""
     table, chosen = data
     if not len(chosen):
@@ -88,12 +113,13 @@ def choose_rows(
             if not table.has_number_dtype(name) and NA in table.column(name).levels:
                 spacers[1] &= more.column(name, [NA]).missing
     if not any(map(np.any, spacers)):
-        return Rows(parts, variables)
+        return ChosenRows(parts, variables)
     pairs = zip(parts, spacers, strict=True)
-    kept = Rows([(t, own[~empty[own]]) for (t, own), empty in pairs], variables)
+    filled = [(part, rows[~is_spacer[rows]]) for (part, rows), is_spacer in pairs]
+    kept = ChosenRows(filled, variables)
     # Where every predictor has blanks, a row with nothing else is a row like the others.
     are_rows = imputes and all(kept.blanks(name).any() for name in variables)
-    return Rows(parts, variables) if are_rows else kept
+    return ChosenRows(parts, variables) if are_rows else kept
 
 
 def _made_dense(table: Table) -> Table:

@@ -22,7 +22,8 @@ def read_data(x: Any, y: Any, data: Any) -> "tuple[Source, Table, pd.Series[Any]
         if data is not None:
             raise TypeError("data goes with a formula, as in s4vm('y ~ .', data=df).")
         table = as_table(x, "x")
-        return "frame" if table.is_named else "array", table, _read_y(y, table)
+        source: Source = "frame" if table.is_named else "array"
+        return (source, table, None) if y is None else (source, *_with_labels(table, y))
     if (y is None) == (data is None):
         raise TypeError("A formula needs one data frame, as in s4vm('y ~ .', data=df).")
     table = as_table(y if data is None else data, "data")
@@ -31,9 +32,8 @@ def read_data(x: Any, y: Any, data: Any) -> "tuple[Source, Table, pd.Series[Any]
     return "formula", table, None
 
 
-def _read_y(y: Any, table: Table) -> "pd.Series[Any] | None":
-    if y is None:
-        return None
+def _with_labels(table: Table, y: Any) -> "tuple[Table, pd.Series[Any]]":
+    """Rows that have no index, such as an array's, take that of `y`."""
     if isinstance(y, str):
         formula = quoted(y if "~" in y else f"{y} ~ .")
         raise TypeError(f"y must hold the labels; to name a column, use s4vm({formula}, data=df).")
@@ -43,11 +43,17 @@ def _read_y(y: Any, table: Table) -> "pd.Series[Any] | None":
             f"x and y must have the same length, but x has {len(table):,} rows and y has "
             f"{len(series):,}."
         )
+    if not table.has_index and isinstance(y, pd.Series | pd.DataFrame):
+        table = replace(table, index=y.index, has_index=True)
     check_same_order(y, table, "y")
     name = str(series.name)
-    if table.is_named and name in table.names and table.series(name).equals(series):
+    if (
+        table.is_named
+        and name in table.names
+        and table.series(name).set_axis(series.index).equals(series)
+    ):
         warn(f"The response {quoted(name)} is also a column of x; drop it from x.")
-    return series
+    return table, series
 
 
 def read_subset(subset: Any, table: Table) -> Ints:

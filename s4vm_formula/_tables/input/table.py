@@ -29,6 +29,7 @@ class Table:
     index: "pd.Index[Any]"
     is_named: bool  # False when the names are V1, V2, ..., made up for an array
     role: str  # the argument that it came in, for messages
+    has_index: bool = False  # False when the index is 0, 1, ..., made up for rows that have none
 
     def __len__(self) -> int:
         return len(self.index)
@@ -148,7 +149,8 @@ def as_table(rows: Any, role: str) -> Table:
     frame = as_named_frame(cells)
     if frame is None:
         return _unnamed(pd.DataFrame(as_array(cells, role), copy=False), role)
-    return Table(frame, tuple(map(str, frame.columns.tolist())), frame.index, True, role)
+    has_index = isinstance(cells, pd.DataFrame) or not frame.index.equals(_numbered(frame))
+    return Table(frame, tuple(map(str, frame.columns.tolist())), frame.index, True, role, has_index)
 
 
 def _unnamed(cells: Any, role: str) -> Table:
@@ -173,10 +175,10 @@ def as_series(values: Any, role: str) -> "pd.Series[Any]":
 
 def check_same_order(values: Any, table: Table, role: str) -> None:
     """pandas pairs rows by their labels, so its users may expect that here."""
-    if not (table.is_named and isinstance(values, pd.Series | pd.DataFrame)):
+    if not ((table.is_named or table.has_index) and isinstance(values, pd.Series | pd.DataFrame)):
         return
-    own, index = values.index, table.index
-    if len(own) == len(index) and not own.equals(index) and set(own) == set(index):
+    keys, index = values.index, table.index
+    if len(keys) == len(index) and not keys.equals(index) and set(keys) == set(index):
         warn(
             f"{role} has the index of the rows in another order, but is paired with them by "
             "position; use .reindex() to pair by index, or .to_numpy() if position is meant."

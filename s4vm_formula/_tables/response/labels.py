@@ -18,7 +18,7 @@ from ..input.misreads import (
     check_not_measurements,
     check_not_numbers,
 )
-from ..input.rows import Rows
+from ..input.rows import ChosenRows
 from ..input.table import Table
 from .response import Form, Response, unmarked
 
@@ -26,7 +26,11 @@ ONE_CLASS = "one-classification"
 
 
 def read_response(
-    left: Expression | None, y: "pd.Series[Any] | None", rows: Rows, type: str | None, marker: Any
+    left: Expression | None,
+    y: "pd.Series[Any] | None",
+    rows: ChosenRows,
+    type: str | None,
+    marker: Any,
 ) -> tuple[str, Response, Floats]:
     """The resolved type, the response, and each row's class code or number; NaN if unlabeled.
 

@@ -8,11 +8,11 @@ import pandas as pd
 from ..._core.arrays import Flags, Floats
 from ..._core.messages import quoted
 from ..input.columns import blanks, factorize, read_column
-from ..input.rows import Rows
+from ..input.rows import ChosenRows
 from ..input.table import as_series, check_same_order
 
 
-def cells_of(given: Any, role: str, rows: Rows) -> "pd.Series[Any]":
+def cells_of(given: Any, role: str, rows: ChosenRows) -> "pd.Series[Any]":
     """A cell for each row that takes part. Those of `unlabeled` may be left blank."""
     (table, *others), n_rows = (own for own, _ in rows.parts), rows.n_given
     if isinstance(given, str):

@@ -1,0 +1,63 @@
+"""Frames that are only a query until they are collected: polars', DuckDB's and Dask's."""
+
+import re
+from typing import Any
+
+import narwhals.stable.v2 as nw
+
+from ..._core.messages import warn
+
+# Steps of a query plan, as polars and DuckDB print them.
+_STEP_THAT_ORDERS = re.compile(
+    r"(?P<sort>SORT BY|ORDER[_ ]BY|Order By|TOP_N|Top N)"
+    r"|(?:\bAGGREGATE\b|\bUNIQUE\b|JOIN\b|Join\b|GROUP_BY|Group By)(?!\[maintain_order: true)"
+)
+_QUOTED = re.compile(r'"[^"\n]*"')
+
+
+def collected(rows: Any) -> Any:
+    """The rows of a lazy frame, in its library's eager form. Anything else stays as it is."""
+    if hasattr(rows, "__dask_graph__"):  # narwhals would need a further package for Dask
+        return rows.compute()
+    if nw.dependencies.is_pyarrow_table(rows):  # narwhals refuses one with repeated names
+        return rows
+    frame = nw.from_native(rows, pass_through=True)
+    if not isinstance(frame, nw.LazyFrame):
+        return rows
+    _warn_if_unordered(frame.to_native())
+    return frame.collect().to_native()
+
+
+def collected_together(*arguments: Any) -> list[Any]:
+    """The arguments, with polars' lazy frames collected in one run.
+
+    A step that they share, such as a `group_by`, then runs once and gives all of them one order.
+    """
+    queries = [given for given in arguments if nw.dependencies.is_polars_lazyframe(given)]
+    if len(queries) < 2:
+        return list(arguments)
+    _warn_if_unordered(*queries)
+    frames = iter(nw.dependencies.get_polars().collect_all(queries))
+    return [next(frames) if nw.dependencies.is_polars_lazyframe(a) else a for a in arguments]
+
+
+def _warn_if_unordered(*queries: Any) -> None:
+    if not all(map(_has_fixed_order, queries)):
+        warn(
+            "A lazy frame comes from a query that groups, joins or drops duplicates, so its rows "
+            "may come in another order each time it is run. Results count rows in an order that "
+            "you have not seen, and labels given apart may meet the wrong rows; collect it once "
+            "and pass the result, or end the query with a sort."
+        )
+
+
+def _has_fixed_order(query: Any) -> bool:
+    """A plan lists its last step first, so the first step that bears on the order decides it."""
+    if nw.dependencies.is_polars_lazyframe(query):
+        plan = query.explain(optimized=False)
+    elif nw.dependencies.is_duckdb_relation(query):
+        plan = query.explain()
+    else:
+        return True  # its plan cannot be read
+    step = _STEP_THAT_ORDERS.search(_QUOTED.sub("", plan))
+    return step is None or step["sort"] is not None
