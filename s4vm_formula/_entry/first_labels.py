@@ -19,6 +19,7 @@ def first_labels(
     scale: Any = True,
     na_action: str = "omit",
     random_state: Any = None,
+    text_model: Any = None,
 ) -> pd.DataFrame:
     """The rows to label first, one from each of `n` clusters: `first_labels("~ .", data)`.
 
@@ -32,12 +33,14 @@ def first_labels(
         scale: As in `s4vm`.
         na_action: As in `s4vm`. A row that is left out is never chosen.
         random_state: One seed gives one table.
+        text_model: As in `s4vm`.
 
     Example:
         >>> sorted(first_labels([[0], [1], [2], [10], [11], [12]], n=2)["row"].tolist())
         [1, 4]
     """
     settings = {"scale": scale, "na_action": na_action, "random_state": random_state}
+    settings["text_model"] = text_model
     with warnings.catch_warnings():  # this type reads no label, and says so if there are some
         warnings.filterwarnings("ignore", "One-classification")
         training, dataset, options = prepare(x, data=data, type="one-classification", **settings)

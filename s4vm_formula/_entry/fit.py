@@ -28,6 +28,7 @@ def s4vm(
     weights: Any = None,
     groups: Any = None,
     unlabeled_label: Any = None,
+    text_model: Any = None,
     type: str | None = None,
     kernel: str = "radial",
     degree: int = 3,
@@ -139,10 +140,11 @@ def prepare(
 ) -> tuple[Training, Dataset, Options]:
     """Check the arguments of `s4vm` and read its rows. The options have their type resolved."""
     on_rows = {name: arguments.pop(name) for name in ROW_ARGUMENTS if name in arguments}
+    on_rows["text_model"] = arguments.pop("text_model", None)
     options = read_options(arguments)
     x, y, formula = (from_formulaic(from_rpy2(given)) for given in (x, y, formula))
     if (x is None) == (formula is None) or not isinstance(formula, str | None):
         raise TypeError("Give one formula or one matrix, as in s4vm('y ~ .', df) or s4vm(x, y).")
     given = x if formula is None else formula
-    training = read_training(given, y, type=options.type, **on_rows)
+    training = read_training(given, y, type=options.type, progress=options.progress, **on_rows)
     return training, training.rows, replace(options, type=training.type)

@@ -94,7 +94,8 @@ def checksum(x: Floats, y: Floats) -> int:
 
 def dataset_of(design: Design, response: Response, x: Matrix, y: Floats, **by_row: Any) -> Dataset:
     """`by_row` may have the rows' `index`, `weights` and `groups`."""
-    return Dataset(x, y, design.scalable, design.columns, response.level_names, **by_row)
+    names = design.columns, response.level_names
+    return Dataset(x, y, design.scalable, *names, variables=design.matrix_variables, **by_row)
 
 
 def read_training(
@@ -109,6 +110,8 @@ def read_training(
     weights: Any = None,
     groups: Any = None,
     unlabeled_label: Any = None,
+    text_model: Any = None,
+    progress: bool | None = None,
 ) -> Training:
     """Read the arguments of `s4vm` that bring rows. One error names all faults of the table."""
     if not isinstance(na_action, str) or na_action not in ("omit", "impute", "fail"):
@@ -129,7 +132,9 @@ def read_training(
     with faults:
         check_names(table, names, terms)
     with faults:
-        design, matrix, complete, variables = learn_design(rows, source, terms, imputes)
+        design, matrix, complete, variables = learn_design(
+            rows, source, terms, imputes, text_model, progress
+        )
         check_finite(matrix, design.columns, _where(complete, rows.index))
     with faults:
         type, response, codes = read_response(left, y, rows, type, unlabeled_label)

@@ -131,7 +131,7 @@ def _categorical(cells: Any, name: str) -> Any:
     if cells.dtype == nw.Enum:
         return pd.Categorical(cells.to_numpy(), cells.dtype.categories, ordered=True)
     levels = in_dictionary_order(cells.drop_nulls().unique().to_list())
-    # Before polars 1.32, narwhals calls a Categorical ordered, by the order in which its texts came.
+    # Before polars 1.32, a Categorical passes for ordered, in the order that its texts came in.
     is_ordered = not cells.implementation.is_polars() and nw.is_ordered_categorical(cells)
     return pd.Categorical(cells.to_numpy(), levels, is_ordered)
 
