@@ -12,7 +12,7 @@ import s4vm_formula
 
 PACKAGE = Path(s4vm_formula.__file__).parent
 FLOORS = ["_core", "_fitting", "_tables", "_results", "_r", "_entry", "rbridge"]
-STAGES = ["input", "formula", "design", "response", "arguments", "training"]  # of `_tables`
+STAGES = ["input", "formula", "text", "design", "response", "arguments", "training"]  # of `_tables`
 
 
 @cache

@@ -1,6 +1,6 @@
 """The estimator's rows as a `Training`. scikit-learn has checked them, by its own rules."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from scipy import sparse
 from .._core.arrays import Floats, Matrix, dense
 from .._core.options import Options
 from .._tables.design.design import Design
+from .._tables.design.model_frame import plain_variables
 from .._tables.design.numeric import for_libsvm
 from .._tables.input.given_rows import GivenRows
 from .._tables.input.table import as_series
@@ -17,9 +18,26 @@ from .._tables.response.row_values import read_groups, read_weights
 from .._tables.training import Training, checksum, dataset_of
 
 
+class CheckedRows(NamedTuple):
+    """`X` and any `unlabeled`: as they were `given`, their numbers of rows, and as one matrix."""
+
+    given: list[Any]
+    sizes: list[int]
+    design: Design
+    x: Matrix
+    variables: pd.DataFrame | None
+
+    @classmethod
+    def of_numbers(cls, given: list[Any], matrices: list[Matrix], names: Any) -> "CheckedRows":
+        x = _stacked(matrices)
+        columns = [f"x{j}" for j in range(x.shape[1])] if names is None else list(names)
+        design = Design(tuple(columns), "array" if names is None else "frame")
+        sizes = [matrix.shape[0] for matrix in matrices]
+        return cls(given, sizes, design, x, plain_variables(design, x))
+
+
 def as_training(
-    parts: list[tuple[Any, Matrix]],
-    names: Any,
+    rows: CheckedRows,
     labels: Any,
     classes: Any,
     codes: Floats,
@@ -27,13 +45,13 @@ def as_training(
     groups: Any,
     options: Options,
 ) -> tuple[Training, Any]:
-    """Also the classes that kept a label. `parts` are `X` and `unlabeled`, given and checked."""
-    x, n_given = _stacked([checked for _, checked in parts]), len(codes)
+    """Also the classes that kept a label."""
+    design, x, n_given = rows.design, rows.x, len(codes)
     first, *others = (
-        given.index if isinstance(given, pd.DataFrame) else pd.RangeIndex(checked.shape[0])
-        for given, checked in parts
+        given.index if _has_index(given) else pd.RangeIndex(size)
+        for given, size in zip(rows.given, rows.sizes, strict=True)
     )
-    if isinstance(labels, pd.Series) and not isinstance(parts[0][0], pd.DataFrame):
+    if isinstance(labels, pd.Series) and not _has_index(rows.given[0]):
         first = labels.index  # a Pipeline's steps drop the index of X, but pass y on as it is
     index = first.append(others) if others else first
     y = np.r_[codes, np.full(len(index) - n_given, np.nan)]
@@ -47,9 +65,7 @@ def as_training(
         groups = read_groups(_cells(groups, "groups", n_given, len(y)), labeled, index)
     kept, y[labeled] = np.unique(y[labeled], return_inverse=True)
     classes = classes[kept.astype(np.intp)]
-    columns = [f"x{j}" for j in range(x.shape[1])] if names is None else list(names)
-    is_dense = not sparse.issparse(x)
-    design = Design(tuple(columns), "array" if names is None else "frame")
+    is_borrowed = design.coding is None and not sparse.issparse(x)  # it may be the caller's memory
     response = Response(None, "class", tuple(classes.tolist()))
     return Training(
         rows=dataset_of(design, response, x, y, index=index, weights=weights, groups=groups),
@@ -58,10 +74,14 @@ def as_training(
         response=response,
         given=GivenRows.all_in_x(index, y),
         formula=None,
-        variables=pd.DataFrame(x, columns=columns, copy=False) if is_dense else None,
-        labeled_x=x[labeled] if is_dense else None,
-        checksum=checksum(x, y) if is_dense else None,
+        variables=rows.variables,
+        labeled_x=x[labeled] if is_borrowed else None,
+        checksum=checksum(x, y) if is_borrowed else None,
     ), classes
+
+
+def _has_index(given: Any) -> bool:
+    return isinstance(given, pd.DataFrame | pd.Series)
 
 
 def _stacked(parts: list[Matrix]) -> Matrix:

@@ -30,8 +30,9 @@ from .._tables.design.numeric import for_libsvm
 from .._tables.input.containers import without_mask
 from .._tables.input.table import as_series
 from .._tables.response.row_values import read_weights
-from .checked_rows import as_training
+from .checked_rows import CheckedRows, as_training
 from .targets import read_classes, read_labels
+from .text_rows import as_table, encode_text_rows, learn_text_rows
 
 
 class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -85,6 +86,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         n_separators: int | None = None,
         search_rows: int = 2500,
         unlabeled_label: Any = -1,
+        text_model: Any = None,
         random_state: Any = None,
         n_jobs: int | None = None,
         progress: bool | None = False,
@@ -105,21 +107,17 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Fit to labeled and unlabeled rows together.
 
         Args:
-            X: The rows.
+            X: The rows: numbers, a list of texts, or a data frame with a column of prose.
             y: Their classes, with `unlabeled_label` or a missing value where there is none.
             sample_weight: Factors on `cost` for the labeled rows. A weight of 0 drops the label.
             unlabeled: More unlabeled rows, for wrappers that would take -1 for a class.
             groups: Rows of `X` that the folds of `probability` must keep together.
         """
-        options, parts = self._options(), [(X, self._rows(X, reset=True))]
+        options = self._options()
+        rows = self._learn_rows([X] if unlabeled is None else [X, unlabeled])
         classes, codes = read_classes(y, self.unlabeled_label)
-        check_consistent_length(parts[0][1], codes)
-        if unlabeled is not None:
-            parts.append((unlabeled, self._rows(unlabeled, fewest=0)))
-        names = getattr(self, "feature_names_in_", None)
-        training, classes = as_training(
-            parts, names, y, classes, codes, sample_weight, groups, options
-        )
+        check_consistent_length(range(rows.sizes[0]), codes)
+        training, classes = as_training(rows, y, classes, codes, sample_weight, groups, options)
         fit = fit_and_warn(training.rows, options)
         codes = training.rows.y.copy()
         codes[np.isnan(codes)] = fit.transduction
@@ -188,7 +186,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _options(self) -> Options:
         arguments = self.get_params() | {"n_jobs": joblib.effective_n_jobs(self.n_jobs)}
-        del arguments["unlabeled_label"]
+        del arguments["unlabeled_label"], arguments["text_model"]
         options = read_options(arguments)
         if not options.classifies:
             raise ValueError('`type` must be "C-classification" or "nu-classification".')
@@ -197,8 +195,10 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _answer(self, answer: Callable[[Matrix], Any], X: Any) -> NDArray[Any]:
         """Even the conversion to floats takes a block of rows at a time."""
         check_is_fitted(self, "classes_")
+        X = as_table(X) if self.model_._training.design.texts else X
         shape: Any = getattr(X, "shape", ())
-        width = max(len(self._predictor.svm.rho), 1 if sparse.issparse(X) else self.n_features_in_)
+        n_columns = 1 if sparse.issparse(X) else len(self.model_._training.design.columns)
+        width = max(len(self._predictor.svm.rho), n_columns)
         if len(shape) == 2 and len(blocks(shape[0], width)) > 1:
             (X,) = indexable(X)
             result = in_blocks(lambda b: answer(self._rows(_safe_indexing(X, b))), shape[0], width)
@@ -213,7 +213,20 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return values[:, 0] if labels[0] == 1 else -values[:, 0]
         return _class_scores(values, len(labels))[:, np.argsort(labels)]
 
-    def _rows(self, X: Any, reset: bool = False, fewest: int = 1) -> Matrix:
+    def _learn_rows(self, given: list[Any]) -> CheckedRows:
+        """From `X` and any `unlabeled`."""
+        if rows := learn_text_rows(given, self.text_model, self.progress):
+            validate_data(self, as_table(given[0]), skip_check_array=True)
+            return rows
+        first = self._numbers(given[0], reset=True)
+        matrices = [first, *(self._numbers(more, fewest=0) for more in given[1:])]
+        return CheckedRows.of_numbers(given, matrices, getattr(self, "feature_names_in_", None))
+
+    def _rows(self, X: Any) -> Matrix:
+        design = self.model_._training.design
+        return encode_text_rows(design, X) if design.texts else self._numbers(X)
+
+    def _numbers(self, X: Any, reset: bool = False, fewest: int = 1) -> Matrix:
         checks = {"accept_sparse": "csr", "dtype": np.float64, "ensure_min_samples": fewest}
         x = validate_data(self, without_mask(X), reset=reset, **checks)
         return for_libsvm(sparse.csr_array(x, copy=True)) if sparse.issparse(x) else x

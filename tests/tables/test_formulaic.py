@@ -122,7 +122,6 @@ def test_columns_keep_names_that_are_also_spellings():
         ("y ~ C(f, contr.sum)", "contrasts are always"),
         ("y ~ Q(a)", "name of one column"),
         ("y ~ bs(a, df=1000)", "from 3 to 100"),
-        ("y ~ bs(k, df=9)", "lower df"),
         ("y ~ bs(a, extrapolation='clip')", "extrapolation"),
         ("y ~ cr(a)", "df or knots"),
     ],

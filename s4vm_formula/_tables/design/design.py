@@ -12,7 +12,7 @@ from scipy import sparse
 from ..._core.arrays import Flags, Floats, Ints, Matrix
 from ..._core.blocks import blocks
 from ..._core.messages import require
-from ..._core.variables import Variable
+from ..._core.variables import Variable, of_kind
 from ..._core.workers import with_progress
 from ..formula.evaluation import Lookup, evaluate
 from ..formula.expressions import Expression, Name, backticked, names_in
@@ -72,8 +72,9 @@ class Design:
 
     @cached_property
     def texts(self) -> dict[str, TextEncoder]:
-        """The variables that are read as text, and their encoders."""
-        texts = (p for p in self._predictors if isinstance(p, TextPredictor))
+        """The variables that are read as text, and their encoders, in the matrix's order."""
+        in_order = (self._predictors[term[0]] for term in self.coding.terms) if self.coding else ()
+        texts = (p for p in in_order if isinstance(p, TextPredictor))
         return {name: p.encoder for p in texts for name in names_in(p.expression)}
 
     @property
@@ -106,12 +107,22 @@ class Design:
         return table
 
     def encode(
-        self, newdata: Any, *, times_as_numbers: bool = True, strict: bool = True
+        self,
+        newdata: Any,
+        *,
+        times_as_numbers: bool = True,
+        strict: bool = True,
+        text_from: Matrix | None = None,
     ) -> Encoded:
         """All rows at once. Times may be the numbers that `Training.variables` has for them.
 
         Unless `strict`, a row with an infinite value or a new level counts as incomplete.
+        `Training.variables` has no texts, so their columns can be taken from `text_from`, which is
+        the matrix of the same rows.
         """
+        copies_texts = text_from is not None and bool(self.texts)
+        if copies_texts:
+            newdata = newdata.assign(**dict.fromkeys(self.texts, ""))  # which gives zeros
         table = self.match(newdata, "newdata")
         units = {
             name: unit
@@ -122,7 +133,17 @@ class Design:
         positions, matrices = zip(*parts, strict=True)
         complete = np.zeros(len(table), dtype=bool)
         complete[np.concatenate(positions)] = True
-        return Encoded(_stacked(matrices), table.index, complete)
+        x = _stacked(matrices)
+        if copies_texts:
+            x = self._with_texts(x, text_from, complete)
+        return Encoded(x, table.index, complete)
+
+    def _with_texts(self, x: Matrix, source: Matrix, rows: Flags) -> Matrix:
+        is_text = np.zeros(len(self.columns))
+        for text in of_kind(self.matrix_variables, "text"):
+            is_text[text.columns] = 1
+        x = x + source[np.flatnonzero(rows)] * is_text
+        return for_libsvm(sparse.csr_array(x)) if sparse.issparse(x) else x
 
     def apply(
         self, answer: Callable[[Matrix], Floats], newdata: Any, unseen: str, width: int = 1

@@ -16,7 +16,7 @@ from ..formula.terms import Terms, text_in
 from ..input.columns import Column, complete_rows
 from ..input.faults import for_each
 from ..input.misreads import check_predictor
-from ..input.rows import Rows
+from ..input.rows import ChosenRows
 from ..input.sources import Source
 from ..input.times import Unit
 from ..text.cells import blanks_as_empty
@@ -33,7 +33,7 @@ Learned: TypeAlias = tuple[Design, Matrix, Flags, pd.DataFrame | None]
 
 
 def learn_design(
-    rows: Rows,
+    rows: ChosenRows,
     source: Source,
     terms: Terms | None,
     imputes: bool,
@@ -69,7 +69,7 @@ def plain_variables(design: Design, x: Matrix) -> pd.DataFrame | None:
     return pd.DataFrame(x, columns=list(design.variables), copy=False)
 
 
-def _are_numbers(rows: Rows, terms: Terms | None) -> bool:
+def _are_numbers(rows: ChosenRows, terms: Terms | None) -> bool:
     table = rows.parts[0][0]
     if terms and not terms.are_plain_columns:
         return False
@@ -81,7 +81,7 @@ def _are_numbers(rows: Rows, terms: Terms | None) -> bool:
 
 def _learn_coding(
     design: Design,
-    rows: Rows,
+    rows: ChosenRows,
     terms: Terms,
     raw: dict[str, Column],
     model: SentenceModel | None,
@@ -114,7 +114,7 @@ def _learn_coding(
 
 
 def _read_variables(
-    rows: Rows, terms: Terms, texts: dict[str, Column], imputes: bool
+    rows: ChosenRows, terms: Terms, texts: dict[str, Column], imputes: bool
 ) -> tuple[dict[str, Column], dict[str, Fill]]:
     undeclared = _read_by(terms.predictors)  # a formula may declare any text to be a factor
     computed_with = _read_by([call for call in terms.predictors if not isinstance(call, Name)])

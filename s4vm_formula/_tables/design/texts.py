@@ -10,11 +10,12 @@ from ..formula.expressions import Expression
 from ..formula.terms import Terms
 from ..input.columns import Column
 from ..input.faults import for_each
-from ..input.rows import Rows
+from ..input.rows import MAX_CELLS, ChosenRows
 from ..input.text_kinds import is_prose
 from ..text.cells import has_strings, read_texts
 from ..text.encoder import TextEncoder, Texts
 from ..text.sentences import SentenceModel
+from ..text.words import N_COLUMNS
 from .predictors import Predictor
 
 
@@ -39,6 +40,7 @@ def learn_text(
     expression: Expression, column: Column, model: SentenceModel | None, progress: bool | None
 ) -> tuple[TextPredictor, Texts]:
     """From the labeled and unlabeled rows alike."""
+    _check_size(expression, len(column.values), model)
     texts = Texts.of(column, model, progress)
     encoder = TextEncoder.fit(texts, model)
     if len(texts) and not (model or len(encoder.words.vocabulary)):
@@ -46,7 +48,17 @@ def learn_text(
     return TextPredictor.with_encoder(expression, encoder), texts
 
 
-def find_texts(rows: Rows, terms: Terms) -> dict[str, Column]:
+def _check_size(expression: Expression, n_rows: int, model: SentenceModel | None) -> None:
+    """Before the texts are encoded, which can take a sentence model hours."""
+    width = N_COLUMNS + (model.width if model else 0)
+    if n_rows * width > MAX_CELLS:
+        raise ValueError(
+            f"{quoted(str(expression))} would have {n_rows:,} rows and {width:,} columns, and the "
+            f"limit is {MAX_CELLS:,} cells; fit to a sample of the rows, and predict the others."
+        )
+
+
+def find_texts(rows: ChosenRows, terms: Terms) -> dict[str, Column]:
     """The columns within `text()`, and those of prose that `.` stands for."""
     table = rows.parts[0][0]
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from ..._core.messages import quoted
 from ..formula.expressions import Name
+from ..formula.spellings import PythonFormula, check_python_operators
 from ..formula.terms import Terms, read_formula
 from ..input.faults import for_each
 from ..input.headers import check_not_row_numbers, may_be_row_numbers
-from ..input.rows import Rows
+from ..input.rows import ChosenRows
 from ..input.table import Table
 from .numeric import check_finite
 
@@ -27,6 +28,8 @@ def choose_variables(
     if not terms.terms:
         for_each(table.position, terms.spelled_out)
         raise ValueError(f"The formula {quoted(formula)} leaves no predictors.")
+    for expression in terms.expressions if isinstance(formula, PythonFormula) else ():
+        check_python_operators(expression, table.column)
     variables = terms.variables
     for name in (name for name in aside if name in variables):
         raise ValueError(
@@ -51,7 +54,7 @@ def check_names(table: Table, variables: Sequence[str], terms: Terms | None) -> 
     )
 
 
-def check_values(rows: Rows, terms: Terms | None) -> None:
+def check_values(rows: ChosenRows, terms: Terms | None) -> None:
     """Find empty and infinite columns, when there is no matrix to show them."""
 
     def check(name: str) -> None:

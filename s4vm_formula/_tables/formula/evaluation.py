@@ -33,6 +33,12 @@ def evaluate(expression: Expression, lookup: Lookup, n_rows: int) -> tuple[Colum
     return column, fitted
 
 
+def value_of(expression: Expression, lookup: Lookup) -> Any:
+    """What a part of an expression comes to: a column, a constant, or a list of them."""
+    with np.errstate(all="ignore"):
+        return _evaluate(expression, lookup)[0]
+
+
 def _evaluate(expression: Expression, lookup: Lookup) -> tuple[Any, Expression]:
     if isinstance(expression, Name):
         return lookup(expression.name), expression

@@ -80,6 +80,14 @@ def children(expression: Expression) -> tuple[Expression, ...]:
     return (*expression.arguments, *(argument for _, argument in expression.keywords))
 
 
+def calls_in(expression: Expression) -> Iterator[Call]:
+    """Every function and operator that is applied, the innermost first."""
+    for child in children(expression):
+        yield from calls_in(child)
+    if isinstance(expression, Call):
+        yield expression
+
+
 def names_in(expression: Expression, *, except_within: tuple[str, ...] = ()) -> Iterator[str]:
     """The columns that an expression reads, in order, with repeats."""
     if isinstance(expression, Name):

@@ -94,7 +94,7 @@ class RParser(FormulaParser):  # type: ignore[misc]
                 return expression
             self.spelled_out |= dict.fromkeys(names_in(expression))
             predictors = [expression]
-        return [self.positions.setdefault(own, len(self.positions)) for own in predictors]
+        return [self.positions.setdefault(p, len(self.positions)) for p in predictors]
 
 
 def _pieces(formula: str) -> Iterator[tuple[str, bool]]:

@@ -8,8 +8,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ..._core.messages import quoted
-from .expressions import Call, Constant, Expression, Name, backticked
+from ..input.columns import Column
+from .evaluation import Lookup, value_of
+from .expressions import Call, Constant, Expression, Name, backticked, calls_in
 from .syntax import CONSTANTS, Vocabulary, masked
 
 _CONSTANTS = {"True": True, "False": False, "np.nan": math.nan, "np.pi": math.pi, "np.e": math.e}
@@ -57,10 +61,16 @@ def _centered(call: Call) -> Call:
 
 
 _CALLS: dict[str, Callable[[Call], Expression]] = {
-    **{f"{np}.{own}": partial(_renamed, r) for np in ("np", "numpy") for own, r in _NUMPY.items()},
+    **{
+        f"{np}.{name}": partial(_renamed, r) for np in ("np", "numpy") for name, r in _NUMPY.items()
+    },
     **{spline: partial(_renamed, spline) for spline in ("bs", "cr")},
     **{"C": _categorical, "Q": _column, "center": _centered},
 }
+
+
+class PythonFormula(str):
+    """The text of a `formulaic.Formula`, whose author expects Python's meaning of each operator."""
 
 
 def from_formulaic(formula: Any) -> Any:
@@ -73,7 +83,36 @@ def from_formulaic(formula: Any) -> Any:
     is_simple = all(isinstance(side, formulaic.formula.SimpleFormula) for side in sides)
     if not is_simple or (left is not None and [term.degree for term in left] != [1]):
         raise ValueError("A formulaic.Formula must have one response at most, and no parts.")
-    return f"{_sum(left or ())} ~ {_sum(right) or 1}".strip()
+    return PythonFormula(f"{_sum(left or ())} ~ {_sum(right) or 1}".strip())
+
+
+def check_python_operators(expression: Expression, lookup: Lookup) -> None:
+    """Refuse an operator to which, on these columns, Python and R give different values."""
+    for call in calls_in(expression):
+        if call.function not in ("+", "-", "&", "|"):
+            continue
+        try:
+            sides = [value_of(side, lookup) for side in call.arguments]
+        except (ValueError, TypeError):  # the design will name the fault
+            continue
+        if difference := _difference(call.function, sides):
+            raise ValueError(
+                f"In a formulaic.Formula, {quoted(str(call))} is Python, {difference}."
+            )
+
+
+def _difference(operator: str, sides: list[Any]) -> str | None:
+    if not all(isinstance(side, Column) and side.is_numeric for side in sides):
+        return None
+    are_truths = all(side.kind == "logical" for side in sides)
+    if are_truths and (operator, len(sides)) == ("+", 2):
+        return 'where + on truth values is "or". Write | for that, or 1 * (...) on a side to count'
+    if are_truths and (operator, len(sides)) == ("-", 1):
+        return 'where - on a truth value is "not". Write == False for that, or -1 * to negate'
+    are_bits = all(np.isin(side.values[~np.isnan(side.values)], (0, 1)).all() for side in sides)
+    if operator in "&|" and not are_bits:
+        return f"where {operator} on numbers works bit by bit. Work it out in a column of the data"
+    return None
 
 
 def _sum(terms: Any) -> str:

@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ..._core.messages import quoted, warn
-from .expressions import Call, Expression, Name, names_in
+from .expressions import Call, Constant, Expression, Name, calls_in, names_in
 from .functions import TEXT
 from .spellings import vocabulary
 from .syntax import masked, parse_expression
 
 MAX_LENGTH = 200_000
+
+_EQUALITIES = {"==", "!="}
+_COMPARE = _EQUALITIES | {"<", ">", "<=", ">="}
 
 Term: TypeAlias = tuple[int, ...]  # the predictors that are multiplied, by rising position
 
@@ -30,6 +33,11 @@ class Terms:
     def variables(self) -> tuple[str, ...]:
         """The columns that the predictors read."""
         return tuple(dict.fromkeys(n for predictor in self.predictors for n in names_in(predictor)))
+
+    @property
+    def expressions(self) -> tuple[Expression, ...]:
+        """Any response, and the predictors."""
+        return (self.response, *self.predictors) if self.response else self.predictors
 
     @property
     def under_dot(self) -> tuple[str, ...]:
@@ -104,7 +112,25 @@ def read_formula(formula: str, columns: Sequence[str]) -> Terms:
         tuple(tuple(renumbered[position] for position in term) for term in terms),
         (*in_response, *parser.spelled_out),
     )
+    for expression in found.expressions:
+        _check_comparisons(expression)
     return found.with_texts(found.texts)  # so that `. + text(a)` has `a` once
+
+
+def _check_comparisons(expression: Expression) -> None:
+    """Python reads `2 < k < 6` as two comparisons, and R refuses it."""
+    for call in calls_in(expression):
+        match call:
+            case Call(outer, (Call(inner, (_, middle)) as first, last)) if {
+                outer,
+                inner,
+            } <= _COMPARE:
+                both = f"({first}) & ({middle} {outer} {last})"
+                # In `a > 0 == flag` and `a == b == TRUE`, comparing a truth value is the intent.
+                is_truth = isinstance(last, Constant) and isinstance(last.value, bool)
+                if outer not in _EQUALITIES or (inner in _EQUALITIES and not is_truth):
+                    raise ValueError(f"Comparisons cannot be chained: write {both} for {call}.")
+                warn(f"{call} is read as ({first}) {outer} {last}; write that, or else {both}.")
 
 
 def _sides(formula: str) -> tuple[str, str]:

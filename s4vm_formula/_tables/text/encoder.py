@@ -1,5 +1,6 @@
 """The columns of one `text()` term: those of its words, and then those of any sentence model."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._core.arrays import Flags, Floats, Ints, Singles, sampled
+from ..._core.messages import count, quoted
 from ..input.columns import Column
 from .sentences import SentenceModel
 from .words import SAMPLE_TEXTS, WordEncoder, unit_rows
@@ -70,6 +72,19 @@ class TextEncoder:
             sentences = unit_rows((vectors - self.sentence_center) * vectors.any(axis=1)[:, None])
             x = np.hstack([np.sqrt(WORD_SHARE) * x, np.sqrt(1 - WORD_SHARE) * sentences])
         return x[codes]
+
+
+def describe_texts(encoders: Mapping[str, TextEncoder]) -> dict[str, str]:
+    """For a summary, by column: that it is read as text, and how."""
+    return {name: _described(encoder) for name, encoder in encoders.items()}
+
+
+def _described(encoder: TextEncoder) -> str:
+    words = f"read as text, with {count(len(encoder.words.vocabulary.words), 'word')}"
+    if encoder.model is None:
+        return words
+    name = encoder.model.name
+    return f"{words} and " + (f"the sentence model {quoted(name)}" if name else "a sentence model")
 
 
 def _directions(vectors: Singles) -> Floats:

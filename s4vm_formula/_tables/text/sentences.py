@@ -55,9 +55,8 @@ class SentenceModel:
             return given
         if isinstance(given, str | os.PathLike) and (name := os.fspath(given)):
             folder = Path(name).expanduser()
-            model = cls(
-                str(folder.resolve()) if folder.is_dir() else name, None, None, may_download
-            )
+            name = str(folder.resolve()) if folder.is_dir() else name
+            model = cls(name, may_download=may_download)
         else:
             wording = "a model's name or folder, or a function from a list of texts to a matrix"
             # A loaded SentenceTransformer can be called, but not with texts.
@@ -71,6 +70,11 @@ class SentenceModel:
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process loads its own copy of the weights."""
         return SentenceModel, (self.name, self._function, self.probe, self._may_download)
+
+    @property
+    def width(self) -> int:
+        """The length of its vectors. The first time, this loads the model."""
+        return self.vectors([], progress=False).shape[1]
 
     def vectors(self, texts: Sequence[str], progress: bool | None = None) -> Singles:
         """(texts, columns), for distinct texts. An empty text has zeros."""
