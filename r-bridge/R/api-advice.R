@@ -1,10 +1,10 @@
-#' Which rows to label, which labels to check, and the labeled table
+#' Which rows to label, and which labels to check
 #'
 #' `next.labels()` chooses a batch of unlabeled rows whose labels would teach the model most, so
 #' near-duplicates are not asked twice, and wild rows not at all. A group of rows that is unlike
 #' every labeled one comes first. `suspect.labels()` ranks the labeled rows by how strongly the
 #' other rows suggest another class. Both follow the model's `metric` and `class.weights`, and give
-#' the same answer every time. `label.table()` has every row in order, with its label.
+#' the same answer every time.
 #'
 #' A model does not hold its rows, so pass them as they were passed to [s4vm()], after any `subset`.
 #'
@@ -21,13 +21,7 @@
 #' \item{suggested}{For `suspect.labels()`, the class that the other rows suggest.}
 #' \item{score}{The share of the doubt about the unlabeled rows that the label would remove. For
 #'   `suspect.labels()`, positive if the classes differ, and about 1 if the other rows are sure.}
-#' \item{source}{For `label.table()`: `"given"`, `"inferred"`, or `"left out"` for a missing
-#'   predictor.}
-#' \item{changed, probability}{Whether an inferred label is not the plain SVM's, and how likely it
-#'   is.}
-#' \item{unfamiliar}{From 0 to 1; larger for rows that are like each other but unlike every labeled
-#'   row.}
-#' @seealso [first.labels()], [audit()]
+#' @seealso [first.labels()], [label.table()], [audit()]
 #' @examples
 #' few <- iris
 #' few$Species[-c(1:5, 51:55, 101:105)] <- NA
@@ -35,18 +29,17 @@
 #' model <- s4vm(Species ~ ., data = few)
 #' next.labels(model, few, n = 3)
 #' suspect.labels(model, few, n = 2)
-#' head(label.table(model, few), 8)
 #' @export next.labels
 next.labels <- function(model, data, n = 10, y = NULL, unlabeled = NULL, weights = NULL,
                         exclude = NULL) {
   given <- read_advised("next.labels", model, data, y, unlabeled, weights)
   in_data <- given$problem$in_data
-  own <- list(
+  places <- list(
     row = seq_along(in_data) - sum(in_data) * !in_data, from = ifelse(in_data, "data", "unlabeled")
   )
   asked <- ask_about(
     "next_labels", given, n = read_option(n, "n"),
-    exclude = which(is_excluded(exclude, own)[given$complete]) - 1
+    exclude = which(is_excluded(exclude, places)[given$complete]) - 1
   )
   rows <- given$complete[asked$rows + 1]
   inferred <- na.omit(given$model$transduction)
@@ -56,9 +49,9 @@ next.labels <- function(model, data, n = 10, y = NULL, unlabeled = NULL, weights
   } else {
     predict_matrix(given$model, given$problem$x[rows, , drop = FALSE])
   }
-  from <- if (!is.null(unlabeled)) own$from[rows]
+  from <- if (!is.null(unlabeled)) places$from[rows]
   table <- advice_table(given$problem, rows, from = from, label = label, score = asked$score)
-  replace(table, "row", own$row[rows])
+  replace(table, "row", places$row[rows])
 }
 
 #' @rdname next.labels
@@ -73,23 +66,58 @@ suspect.labels <- function(model, data, n = 5, y = NULL, unlabeled = NULL, weigh
   )
 }
 
-#' @rdname next.labels
+#' Every row with its label
+#'
+#' Gives each row its given or inferred label, in order. With `audit`, this is the table to
+#' deliver: an answered row has the auditor's label, and `accepted` marks the labels to rely on.
+#'
+#' With `newdata`, the rows are those of that table, and their labels are those of `predict()`.
+#' Then `data` may be left out. Without it `unfamiliar` is missing, and `probability` too unless the
+#' model has probabilities.
+#'
+#' @inheritParams next.labels
+#' @param audit A result of [audit()] for the same model and rows.
+#' @param precision,by.class As in [accept()].
+#' @param newdata Another table to label, such as next month's. A response in it is not read.
+#' @param unseen For `newdata`, as in [predict.s4vm()].
+#' @return A data frame with the rows' own names.
+#' \item{row}{The row's position in `data`, with `unlabeled`'s rows after them, or in `newdata`.}
+#' \item{label}{The row's class.}
+#' \item{source}{`"given"`, `"inferred"`, `"audited"`, or `"left out"` for a missing predictor.}
+#' \item{changed, probability}{Whether an inferred label is not the plain SVM's, and how likely it
+#'   is.}
+#' \item{unfamiliar}{From 0 to 1; larger for rows that are like each other but unlike every labeled
+#'   row.}
+#' \item{accepted}{With `audit`: whether the label was given, audited, or flagged by [accept()].}
+#' @seealso [audit()], [next.labels()]
+#' @examplesIf interactive() || s4vm_ready()
+#' few <- iris
+#' few$Species[-c(1:5, 51:55, 101:105)] <- NA
+#' model <- s4vm(Species ~ ., data = few)
+#' head(label.table(model, few), 8)
+#' label.table(model, few, newdata = iris[c(10, 60, 110), ])
 #' @export label.table
-label.table <- function(model, data, y = NULL, unlabeled = NULL, weights = NULL) {
-  given <- read_advised("label.table", model, data, y, unlabeled, weights)
-  y <- given$problem$y
-  source <- factor(ifelse(is.na(y), "left out", "given"), c("given", "inferred", "left out"))
+label.table <- function(model, data, y = NULL, unlabeled = NULL, weights = NULL, audit = NULL,
+                        precision = 0.95, by.class = FALSE, newdata = NULL, unseen = "error") {
+  if (is.null(audit) && !(missing(precision) && missing(by.class))) {
+    fail("`precision` and `by.class` need an `audit`.")
+  }
+  rows <- read_labeled("label.table", model, data, y, unlabeled, weights, newdata, unseen)
+  source <- factor(ifelse(is.na(rows$y), "left out", "given"), c("given", "inferred", "left out"))
+  n <- length(source)
   table <- advice_table(
-    given$problem, seq_along(y), label = y, source = source, changed = FALSE,
-    probability = NA_real_, unfamiliar = NA_real_
+    rows, seq_len(n), label = rows$y, source = source, changed = logical(n),
+    probability = rep(NA_real_, n), unfamiliar = rep(NA_real_, n)
   )
-  if (!length(given$inferred)) return(table)
-  found <- inferred_of(given)
-  table[given$inferred, -1] <- list(
-    from_codes(found$labels, found$levels), "inferred", found$labels != found$plain,
-    found$certainty, ask_about("unfamiliar", given)$score
-  )
-  table
+  found <- if (length(rows$inferred)) rows$infer()
+  if (!is.null(found)) {
+    table[rows$inferred, -1] <- list(
+      from_codes(found$labels, found$levels), "inferred",
+      if (is.null(found$plain)) NA else found$labels != found$plain,
+      if (found$is.margin) NA_real_ else found$certainty, rows$unfamiliar()
+    )
+  }
+  if (is.null(audit)) table else with_audit(table, rows, found, audit, precision, by.class)
 }
 
 #' The rows to label first
@@ -125,19 +153,22 @@ advice_table <- function(problem, rows, ...) {
   if (length(shared)) {
     caution("The row name ", quoted(shared[1]), " is not unique. Find the rows by `row` instead.")
   }
-  columns <- Filter(length, lapply(list(row = rows, ...), unname))
+  columns <- Filter(Negate(is.null), lapply(list(row = rows, ...), unname))
   data.frame(columns, row.names = make.unique(names[rows]))
 }
 
 # The `model` and the `problem` of its rows, of which some are `complete`, and of those `inferred`.
 read_advised <- function(asked, model, data, y, unlabeled, weights) {
   model <- model_with_rows(model, !missing(data))
-  if (is.null(model$levels)) fail("`", asked, "` needs classes, and ", type_of(model), " has none.")
+  require_classes(model, asked)
   x <- new_matrix(model, data, "data")
   n_data <- nrow(x)
   y <- responses_of(model, data, y, n_data)
   if (all(is.na(y))) {
-    fail("No row of `data` has a label. If it has no column for the response, pass them as `y`.")
+    fail(
+      "No row of `data` has a label. If it has no column for the response, pass them as `y`.",
+      if (grepl("audit|table", asked)) " Rows that the model was not fitted to go in `newdata`."
+    )
   }
   if (!is.null(unlabeled)) x <- rbind(x, new_matrix(model, unlabeled, "unlabeled"))
   refuse_infinite(x)
@@ -150,6 +181,10 @@ read_advised <- function(asked, model, data, y, unlabeled, weights) {
   list(model = model, problem = problem, complete = complete, inferred = inferred)
 }
 
+require_classes <- function(model, asked) {
+  if (is.null(model$levels)) fail("`", asked, "` needs classes, and ", type_of(model), " has none.")
+}
+
 ask_about <- function(task, given, ...) {
   dataset <- as_dataset(given$problem)
   groups <- given$model[["groups"]]
@@ -159,13 +194,13 @@ ask_about <- function(task, given, ...) {
   ask_python(task, dataset = dataset, options = settings_of(given$model), ...)
 }
 
-is_excluded <- function(exclude, own) {
+is_excluded <- function(exclude, places) {
   if (!is.data.frame(exclude)) exclude <- list(row = exclude)
-  if (!is.null(exclude$row) && !(is.numeric(exclude$row) && all(exclude$row %in% own$row))) {
+  if (!is.null(exclude$row) && !(is.numeric(exclude$row) && all(exclude$row %in% places$row))) {
     fail("`exclude` must hold the rows' positions, as the column `row` does.")
   }
-  if (is.null(exclude$from)) return(own$row %in% exclude$row)
-  paste(own$from, own$row) %in% paste(exclude$from, as.integer(exclude$row))
+  if (is.null(exclude$from)) return(places$row %in% exclude$row)
+  paste(places$from, places$row) %in% paste(exclude$from, as.integer(exclude$row))
 }
 
 # The support vectors and the plain SVM's labels tell whether these are the rows of the fit, in its
@@ -196,23 +231,6 @@ has_plain_labels <- function(given) {
 }
 
 spread_over <- function(n) round(seq(1, n, length.out = min(n, 500)))
-
-# For the inferred rows, the codes of their `labels` and of the `plain` SVM's, and `certainty`.
-inferred_of <- function(given) {
-  model <- given$model
-  if (!has_fitted_rows(given)) {
-    fail(
-      "These are not the rows that the model was fitted to. Pass the same `data`, `unlabeled` and ",
-      "`weights`, after any `subset` and with no label added since."
-    )
-  }
-  is_inferred <- !is.na(model$transduction)
-  codes <- function(fit) as_numeric_codes(fit$transduction[is_inferred])
-  certainty <- model[["certainty"]][is_inferred]
-  if (is.null(certainty)) certainty <- ask_about("certainty", given, labels = codes(model))[[1]]
-  plain <- codes(baseline_of(model))
-  list(labels = codes(model), plain = plain, certainty = certainty, levels = model$levels)
-}
 
 baseline_of <- function(model) if (is.null(model$baseline)) model else model$baseline
 

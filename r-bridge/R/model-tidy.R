@@ -52,6 +52,35 @@ augment.s4vm <- function(x, data = NULL, newdata = data, new_data = newdata, ...
   as_tibble(rows)
 }
 
+#' Tidy an audit
+#'
+#' @param x A result of [audit()].
+#' @param ... Ignored.
+#' @return A tibble with a row for each figure: its `term`, its `class` if it has one, its
+#'   `estimate`, and the ends `conf.low` and `conf.high` of its 95% interval. The terms are
+#'   `accuracy`, `gain`, `balanced.accuracy` and `balanced.gain`, and then each class's `share`,
+#'   `precision` and `recall`.
+#' @examplesIf requireNamespace("generics", quietly = TRUE) && (interactive() || s4vm_ready())
+#' few <- iris
+#' few$Species[-c(1:5, 51:55, 101:105)] <- NA
+#' model <- s4vm(Species ~ ., data = few)
+#' checked <- transform(audit.rows(model, few, n = 60), label = iris$Species[row])
+#' generics::tidy(audit(model, few, checked))
+#' @exportS3Method generics::tidy
+tidy.s4vm_audit <- function(x, ...) {
+  x <- upgraded_audit(x)
+  overall <- Filter(length, x[c("accuracy", "gain", "balanced.accuracy", "balanced.gain")])
+  of_classes <- list(share = x$shares, precision = x$by.class[1:3], recall = x$by.class[4:6])
+  figures <- lapply(c(overall, of_classes), function(figure) unname(as.matrix(data.frame(figure))))
+  ends <- do.call(rbind, figures)
+  classes <- rownames(x$shares)
+  as_tibble(
+    term = rep(names(figures), vapply(figures, nrow, 1L)),
+    class = factor(c(rep(NA, length(overall)), rep(classes, length(of_classes))), classes),
+    estimate = ends[, 1], conf.low = ends[, 2], conf.high = ends[, 3]
+  )
+}
+
 as_tibble <- function(...) {
   table <- data.frame(..., row.names = NULL, check.names = FALSE)
   structure(table, class = c("tbl_df", "tbl", "data.frame"))

@@ -7,7 +7,16 @@
 \alias{plot.s4vm_audit}
 \title{How right are the inferred labels?}
 \usage{
-audit(model, data, labels, y = NULL, unlabeled = NULL, weights = NULL)
+audit(
+  model,
+  data,
+  labels,
+  y = NULL,
+  unlabeled = NULL,
+  weights = NULL,
+  newdata = NULL,
+  unseen = "error"
+)
 
 audit.rows(
   model,
@@ -16,10 +25,13 @@ audit.rows(
   y = NULL,
   unlabeled = NULL,
   weights = NULL,
-  random.state = NULL
+  random.state = NULL,
+  by.class = FALSE,
+  newdata = NULL,
+  unseen = "error"
 )
 
-accept(x, precision = 0.95)
+accept(x, precision = 0.95, by.class = FALSE)
 
 \method{plot}{s4vm_audit}(x, precision = 0.95, ...)
 }
@@ -35,9 +47,17 @@ labels named by row.}
 
 \item{unlabeled, weights}{As in \code{\link[=s4vm]{s4vm()}}.}
 
-\item{n}{How many rows to draw. With one seed, a larger draw begins with the smaller.}
+\item{newdata}{Another table, to audit \code{predict()} on it. Pass the same one, in the same order,
+to \code{audit.rows()}, \code{audit()} and \code{\link[=label.table]{label.table()}}. Then \code{data} may be left out.}
+
+\item{unseen}{For \code{newdata}, as in \code{\link[=predict.s4vm]{predict.s4vm()}}.}
+
+\item{n}{How many rows to draw. With one seed, a larger draw holds the smaller.}
 
 \item{random.state}{A seed, in place of one drawn from R's generator.}
+
+\item{by.class}{For \code{audit.rows()}, whether to spread the rows evenly over the inferred labels,
+so that a rare one is checked too. For \code{accept()}, whether to vouch for each label apart.}
 
 \item{x}{A result of \code{audit()}.}
 
@@ -47,26 +67,35 @@ labels named by row.}
 }
 \value{
 \code{audit.rows()} gives a data frame with the rows' names, and their positions in \code{row}.
-\code{accept()} gives a flag for each entry of \code{transduction}. \code{audit()} gives a list that prints
-in plain words, and plots the precision of the surest rows against their share. Its figures
-are fractions, each an \code{estimate} with a 95\% interval from \code{low} to \code{high}:
-\item{accuracy}{The share of the inferred labels that is right.}
-\item{gain}{That less the plain SVM's, on the same rows.}
+\code{accept()} gives a flag for each entry of \code{transduction}, or each row of \code{newdata}. \code{audit()}
+gives a list that prints in plain words, and plots the precision of the surest rows against
+their share. Its figures are fractions, each an \code{estimate} with a 95\% interval from \code{low} to
+\code{high}:
+\item{accuracy, balanced.accuracy}{The share of the inferred labels that is right, and the mean
+of the classes' recalls.}
+\item{gain, balanced.gain}{Those less the plain SVM's, on the same rows.}
 \item{shares}{A data frame of each class's true share of the unlabeled rows.}
+\item{by.class}{A data frame of each class's \code{precision} and \code{recall}, with the ends of their
+intervals. An estimate that rests on no row is missing.}
 \item{n.audited, n.blank}{How many rows were answered, and how many were not.}
+\item{is.random}{\code{FALSE} if the rows cannot be a random sample.}
 }
 \description{
 \code{audit.rows()} draws unlabeled rows at random. It does not show the model's labels, which would
 sway the person who answers. \code{audit()} compares their true labels with the model's
-\code{transduction}; rows that were chosen in any other way prove nothing. A true label that the model
-has no class for counts as wrong. Blank answers are counted, and left out of the figures.
+\code{transduction}, or with its predictions for \code{newdata}. Any other random sample will do too; rows
+that cannot be one get a warning, and then nothing is accepted. A true label that the model has
+no class for counts as wrong. Blank answers are counted, and left out of the figures.
 }
 \details{
 \code{accept()} flags the surest rows, as many as the audit can vouch for, and warns if that is none.
 In at most 5\% of random audits is less than \code{precision} of the flagged labels right. That is
-about the flagged rows together, not about each row or each class. It needs \code{precision} and the
-size of the audit to be chosen beforehand, and blanks that are no harder than other rows. An
-audited row counts like any other, but is never flagged if it was found wrong.
+about the flagged rows together or, with \code{by.class}, about those of every label apart. It needs
+these arguments and the size of the audit to be chosen beforehand, and blanks that are no harder
+than other rows. An audited row is never flagged if it was found wrong.
+
+The flags are for the unlabeled rows only. To pick rows of \code{data}, use the column \code{accepted} of
+\code{label.table(model, data, audit = )}, which has an entry for every row.
 }
 \examples{
 few <- iris
@@ -76,6 +105,10 @@ checked <- audit.rows(model, few, n = 80)
 checked$label <- iris$Species[checked$row]
 result <- audit(model, few, checked)
 result
-table(accept(result, precision = 0.8))
 plot(result, precision = 0.8)
+delivered <- label.table(model, few, audit = result, precision = 0.8)
+table(delivered$source, delivered$accepted)
+}
+\seealso{
+\code{\link[=label.table]{label.table()}}, \code{\link[=tidy.s4vm_audit]{tidy.s4vm_audit()}}
 }

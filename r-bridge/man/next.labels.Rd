@@ -3,8 +3,7 @@
 \name{next.labels}
 \alias{next.labels}
 \alias{suspect.labels}
-\alias{label.table}
-\title{Which rows to label, which labels to check, and the labeled table}
+\title{Which rows to label, and which labels to check}
 \usage{
 next.labels(
   model,
@@ -17,8 +16,6 @@ next.labels(
 )
 
 suspect.labels(model, data, n = 5, y = NULL, unlabeled = NULL, weights = NULL)
-
-label.table(model, data, y = NULL, unlabeled = NULL, weights = NULL)
 }
 \arguments{
 \item{model}{A classifier from \code{\link[=s4vm]{s4vm()}}, or a fit of tidymodels, caret or mlr3 that holds one.}
@@ -41,19 +38,13 @@ instead counts the rows of \code{unlabeled} from 1, and names each row's table i
 \item{suggested}{For \code{suspect.labels()}, the class that the other rows suggest.}
 \item{score}{The share of the doubt about the unlabeled rows that the label would remove. For
 \code{suspect.labels()}, positive if the classes differ, and about 1 if the other rows are sure.}
-\item{source}{For \code{label.table()}: \code{"given"}, \code{"inferred"}, or \code{"left out"} for a missing
-predictor.}
-\item{changed, probability}{Whether an inferred label is not the plain SVM's, and how likely it
-is.}
-\item{unfamiliar}{From 0 to 1; larger for rows that are like each other but unlike every labeled
-row.}
 }
 \description{
 \code{next.labels()} chooses a batch of unlabeled rows whose labels would teach the model most, so
 near-duplicates are not asked twice, and wild rows not at all. A group of rows that is unlike
 every labeled one comes first. \code{suspect.labels()} ranks the labeled rows by how strongly the
 other rows suggest another class. Both follow the model's \code{metric} and \code{class.weights}, and give
-the same answer every time. \code{label.table()} has every row in order, with its label.
+the same answer every time.
 }
 \details{
 A model does not hold its rows, so pass them as they were passed to \code{\link[=s4vm]{s4vm()}}, after any \code{subset}.
@@ -65,8 +56,7 @@ few$Species[2] <- "virginica"
 model <- s4vm(Species ~ ., data = few)
 next.labels(model, few, n = 3)
 suspect.labels(model, few, n = 2)
-head(label.table(model, few), 8)
 }
 \seealso{
-\code{\link[=first.labels]{first.labels()}}, \code{\link[=audit]{audit()}}
+\code{\link[=first.labels]{first.labels()}}, \code{\link[=label.table]{label.table()}}, \code{\link[=audit]{audit()}}
 }

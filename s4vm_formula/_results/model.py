@@ -12,10 +12,14 @@ from .._core.messages import require
 from .._core.outcome import Safety
 from .._fitting.fit import Fit
 from .._tables.arguments import read_options
+from .._tables.input.given_rows import WITHOUT_LABEL, Role
 from .._tables.training import Training
 from .advice import tables
-from .advice.audit import Audit
+from .advice.answers import read_answers
+from .advice.audit import Audit, read_audit
 from .advice.importance import Importance, measure_importance
+from .advice.inference import fitted_rows, new_rows, predicted_rows
+from .advice.labeled_rows import LabeledRows
 from .elements import Elements
 from .files.atomic import FilePath
 from .files.libsvm_text import write_model, write_scaling
@@ -142,35 +146,58 @@ class S4VM(Elements):
         self._require_classes("suspect_labels")
         return tables.suspect_labels(self._training, self._fit, n)
 
-    def audit_rows(self, n: int = 200, *, random_state: Any = None) -> pd.DataFrame:
+    def audit_rows(
+        self,
+        n: int = 200,
+        *,
+        random_state: Any = None,
+        by_class: bool = False,
+        newdata: Any = None,
+        unseen: str = "error",
+    ) -> pd.DataFrame:
         """`n` unlabeled rows drawn at random, for `audit`: their index, and positions in `row`.
 
         The model's labels are not shown, as they would sway the person who answers.
-        """
-        self._require_classes("audit_rows")
-        seed = read_options({"random_state": random_state}).random_state
-        return tables.audit_rows(self._training, n, seed)
 
-    def audit(self, labels: Any) -> Audit:
+        Args:
+            by_class: Spread the rows evenly over the inferred labels, so that a rare one is
+                checked too.
+            newdata: Draw from this table instead. `unseen` is as in `predict`.
+        """
+        self._require_classes("audit_rows", needs_rows=newdata is None)
+        seed = read_options({"random_state": random_state}).random_state
+        given, labels = self._training.given, self._fit.transduction
+        if newdata is not None:
+            given, labels = predicted_rows(self._training, self._fit, newdata, unseen)
+        return tables.audit_rows(given, labels, n, seed, by_class)
+
+    def audit(self, labels: Any, *, newdata: Any = None, unseen: str = "error") -> Audit:
         """How right `transduction` is, by the true labels of the rows of `audit_rows`.
 
-        Rows that were chosen in any other way prove nothing.
+        Any other random sample will do too. Rows that cannot be one get a warning.
 
         Args:
             labels: A Series with those rows' index, or their table with a column `label`.
+            newdata: The table that the rows were drawn from, to audit `predict` on it instead.
+                `unseen` is as in `predict`.
         """
-        self._require_classes("audit")
-        return tables.audit(self._training, self._fit, labels)
+        rows = self._labeled_rows("audit", newdata, unseen)
+        places, answers = read_answers(labels, rows, self._training.design.variables)
+        return read_audit(rows, places, answers, self._fit.options.metric)
 
-    def label_table(self) -> pd.DataFrame:
+    def label_table(self, newdata: Any = None, *, unseen: str = "error") -> pd.DataFrame:
         """Every row in order, with its `label`, its `source` and its position in `row`.
 
         The source is "given", "inferred", or "left out" for a missing predictor. An inferred label
         may be `changed` from the plain SVM's, and has a `probability`. `unfamiliar`, from 0 to 1,
         is larger for rows that are like each other but unlike every labeled row.
+
+        Args:
+            newdata: Another table, which gets the labels of `predict`; `unseen` is as there. A
+                model saved with `rows=False` leaves `changed` and `unfamiliar` missing, and
+                `probability` too unless it has `predict_proba`.
         """
-        self._require_classes("label_table")
-        return tables.label_table(self._training, self._fit)
+        return self._labeled_rows("label_table", newdata, unseen).table()
 
     def importance(self, data: Any = None) -> Importance:
         """How much the model relies on each variable, found by shuffling it. Print it, or plot it.
@@ -260,8 +287,15 @@ class S4VM(Elements):
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
 
-    def _require_classes(self, member: str) -> None:
-        self._require_rows(member)
+    def _labeled_rows(self, member: str, newdata: Any, unseen: str) -> LabeledRows:
+        self._require_classes(member, needs_rows=newdata is None)
+        if newdata is None:
+            return fitted_rows(self._training, self._fit)
+        return new_rows(self._training, self._fit, newdata, unseen)
+
+    def _require_classes(self, member: str, needs_rows: bool = True) -> None:
+        if needs_rows:
+            self._require_rows(member)
         if not self._fit.options.classifies:
             raise ValueError(f"`{member}` needs classes, and {self.type} has none.")
         self._training.warn_if_edited()
@@ -272,9 +306,11 @@ class S4VM(Elements):
 
     def _for_unlabeled(self, values: Any) -> "pd.Series[Any]":
         """Turns values for the complete unlabeled rows into a Series over all of them."""
-        spread = np.full(len(self._training.unlabeled_index), np.nan)
-        spread[self._training.unlabeled_complete] = values
-        return self._training.response.decode(spread, self._training.unlabeled_index)
+        given = self._training.given
+        spread = np.full(len(given), np.nan)
+        spread[given.having(Role.UNLABELED)] = values
+        keys = given.keys_of(*WITHOUT_LABEL)
+        return self._training.response.decode(spread[given.having(*WITHOUT_LABEL)], keys)
 
 
 def load(path: FilePath) -> S4VM:

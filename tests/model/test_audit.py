@@ -10,7 +10,6 @@ from model_cases import QUICK, blobs, improved_model, keep_labels, moons
 from scipy import stats
 
 from s4vm_formula import load, s4vm
-from s4vm_formula._results.advice.intervals import gain_of, n_accepted
 
 
 @pytest.fixture(scope="module")

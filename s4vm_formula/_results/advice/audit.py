@@ -1,45 +1,29 @@
 """The audit: the true labels of some random rows, against those that the model gave them."""
 
-import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Floats, Ints, Singles
-from ..._core.messages import count, listed, require, warn
-from ..._core.options import is_count
-from ..._tables.input.columns import Column, level_name
+from ..._core.arrays import Flags, Ints
+from ..._core.messages import listed, warn
+from ..._tables.input.columns import Column, level_name, read_column
 from ..._tables.input.misreads import check_classes
-from .intervals import Interval, gain_of, n_accepted, n_more_needed, share_of
+from .audit_report import Report
+from .evidence import Evidence
+from .intervals import Interval
+from .labeled_rows import Audited, Inferred, LabeledRows
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def draw_audit(n_rows: int, n: int, seed: int | None) -> Ints:
-    """Places among the unlabeled rows. With one seed, a larger draw begins with the smaller."""
-    require(is_count(n, 1), "n", "a whole number of at least 1", n)
-    if not n_rows:
-        raise ValueError("`audit_rows` chooses among the unlabeled rows, but there are none.")
-    return np.random.default_rng(seed).permutation(n_rows)[:n]
-
-
-class Inferred(NamedTuple):
-    """For each unlabeled row in the fit: its class, the plain SVM's, and how sure the first is."""
-
-    labels: Ints
-    plain: Ints
-    certainty: Singles
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Audit:
-    """What `S4VM.audit` returns. Figures are fractions of the unlabeled rows that got a label.
+    """What `S4VM.audit` returns. Figures are fractions of the rows that got an inferred label.
 
     Attributes:
         n_audited: The rows that were answered.
@@ -48,45 +32,70 @@ class Audit:
 
     n_audited: int
     n_blank: int
-    _inferred: Inferred
-    _places: Ints
-    _true: Ints
+    _rows: LabeledRows
+    _evidence: Evidence
     _classes: tuple[Any, ...]  # the model's, then those that only the answers have
-    _n_known: int
-    _index: "pd.Index[Any]"  # of all unlabeled rows, of which the `_complete` ones are inferred
-    _complete: Flags
+    _metric: str
 
-    @cached_property
+    @property
+    def is_random(self) -> bool:
+        """False if the rows cannot be a random sample. Then no figure holds for the other rows."""
+        return self._evidence.sign_of_choice is None
+
+    @property
     def accuracy(self) -> Interval:
-        """The share of `transduction` that is right: `estimate`, `low` and `high`."""
-        return share_of(self._is_right.sum(), self.n_audited)
+        """The share of the inferred labels that is right: `estimate`, `low` and `high`."""
+        return self._evidence.accuracy
 
-    @cached_property
-    def gain(self) -> Interval:
-        """`accuracy` less that of the plain SVM on the same rows."""
-        labels, plain, _ = self._inferred
-        changed, ours, theirs = labels != plain, self._is_right, plain[self._places] == self._true
-        return gain_of(ours & ~theirs, theirs & ~ours, changed[self._places], float(changed.mean()))
+    @property
+    def gain(self) -> Interval | None:
+        """`accuracy` less that of the plain SVM, which a model saved with `rows=False` lacks."""
+        return self._evidence.gain
+
+    @property
+    def balanced_accuracy(self) -> Interval:
+        """The mean of the classes' recalls."""
+        return self._evidence.balanced_accuracy
+
+    @property
+    def balanced_gain(self) -> Interval | None:
+        """As `gain`, for `balanced_accuracy`."""
+        return self._evidence.balanced_gain
 
     @cached_property
     def shares(self) -> pd.DataFrame:
         """Each class's true share, also of a class that the model lacks."""
-        sizes = np.bincount(self._true, minlength=len(self._classes))
-        return pd.DataFrame([share_of(size, self.n_audited) for size in sizes], list(self._classes))
+        return pd.DataFrame(self._evidence.shares, list(self._classes))
 
-    def accept(self, precision: float = 0.95) -> "pd.Series[bool]":
+    @cached_property
+    def by_class(self) -> pd.DataFrame:
+        """Each class's `precision` and `recall`, with the ends of their 95% intervals.
+
+        Precision is the share of the rows with that label that are right, and recall the share of
+        the class's true rows that got its label. An estimate that rests on no row is missing.
+        """
+        figures = {"precision": self._evidence.precisions, "recall": self._evidence.recalls}
+        columns = [f"{name}{end}" for name in figures for end in ("", "_low", "_high")]
+        return pd.DataFrame(np.hstack(list(figures.values())), list(self._classes), columns)
+
+    def accept(self, precision: float = 0.95, *, by_class: bool = False) -> "pd.Series[bool]":
         """Flag the surest rows, as many as the audit can vouch for. Warns if that is none.
 
         In at most 5% of random audits is less than `precision` of the flagged labels right. That is
-        about the flagged rows together, not about each row or each class. It needs `precision` and
-        the size of the audit to be chosen beforehand, and blanks that are no harder than other
-        rows. An audited row counts like any other, but is never flagged if it was found wrong.
+        about the flagged rows together or, with `by_class`, about those of every label apart. It
+        needs the arguments and the size of the audit to be chosen beforehand, and blanks that are
+        no harder than other rows. An audited row is never flagged if it was found wrong.
         """
-        flags = np.zeros(len(self._index), dtype=bool)
-        flags[self._complete] = self._accepted(precision)
-        if not flags.any():
-            warn(self._on_accepting(precision))
-        return pd.Series(flags, self._index, name="accept").astype(bool)
+        return self._rows.flags_by_key(self._accepted(precision, by_class)).rename("accept")
+
+    def label_table(self, precision: float = 0.95, *, by_class: bool = False) -> pd.DataFrame:
+        """The table to deliver: the model's `label_table`, with what the audit found.
+
+        An answered row has the auditor's label and the `source` "audited". The column `accepted`
+        marks the labels to rely on: those given, those audited, and those that `accept` flags.
+        """
+        evidence, flags = self._evidence, self._accepted(precision, by_class)
+        return self._rows.table(Audited(evidence.places, evidence.true, self._classes, flags))
 
     def summary(self) -> "Audit":
         """The result itself, which prints in plain words."""
@@ -96,106 +105,56 @@ class Audit:
         """The precision of the surest rows against their share, and what `accept` flags."""
         from ..plots.precision import plot_precision
 
-        return plot_precision(*self._curve(), precision, self._accepted(precision).mean(), ax)
+        accepted = self._evidence.accepted(precision, False).mean()
+        return plot_precision(*self._evidence.ranking.curve(), precision, accepted, ax)
 
     def __repr__(self) -> str:
-        shares = self.shares.to_string(float_format="{:.1%}".format)
-        title = "The true shares of the classes, with 95% intervals:"
-        paragraphs = " ".join(self._findings()), self._on_accepting(0.95), title
-        return "\n\n".join([*(textwrap.fill(text, 88) for text in paragraphs), shares])
+        return str(self._report)
 
     @property
-    def _is_right(self) -> Flags:
-        return np.asarray(self._inferred.labels[self._places] == self._true)
+    def _report(self) -> Report:
+        names, n_known = tuple(map(level_name, self._classes)), len(self._rows.response.levels)
+        is_balanced = self._metric == "balanced_accuracy"
+        return Report(self._evidence, names, n_known, self.n_blank, is_balanced)
 
-    @cached_property
-    def _ranks(self) -> Ints:
-        """Each row's place when the surest come first."""
-        order = np.argsort(-self._inferred.certainty, kind="stable")
-        ranks = np.empty_like(order)
-        ranks[order] = np.arange(len(order))
-        return ranks
-
-    @property
-    def _sample(self) -> tuple[Ints, Flags, int]:
-        ranks = self._ranks[self._places]
-        return np.sort(ranks), ~self._is_right[np.argsort(ranks)], len(self._ranks)
-
-    def _accepted(self, precision: Any) -> Flags:
-        is_share = isinstance(precision, Real) and 0 < float(precision) < 1
-        require(is_share, "precision", "a number between 0 and 1", precision)
-        flags = self._ranks < n_accepted(*self._sample, precision)
-        flags[self._places] &= self._is_right
+    def _accepted(self, precision: float, by_class: bool) -> Flags:
+        flags = self._evidence.accepted(precision, by_class)
+        if not flags.any():
+            warn(self._report.on_accepting_none(precision, by_class))
         return flags
 
-    def _curve(self) -> tuple[Floats, Floats]:
-        ranks, is_wrong, n_rows = self._sample
-        return (ranks + 1) / n_rows, np.cumsum(~is_wrong) / np.arange(1, len(ranks) + 1)
 
-    def _findings(self) -> Iterator[str]:
-        (estimate, low, high), gain = self.accuracy, self.gain
-        yield (
-            f"By an audit of {count(self.n_audited, 'random row')}, {estimate:.1%} of the "
-            f"{len(self._inferred.labels):,} inferred labels are right (95% interval {low:.1%} to "
-            f"{high:.1%})."
-        )
-        points = "{:+.1f} points ({:+.1f} to {:+.1f})".format(*(100 * end for end in gain))
-        verdict = "helped" if gain.low > 0 else "hurt" if gain.high < 0 else "may or may not help"
-        if gain.low == gain.high:
-            yield "They are the plain SVM's labels, so the gain is 0."
-        else:
-            yield f"The gain over the plain SVM is {points}, so the changes {verdict}."
-        if new := [level_name(level) for level in self._classes[self._n_known :]]:
-            rows = count(int(np.sum(self._true >= self._n_known)), "row")
-            yield f"The model has no class {listed(new)}, which makes {rows} wrong."
-        if self.n_blank:
-            worst = self._is_right.sum() / (self.n_audited + self.n_blank)
-            yield (
-                f"Left out: {count(self.n_blank, 'blank answer')}. Counted as wrong, blanks would "
-                f"make the accuracy {worst:.1%}."
-            )
-
-    def _on_accepting(self, precision: float) -> str:
-        aim = f"at a precision of {100 * precision:g}%"
-        if (flags := self._accepted(precision)).any():
-            return f"`accept` flags {count(int(flags.sum()), 'row')} ({flags.mean():.0%}) {aim}."
-        if more := n_more_needed(*self._sample, precision):
-            return (
-                f"No row can be accepted {aim}; about {count(more, 'more audited row')} might do."
-            )
-        return (
-            f"No row can be accepted {aim}, and more audited rows are unlikely to change that. "
-            "Lower `precision`, or label more rows and fit again."
-        )
-
-
-def read_audit(
-    inferred: Inferred,
-    places: Ints,
-    answers: Column,
-    levels: Sequence[Any],
-    index: "pd.Index[Any]",
-    complete: Flags,
+def audit_of_arrays(
+    inferred: Inferred, levels: Sequence[Any], places: Ints, answers: "pd.Series[Any]", metric: str
 ) -> Audit:
-    """`answers` are the true labels of the inferred rows at `places`."""
-    answers, known = answers.as_factor().without_unused_levels(), list(map(level_name, levels))
+    """An audit of labels that were kept, without their model. Its rows are numbered from 0."""
+    column = read_column(answers, "labels", list(map(level_name, levels)))
+    return read_audit(LabeledRows.numbered(inferred, levels), places, column, metric)
+
+
+def read_audit(rows: LabeledRows, places: Ints, answers: Column, metric: str) -> Audit:
+    """`answers` are the true labels, or blanks, of the inferred rows at `places`."""
+    levels, known = rows.response.levels, rows.response.level_names
+    answers = answers.as_factor().without_unused_levels()
     classes = (*levels, *(level for level in answers.levels if level_name(level) not in known))
-    codes = answers.codes_among(list(map(level_name, classes)))
     is_answered = ~answers.missing
-    true, n_blank = codes[is_answered].astype(np.intp), int(np.sum(~is_answered))
+    true = answers.codes_among(list(map(level_name, classes)))[is_answered].astype(np.intp)
     if not len(true):
         raise ValueError("`labels` must hold the true label of a row, but has none.")
     if len(classes) > len(levels):
         _warn_of_misreads(replace(answers, values=true.astype(float), levels=classes), known)
-    places = places[is_answered]
-    return Audit(len(true), n_blank, inferred, places, true, classes, len(levels), index, complete)
+    evidence = Evidence(rows.inferred, places[is_answered], true, len(classes))
+    audit = Audit(len(true), int(np.sum(~is_answered)), rows, evidence, classes, metric)
+    if not audit.is_random:
+        warn(audit._report.on_choice())
+    return audit
 
 
-def _warn_of_misreads(true: Column, known: list[str]) -> None:
-    """Beside the answers, every class of the model is made a common one."""
+def _warn_of_misreads(true: Column, known: tuple[str, ...]) -> None:
+    """Warn of answers that look like misspellings of the `known` classes, or like other codes."""
+    # The check suspects a rare level beside a common one, so every known class is made common.
     values = np.r_[true.values, np.repeat(np.arange(len(known)), len(true.values) + 2)]
-    column = replace(true, values=values, kind="factor")
-    check_classes(column, "labels", declared=True)
+    check_classes(replace(true, values=values, kind="factor"), "labels", declared=True)
     if np.mean(true.values >= len(known)) > 0.5:
         warn(
             f"Most of `labels`, such as {listed(true.level_names[len(known) :], 2)}, are none of "

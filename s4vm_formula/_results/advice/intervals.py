@@ -1,17 +1,17 @@
 """What a random sample of checked rows proves about all rows, with 95% confidence."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
-from ..._core.arrays import Flags, Ints
+from ..._core.arrays import Flags, Floats, Ints
 
 RISK = 0.05
-_STEPS = 40  # the shares of the rows that may be accepted
-_MARGIN = 1.4  # over the fewest rows that could pass, since a sample may hold fewer than its share
-_GROWTH = 1.25  # between the sizes of audit that are tried out
 
 
 class Interval(NamedTuple):
@@ -22,52 +22,131 @@ class Interval(NamedTuple):
     high: float
 
 
-def share_of(found: int, n: int, risk: float = RISK) -> Interval:
-    """Clopper and Pearson's exact interval."""
-    if not n:
-        return Interval(math.nan, 0.0, 1.0)
-    ends = stats.binomtest(int(found), int(n)).proportion_ci(1 - risk)
-    return Interval(float(found / n), float(ends.low), float(ends.high))
+class _Total(NamedTuple):
+    """An uncertain number of rows, as a gamma distribution."""
+
+    mean: float
+    variance: float
+
+    @property
+    def shape(self) -> float:
+        return self.mean**2 / self.variance
+
+    @property
+    def scale(self) -> float:
+        return self.variance / self.mean
 
 
-def gain_of(won: Flags, lost: Flags, is_changed: Flags, share_changed: float) -> Interval:
-    """Only a changed row can be won or lost, and their share of all rows is known."""
-    wins, losses = (share_of(own.sum(), is_changed.sum(), RISK / 2) for own in (won, lost))
-    low, high = share_changed * (wins.low - losses.high), share_changed * (wins.high - losses.low)
-    estimate = float(won.mean() - lost.mean())
-    return Interval(estimate, min(low, estimate) + 0.0, max(high, estimate))
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Rows drawn at random from a table, or `by_class`: at random among the rows of each label.
 
+    A share is hits / (hits + misses), with each sampled row weighted by the rows it stands for.
+    For an upper end, the hits get one more row of the largest weight that a hit could have, and
+    both totals are taken as gamma distributions (Fay and Feuer 1997). With equal weights, that is
+    Clopper and Pearson's exact interval.
 
-def n_accepted(ranks: Ints, is_wrong: Flags, n_rows: int, precision: float) -> int:
-    """How many of the surest rows are proven to have that precision. `ranks` are in order.
-
-    Ever more rows get an exact test. The risk is dealt out beforehand among a few of the steps; one
-    that passes hands its share on to the next, and one that fails loses it (Wiens's fallback
-    procedure). So the chance that any step passes wrongly is at most the whole risk.
+    Attributes:
+        sizes: (n_labels,) How many rows of the table have each label.
+        labels: (n_sampled,) The label of each sampled row.
     """
-    steps = np.unique(-(-np.arange(1, _STEPS + 1) * n_rows // _STEPS))
-    too_many = steps - np.ceil(precision * steps - 1e-9).astype(int) + 1
-    checked = np.searchsorted(ranks, steps)
-    wrong = np.r_[0, is_wrong.cumsum()][checked]
-    p_values = stats.hypergeom.cdf(wrong, steps, too_many, np.minimum(checked, steps))
 
-    could_pass = stats.hypergeom.cdf(0, steps, too_many, len(ranks) * steps // n_rows) <= RISK
-    starts = _MARGIN * steps[could_pass].min(initial=n_rows) * 2.0 ** np.arange(_STEPS)
-    places = np.searchsorted(steps, starts[starts < n_rows] if starts[0] < n_rows else [n_rows])
-    dealt = np.bincount(places, minlength=len(steps)) * RISK / len(places)
+    sizes: Ints
+    labels: Ints
+    by_class: bool
 
-    accepted, risk = 0, 0.0
-    for step, own, p_value in zip(steps, dealt, p_values, strict=True):
-        accepted, risk = (int(step), risk + own) if p_value <= risk + own else (accepted, 0.0)
-    return accepted
+    @cached_property
+    def weights(self) -> Floats:
+        """(n_labels,) How many rows a sampled one stands for; infinite if none was sampled."""
+        n_labels = len(self.sizes)
+        if self.by_class:
+            sizes, counts = self.sizes, np.bincount(self.labels, minlength=n_labels)
+        else:
+            sizes, counts = np.full(n_labels, self.sizes.sum()), np.full(n_labels, len(self.labels))
+        return np.where(counts > 0, sizes / np.maximum(counts, 1), np.inf)
+
+    @property
+    def is_unchecked(self) -> Flags:
+        """(n_labels,) The labels that some rows have, but for which no sampled row stands."""
+        return np.asarray(np.isinf(self.weights) & (self.sizes > 0))
+
+    def within(self, sizes: Ints, is_inside: Flags) -> "Sample":
+        """The sample of a known part of the table, which has `sizes` rows of each label."""
+        return Sample(sizes, self.labels[is_inside], self.by_class)
+
+    def share(self, is_hit: Flags, risk: float = RISK) -> Interval:
+        """The share of the table's rows that are hits."""
+        if not len(self.labels):
+            return Interval(math.nan, 0.0, 1.0)
+        return self.ratio(is_hit, ~is_hit, self.sizes, self.sizes, risk)
+
+    def ratio(
+        self, is_hit: Flags, is_miss: Flags, could_hit: Ints, could_miss: Ints, risk: float = RISK
+    ) -> Interval:
+        """The share of hits among hits and misses, where a row may be neither.
+
+        `could_hit` and `could_miss` count, for each label, the table's rows that could be one.
+        """
+        if not could_hit.any():
+            return Interval(0.0, 0.0, 0.0)
+        if not could_miss.any():
+            return Interval(1.0, 1.0, 1.0)
+        hits, misses = self._total(is_hit), self._total(is_miss)
+        found = hits.mean + misses.mean
+        return Interval(
+            hits.mean / found if found else math.nan,
+            1 - _upper_end(self._generous_total(is_miss, could_miss), hits, risk / 2),
+            _upper_end(self._generous_total(is_hit, could_hit), misses, risk / 2),
+        )
+
+    def p_value(self, is_hit: Flags, share: float) -> float:
+        """The chance of so few hits in the sample, if they were `share` of the table's rows."""
+        hits, misses = self._generous_total(is_hit, self.sizes), self._total(~is_hit)
+        if not misses.mean:
+            return 1.0
+        unscaled = share / hits.scale / (share / hits.scale + (1 - share) / misses.scale)
+        return float(special.betainc(misses.shape, hits.shape, 1 - unscaled))
+
+    def _total(self, flags: Flags) -> _Total:
+        weights = self.weights[self.labels[flags]]
+        return _Total(float(weights.sum()), float(weights @ weights))
+
+    def _generous_total(self, flags: Flags, possible: Ints) -> _Total:
+        """With one more sampled row, and with all rows of a label that was never sampled."""
+        is_sampled = np.isfinite(self.weights)
+        heaviest = float(self.weights[is_sampled & (possible > 0)].max(initial=1))
+        mean, variance = self._total(flags)
+        return _Total(mean + heaviest + int(possible[~is_sampled].sum()), variance + heaviest**2)
 
 
-def n_more_needed(ranks: Ints, is_wrong: Flags, n_rows: int, precision: float) -> int | None:
-    """The further rows with which some would be accepted, if they came out as these did."""
-    size = len(ranks)
-    while size < min(n_rows, 100 * len(ranks)):
-        size = min(math.ceil(_GROWTH * size), n_rows)
-        alike = np.arange(size) * len(ranks) // size
-        if n_accepted(ranks[alike], is_wrong[alike], n_rows, precision):
-            return size - len(ranks)
-    return None
+def _upper_end(hits: _Total, misses: _Total, risk: float) -> float:
+    """A quantile of hits / (hits + misses). At equal scales, that has a beta distribution."""
+    if not misses.mean:
+        return 1.0
+    unscaled = float(special.betaincinv(hits.shape, misses.shape, 1 - risk))
+    return hits.scale * unscaled / (hits.scale * unscaled + misses.scale * (1 - unscaled))
+
+
+def difference(wins: Interval, losses: Interval) -> Interval:
+    """It holds whenever both intervals do."""
+    return Interval(wins.estimate - losses.estimate, wins.low - losses.high, wins.high - losses.low)
+
+
+def mean_over_classes(parts: Sequence[Interval], is_seen: Flags) -> Interval:
+    """The mean of one figure for each class, of which `is_seen` flags those among the answers.
+
+    A class that was not seen gets the others' mean, as far as its own interval allows. It may also
+    have no row at all, and then it would not count, so the interval covers both cases.
+    """
+    estimates, lows, highs = np.array(parts).T
+    of_seen = _mean_of(estimates[is_seen], lows[is_seen], highs[is_seen])
+    guessed = np.where(is_seen, estimates, np.clip(of_seen.estimate, lows, highs))
+    of_all = _mean_of(guessed, lows, highs)
+    return Interval(of_all.estimate, min(of_all.low, of_seen.low), max(of_all.high, of_seen.high))
+
+
+def _mean_of(estimates: Floats, lows: Floats, highs: Floats) -> Interval:
+    """Of independent figures: the distances to the ends add in squares (Zou and Donner 2008)."""
+    mean, n = float(estimates.mean()), len(estimates)
+    below, above = math.hypot(*(estimates - lows)), math.hypot(*(highs - estimates))
+    return Interval(mean, mean - below / n, mean + above / n)

@@ -1,0 +1,94 @@
+# The rows that label.table() and the audit speak of: those of the fit, or those of `newdata`.
+#
+# Either way they are a list of
+#   model, x, y   the model, the rows' matrix, and their given labels
+#   inferred      the positions of the rows that the model labels
+#   is_inferred   a named flag for each row without a given label: whether it is one of those
+# and of functions for what takes time, each with an entry for every inferred row:
+#   labels()      their class codes
+#   infer()       those with their certainty, as new_inferred() makes it
+#   unfamiliar()  their scores
+
+read_labeled <- function(asked, model, data, y, unlabeled, weights, newdata, unseen) {
+  needs_data <- is.null(newdata) || !missing(data)
+  given <- if (needs_data) read_advised(asked, model, data, y, unlabeled, weights)
+  if (is.null(newdata)) return(fitted_rows(given))
+  model <- engine_model(model)
+  require_classes(model, asked)
+  predicted_rows(model, given, newdata, unseen)
+}
+
+fitted_rows <- function(given) {
+  model <- given$model
+  is_inferred <- !is.na(model$transduction)
+  codes_of <- function(fit) as_numeric_codes(fit$transduction[is_inferred])
+  labels <- function() {
+    if (has_fitted_rows(given)) return(codes_of(model))
+    fail(
+      "These are not the rows that the model was fitted to. Pass the same `data`, `unlabeled` and ",
+      "`weights`, after any `subset` and with no label added since. Other rows go in `newdata`."
+    )
+  }
+  infer <- function() {
+    codes <- labels()
+    certainty <- model[["certainty"]][is_inferred]
+    if (is.null(certainty)) certainty <- ask_about("certainty", given, labels = codes)$certainty
+    new_inferred(model, codes, codes_of(baseline_of(model)), certainty)
+  }
+  list(
+    model = model, x = given$problem$x, y = given$problem$y, inferred = given$inferred,
+    is_inferred = is_inferred, labels = labels, infer = infer,
+    unfamiliar = function() ask_about("unfamiliar", given)$score
+  )
+}
+
+# `given` has the rows of the fit, or is NULL.
+predicted_rows <- function(model, given, newdata, unseen) {
+  if (!isTRUE(unseen %in% c("error", "missing", "ignore"))) {
+    fail("`unseen` must be \"error\", \"missing\" or \"ignore\".")
+  }
+  x <- new_matrix(model, newdata, unseen = unseen)
+  refuse_infinite(x)
+  is_inferred <- setNames(is_complete(x), rownames(x))
+  complete <- x[is_inferred, , drop = FALSE]
+  codes_of <- function(fit) as_numeric_codes(predict_matrix(fit, complete))
+  ask <- function(task, ...) ask_about(task, given, new = as_cells(complete), ...)[[1]]
+  infer <- function() {
+    codes <- codes_of(model)
+    plain <- if (has_baseline(model)) codes_of(baseline_of(model))
+    if (model$compprob) {
+      shares <- shares_by_level(predict_matrix(model, complete, probability = TRUE), model$levels)
+      new_inferred(model, codes, plain, shares[cbind(seq_along(codes), codes + 1)])
+    } else if (!is.null(given)) {
+      new_inferred(model, codes, plain, ask("certainty", labels = codes))
+    } else {
+      new_inferred(model, codes, plain, margins_of(model, complete, codes), is_margin = TRUE)
+    }
+  }
+  list(
+    model = model, x = x, y = factor(rep(NA, nrow(x)), model$levels),
+    inferred = unname(which(is_inferred)), is_inferred = is_inferred,
+    labels = function() codes_of(model), infer = infer,
+    unfamiliar = function() if (is.null(given)) NA_real_ else ask("unfamiliar")
+  )
+}
+
+# What Python's audit needs to know of the labels. `plain` has the plain SVM's codes, or is NULL.
+# `certainty` is each label's probability, or else its margin.
+new_inferred <- function(model, labels, plain, certainty, is_margin = FALSE) {
+  list(
+    labels = labels, plain = plain, certainty = certainty, is.margin = is_margin,
+    levels = model$levels, metric = model$settings$metric
+  )
+}
+
+# A model that Python saved with `rows=False` has lost the plain SVM.
+has_baseline <- function(model) !isTRUE(grepl("rows=False", model$safety$reason, fixed = TRUE))
+
+# For each row, the decision value for its label against the closest rival.
+margins_of <- function(model, x, codes) {
+  values <- attr(predict_matrix(model, x, decision.values = TRUE), "decision.values")
+  pairs <- utils::combn(model$labels - 1, 2)
+  side <- outer(codes, pairs[1, ], "==") - outer(codes, pairs[2, ], "==")
+  do.call(pmin, unname(as.data.frame(replace(side * values, side == 0, Inf))))
+}

@@ -1,0 +1,167 @@
+"""An audit in plain words."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..._core.messages import count, listed, quoted
+from .evidence import Evidence
+from .intervals import Interval
+
+_WIDTH = 88
+_USUAL_PRECISION = 0.95
+_MISSED = 0.5  # the recall below which a class is named
+_MOST_NAMED = 5
+_TOO_GOOD = 10  # errors that the probabilities promise, where an audit found none
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """The print of an audit, and the sentences that its warnings share with it."""
+
+    evidence: Evidence
+    names: tuple[str, ...]  # of the model's `n_known` classes, then of those only the answers have
+    n_known: int
+    n_blank: int
+    is_balanced: bool  # whether the model's metric is balanced accuracy
+
+    def __str__(self) -> str:
+        paragraphs = [
+            self.on_choice(),
+            " ".join([*self._on_accuracy(), *self._on_gain(), *self._on_answers()]),
+            " ".join(self._on_missed_classes()),
+            self._on_accepting(),
+            "Each class's true share, precision and recall, with 95% intervals:",
+        ]
+        filled = (textwrap.fill(text, _WIDTH) for text in paragraphs if text)
+        return "\n\n".join([*filled, self._table()])
+
+    def on_choice(self) -> str:
+        """The caution for a sample that is not random; empty for any other."""
+        if not (sign := self.evidence.sign_of_choice):
+            return ""
+        return (
+            f"The audited rows are not random: {sign}. Their figures say nothing of the other "
+            "rows, and no row can be accepted. Draw the rows with `audit_rows`, and answer all of "
+            "them."
+        )
+
+    def on_accepting_none(self, precision: float, by_class: bool) -> str:
+        return self.on_choice() or (
+            f"No row can be accepted {_aim(precision)}{self._remedy(precision, by_class)}"
+        )
+
+    def _on_accuracy(self) -> Iterator[str]:
+        evidence = self.evidence
+        n_audited, (estimate, low, high) = len(evidence.places), evidence.accuracy
+        if evidence.sign_of_choice:
+            yield f"Of these {count(n_audited, 'row')}, {evidence.is_right.mean():.1%} are right."
+            return
+        weighted = ", weighted by label" if evidence.sample.by_class else ""
+        yield (
+            f"By an audit of {count(n_audited, 'random row')}{weighted}, {estimate:.1%} of the "
+            f"{len(evidence.inferred.labels):,} inferred labels are right (95% interval {low:.1%} "
+            f"to {high:.1%})."
+        )
+        if unchecked := np.flatnonzero(evidence.sample.is_unchecked).tolist():
+            names = listed([self.names[code] for code in unchecked])
+            yield f"No row labeled {names} was checked, so the estimate leaves those out."
+        if self.is_balanced:
+            yield f"Their balanced accuracy is {_percent(evidence.balanced_accuracy)}."
+
+    def _on_gain(self) -> Iterator[str]:
+        evidence = self.evidence
+        if evidence.is_changed is None or evidence.sign_of_choice:
+            return
+        gain = evidence.balanced_gain if self.is_balanced else evidence.gain
+        if gain is None or not evidence.is_changed.any():
+            yield "They are the plain SVM's labels, so the gain is 0."
+            return
+        metric = " in balanced accuracy" if self.is_balanced else ""
+        points = "{:+.1f} points ({:+.1f} to {:+.1f})".format(*(100 * end for end in gain))
+        verdict = "helped" if gain.low > 0 else "hurt" if gain.high < 0 else "may or may not help"
+        yield f"The gain{metric} over the plain SVM is {points}, so the changes {verdict}."
+
+    def _on_answers(self) -> Iterator[str]:
+        evidence, inferred = self.evidence, self.evidence.inferred
+        if new := self.names[self.n_known :]:
+            rows = count(int(np.sum(evidence.true >= self.n_known)), "row")
+            yield f"The model has no class {listed(new)}, which makes {rows} wrong."
+        if self.n_blank:
+            n_audited = len(evidence.places)
+            worst = evidence.accuracy.estimate * n_audited / (n_audited + self.n_blank)
+            yield (
+                f"Left out: {count(self.n_blank, 'blank answer')}. Counted as wrong, blanks would "
+                f"make the accuracy {'about ' * evidence.sample.by_class}{worst:.1%}."
+            )
+        promised = np.sum(1 - inferred.certainty[evidence.places]) if inferred.is_probability else 0
+        if evidence.is_right.all() and promised >= _TOO_GOOD:
+            yield (
+                f"No label was found wrong, where the model expected about {promised:.0f}: make "
+                "sure that the answers are not the model's own labels."
+            )
+
+    def _on_missed_classes(self) -> Iterator[str]:
+        evidence, names = self.evidence, self.names[: self.n_known]
+        sizes, recalls = evidence.sample.sizes, evidence.recalls
+        if never := [name for code, name in enumerate(names) if not sizes[code]]:
+            yield f"The model misses {listed(never)}: no row got such a label."
+        if evidence.sign_of_choice:
+            return
+        missed = [c for c in range(self.n_known) if sizes[c] and recalls[c].estimate < _MISSED]
+        missed.sort(key=lambda code: recalls[code].high)
+        for code in missed[:_MOST_NAMED]:
+            verb = "misses" if recalls[code].high < _MISSED else "may miss"
+            yield (
+                f"The model {verb} most rows of {quoted(names[code])}: it finds "
+                f"{_percent(recalls[code])}."
+            )
+        if others := [names[code] for code in missed[_MOST_NAMED:]]:
+            yield f"It may also miss most rows of {listed(others)}."
+
+    def _on_accepting(self) -> str:
+        evidence, aim = self.evidence, _aim(_USUAL_PRECISION)
+        if evidence.sign_of_choice:
+            return ""
+        call, flags = "`accept`", evidence.accepted(_USUAL_PRECISION, by_class=False)
+        if not flags.any():
+            call, flags = "`accept` by class", evidence.accepted(_USUAL_PRECISION, by_class=True)
+        if not flags.any():
+            return f"The audit vouches for no row {aim}{self._remedy(_USUAL_PRECISION, False)}"
+        offer = f"{call} flags {count(int(flags.sum()), 'row')} ({flags.mean():.0%}) {aim}."
+        unflagged = np.setdiff1d(evidence.inferred.labels, evidence.inferred.labels[flags])
+        if len(unflagged):
+            offer += f" None of them is labeled {listed([self.names[c] for c in unflagged])}."
+        return offer
+
+    def _remedy(self, precision: float, by_class: bool) -> str:
+        """The end of a sentence which says that no row is accepted."""
+        if more := self.evidence.ranking.n_more_needed(precision, by_class):
+            return f"; about {count(more, 'more audited row')} might do."
+        return (
+            ", and more audited rows are unlikely to change that. Lower `precision`, or label more "
+            "rows and fit again."
+        )
+
+    def _table(self) -> str:
+        evidence = self.evidence
+        figures = {
+            "share": evidence.shares,
+            "precision": evidence.precisions,
+            "recall": evidence.recalls,
+        }
+        cells = {heading: list(map(_percent, column)) for heading, column in figures.items()}
+        return pd.DataFrame(cells, list(self.names)).to_string()
+
+
+def _aim(precision: float) -> str:
+    return f"at a precision of {100 * precision:g}%"
+
+
+def _percent(figure: Interval) -> str:
+    if np.isnan(figure.estimate):
+        return "unknown"
+    return "{:.1%} ({:.1%} to {:.1%})".format(*figure)

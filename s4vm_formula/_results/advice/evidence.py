@@ -1,0 +1,159 @@
+"""The figures of an audit, from arrays. Every figure is about the rows that got a label."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..._core.arrays import Flags, Ints
+from ..._core.messages import require
+from .acceptance import Ranking
+from .intervals import RISK, Interval, Sample, difference, mean_over_classes
+from .labeled_rows import Inferred
+from .sampling import is_drawn_by_class, sign_of_choice
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The inferred labels, and the true ones of some rows.
+
+    Attributes:
+        places: (n_audited,) The answered rows, as positions among the inferred ones.
+        true: (n_audited,) Their true class codes.
+        n_classes: The model's classes, and any that only the answers have.
+    """
+
+    inferred: Inferred
+    places: Ints
+    true: Ints
+    n_classes: int
+
+    @cached_property
+    def sample(self) -> Sample:
+        sizes, labels = self._sizes(slice(None)), self.inferred.labels[self.places]
+        by_class = is_drawn_by_class(sizes, np.bincount(labels, minlength=self.n_classes))
+        return Sample(sizes, labels, by_class)
+
+    @cached_property
+    def sign_of_choice(self) -> str | None:
+        return sign_of_choice(self.inferred.labels, self.inferred.certainty, self.places)
+
+    @cached_property
+    def is_right(self) -> Flags:
+        return np.asarray(self.sample.labels == self.true)
+
+    @cached_property
+    def is_seen(self) -> Flags:
+        """For each class, whether an answer has it."""
+        return np.bincount(self.true, minlength=self.n_classes) > 0
+
+    @cached_property
+    def accuracy(self) -> Interval:
+        return self.sample.share(self.is_right)
+
+    @cached_property
+    def shares(self) -> list[Interval]:
+        return [self.sample.share(self.true == code) for code in range(self.n_classes)]
+
+    @cached_property
+    def precisions(self) -> list[Interval]:
+        """For each class, the share of the rows with that label that are right."""
+        found = []
+        for code in range(self.n_classes):
+            is_inside = self.sample.labels == code
+            part = self.sample.within(self._only(code, self.sample.sizes), is_inside)
+            found.append(part.share(self.is_right[is_inside]))
+        return found
+
+    @cached_property
+    def recalls(self) -> list[Interval]:
+        """For each class, the share of its true rows that got its label."""
+        sizes = self.sample.sizes
+        return [
+            self._share_of_class(code, self.is_right, self._only(code, sizes))
+            for code in range(self.n_classes)
+        ]
+
+    @cached_property
+    def balanced_accuracy(self) -> Interval:
+        return mean_over_classes(self.recalls, self.is_seen)
+
+    @cached_property
+    def is_changed(self) -> Flags | None:
+        """For each inferred row, whether its label is not the plain SVM's."""
+        labels, plain = self.inferred.labels, self.inferred.plain
+        return None if plain is None else np.asarray(labels != plain)
+
+    @cached_property
+    def gain(self) -> Interval | None:
+        """Only a changed row can be won or lost, and their share of all rows is known."""
+        if (is_changed := self.is_changed) is None:
+            return None
+        bound, is_inside = float(is_changed.mean()), is_changed[self.places]
+        if not is_inside.any():
+            return Interval(0.0, 0.0 - bound, bound)
+        changed = self.sample.within(self._sizes(is_changed), is_inside)
+        wins, losses = (changed.share(flags[is_inside], RISK / 2) for flags in self._won_and_lost)
+        return Interval(*(bound * end for end in difference(wins, losses)))
+
+    @cached_property
+    def balanced_gain(self) -> Interval | None:
+        """A class gains the rows changed to it rightly, and loses those changed from it wrongly."""
+        if (is_changed := self.is_changed) is None:
+            return None
+        changed_to, (is_won, is_lost) = self._sizes(is_changed), self._won_and_lost
+        gains = []
+        for code in range(self.n_classes):
+            changed_from = self._sizes(is_changed & (self.inferred.plain == code))
+            wins = self._share_of_class(code, is_won, self._only(code, changed_to))
+            gains.append(difference(wins, self._share_of_class(code, is_lost, changed_from)))
+        return mean_over_classes(gains, self.is_seen)
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        labels = np.empty_like(self.inferred.labels)
+        labels[self._ranks] = self.inferred.labels
+        ranks = self._ranks[self.places]
+        order = np.argsort(ranks)
+        return Ranking(labels, ranks[order], ~self.is_right[order], self.sample.by_class)
+
+    def accepted(self, precision: Any, by_class: Any) -> Flags:
+        """For each inferred row, whether the audit vouches for its label."""
+        is_share = isinstance(precision, Real) and 0 < float(precision) < 1
+        require(is_share, "precision", "a number between 0 and 1", precision)
+        require(isinstance(by_class, bool | np.bool_), "by_class", "a truth value", by_class)
+        if self.sign_of_choice:
+            return np.zeros(len(self._ranks), dtype=bool)
+        accepted = self.ranking.accepted_by_class if by_class else self.ranking.accepted
+        flags = accepted(precision)[self._ranks]
+        flags[self.places] &= self.is_right
+        return flags
+
+    @cached_property
+    def _ranks(self) -> Ints:
+        """Each row's place when the surest come first."""
+        order = np.argsort(-self.inferred.certainty, kind="stable")
+        ranks = np.empty_like(order)
+        ranks[order] = np.arange(len(order))
+        return ranks
+
+    @property
+    def _won_and_lost(self) -> tuple[Flags, Flags]:
+        """The audited rows that only the model has right, and those that only the plain SVM has."""
+        assert self.inferred.plain is not None
+        was_right = self.inferred.plain[self.places] == self.true
+        return self.is_right & ~was_right, was_right & ~self.is_right
+
+    def _share_of_class(self, code: int, is_hit: Flags, could_hit: Ints) -> Interval:
+        """The share of hits among the rows whose true class is `code`."""
+        is_member, could_miss = self.true == code, self.sample.sizes - could_hit
+        return self.sample.ratio(is_member & is_hit, is_member & ~is_hit, could_hit, could_miss)
+
+    def _sizes(self, rows: Flags | slice) -> Ints:
+        """How many of these inferred rows have each label."""
+        return np.bincount(self.inferred.labels[rows], minlength=self.n_classes)
+
+    def _only(self, code: int, sizes: Ints) -> Ints:
+        return np.where(np.arange(self.n_classes) == code, sizes, 0)

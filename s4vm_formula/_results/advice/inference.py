@@ -1,0 +1,118 @@
+"""A model's labels for the rows of its fit, or for those of another table."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..._core.arrays import NO_ROWS, Floats, Ints, Matrix
+from ..._core.blocks import in_blocks
+from ..._core.options import Options
+from ..._core.svm.machine import class_pairs
+from ..._fitting.advice import certainty_of
+from ..._fitting.fit import Fit
+from ..._fitting.rows.dataset import Dataset
+from ..._tables.input.given_rows import GivenRows, roles_of
+from ..._tables.training import Training
+from .labeled_rows import Inferred, LabeledRows
+from .unfamiliar import Familiarity
+
+
+def fitted_rows(training: Training, fit: Fit) -> LabeledRows:
+    """The rows of the fit, with its transduction."""
+    dataset, certainty = training.rows, fit.certainty
+    if not len(fit.transduction):
+        certainty = np.empty(0, dtype=np.float32)
+    elif certainty is None:
+        certainty = certainty_of(dataset, fit.options, fit.transduction)
+    inferred = Inferred(fit.transduction, fit.baseline.transduction, certainty)
+    unfamiliar = cache(lambda: Familiarity.of(dataset, fit).scores())
+    return LabeledRows(training.given, dataset.y, training.response, inferred, unfamiliar)
+
+
+def new_rows(training: Training, fit: Fit, newdata: Any, unseen: str) -> LabeledRows:
+    """The rows of `newdata`, with the labels of `predict`. A response among them is not read."""
+    given, x = _encoded(training, newdata, unseen)
+    y, response = np.full(x.shape[0], np.nan), training.response
+    if not len(y):
+        nothing = Inferred(NO_ROWS, NO_ROWS, np.empty(0, dtype=np.float32))
+        return LabeledRows(given, y, response, nothing)
+
+    labels = fit.predict(x).astype(np.intp)
+    plain = fit.baseline.predict(x).astype(np.intp) if training.has_all_rows else None
+    joined = beside_labeled(training.rows, x) if training.has_all_rows else None
+    if fit.surrogate is not None or fit.calibration is not None:
+        probabilities = fit.probabilities(x, len(response.levels))
+        inferred = Inferred(labels, plain, probabilities[np.arange(len(y)), labels].astype("f4"))
+    elif joined is not None:
+        inferred = Inferred(labels, plain, certainty_of(joined, fit.options, labels))
+    else:
+        inferred = Inferred(labels, plain, _margins(fit, x, labels).astype("f4"), False)
+    rows = LabeledRows(given, y, response, inferred)
+    if joined is None:
+        return rows
+    return replace(rows, unfamiliar=cache(lambda: unfamiliar_scores(joined, fit.options)))
+
+
+def predicted_rows(
+    training: Training, fit: Fit, newdata: Any, unseen: str
+) -> tuple[GivenRows, Ints]:
+    """The record of `new_rows` and their labels alone, which takes only a pass of `predict`."""
+    codes, index = training.design.apply(fit.predict, newdata, unseen)
+    return _record(index, codes), codes[~np.isnan(codes)].astype(np.intp)
+
+
+def unfamiliar_scores(dataset: Dataset, options: Options) -> Floats:
+    """For each unlabeled row of a dataset that no fit has scaled."""
+    return Familiarity(dataset, dataset.scaled(options.scale)[1]).scores()
+
+
+def _encoded(training: Training, newdata: Any, unseen: str) -> tuple[GivenRows, Matrix]:
+    """The record of all rows, and the matrix of those that `predict` would answer."""
+    parts: list[Matrix] = []
+
+    def keep(block: Matrix) -> Floats:
+        parts.append(block)
+        return np.zeros(block.shape[0])
+
+    answered, index = training.design.apply(keep, newdata, unseen)
+    return _record(index, answered), _stacked(parts)
+
+
+def _record(index: Any, answers: Floats) -> GivenRows:
+    """Every row is unlabeled, and one whose answer is NaN is left out."""
+    roles = roles_of(np.ones(len(index), dtype=bool), complete=~np.isnan(answers))
+    return GivenRows(index, np.arange(len(index)), roles)
+
+
+def _stacked(parts: list[Matrix]) -> Matrix:
+    """Sparse if the first part is."""
+    if sparse.issparse(parts[0]):
+        return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+    dense = [part.toarray() if sparse.issparse(part) else part for part in parts]
+    return dense[0] if len(dense) == 1 else np.vstack(dense)
+
+
+def beside_labeled(dataset: Dataset, x: Matrix) -> Dataset:
+    """The labeled rows of the fit, and then the rows `x` as unlabeled ones."""
+    labeled = dataset.take(dataset.labeled)
+
+    def padded(values: Floats | None) -> Any:
+        return None if values is None else np.r_[values, np.full(x.shape[0], np.nan)]
+
+    y, weights, groups = map(padded, (labeled.y, labeled.weights, labeled.groups))
+    return replace(labeled, x=_stacked([labeled.x, x]), y=y, weights=weights, groups=groups)
+
+
+def _margins(fit: Fit, x: Matrix, labels: Ints) -> Floats:
+    """For each row, the decision value for its label against the closest rival."""
+    first, second = fit.svm.labels[class_pairs(len(fit.svm.labels))].T
+
+    def of_block(block: slice) -> Floats:
+        values, label = fit.decision_values(x[block]), labels[block, None]
+        in_favour = np.select([label == first, label == second], [values, -values], np.inf)
+        return np.asarray(in_favour.min(axis=1))
+
+    return np.asarray(in_blocks(of_block, len(labels), len(first)))
