@@ -22,7 +22,7 @@
 #' \item{score}{The share of the doubt about the unlabeled rows that the label would remove. For
 #'   `suspect.labels()`, positive if the classes differ, and about 1 if the other rows are sure.}
 #' @seealso [first.labels()], [label.table()], [audit()]
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' few <- iris
 #' few$Species[-c(1:5, 51:55, 101:105)] <- NA
 #' few$Species[2] <- "virginica"
@@ -132,7 +132,7 @@ label.table <- function(model, data, y = NULL, unlabeled = NULL, weights = NULL,
 #' @return A data frame with the rows' own names and their positions in `row`, that of the largest
 #'   cluster first.
 #' @seealso [next.labels()], [audit()]
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' first.labels(~ ., iris[1:4], n = 6)
 #' @export first.labels
 first.labels <- function(x, data = NULL, n = 20, scale = TRUE, na.action = na.omit,

@@ -42,7 +42,7 @@
 #' \item{n.audited, n.blank}{How many rows were answered, and how many were not.}
 #' \item{is.random}{`FALSE` if the rows cannot be a random sample.}
 #' @seealso [label.table()], [tidy.s4vm_audit()]
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' few <- iris
 #' few$Species[-c(1:5, 51:55, 101:105)] <- NA
 #' model <- s4vm(Species ~ ., data = few)

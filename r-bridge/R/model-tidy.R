@@ -12,7 +12,7 @@
 #'   `n.changed` of them against the plain SVM. A model without classes has one row.}
 #' \item{glance}{One row: the settings, the fields of `safety`, and the result of `cross`.}
 #' \item{augment}{The rows with `.pred_class` or `.pred`, and any probabilities as `.pred_<class>`.}
-#' @examplesIf requireNamespace("generics", quietly = TRUE)
+#' @examplesIf requireNamespace("generics", quietly = TRUE) && (interactive() || s4vm_ready())
 #' generics::glance(s4vm(Species ~ ., iris, cross = 3))
 #' @exportS3Method generics::tidy
 tidy.s4vm <- function(x, ...) {

@@ -98,6 +98,7 @@ The flags are for the unlabeled rows only. To pick rows of \code{data}, use the 
 \code{label.table(model, data, audit = )}, which has an entry for every row.
 }
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 few <- iris
 few$Species[-c(1:5, 51:55, 101:105)] <- NA
 model <- s4vm(Species ~ ., data = few)
@@ -108,6 +109,7 @@ result
 plot(result, precision = 0.8)
 delivered <- label.table(model, few, audit = result, precision = 0.8)
 table(delivered$source, delivered$accepted)
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 \code{\link[=label.table]{label.table()}}, \code{\link[=tidy.s4vm_audit]{tidy.s4vm_audit()}}

@@ -32,7 +32,9 @@ cluster first.
 When no row has a label yet, chooses one row from the middle of each of \code{n} clusters.
 }
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 first.labels(~ ., iris[1:4], n = 6)
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 \code{\link[=next.labels]{next.labels()}}, \code{\link[=audit]{audit()}}

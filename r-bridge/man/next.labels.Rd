@@ -50,12 +50,14 @@ the same answer every time.
 A model does not hold its rows, so pass them as they were passed to \code{\link[=s4vm]{s4vm()}}, after any \code{subset}.
 }
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 few <- iris
 few$Species[-c(1:5, 51:55, 101:105)] <- NA
 few$Species[2] <- "virginica"
 model <- s4vm(Species ~ ., data = few)
 next.labels(model, few, n = 3)
 suspect.labels(model, few, n = 2)
+\dontshow{\}) # examplesIf}
 }
 \seealso{
 \code{\link[=first.labels]{first.labels()}}, \code{\link[=label.table]{label.table()}}, \code{\link[=audit]{audit()}}

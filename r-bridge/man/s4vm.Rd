@@ -161,6 +161,6 @@ Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 \emph{Proceedings of the 28th International Conference on Machine Learning}.
 }
 \seealso{
-\code{\link[=predict.s4vm]{predict.s4vm()}}, \code{\link[=plot.s4vm]{plot.s4vm()}}, \code{\link[=tune.s4vm]{tune.s4vm()}}, \code{\link[generics:evaluate]{evaluate()}}, \code{\link[=next.labels]{next.labels()}},
-\code{\link[ranger:importance]{importance()}}, \code{\link[=install_s4vm]{install_s4vm()}}
+\code{\link[=predict.s4vm]{predict.s4vm()}}, \code{\link[=plot.s4vm]{plot.s4vm()}}, \code{\link[=tune.s4vm]{tune.s4vm()}}, \code{\link[=evaluate]{evaluate()}}, \code{\link[=next.labels]{next.labels()}},
+\code{\link[=importance]{importance()}}, \code{\link[=install_s4vm]{install_s4vm()}}
 }

@@ -32,7 +32,7 @@ Methods for \code{tidy()}, \code{glance()} and \code{augment()}, which \pkg{gene
 \pkg{tidymodels} export.
 }
 \examples{
-\dontshow{if (requireNamespace("generics", quietly = TRUE)) withAutoprint(\{ # examplesIf}
+\dontshow{if (requireNamespace("generics", quietly = TRUE) && (interactive() || s4vm_ready())) withAutoprint(\{ # examplesIf}
 generics::glance(s4vm(Species ~ ., iris, cross = 3))
 \dontshow{\}) # examplesIf}
 }

@@ -19,6 +19,7 @@ from .advice.answers import read_answers
 from .advice.audit import Audit, read_audit
 from .advice.importance import Importance, measure_importance
 from .advice.inference import fitted_rows, new_rows, predicted_rows
+from .advice.keywords import keywords
 from .advice.labeled_rows import LabeledRows
 from .elements import Elements
 from .files.atomic import FilePath
@@ -181,7 +182,7 @@ class S4VM(Elements):
             newdata: The table that the rows were drawn from, to audit `predict` on it instead.
                 `unseen` is as in `predict`.
         """
-        rows = self._labeled_rows("audit", newdata, unseen)
+        rows = self._rows_with_labels("audit", newdata, unseen)
         places, answers = read_answers(labels, rows, self._training.design.variables)
         return read_audit(rows, places, answers, self._fit.options.metric)
 
@@ -197,7 +198,15 @@ class S4VM(Elements):
                 model saved with `rows=False` leaves `changed` and `unfamiliar` missing, and
                 `probability` too unless it has `predict_proba`.
         """
-        return self._labeled_rows("label_table", newdata, unseen).table()
+        return self._rows_with_labels("label_table", newdata, unseen).table()
+
+    def keywords(self, n: int = 10) -> pd.DataFrame:
+        """For each class, a column of the `n` words that mark its rows, best first.
+
+        The rows count with their given or inferred labels. The model must have a text.
+        """
+        self._require_classes("keywords")
+        return keywords(self._training, self._fit, n)
 
     def importance(self, data: Any = None) -> Importance:
         """How much the model relies on each variable, found by shuffling it. Print it, or plot it.
@@ -258,7 +267,7 @@ class S4VM(Elements):
 
         With `rows=False` it predicts as before, but has nothing that needs all rows, such as
         `transduction`. That is no way to keep rows private: its support vectors are training rows,
-        often most of them, and it has every level of each factor.
+        often most of them, and it has every level of each factor and the words of each text.
         """
         require(isinstance(rows, bool | np.bool_), "rows", "True or False", rows)
         self._training.warn_if_edited()
@@ -287,7 +296,7 @@ class S4VM(Elements):
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
 
-    def _labeled_rows(self, member: str, newdata: Any, unseen: str) -> LabeledRows:
+    def _rows_with_labels(self, member: str, newdata: Any, unseen: str) -> LabeledRows:
         self._require_classes(member, needs_rows=newdata is None)
         if newdata is None:
             return fitted_rows(self._training, self._fit)
@@ -313,8 +322,13 @@ class S4VM(Elements):
         return self._training.response.decode(spread[given.having(*WITHOUT_LABEL)], keys)
 
 
-def load(path: FilePath) -> S4VM:
+def load(path: FilePath, *, text_model: Any = None) -> S4VM:
     """Open a model written by `S4VM.save`. No code in the file is run.
+
+    Args:
+        path: The file.
+        text_model: The sentence model of the fit, if it was a function or is not on this machine.
+            The file alone never starts a download.
 
     Raises:
         ValueError: If the file is damaged, of another kind, or in a newer format.
@@ -325,4 +339,4 @@ def load(path: FilePath) -> S4VM:
         >>> load("glass.s4vm").levels
         [1, 2, 3, 5, 6, 7]
     """
-    return S4VM(*load_parts(path))
+    return S4VM(*load_parts(path, text_model))

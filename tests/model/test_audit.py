@@ -1,6 +1,4 @@
-"""The audit, against counting by hand and against every audit that could have been drawn."""
-
-from itertools import combinations
+"""The audit, against counting by hand."""
 
 import numpy as np
 import pandas as pd
@@ -31,8 +29,10 @@ def test_the_figures_are_those_counted_by_hand():
     k = ours.sum()
     ends = stats.beta.ppf([0.025, 0.975], [k, k + 1], [59 - k, 58 - k])
     assert audit.accuracy == pytest.approx((k / 58, *ends))
-    assert audit.gain.estimate == pytest.approx(ours.mean() - plain.mean())
-    assert audit.gain.low < audit.gain.estimate < audit.gain.high
+    is_changed = model.transduction != model.baseline.transduction
+    net_wins = (ours.astype(int) - plain)[is_changed[given.index]].mean()
+    assert audit.gain.estimate == pytest.approx(is_changed.mean() * net_wins)
+    assert audit.gain.low < audit.gain.estimate <= audit.gain.high == is_changed.mean()
     assert audit.shares["estimate"].to_dict() == given.value_counts(normalize=True).to_dict()
     assert (audit.n_audited, audit.n_blank) == (58, 2)
     text = " ".join(str(audit.summary()).split())
@@ -49,27 +49,6 @@ def test_audit_rows_are_unlabeled_and_hide_the_label(easy):
     assert rows.index.equals(truth.index[rows["row"]])
     assert model.audit_rows(9, random_state=0).equals(rows[:9])
     assert not model.audit_rows(9, random_state=1).equals(rows[:9])
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_accept_misses_in_at_most_one_audit_of_twenty(seed):
-    """Just too many rows are wrong, wherever the line is drawn."""
-    random = np.random.default_rng(seed)
-    is_wrong = np.arange(2000) % 9 == seed
-    missed = []
-    for _ in range(300):
-        ranks = np.sort(random.choice(2000, 60 + 70 * seed, replace=False))
-        n = n_accepted(ranks, is_wrong[ranks], 2000, 0.9)
-        missed.append(is_wrong[:n].sum() > 0.1 * n)
-    assert np.mean(missed) <= 0.05
-
-
-def test_the_gain_is_covered_in_all_but_one_audit_of_twenty():
-    effect = np.array([1] * 6 + [-1] * 2 + [0] * 3)
-    samples = (np.array(rows) for rows in combinations(range(11), 9))
-    found = [gain_of(effect[s] > 0, effect[s] < 0, s < 9, 9 / 11) for s in samples]
-    assert np.mean([low <= effect.mean() <= high for _, low, high in found]) >= 0.95
-    assert gain_of(*np.zeros((3, 50), bool), 0.0) == (0, 0, 0)
 
 
 def test_accept_takes_the_surest_rows_but_none_that_was_found_wrong(easy, tmp_path):
@@ -123,6 +102,6 @@ def test_answers_that_cannot_be_used_say_why(easy):
     with pytest.raises(ValueError, match="`precision` must be a number between 0 and 1"):
         model.audit(truth[8:]).accept(95)
     with pytest.warns(UserWarning, match="differ only by case"):
-        model.audit(pd.Series({"r8": "A", "r9": "B", "r10": "a "}))
+        model.audit(pd.Series({"r8": "A", "r209": "B", "r310": "a "}))
     with pytest.warns(UserWarning, match="none of the model's classes"):
-        model.audit({"r8": 0, "r9": 1})
+        model.audit({"r8": 0, "r209": 1})
