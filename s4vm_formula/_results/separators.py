@@ -24,20 +24,22 @@ class Separators:
 
     Attributes:
         objective: Each one's objective: lower is a wider, emptier margin.
-        weight: The duals of the linear program, which sum to 1: who limits the gain.
+        weight: Each one's share of 1. With the committee, which is the default, a separator is a
+            member's labeling, and this is how much the left-out labels trust that member. With the
+            published search, these are the duals of the linear program: who limits the gain.
     """
 
     def __init__(
         self,
-        found: outcome.Labelings,
+        labelings: outcome.Labelings,
         fit: Fit,
         level_names: tuple[str, ...],
         as_series: "Callable[[Ints], pd.Series[Any]]",
     ) -> None:
-        self._codes, self._fit = found.labels, fit
+        self._codes, self._fit = labelings.labels, fit
         self._level_names, self._as_series = level_names, as_series
-        self.objective = pd.Series(found.objective, name="objective", copy=True)
-        self.weight = pd.Series(found.weight, name="weight", copy=True)
+        self.objective = pd.Series(labelings.objective, name="objective", copy=True)
+        self.weight = pd.Series(labelings.weight, name="weight", copy=True)
 
     def __len__(self) -> int:
         return int(self._codes.shape[1])
@@ -48,7 +50,7 @@ class Separators:
 
     @cached_property
     def labels(self) -> pd.DataFrame:
-        """Unlabeled rows by separators."""
+        """The class of each unlabeled row (rows) under each separator (columns)."""
         columns = [self._as_series(codes) for codes in self._codes.T]
         return pd.DataFrame(dict(enumerate(c.array for c in columns)), index=columns[0].index)
 
@@ -73,8 +75,8 @@ class Separators:
             raise ValueError(
                 f"`prior` must be {count(len(self), 'weight')}, none negative and not all zero."
             )
-        plain, options = self._fit.baseline.transduction, self._fit.options
-        gain = Gain(plain, self._codes, options.risk_aversion, options.is_balanced)
+        baseline, options = self._fit.baseline.transduction, self._fit.options
+        gain = Gain(baseline, self._codes, options.risk_aversion, options.is_balanced)
         return self._as_series(gain.best_on_average(weights))
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Matrix, Singles
+from ..blocks import blocks
 from ..options import Options
 from ..partition import RowPartition
 from ..scaled_rows import ScaledRows
 from ..svm.kernels import Kernel
 from ..svm.machine import Svm, class_pairs, vote
-from ..svm.s3vm import Problem, Solution
+from ..svm.s3vm import Problem, Solution, objective
 from ..tuned import (
     LARGE_COLUMN_VARIANCE,
     LEAST_TOTAL_LABELED_COST,
@@ -92,6 +93,12 @@ class SearchSpace:
         labels = np.concatenate([self.known, unlabeled], dtype=np.int32)
         interruptibly(lambda: fit_labels(problem, solution, labels))
         return solution
+
+    def objective(self, unlabeled: Ints) -> float:
+        """Eq. 1 for this labeling, a block of pairs at a time: a `Solution` of all may be huge."""
+        pairs = self.problem.pairs
+        parts = (self.problem._replace(pairs=pairs[run]) for run in blocks(len(pairs), self.n_rows))
+        return sum(objective(self.solve(unlabeled, part)) for part in parts)
 
     def decision_values(self, solution: Solution) -> Floats:
         """(sampled rows, pairs of classes)."""

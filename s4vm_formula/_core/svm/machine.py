@@ -1,5 +1,6 @@
 """One fitted SVM, in libsvm's layout, and its predictions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
@@ -7,9 +8,11 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Matrix
 from ..blocks import blocks
-from .kernels import Kernel
+from .kernels import Kernel, offsets
+from .unbeaten import NOT_FOUND, UnbeatenSearch
 
 _MANY_PAIRS = 8192  # with more, a block that is cut for speed would take too much memory
+_CLASSES_FOR_SHORT_CUT = 64  # it changes the time, and never the answer
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,24 +104,67 @@ class Svm:
     def decision_values(self, x: Matrix) -> Floats:
         """(rows, pairs). A positive value votes for the pair's first class."""
         values = np.empty((x.shape[0], len(self.rho)))
-        for rows in self._blocks(x):
+        for rows in self._blocks_of_values(x.shape[0]):
             values[rows] = self._decide(x[rows])
         return values
 
     def classify(self, x: Matrix) -> Ints:
         """Each row's class code."""
-        classes = np.empty(x.shape[0], dtype=np.intp)
-        for rows in self._blocks(x):
-            classes[rows] = vote(self._decide(x[rows]), len(self.labels))
-        return self.labels[classes]
+        return self.labels[self.winners(x)]
 
-    def _blocks(self, x: Matrix) -> list[slice]:
+    def winners(self, x: Matrix) -> Ints:
+        """Each row's class, as a position in `labels`."""
+        classes = np.full(x.shape[0], NOT_FOUND, dtype=np.intp)
+        # Hyperplanes that are fewer than the support vectors are quicker than the kernel.
+        if self._unbeaten and not (self._uses_hyperplanes and len(self.rho) < len(self.coefs)):
+            for rows in self.row_blocks(len(classes)):
+                with np.errstate(over="ignore", invalid="ignore"):  # `_decide` reports it
+                    kernel = self.kernel.between(x[rows], self.support_vectors)
+                    classes[rows] = self._unbeaten.find(kernel)
+        return self._with_votes(classes, lambda rows: self._decide(x[rows]))
+
+    def winners_by_kernel(self, kernel: Floats) -> Ints:
+        """The `winners` of rows with this `kernel`, (rows, support vectors)."""
+        classes = self._unbeaten.find(kernel) if self._unbeaten else np.full(len(kernel), NOT_FOUND)
+        return self._with_votes(classes, lambda rows: self.weigh(kernel[rows]) - self.rho)
+
+    def row_blocks(self, n_rows: int) -> list[slice]:
+        """Runs of rows whose kernel with the support vectors fits the processor's cache."""
+        return blocks(n_rows, len(self.coefs), cached=True)
+
+    def _blocks_of_values(self, n_rows: int) -> list[slice]:
         width = max(len(self.coefs), len(self.rho))
-        return blocks(x.shape[0], width, cached=len(self.rho) <= _MANY_PAIRS)
+        return blocks(n_rows, width, cached=len(self.rho) <= _MANY_PAIRS)
+
+    def _with_votes(self, classes: Ints, values_of: Callable[[Ints | slice], Floats]) -> Ints:
+        """`classes`, with the vote of all pairs for each row that is `NOT_FOUND`."""
+        open_rows = np.flatnonzero(classes == NOT_FOUND)
+        for block in self._blocks_of_values(len(open_rows)) if len(open_rows) else ():
+            rows = block if len(open_rows) == len(classes) else open_rows[block]  # saves a copy
+            classes[rows] = vote(values_of(rows), len(self.labels))
+        return classes
+
+    @cached_property
+    def _unbeaten(self) -> UnbeatenSearch | None:
+        """None where the full vote is as quick."""
+        if len(self.labels) < _CLASSES_FOR_SHORT_CUT or not len(self.coefs):
+            return None
+        return UnbeatenSearch(self.coefs, self.rho, self.n_per_class)
+
+    @cached_property
+    def _uses_hyperplanes(self) -> bool:
+        if not len(self.coefs):
+            return True
+        if self.kernel.name != "linear":
+            return False
+        # For wide rows in many classes they would take gigabytes. But only they keep the digits
+        # of a column that lies far from 0.
+        are_huge = len(self.rho) > _MANY_PAIRS and self.support_vectors.shape[1] > len(self.coefs)
+        return not are_huge or bool(offsets(self.support_vectors).any())
 
     def _decide(self, x: Matrix) -> Floats:
         with np.errstate(over="ignore", invalid="ignore"):
-            if self.kernel.name == "linear" or not len(self.coefs):
+            if self._uses_hyperplanes:
                 sums = np.asarray(x @ self.hyperplanes)
             else:
                 sums = self.weigh(self.kernel.between(x, self.support_vectors))

@@ -1,4 +1,7 @@
-"""Permutation importance: how much worse a model does when one variable is shuffled."""
+"""Permutation importance: how much worse a model does when one variable is shuffled.
+
+It is from Breiman, "Random Forests" (Machine Learning, 2001), section 10.
+"""
 
 import textwrap
 from collections.abc import Callable, Sequence
@@ -57,7 +60,7 @@ class Shuffles:
 
     rows: Ints
     true: Floats
-    orders: Ints  # variables by repeats by rows
+    orders: Ints  # (variables, repeats, rows): permutations of the positions in `rows`
 
     @classmethod
     def draw(cls, true: Floats, n_variables: int) -> "Shuffles":
@@ -77,25 +80,25 @@ def score_shuffles(
     shuffler: Shuffler,
     shuffles: Shuffles,
     variables: Sequence[str],
-    own_columns: Sequence[Ints | None],
+    exclusive_columns: Sequence[Ints | None],
     recoded: Callable[[int], Floats],
     options: Options,
 ) -> Importance:
-    """R calls this too.
+    """Each variable's rise in error over its shuffles. R calls this too.
 
-    A variable whose columns are all its own is shuffled in the matrix. For any other, `recoded`
-    gives a row of predictions for each order, with NaN where the formula then has no value.
+    A variable that shares none of its columns with another is shuffled in the matrix, all of its
+    `exclusive_columns` together. For any other, `recoded` gives the predictions, (repeats, rows),
+    with NaN where the formula then has no value.
     """
     predicted, has_labels = shuffler.predicted, not np.isnan(shuffles.true).any()
     true = shuffles.true if has_labels else predicted
     measure, unit = options.measure, 1 if options.regresses else 100
 
     def errors_of(j: int) -> list[float]:
-        columns = own_columns[j]
+        columns = exclusive_columns[j]
         answers = recoded(j) if columns is None else shuffler.predict(columns, shuffles.orders[j])
-        return [
-            error(measure, true, own) for own in np.where(np.isfinite(answers), answers, predicted)
-        ]
+        answers = np.where(np.isfinite(answers), answers, predicted)
+        return [error(measure, true, repeat) for repeat in answers]
 
     with start_workers(options.n_jobs, options.progress) as workers:
         errors = workers.map(errors_of, range(len(variables)), "Importance")
@@ -109,7 +112,9 @@ def score_shuffles(
 
 
 def measure_importance(training: Training, fit: Fit, data: Any) -> Importance:
-    design, (x, variables, true) = training.design, _rows(training, data)
+    """On the rows of `data`, or without it on the training rows."""
+    design = training.design
+    x, variables, true = _rows_to_shuffle(training, data)
     shuffles = Shuffles.draw(true, len(design.variables))
     table = pd.DataFrame() if variables is None else variables.iloc[shuffles.rows]
 
@@ -121,11 +126,11 @@ def measure_importance(training: Training, fit: Fit, data: Any) -> Importance:
             answer[encoded.complete] = fit.predict(encoded.x)
         return answers
 
-    shuffler, columns = Shuffler(fit, x[shuffles.rows]), _own_columns(design)
+    shuffler, columns = Shuffler(fit, x[shuffles.rows]), _exclusive_columns(design)
     return score_shuffles(shuffler, shuffles, design.variables, columns, recoded, fit.options)
 
 
-def _own_columns(design: Design) -> list[Ints | None]:
+def _exclusive_columns(design: Design) -> list[Ints | None]:
     """Each variable's columns in the matrix; None if it shares one, as in `a:b` or `log(a - b)`."""
     if (coding := design.coding) is None:
         return list(np.arange(len(design.variables))[:, None])
@@ -136,10 +141,10 @@ def _own_columns(design: Design) -> list[Ints | None]:
         sharing |= names if len(names) > 1 else set()
         for name in names:
             found[name].append(columns)
-    return [None if name in sharing else np.concatenate(own) for name, own in found.items()]
+    return [None if name in sharing else np.concatenate(runs) for name, runs in found.items()]
 
 
-def _rows(training: Training, data: Any) -> tuple[Matrix, pd.DataFrame | None, Floats]:
+def _rows_to_shuffle(training: Training, data: Any) -> tuple[Matrix, pd.DataFrame | None, Floats]:
     """The matrix, its variables unless they are the matrix's columns, and any labels."""
     design = training.design
     if data is None:
