@@ -154,7 +154,7 @@ advice_table <- function(problem, rows, ...) {
     caution("The row name ", quoted(shared[1]), " is not unique. Find the rows by `row` instead.")
   }
   columns <- Filter(Negate(is.null), lapply(list(row = rows, ...), unname))
-  data.frame(columns, row.names = make.unique(names[rows]))
+  data.frame(columns, row.names = make.unique(as.character(names[rows])))
 }
 
 # The `model` and the `problem` of its rows, of which some are `complete`, and of those `inferred`.

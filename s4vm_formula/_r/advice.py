@@ -16,9 +16,9 @@ from .._results.advice.first import first_rows
 from .._results.advice.importance import Shuffles, score_shuffles
 from .._results.advice.inference import beside_labeled, unfamiliar_scores
 from .._results.advice.labeled_rows import Inferred
+from .._results.advice.next_batch import rows_to_ask
 from .._results.advice.sampling import draw_audit
 from .._results.advice.shuffling import Shuffler
-from .._results.advice.unfamiliar import rows_to_ask
 from .._tables.input.columns import level_name
 from .importing import read_svm
 from .values import RList, as_python, read_dataset, read_matrix, read_options

@@ -12,8 +12,8 @@ from ..._fitting.fit import Fit
 from ..._tables.input.given_rows import IN_X, GivenRows, Role
 from ..._tables.training import Training
 from .labeled_rows import shown, warn_if_shared
+from .next_batch import rows_to_ask
 from .sampling import draw_audit
-from .unfamiliar import rows_to_ask
 
 
 def table_of(training: Training, rows: Ints, **columns: Any) -> pd.DataFrame:

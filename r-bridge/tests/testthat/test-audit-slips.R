@@ -1,0 +1,130 @@
+# Slips that once made the audit certify wrong labels, and the audit of each class and of new rows.
+
+customers <- function(seed, n, gap = 2) {
+  withr::local_seed(seed)
+  is_rare <- runif(n) < 0.14
+  x <- matrix(rnorm(5 * n), n, dimnames = list(NULL, letters[1:5]))
+  x[, 1:2] <- x[, 1:2] + gap * is_rare
+  data.frame(x, kind = factor(ifelse(is_rare, "yes", "no")))
+}
+hide_from <- function(rows, n_kept = 80) transform(rows, kind = replace(kind, -seq_len(n_kept), NA))
+in_words <- function(result) gsub("\\s+", " ", result$report)
+
+truth <- customers(1, 2000)$kind
+few <- hide_from(customers(1, 2000))
+model <- quick_s4vm(kind ~ ., few)
+inferred <- subset(label.table(model, few), source == "inferred")
+answers_for <- function(rows) data.frame(row = rows, label = truth[rows])
+audit_of <- function(n, seed = 1, ...) {
+  audit(model, few, answers_for(audit.rows(model, few, n, random.state = seed, ...)$row))
+}
+
+test_that("a table of advice is refused while one of its columns marks it", {
+  asked <- next.labels(model, few, 60)
+  slips <- list(transform(asked, answer = truth[row]), transform(asked, label = truth[row]))
+  for (slip in c(slips, list(asked[-1], cbind(asked[1:2], from = "data")))) {
+    expect_error(audit(model, few, slip), "is a table of next.labels")
+  }
+  expect_error(audit(model, few, suspect.labels(model, few)), "is a table of suspect.labels")
+  for (mark in c("source", "changed", "probability", "unfamiliar")) {
+    expect_error(audit(model, few, inferred[c("row", "label", mark)]), "is a table of label.table")
+  }
+  checked <- answers_for(audit.rows(model, few, 50, random.state = 1)$row)
+  expect_equal(audit(model, few, cbind(checked, source = "Kim", from = "Oslo")), audit_of(50))
+})
+
+test_that("chosen rows are called not random, and accept nothing", {
+  surest <- inferred$row[order(-inferred$probability)[1:100]]
+  for (rows in list(next.labels(model, few, 30)$row, surest, inferred$row[1:100])) {
+    expect_warning(result <- audit(model, few, answers_for(rows)), "not random.*`audit.rows`")
+    expect_false(result$is.random)
+    expect_output(print(result), "^The audited rows are not random")
+    expect_warning(flags <- accept(result, 0.5), "no row can be accepted")
+    expect_false(any(flags))
+  }
+  sampled <- withr::with_seed(1, sample(inferred$row, 100))
+  expect_true(any(accept(audit(model, few, answers_for(sampled)), 0.7)))
+})
+
+test_that("the gain lies within the share of changed labels", {
+  bound <- mean(inferred$changed)
+  expect_gt(bound, 0)
+  gains <- sapply(1:15, function(seed) unlist(audit_of(30, seed)$gain))
+  expect_lte(max(abs(gains)), bound + 1e-12)
+})
+
+test_that("the verdict is in the model's metric", {
+  rows <- customers(2, 2000, gap = 1.2)
+  balanced <- quick_s4vm(kind ~ ., hide_from(rows), metric = "balanced_accuracy")
+  true <- rows$kind[-(1:80)]
+  won <- (balanced$transduction == true) - (balanced$baseline$transduction == true)
+  gain <- mean(tapply(won, true, mean))
+  expect_lt(gain * mean(won), 0)
+  result <- audit(balanced, hide_from(rows), data.frame(row = 81:2000, label = true))
+  expect_equal(c(result$gain$estimate, result$balanced.gain$estimate), c(mean(won), gain))
+  expect_match(in_words(result), sprintf("accuracy over the plain SVM is \\%+.1f", 100 * gain))
+  expect_match(in_words(result), if (gain > 0) "changes helped" else "changes hurt")
+})
+
+test_that("the delivered table has the auditor's answers, and a flag for every row", {
+  checked <- answers_for(audit.rows(model, few, 200, random.state = 1)$row)
+  checked$label <- replace(paste(checked$label), 1:3, c(NA, "", "moved away"))
+  result <- audit(model, few, checked)
+  answered <- checked[-(1:2), ]
+  before <- label.table(model, few)
+  table <- label.table(model, few, audit = result, precision = 0.88)
+  expect_gt(sum(paste(before$label[answered$row]) != answered$label), 3)
+  expect_equal(paste(table$label[answered$row]), answered$label)
+  expect_setequal(which(table$source == "audited"), answered$row)
+  expect_equal(paste(table$label[-answered$row]), paste(before$label[-answered$row]))
+  expect_equal(paste(table$source[checked$row[1:2]]), c("inferred", "inferred"))
+  flags <- accept(result, 0.88)
+  expect_true(any(flags))
+  expect_setequal(rownames(few[table$accepted, ]), c(1:80, answered$row, names(which(flags))))
+
+  other <- quick_s4vm(kind ~ a, few)
+  expect_error(label.table(other, few, audit = result), "`audit` is of other labels")
+  expect_error(label.table(model, few, precision = 0.9), "need an `audit`")
+})
+
+test_that("a draw by class is even, and each class's precision is that of binom.test()", {
+  rows <- audit.rows(model, few, 200, random.state = 1, by.class = TRUE)$row
+  labels <- model$transduction[paste(rows)]
+  expect_equal(as.vector(table(labels)), c(100, 100))
+  result <- audit(model, few, setNames(truth[rows], rows))
+  is_right <- labels == truth[rows]
+  test <- binom.test(sum(is_right[labels == "yes"]), 100)
+  expect_equal(unname(unlist(result$by.class["yes", 1:3])), unname(c(test$estimate, test$conf.int)))
+  weights <- table(model$transduction)[labels]
+  expect_equal(result$accuracy$estimate, weighted.mean(is_right, as.vector(weights)))
+  flags <- accept(result, 0.75, by.class = TRUE)
+  precisions <- tapply((inferred$label == truth[inferred$row])[flags], inferred$label[flags], mean)
+  expect_gte(min(precisions), 0.75)
+
+  tidied <- generics::tidy(result)
+  expect_named(tidied, c("term", "class", "estimate", "conf.low", "conf.high"))
+  expect_equal(tidied$conf.low[tidied$term == "accuracy"], result$accuracy$low)
+  recall <- tidied[tidied$term == "recall" & tidied$class %in% "yes", 3:5]
+  expect_equal(unlist(recall), unlist(result$by.class["yes", 4:6]), ignore_attr = TRUE)
+})
+
+test_that("new rows get predict()'s labels and an audit, with or without the rows of the fit", {
+  new <- customers(3, 600)
+  new$a[4] <- NA
+  predicted <- unname(predict(model, new))
+  table <- label.table(model, few, newdata = new)
+  expect_equal(table$label, predicted)
+  expect_equal(table$changed[-4], (predicted != unname(predict(model$baseline, new)))[-4])
+  expect_equal(which(is.na(table$probability + table$unfamiliar)), 4)
+  expect_equal(label.table(model, newdata = new)[1:4], table[1:4])
+  expect_equal(label.table(model, newdata = new[0, ]), table[0, ], ignore_attr = "row.names")
+  expect_error(label.table(model, new[1:5]), "go in `newdata`")
+
+  checked <- audit.rows(model, newdata = new, n = 200, random.state = 1)
+  checked$label <- new$kind[checked$row]
+  result <- audit(model, labels = checked, newdata = new)
+  expect_equal(result$accuracy$estimate, mean(predicted[checked$row] == checked$label))
+  delivered <- label.table(model, newdata = new, audit = result, precision = 0.85)
+  expect_gt(mean(delivered$accepted), 0.6)
+  expect_gte(mean((delivered$label == new$kind)[delivered$accepted]), 0.85)
+})
