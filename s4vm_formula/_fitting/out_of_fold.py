@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from .._core.arrays import Floats, Ints, Matrix
+from .._core.arrays import Ints
 from .._core.options import Options
-from .._core.svm.machine import class_pairs
+from .answers import Answers as Answers
 from .fit import Fit
 from .parallel import jobs_per_task
 from .resampling.folds import Fold, draw_folds, most_folds
@@ -17,55 +16,6 @@ from .scoring.calibration import Calibration
 from .scoring.cross import CrossValidation, HeldOut
 
 _CALIBRATION_FOLDS = 5
-
-
-class Answers(NamedTuple):
-    """For rows that a fit did not see. `values` has a column for each pair of its `labels`."""
-
-    predicted: Floats
-    values: Floats
-    labels: Ints
-    shares: Floats | None = None  # the committee's probabilities, by class code
-
-    @classmethod
-    def of(cls, model: Fit, x: Matrix) -> "Answers":
-        return cls(model.predict(x), model.decision_values(x), model.svm.labels)
-
-    @classmethod
-    def constant(cls, code: float, n_rows: int) -> "Answers":
-        return cls(np.full(n_rows, code), np.empty((n_rows, 0)), np.array([code]))
-
-    def leveled(self, whole: "Answers") -> "Answers":
-        """Without the last rows, and shifted so that on those it agrees on average with `whole`."""
-        n_rows = len(self.values) - len(whole.values)
-        shift = (whole.values_among(self.labels) - self.values[n_rows:]).mean(axis=0)
-        shares = None if self.shares is None else self.shares[:n_rows]
-        return Answers(self.predicted[:n_rows], self.values[:n_rows] + shift, self.labels, shares)
-
-    def probabilities(self, calibration: Calibration, labels: Ints, n_levels: int) -> Floats:
-        """By class code: the committee's, or by the `calibration` of a fit with these `labels`."""
-        if self.shares is not None:
-            return self.shares
-        shares = np.zeros((len(self.values), n_levels))
-        shares[:, labels] = calibration.probabilities(
-            self.values_among(labels, np.inf), len(labels)
-        )
-        return shares
-
-    def values_among(self, labels: Ints, certain: float = np.nan) -> Floats:
-        """A fold may meet the `labels` in another order, or lack some.
-
-        A class that it has beats one that it lacks by `certain`.
-        """
-        own = {(a, b): i for i, (a, b) in enumerate(self.labels[class_pairs(len(self.labels))])}
-        values = np.empty((len(self.values), len(class_pairs(len(labels)))))
-        for pair, (a, b) in enumerate(labels[class_pairs(len(labels))]):
-            if (a, b) in own or (b, a) in own:
-                sign, column = (1, own[a, b]) if (a, b) in own else (-1, own[b, a])
-                values[:, pair] = sign * self.values[:, column]
-            else:
-                values[:, pair] = certain if a in self.labels else -certain
-        return values
 
 
 def plan_folds(dataset: Dataset, options: Options) -> list[Fold]:
@@ -90,19 +40,19 @@ def add_out_of_fold(
     """The fit with the cross-validation and the calibration that its options ask for."""
     rows, options = [fold.held_out for fold in folds], fit.options
 
-    def completed(own: Fit, said: Sequence[Answers], calibration: Calibration | None = None) -> Fit:
+    def completed(model: Fit, folds: Sequence[Answers], known: Calibration | None = None) -> Fit:
         if options.probability:
-            own = replace(own, calibration=calibration or _calibrate(own, dataset, rows, said))
-        return (
-            replace(own, cross=_cross_validate(own, dataset, rows, said)) if options.cross else own
-        )
+            model = replace(model, calibration=known or _calibrate(model, dataset, rows, folds))
+        if options.cross:
+            model = replace(model, cross=_cross_validate(model, dataset, rows, folds))
+        return model
 
     by_model, by_baseline = zip(*answers, strict=True)
-    plain = completed(fit.baseline, by_baseline)
+    baseline = completed(fit.baseline, by_baseline)
     if fit.plain is None:
-        return plain
-    shared = plain.calibration if fit.svm is plain.svm else None
-    return replace(completed(fit, by_model, shared), plain=plain)
+        return baseline
+    shared = baseline.calibration if fit.predicts_by_svm and fit.svm is baseline.svm else None
+    return replace(completed(fit, by_model, shared), plain=baseline)
 
 
 def _cross_validate(
@@ -112,15 +62,14 @@ def _cross_validate(
     predicted, labels = [answers.predicted for answers in folds], model.svm.labels
     order, probabilities = np.argsort(np.concatenate(rows)), None
     if model.calibration and options.classifies:
-        shares = [
-            own.probabilities(model.calibration, labels, len(dataset.level_names)) for own in folds
-        ]
+        n_levels = len(dataset.level_names)
+        shares = [fold.probabilities(model.calibration, labels, n_levels) for fold in folds]
         probabilities = np.vstack(shares)[order]
     numbers = np.repeat(np.arange(len(rows)), list(map(len, rows)))
     held_out = HeldOut(
         dataset.labeled, numbers[order], np.concatenate(predicted)[order], probabilities
     )
-    figures = CrossValidation.of(options.measure, [dataset.y[own] for own in rows], predicted)
+    figures = CrossValidation.of(options.measure, [dataset.y[fold] for fold in rows], predicted)
     return replace(figures, held_out=held_out)
 
 
@@ -133,11 +82,16 @@ def _calibrate(
         return Calibration.of_residuals((true - predicted) / fit.y_scaling.spread)
     labels = fit.baseline.svm.labels
     classes = (true[:, None] == labels).argmax(axis=1)
-    values = np.vstack([answers.values_among(labels) for answers in folds])
+    values = np.vstack(
+        [
+            answers.values_of_true_class(dataset.y[held_out], labels)
+            for held_out, answers in zip(rows, folds, strict=True)
+        ]
+    )
     sizes = np.bincount(classes).astype(float) if shifts_odds(dataset, fit.options) else None
     if prior := fit.options.class_prior:
         sizes = np.array([prior[dataset.level_names[code]] for code in labels])
-    return Calibration.of_classes(values, classes, len(labels), sizes)
+    return Calibration.of_classes(values, classes, sizes)
 
 
 def shifts_odds(dataset: Dataset, options: Options) -> bool:

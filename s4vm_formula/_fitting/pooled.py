@@ -7,7 +7,7 @@ import numpy as np
 from .._core.arrays import Floats
 from .._core.messages import Fix, Message
 from .._core.options import Options
-from .out_of_fold import Answers
+from .answers import Answers
 from .resampling.folds import Split
 from .rows.dataset import Dataset
 from .scoring.scores import POOLED, error
@@ -22,12 +22,26 @@ def check_measure(measure: object, options: Options, truths: Sequence[Floats]) -
 
 def pooled_error(measure: str, truths: Sequence[Floats], answers: Sequence[Answers]) -> float:
     """The error of all scored rows together. Both lists have an entry for each split."""
-    true = np.concatenate(truths)
+    return _error_of(measure, _scored(measure, truths, answers))
+
+
+def _scored(
+    measure: str, truths: Sequence[Floats], answers: Sequence[Answers]
+) -> list[tuple[Floats, Floats]]:
+    """For each split, the `true` and the `predicted` that `error` takes for this `measure`."""
+    splits = zip(truths, answers, strict=True)
     if measure != "auc":
-        return error(measure, true, np.concatenate([split.predicted for split in answers]))
-    classes = np.unique(true).astype(np.intp)
-    values = np.vstack([split.values_among(classes, np.inf) for split in answers])
-    return error(measure, true, values)
+        return [(true, answer.predicted) for true, answer in splits]
+    classes = np.unique(np.concatenate(truths))
+    return [
+        (classes.searchsorted(true), answer.values_of_true_class(true, classes, np.inf))
+        for true, answer in splits
+    ]
+
+
+def _error_of(measure: str, splits: list[tuple[Floats, Floats]]) -> float:
+    truths, predictions = zip(*splits, strict=True)
+    return error(measure, np.concatenate(truths), np.concatenate(predictions))
 
 
 def split_errors(measure: str, truths: list[Floats], answers: list[Answers]) -> Floats:
@@ -35,16 +49,11 @@ def split_errors(measure: str, truths: list[Floats], answers: list[Answers]) -> 
 
     The parts are the jackknife's pseudo-values: for a simple mean, they are the splits' errors.
     """
-    if measure not in POOLED:
-        splits = zip(truths, answers, strict=True)
-        return np.array([pooled_error(measure, [true], [answer]) for true, answer in splits])
-    whole, n = pooled_error(measure, truths, answers), len(truths)
-    if n == 1:
-        return np.array([whole])
-    others = [
-        pooled_error(measure, truths[:i] + truths[i + 1 :], answers[:i] + answers[i + 1 :])
-        for i in range(n)
-    ]
+    splits = _scored(measure, truths, answers)
+    if measure not in POOLED or len(splits) == 1:
+        return np.array([_error_of(measure, [split]) for split in splits])
+    whole, n = _error_of(measure, splits), len(splits)
+    others = [_error_of(measure, splits[:i] + splits[i + 1 :]) for i in range(n)]
     return np.asarray(whole + (n - 1) * (whole - np.array(others)))
 
 

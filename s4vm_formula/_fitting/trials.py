@@ -11,8 +11,8 @@ import numpy as np
 
 from .._core.arrays import Matrix
 from .._core.options import Options
+from .answers import Answers
 from .arrays import answer_held_out
-from .out_of_fold import Answers
 from .parallel import jobs_per_task, run_tasks
 from .resampling.folds import Split, rows_outside, with_feasible_nu
 from .rows.dataset import Dataset

@@ -10,7 +10,8 @@ import numpy as np
 
 from .._core.arrays import Floats
 from .._core.messages import warn
-from .._fitting.out_of_fold import Answers, plan_folds
+from .._fitting.answers import Answers
+from .._fitting.out_of_fold import plan_folds
 from .._fitting.pooled import check_measure, constant_answers, no_skill, pooled_error, split_errors
 from .._fitting.resampling.control import TuneControl
 from .._fitting.resampling.splits import describe_splits, draw_splits, splits_of

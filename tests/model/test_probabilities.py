@@ -65,7 +65,7 @@ def test_the_true_slope_is_recovered(slope):
     random = np.random.default_rng(0)
     values = random.normal(size=(5000, 1)) * 2 / slope
     classes = (random.random(5000) > expit(slope * values[:, 0])).astype(int)
-    assert Calibration.of_classes(values, classes, 2).probA[0] == pytest.approx(-slope, rel=0.08)
+    assert Calibration.of_classes(values, classes).probA[0] == pytest.approx(-slope, rel=0.08)
 
 
 def test_memorized_noise_gets_no_confidence():

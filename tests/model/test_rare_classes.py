@@ -102,7 +102,7 @@ def test_the_true_slope_and_intercept_are_recovered():
     random = np.random.default_rng(0)
     values = random.normal(size=(20000, 1))
     classes = (random.random(20000) > 1 / (1 + np.exp(-3 * values[:, 0] + 2))).astype(int)
-    found = Calibration.of_classes(values, classes, 2, np.bincount(classes))
+    found = Calibration.of_classes(values, classes, np.bincount(classes))
     assert (*found.probA, *found.probB) == pytest.approx((-3, 2), rel=0.05)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Floats
-from ..._fitting.out_of_fold import Answers
+from ..._fitting.answers import Answers
 from ..._fitting.pooled import pooled_error, split_errors
 from ..._fitting.resampling.control import TuneControl
 from ..._fitting.scoring.scores import POOLED

@@ -1,11 +1,11 @@
 """How good predictions are. Every report and every choice among settings asks here."""
 
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from ..._core.arrays import Floats
-from ..._core.svm.machine import class_pairs
 
 POOLED = ("balanced_accuracy", "f1", "auc")  # these need every class, which a fold may lack
 
@@ -13,7 +13,7 @@ POOLED = ("balanced_accuracy", "f1", "auc")  # these need every class, which a f
 def error(measure: str, true: Any, predicted: Any, weights: Floats | None = None) -> float:
     """Lower is better: the mean "squared" error, or 1 less the "accuracy" or one of `POOLED`.
 
-    For "auc", `predicted` has the decision values of each pair of the classes in `true`, sorted.
+    For "auc", `predicted` has a row's decision values in the `pairs_of` its class, `true`.
     Only the two accuracies read `weights`.
     """
     if measure == "squared":
@@ -57,11 +57,14 @@ def _f1(true: Floats, predicted: Floats) -> float:
 def _auc(true: Floats, values: Floats) -> float:
     """The chance that a pair's value puts a row of its first class above one of its second.
 
-    `values` is (rows, pairs). The result is the mean over the pairs, and a tie counts half.
+    `values` is (rows, classes - 1), and `true` counts among those classes. The result is the mean
+    over the pairs whose classes both have rows, and a tie counts half.
     """
-    rows_of, areas = [np.flatnonzero(true == each) for each in np.unique(true)], []
-    for pair, (first, second) in enumerate(class_pairs(len(rows_of))):
-        low, high = np.sort(values[rows_of[second], pair]), values[rows_of[first], pair]
-        below = np.searchsorted(low, high, "left") + np.searchsorted(low, high, "right")
-        areas.append(below.mean() / (2 * len(low)))
+    classes = np.unique(true).astype(np.intp).tolist()
+    sorted_values = {each: np.sort(values[true == each].T) for each in classes}
+    areas = []
+    for first, second in combinations(classes, 2):
+        high, low = sorted_values[first][second - 1], sorted_values[second][first]
+        below = low.searchsorted(high, "left") + low.searchsorted(high, "right")
+        areas.append(below.sum() / len(high) / (2 * len(low)))
     return float(np.mean(areas)) if areas else np.nan
