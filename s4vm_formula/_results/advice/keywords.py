@@ -25,18 +25,14 @@ def keywords(training: Training, fit: Fit, n: int) -> pd.DataFrame:
     classes[np.isnan(classes)] = fit.transduction
     encoders = [encoder.words for encoder in training.design.texts.values()]
     texts = of_kind(training.rows.variables, "text")
-    found = find_keywords(training.rows.x, classes.astype(np.intp), len(levels), texts, encoders, n)
+    contrasts = against_the_rest(training.rows.x, classes.astype(np.intp), len(levels))
+    found = find_keywords(contrasts, texts, encoders, n)
     table = pd.DataFrame(found, index=pd.Index(levels), dtype=object).T
     return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="rank"))
 
 
 def find_keywords(
-    x: Matrix,
-    classes: Ints,
-    n_classes: int,
-    texts: Sequence[Variable],
-    encoders: Sequence[WordEncoder],
-    n: int,
+    contrasts: Floats, texts: Sequence[Variable], encoders: Sequence[WordEncoder], n: int
 ) -> list[list[str]]:
     """Up to `n` words for each class, best first. R calls this too.
 
@@ -44,14 +40,12 @@ def find_keywords(
     texts themselves are not kept, so the weights are those that the SVD's coordinates imply.
 
     Args:
-        x: The unscaled design matrix, (rows, columns).
-        classes: Each row's given or inferred class.
-        texts: Where each text is in `x`, in the order of its `encoders`.
+        contrasts: `against_the_rest` of the unscaled design matrix, (classes, columns).
+        texts: Where each text is in that matrix, in the order of its `encoders`.
     """
     require(is_count(n, 1), "n", "a whole number of at least 1", n)
     if not encoders:
         raise ValueError("`keywords` needs a model with a text, as in y ~ text(body).")
-    contrasts = _against_the_rest(x, classes, n_classes)
     words: list[str] = []
     scores = []
     for text, encoder in zip(texts, encoders, strict=True):
@@ -62,7 +56,7 @@ def find_keywords(
     return [_best(words, row, n) for row in np.hstack(scores)]
 
 
-def _against_the_rest(x: Matrix, classes: Ints, n_classes: int) -> Floats:
+def against_the_rest(x: Matrix, classes: Ints, n_classes: int) -> Floats:
     """(classes, columns): the mean of a class's rows, less that of the others; 0 with no row."""
     cells = classes, np.arange(len(classes))
     sums = dense(sparse.csr_array((np.ones(len(classes)), cells), (n_classes, len(classes))) @ x)

@@ -16,6 +16,7 @@ from .transforms import coefficients, poly, scale
 FACTOR_MAKERS = ("factor", "as.factor", "ordered", "as.ordered")
 
 TEXT = "text"  # `text(a)` is a term of its own, which the design encodes
+MISPLACED_TEXT = "text() must be a predictor of its own, with the name of one column inside"
 
 _ONE = Column(np.array(1.0))
 _ZERO = Column(np.array(0.0))
@@ -131,7 +132,7 @@ def _as_factor(x: Column) -> Column:
 
 
 def _text(*_: Any, **__: Any) -> NoReturn:
-    raise ValueError("text() must be a predictor of its own, with the name of one column inside")
+    raise ValueError(MISPLACED_TEXT)
 
 
 def _constants(*values: Column) -> tuple[Column, ...]:

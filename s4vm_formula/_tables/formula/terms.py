@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from ..._core.messages import quoted, warn
 from .expressions import Call, Constant, Expression, Name, calls_in, names_in
-from .functions import TEXT
+from .functions import MISPLACED_TEXT, TEXT
 from .spellings import vocabulary
 from .syntax import masked, parse_expression
 
@@ -114,7 +114,14 @@ def read_formula(formula: str, columns: Sequence[str]) -> Terms:
     )
     for expression in found.expressions:
         _check_comparisons(expression)
+        _check_text_calls(expression, is_predictor=expression is not response)
     return found.with_texts(found.texts)  # so that `. + text(a)` has `a` once
+
+
+def _check_text_calls(expression: Expression, is_predictor: bool) -> None:
+    has_text = any(call.function == TEXT for call in calls_in(expression))
+    if has_text and not (is_predictor and text_in(expression) is not None):
+        raise ValueError(f"Cannot work out {quoted(str(expression))}: {MISPLACED_TEXT}.")
 
 
 def _check_comparisons(expression: Expression) -> None:

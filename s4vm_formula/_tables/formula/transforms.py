@@ -54,7 +54,9 @@ def poly(
     if len(np.unique(values[~np.isnan(values)])) <= order:
         raise ValueError("degree must be less than the number of distinct values")
     column = Column(np.asarray(basis(values, order, _state=(state := {}))))
-    alpha, norm2 = ([value for _, value in sorted(state[key].items())] for key in ("alpha", "norms2"))
+    alpha, norm2 = (
+        [value for _, value in sorted(state[key].items())] for key in ("alpha", "norms2")
+    )
     learned = Call("list", (), (("alpha", written(alpha)), ("norm2", written([1, *norm2]))))
     return Learned(column, {"degree": written(order), "coefs": learned})
 

@@ -1,0 +1,85 @@
+"""Time and memory with many short texts: `python -m benchmarks.text --speed time memory model`."""
+
+import multiprocessing
+import resource
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .text_data import SENTENCE_MODEL, load
+from .text_rivals import fit_ours, logistic_probabilities
+from .timing import median_seconds, seconds
+
+LABELED = np.arange(100)
+N_WORDS = 12
+
+
+def short_texts(n_rows: int) -> pd.DataFrame:
+    """Each is half a dozen words in a row from each of two Reuters stories of its class."""
+    stories, random, half = load("reuters"), np.random.default_rng(0), N_WORDS // 2
+    pools = [" ".join(texts).split() for _, texts in stories.groupby("y")["text"]]
+    y = np.arange(n_rows) % len(pools)
+    starts = random.integers(np.array([len(pool) - half for pool in pools])[y], size=(2, n_rows))
+    texts = [
+        " ".join(pools[code][first : first + half] + pools[code][second : second + half])
+        for code, first, second in zip(y, *starts, strict=True)
+    ]
+    return pd.DataFrame({"text": texts, "y": y})
+
+
+def fit(table: pd.DataFrame, text_model=None):
+    return fit_ours(table, LABELED, text_model, random_state=0, n_jobs=None)
+
+
+def measure_time(n_rows: int = 100_000) -> dict[str, str]:
+    table = short_texts(n_rows)
+    works = lambda: fit(table).transduction, lambda: logistic_probabilities(table, LABELED)
+    ours, rival = median_seconds(*works, repeats=3)
+    with tempfile.TemporaryDirectory() as folder:
+        fit(table).save(path := Path(folder) / "model", rows=False)
+        size = path.stat().st_size / 1e6
+    return {
+        "Case": f"{n_rows:,} texts",
+        "Result": f"{ours:.1f} s, {ours / rival:.2f} times TF-IDF and logistic regression; "
+        f"{size:.1f} MB with `rows=False`",
+    }
+
+
+def measure_memory(n_rows: int = 1_000_000) -> dict[str, str]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        duration, peak = fresh.submit(_seconds_and_bytes, n_rows).result()
+    result = f"{duration:.0f} s, {peak / 2**30:.2f} GiB beyond the input"
+    return {"Case": f"{n_rows:,} texts", "Result": result}
+
+
+def _seconds_and_bytes(n_rows: int) -> tuple[float, int]:
+    """On Linux. The peak is counted from the memory in use just before the fit."""
+    fit(short_texts(500))  # loads the libraries
+    table = short_texts(n_rows)
+    before = int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize()
+    duration = seconds(lambda: fit(table).transduction)
+    return duration, 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
+
+
+def measure_model(n_rows: int = 10_000) -> dict[str, str]:
+    from sentence_transformers import SentenceTransformer
+
+    model, table, spent = SentenceTransformer(SENTENCE_MODEL), short_texts(n_rows), []
+
+    def encode(texts: list[str]) -> np.ndarray:
+        start = time.perf_counter()
+        vectors = model.encode(texts)
+        spent.append(time.perf_counter() - start)
+        return vectors
+
+    fit(table[:500], model)
+    whole = seconds(lambda: fit(table, encode).transduction)
+    result = f"{whole:.0f} s, {whole / sum(spent):.2f} times the encoding"
+    return {"Case": f"{n_rows:,} texts with all-MiniLM-L6-v2", "Result": result}
+
+
+CASES = {"time": measure_time, "memory": measure_memory, "model": measure_model}
