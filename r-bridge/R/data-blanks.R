@@ -80,14 +80,56 @@ apply_na_action <- function(problem, na.action) {
   problem
 }
 
+# Of any labeled row that is left out, and of many unlabeled ones.
 caution_if_labels_are_lost <- function(problem) {
-  lost <- is_labeled(problem) & !is_complete(problem$x)
-  if (!any(lost)) return()
-  gaps <- column_sums(is.na(problem$x[lost, , drop = FALSE])) > 0
+  is_lost <- !is_complete(problem$x)
+  lost <- is_labeled(problem) & is_lost
+  if (any(lost)) {
+    caution(
+      sum(lost), if (!is.null(problem$y)) " labeled", ngettext(sum(lost), " row is", " rows are"),
+      left_out_for(problem, lost)
+    )
+  }
+  is_unlabeled <- !is_labeled(problem)
+  lost <- is_unlabeled & is_lost
+  if (are_many_lost(lost, sum(is_unlabeled))) {
+    caution(
+      sum(lost), " of the ", sum(is_unlabeled), " unlabeled rows get no label: they are",
+      left_out_for(problem, lost)
+    )
+  }
+}
+
+# For first.labels(), which is to choose `n` rows, and whose `.` may hold a column of labels.
+caution_if_choices_are_lost <- function(problem, n) {
+  lost <- !is_complete(problem$x)
+  if (!are_many_lost(lost, length(lost)) && !(any(lost) && sum(!lost) < n)) return()
   caution(
-    sum(lost), if (!is.null(problem$y)) " labeled", ngettext(sum(lost), " row is", " rows are"),
-    " left out for a missing ", quoted(unique(problem$sources[gaps]), 3), ".",
-    advice_on_gaps(problem$blueprint)
+    "There are only ", sum(!lost), " rows to choose from, as ", sum(lost), " more are",
+    left_out_for(problem, lost),
+    " If such a column holds the labels, name it as the response, as in y ~ ."
+  )
+}
+
+# For advice that `caller` gives on the unlabeled rows of a fit.
+refuse_if_unlabeled_are_lost <- function(problem, caller) {
+  lost <- !is_labeled(problem)
+  if (!any(lost) || any(is_complete(problem$x)[lost])) return()
+  fail(
+    "`", caller, "` chooses among the unlabeled rows, but the fit left out all ", sum(lost),
+    " of them for a missing predictor. To fill the gaps, fit with na.action = \"impute\"."
+  )
+}
+
+# Python has the same rule.
+are_many_lost <- function(lost, n_rows) sum(lost) >= max(10, 0.2 * n_rows)
+
+# Names the predictors that the `lost` rows lack, the most often missing first.
+left_out_for <- function(problem, lost) {
+  n_gaps <- column_sums(is.na(problem$x[lost, , drop = FALSE]))
+  sources <- problem$sources[utils::head(order(-n_gaps), sum(n_gaps > 0))]
+  paste0(
+    " left out for a missing ", quoted(unique(sources), 3), ".", advice_on_gaps(problem$blueprint)
   )
 }
 
@@ -100,4 +142,19 @@ omitted_rows <- function(problem, na.action) {
   omitted <- which(setNames(problem$in_data & !is_fitted(problem), rownames(problem$x)))
   how <- if (identical(as_na_function(na.action), stats::na.exclude)) "exclude" else "omit"
   if (length(omitted)) structure(omitted, class = how)
+}
+
+# bs() and ns() take missing values only beside a known one, which new rows may all lack. In the
+# terms that are returned, each spline of a fit gives missing values then.
+with_tolerant_splines <- function(terms) {
+  rewrite <- function(part) {
+    if (!is.call(part)) return(part)
+    if ("Boundary.knots" %in% names(part)) as.call(c(spline_or_blanks, as.list(part))) else part
+  }
+  structure(terms, predvars = as.call(lapply(attr(terms, "predvars"), rewrite)))
+}
+
+spline_or_blanks <- function(basis_of, x, ...) {
+  if (!all(is.na(x))) return(basis_of(x, ...))
+  basis_of(list(...)$Boundary.knots[1], ...)[rep(NA_integer_, length(x)), , drop = FALSE]
 }

@@ -1,11 +1,14 @@
 # Signs that a column is not what it would be coded as. Python has the rules for text.
 
 most_quiet_levels <- 100
+fewest_phrases <- 30  # Python does not take a factor with fewer levels for prose
 
 check_predictors <- function(variables, filled) {
   texts <- lapply(Filter(is.character, variables), function(text) {
     as_codes(replace(as.character(text), filled & text %in% missing_level, NA))
   })
+  may_be_prose <- function(column) !is.ordered(column) && nlevels(column) >= fewest_phrases
+  texts <- c(texts, lapply(Filter(may_be_prose, variables), as_codes))
   together(
     refuse_lists(variables),
     refuse_empty(names(Filter(function(column) all(is.na(column)), variables))),
@@ -75,7 +78,7 @@ check_classes <- function(y, name) {
 as_codes <- function(column) {
   coded <- as.factor(column)
   kind <- if (is.character(column)) "text" else "factor"
-  list(codes = as.integer(coded) - 1, levels = levels(coded), kind = kind)
+  list(codes = as.integer(coded) - 1, levels = paste(levels(coded)), kind = kind)
 }
 
 # svm() takes numbers for a regression, which is rarely meant when classes are numbered.
@@ -87,7 +90,7 @@ caution_if_numbered_classes <- function(y) {
     caution(
       "The response is numeric, so this is a regression. If its values are classes, wrap it in ",
       "factor() or pass type = \"C-classification\"",
-      if (is_marked) ", and if -1 means unlabeled, make it NA", "."
+      if (is_marked) ", and if -1 means unlabeled, pass unlabeled.label = -1 or make it NA", "."
     )
   }
 }

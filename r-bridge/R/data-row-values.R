@@ -20,11 +20,25 @@ unmarked <- function(cells, marker) {
   replace(cells, if (is.numeric(cells)) cells %in% marker else is_marker(cells), NA)
 }
 
+# As unmarked(), for the response of a fit, where a marker that no row has is likely a slip.
+unmark_at_fit <- function(cells, marker) {
+  left <- unmarked(cells, marker)
+  can_match <- length(marker) && !is.na(marker) && !is_blank(marker, NULL) && length(cells)
+  if (can_match && sum(is.na(left)) == sum(is.na(cells))) {
+    values <- sort(unique(if (is.data.frame(cells)) cells[[1]] else c(cells)))
+    caution(
+      "`unlabeled.label` is ", quoted(marker), ", but no row of the response has that value, so ",
+      "it marks no row as unlabeled; its values are ", quoted(as.character(values)), "."
+    )
+  }
+  left
+}
+
 # The marker goes before the formula's functions see it, as far as it is in `data`.
-response_cells <- function(response, data, home, marker) {
+response_cells <- function(response, data, home, marker, unmark = unmarked) {
   columns <- if (!is.null(marker)) intersect(all.vars(response), names(data))
-  if (!length(columns)) return(unmarked(eval(response, data, home), marker))
-  eval(response, replace(as.list(data), columns, unmarked(data[columns], marker)), home)
+  if (!length(columns)) return(unmark(eval(response, data, home), marker))
+  eval(response, replace(as.list(data), columns, unmark(data[columns], marker)), home)
 }
 
 is_column_name <- function(value) is.character(value) && length(value) == 1

@@ -8,7 +8,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import assert_all_finite, column_or_1d
 
 from .._core.arrays import Flags, Floats
+from .._tables.input.columns import Column, level_name
 from .._tables.input.containers import without_mask
+from .._tables.input.misreads.labels import warn_of_non_answers, warn_of_unused_marker
+from .._tables.input.misreads.spellings import warn_of_twins
 
 
 def read_labels(y: Any, marker: Any) -> tuple[Flags, Any]:
@@ -37,7 +40,23 @@ def read_classes(y: Any, marker: Any) -> tuple[Any, Floats]:
         )
     codes = np.full(len(labeled), np.nan)
     codes[labeled] = known
+    _warn_of_doubts(y, marker, classes, codes)
     return classes, codes
+
+
+def _warn_of_doubts(y: Any, marker: Any, classes: Any, codes: Floats) -> None:
+    """Of `s4vm`'s warnings on labels, those that are about rows meant to be unlabeled or alike."""
+    labels = classes.tolist()
+    if any(isinstance(label, str) for label in labels):
+        is_declared = isinstance(getattr(y, "dtype", None), pd.CategoricalDtype)
+        column = Column(codes, "factor" if is_declared else "text", tuple(labels))
+        warn_of_non_answers(column, "y")
+        warn_of_twins(column, "y")
+    # The default is no sign that any row is unlabeled, and blanks are unlabeled anyway.
+    if pd.isna(marker) or marker in (-1, ""):
+        return
+    if read_labels(y, None)[0].sum() == np.sum(~np.isnan(codes)):
+        warn_of_unused_marker(level_name(marker), labels, "y")
 
 
 def _means_unlabeled(label: Any, marker: Any) -> bool:

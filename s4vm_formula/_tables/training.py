@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Flags, Floats, Ints, Matrix, spaced
-from .._core.messages import count, only_one_class, warn
+from .._core.messages import only_one_class, warn
 from .._fitting.rows.dataset import Dataset
 from .design.design import Design
 from .design.model_frame import learn_design
@@ -18,6 +18,7 @@ from .formula.expressions import names_in
 from .input.faults import Faults
 from .input.given_rows import IN_X, LEFT_OUT, WITHOUT_LABEL, GivenRows, Role
 from .input.lazy_frames import collected_together
+from .input.lost_rows import refuse_lost_rows, warn_of_lost_labels, warn_of_lost_rows
 from .input.rows import ChosenRows, choose_rows
 from .input.sources import read_data, read_other_rows, read_subset
 from .response.labels import ONE_CLASS, read_response
@@ -25,8 +26,6 @@ from .response.response import Response
 from .response.row_values import cells_of, read_groups, read_weights
 
 _CHECKED_ROWS = 1000
-# Blanks that cost this many unlabeled rows, and this share of them, get a warning.
-_MANY_LOST, _LARGE_SHARE = 10, 0.2
 
 Values = TypeVar("Values", Floats, Ints, "pd.Index[Any]")
 
@@ -77,6 +76,15 @@ class Training:
         columns = {"row": self.given.positions[is_out], "y": self.given.labels(self.rows.y)[is_out]}
         return pd.DataFrame(columns, self.given.keys[is_out])
 
+    def require_inferred(self, caller: str) -> None:
+        """Name the cause if there are unlabeled rows, but blanks kept them all out of the fit."""
+        n_lost = self.given.count(Role.INCOMPLETE_UNLABELED)
+        if n_lost and not self.given.count(Role.UNLABELED):
+            raise ValueError(
+                f"`{caller}` chooses among the unlabeled rows, but the fit left out all {n_lost:,} "
+                'of them for a missing predictor. To fill the blanks, fit with na_action="impute".'
+            )
+
     def warn_if_edited(self) -> None:
         if self.checksum is not None and self.checksum != checksum(self.rows.x, self.rows.y):
             warn(
@@ -117,17 +125,19 @@ def read_training(
     if not isinstance(na_action, str) or na_action not in ("omit", "impute", "fail"):
         raise ValueError(f"na_action must be 'omit', 'impute' or 'fail', not {na_action!r}.")
     formula, imputes = x if isinstance(x, str) else None, na_action == "impute"
-    aside = [name for name in (weights, groups) if isinstance(name, str)]
+    not_predictors = [name for name in (weights, groups) if isinstance(name, str)]
 
+    # Find the tables, the columns that the formula reads, and the rows that take part.
     x, y, data, subset, weights, groups = collected_together(x, y, data, subset, weights, groups)
     source, table, y = read_data(x, y, data)
-    names, terms = choose_variables(table, formula, aside)
+    names, terms = choose_variables(table, formula, not_predictors)
     left = terms.response if terms else None
     more = None if unlabeled is None else read_other_rows(unlabeled, "unlabeled", names, source)
     in_response = list(names_in(left)) if left else []
     chosen = table, read_subset(subset, table)
     rows = choose_rows(chosen, y, more, names, in_response, imputes)
 
+    # Read the columns. `matrix` has the `complete` rows, and `codes` has a value for all `rows`.
     faults, complete = Faults(), np.zeros(len(rows), dtype=bool)
     with faults:
         check_names(table, names, terms)
@@ -138,29 +148,34 @@ def read_training(
         check_finite(matrix, design.columns, _where(complete, rows.index))
     with faults:
         type, response, codes = read_response(left, y, rows, type, unlabeled_label)
-    if not (imputes or complete.any()):  # learning the fills finds the same
+    if not (imputes or complete.any()):  # name an empty column, as learning the fills would have
         with faults:
             check_values(rows, terms)
     faults.refuse()
 
-    index, is_one_class = rows.index, type == ONE_CLASS
+    # Settle which rows count as labeled. One-classification has no labels, and fits all rows.
+    is_one_class = type == ONE_CLASS
     if weights is not None:
-        cells = cells_of(weights, "weights", rows)
-        in_data = rows.positions < len(table)
-        is_read = in_data | cells.notna().to_numpy() if is_one_class else ~np.isnan(codes)
-        weights = read_weights(cells, is_read & complete, index)
+        weights = _read_weights(weights, rows, complete, None if is_one_class else codes)
         codes[weights == 0] = np.nan
-    is_unlabeled = np.isnan(codes)
-    is_fitted = is_unlabeled if is_one_class else ~is_unlabeled
-    _refuse_blanks(rows, complete, is_fitted, na_action)
-    _warn_of_blanks(rows, complete, is_unlabeled, has_response=left is not None or y is not None)
+    is_labeled = ~np.isnan(codes)
+    is_fitted = is_labeled | is_one_class
+    refuse_lost_rows(rows, complete, is_fitted, na_action)
+    if is_one_class:
+        warn_of_lost_rows(rows, complete, has_response=left is not None or y is not None)
+    else:
+        warn_of_lost_labels(rows, complete, is_labeled)
     if groups is not None:
-        groups = read_groups(cells_of(groups, "groups", rows), is_fitted & complete, index)
+        groups = read_groups(cells_of(groups, "groups", rows), is_fitted & complete, rows.index)
     if response.levels and len(classes := np.unique(codes[is_fitted & complete])) == 1:
         raise only_one_class(response.level_names[int(classes[0])])
+
+    # A plain array of floats is used in place, where the caller may later edit it.
     is_borrowed = isinstance(matrix, np.ndarray) and not matrix.flags.writeable
-    given = {"index": index, "weights": weights, "groups": groups}
-    by_row = {name: _where(complete, cells) for name, cells in given.items() if cells is not None}
+    of_all_rows = {"index": rows.index, "weights": weights, "groups": groups}
+    by_row = {
+        name: _where(complete, cells) for name, cells in of_all_rows.items() if cells is not None
+    }
     return Training(
         rows=dataset_of(design, response, matrix, _where(complete, codes), **by_row),
         type=str(type),
@@ -174,34 +189,19 @@ def read_training(
     )
 
 
-def _where(wanted: Flags, values: Values) -> Values:
-    return values if wanted.all() else values[wanted]
+def _read_weights(weights: Any, rows: ChosenRows, complete: Flags, codes: Floats | None) -> Floats:
+    """A weight for each of `rows`. Only those of the complete labeled rows are read.
 
-
-def _refuse_blanks(rows: ChosenRows, complete: Flags, is_fitted: Flags, na_action: str) -> None:
-    if na_action == "fail" and not complete.all():
-        raise ValueError(f"na_action is 'fail': {rows.what_is_missing(~complete)}")
-    if not (is_fitted & complete).any():
-        cause = rows.what_is_missing(is_fitted) if is_fitted.any() else "every row is empty."
-        raise ValueError(f"No complete row is left to fit: {cause}")
-
-
-def _warn_of_blanks(
-    rows: ChosenRows, complete: Flags, is_unlabeled: Flags, has_response: bool
-) -> None:
-    """Of any labeled row that is left out, and of many unlabeled ones."""
-    if complete.all():
-        return
-    if (lost := ~is_unlabeled & ~complete).any():
-        warn(f"Left out {count(int(lost.sum()), 'labeled row')}: {rows.what_is_missing(lost)}")
-    lost, n_unlabeled = is_unlabeled & ~complete, is_unlabeled.sum()
-    if lost.sum() < max(_MANY_LOST, _LARGE_SHARE * n_unlabeled):
-        return
-    share, cause = f"{lost.sum():,} of the {n_unlabeled:,}", rows.what_is_missing(lost)
-    if has_response:
-        warn(f"Left out {share} unlabeled rows, which get no label: {cause}")
+    With no `codes` all rows are fitted, but those of `unlabeled` may still lack a weight.
+    """
+    cells = cells_of(weights, "weights", rows)
+    if codes is None:
+        is_read = (rows.positions < len(rows.parts[0][0])) | cells.notna().to_numpy()
     else:
-        warn(
-            f"Left out {share} rows: {cause} If a column holds the labels, write it on the left of "
-            "the formula's ~, so that it is no predictor."
-        )
+        is_read = ~np.isnan(codes)
+    return read_weights(cells, is_read & complete, rows.index)
+
+
+def _where(wanted: Flags, values: Values) -> Values:
+    """`values[wanted]`, without a copy if all are wanted."""
+    return values if wanted.all() else values[wanted]

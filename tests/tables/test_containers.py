@@ -98,6 +98,11 @@ def test_an_enum_is_ordered_in_every_container(convert):
     np.testing.assert_allclose(training.rows.x[:3, 2], [-(0.5**0.5), 0, 0.5**0.5], atol=1e-12)
 
 
+def test_a_polars_categorical_has_no_order():
+    table = TYPED.with_columns(f=pl.Series([*"cabcab"], dtype=pl.Categorical))
+    assert list(s4vm("y ~ text + f", table[:4]).SV.columns) == ["textu", "textv", "fb", "fc"]
+
+
 @pytest.mark.parametrize("convert", FROM_POLARS.values(), ids=FROM_POLARS)
 @pytest.mark.parametrize("formula", ["y ~ a", "y ~ a + text"])
 def test_any_container_takes_a_subset_and_has_spacers(convert, formula):
@@ -131,6 +136,7 @@ def test_arrow_may_hold_row_labels_and_repeated_names():
     assert read_training("y ~ .", trailing.append_column("", [[None] * 6])).design.columns == ("a",)
 
 
+@pytest.mark.filterwarnings("ignore:Left out .* unlabeled rows")
 @settings(max_examples=5, derandomize=True, deadline=None, database=None)
 @given(seed=st.integers(0, 2**16), n_blanks=st.integers(0, 4), imputes=st.booleans())
 def test_one_table_gives_the_same_labels_in_pandas_polars_and_arrow(seed, n_blanks, imputes):

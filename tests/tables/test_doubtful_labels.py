@@ -26,7 +26,7 @@ def read(y, **arguments):
             (["setosa", "setosa", "other", slip], f"'{slip}' in 1 row.* if 'setosa' is meant")
             for slip in ("setsoa", "setos", "ssetosa", "Setisa")
         ],
-        (["not sure", "not sure", "yes", "not suer"], "if 'not sure' is meant"),
+        (["not spam", "not spam", "yes", "not sapm"], "if 'not spam' is meant"),
     ],
 )
 def test_doubtful_classes_are_kept_with_a_warning(y, message):

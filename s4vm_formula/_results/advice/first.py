@@ -28,12 +28,13 @@ def first_rows(dataset: Dataset, options: Options, n: int) -> Ints:
     sample = random.choice(n_rows, min(n_rows, _SAMPLE), replace=False)
     n_starts = 3 if n <= _MOST_RESTARTED else 1
     clusters = KMeans(min(n, len(sample)), n_init=n_starts, random_state=random.integers(2**32))
+    clusters.set_output(transform="default")  # whatever the caller's `set_config` says
     with (
         start_workers(1, progress=False),
         without_openmp(),
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),  # of equal rows
     ):
-        distances = clusters.fit_transform(_view(dataset.take(sample), options))
+        distances = clusters.fit_transform(_rows_to_cluster(dataset.take(sample), options))
     picks: list[int] = []
     sizes = np.bincount(clusters.labels_, minlength=distances.shape[1])
     for cluster in np.argsort(-sizes, kind="stable"):
@@ -42,7 +43,8 @@ def first_rows(dataset: Dataset, options: Options, n: int) -> Ints:
     return sample[picks]
 
 
-def _view(sample: Dataset, options: Options) -> Matrix:
+def _rows_to_cluster(sample: Dataset, options: Options) -> Matrix:
+    """The sample's rows, clipped and scaled: (rows, columns + 1), or as they are if sparse."""
     x = sample.x
     if not sparse.issparse(x):
         low, high = np.quantile(x, [_TAIL, 1 - _TAIL], axis=0)

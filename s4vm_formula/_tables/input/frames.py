@@ -1,4 +1,4 @@
-"""Data frames of any library, through narwhals. A column becomes pandas' own when it is read."""
+"""Data frames of any library, through narwhals. A column is converted to pandas when it is read."""
 
 import json
 from typing import Any
@@ -17,14 +17,12 @@ _DAYS_IN_A_MONTH = 30  # in an interval, as DuckDB and PostgreSQL count it
 
 def as_frame(rows: Any) -> Any:
     """A pandas or a narwhals frame or series, with nothing copied. Anything else stays as it is."""
+    rows = collected(rows)
     if isinstance(rows, pd.DataFrame | pd.Series):
         return rows
-    rows = collected(rows)
     if _is_beyond_narwhals(rows):
         wrapped = rows.to_pandas(types_mapper=pd.ArrowDtype)
         return _with_periods(wrapped, rows.schema) if wrapped.ndim == 2 else _in_narwhals(wrapped)
-    if isinstance(rows, pd.DataFrame | pd.Series):
-        return rows
     return nw.from_native(rows, pass_through=True, allow_series=True)
 
 

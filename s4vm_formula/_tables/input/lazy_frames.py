@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 import narwhals.stable.v2 as nw
+import pandas as pd
 
 from ..._core.messages import warn
 
@@ -19,8 +20,8 @@ def collected(rows: Any) -> Any:
     """The rows of a lazy frame, in its library's eager form. Anything else stays as it is."""
     if hasattr(rows, "__dask_graph__"):  # narwhals would need a further package for Dask
         return rows.compute()
-    if nw.dependencies.is_pyarrow_table(rows):  # narwhals refuses one with repeated names
-        return rows
+    if isinstance(rows, pd.DataFrame) or nw.dependencies.is_pyarrow_table(rows):
+        return rows  # these may have repeated names, which narwhals refuses
     frame = nw.from_native(rows, pass_through=True)
     if not isinstance(frame, nw.LazyFrame):
         return rows
@@ -29,16 +30,16 @@ def collected(rows: Any) -> Any:
 
 
 def collected_together(*arguments: Any) -> list[Any]:
-    """The arguments, with polars' lazy frames collected in one run.
+    """The arguments with each lazy frame collected, and all of polars' in one run.
 
     A step that they share, such as a `group_by`, then runs once and gives all of them one order.
     """
-    queries = [given for given in arguments if nw.dependencies.is_polars_lazyframe(given)]
-    if len(queries) < 2:
-        return list(arguments)
-    _warn_if_unordered(*queries)
-    frames = iter(nw.dependencies.get_polars().collect_all(queries))
-    return [next(frames) if nw.dependencies.is_polars_lazyframe(a) else a for a in arguments]
+    is_query = nw.dependencies.is_polars_lazyframe
+    frames = []
+    if queries := list(filter(is_query, arguments)):
+        _warn_if_unordered(*queries)
+        frames = nw.dependencies.get_polars().collect_all(queries)
+    return [frames.pop(0) if is_query(given) else collected(given) for given in arguments]
 
 
 def _warn_if_unordered(*queries: Any) -> None:

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Flags, Floats, Ints
-from ..._core.messages import listed, quoted
+from ..._core.messages import quoted
 from .columns import NA, Column, blanks, in_dictionary_order, level_name, with_levels
 from .given_rows import GivenRows, Role, roles_of
 from .table import Table
 
-MAX_CELLS = 500_000_000
+MAX_CELLS = 500_000_000  # of a dense matrix: 4 GB
 
 Part: TypeAlias = tuple[Table, Ints]  # a table, and the positions of its rows that take part
 
@@ -58,17 +58,6 @@ class ChosenRows:
     def blanks(self, name: str) -> Flags:
         return self.column(name).missing[self.positions]
 
-    def what_is_missing(self, among: Flags) -> str:
-        """Name the predictors that these rows lack, the most often missing first."""
-        n_more = among.sum() - 1
-        where = f"row {self.index[among][0]}" + (f" and {n_more:,} more" if n_more else "")
-        readable = () if self.parts[0][0].is_sparse else self.variables
-        counts = {name: int(self.blanks(name)[among].sum()) for name in readable}
-        names = sorted((name for name in counts if counts[name]), key=lambda name: -counts[name])
-        culprit = f"a value of {listed(names, 3)}" if names else "a predictor"
-        advice = ' To fill the blanks, pass na_action="impute".' if names else ""
-        return f"{culprit} is missing in {where}.{advice}"
-
     def record(self, data: Part, complete: Flags, y: Floats) -> GivenRows:
         """The record of these rows, and of the spacers among `data`'s and `unlabeled`'s.
 
@@ -76,9 +65,11 @@ class ChosenRows:
         """
         roles = roles_of(np.isnan(y), complete)
         omitted_y = y[roles == Role.INCOMPLETE_LABELED]
-        if len(self) == len(data[1]) + self.n_given - len(data[0]):
+        table, in_subset = data
+        n_with_spacers = len(in_subset) + self.n_given - len(table)
+        if len(self) == n_with_spacers:
             return GivenRows(self.index, self.positions, roles, omitted_y)
-        unlabeled = [(table, np.arange(len(table))) for table, _ in self.parts[1:]]
+        unlabeled = [(more, np.arange(len(more))) for more, _ in self.parts[1:]]
         given = replace(self, parts=[data, *unlabeled])
         is_chosen = np.zeros(self.n_given, dtype=bool)
         is_chosen[self.positions] = True
@@ -98,7 +89,10 @@ def choose_rows(
     in_response: Sequence[str],
     imputes: bool,
 ) -> ChosenRows:
-    """Without the spacers: rows with nothing in any cell. `unlabeled`'s response is never read."""
+    """The rows of `data` and `unlabeled`, less the spacers: rows with nothing in any cell.
+
+    The columns `in_response` do not count as cells of `unlabeled`, whose labels are never read.
+    """
     table, chosen = data
     if not len(chosen):
         raise ValueError(f"There are no rows to fit: {table.role} or subset is empty.")
@@ -109,6 +103,7 @@ def choose_rows(
         more = _made_dense(unlabeled) if unlabeled.is_sparse and not table.is_sparse else unlabeled
         parts.append((more, np.arange(len(more))))
         spacers.append(more.empty_rows(in_response))
+        # The text "NA" fills a cell where the data have it as a level.
         for name in variables if spacers[1].any() else ():
             if not table.has_number_dtype(name) and NA in table.column(name).levels:
                 spacers[1] &= more.column(name, [NA]).missing
@@ -156,6 +151,7 @@ def _stack(top: Column, bottom: Column, name: str) -> Column:
 
 
 def _joint_levels(top: Column, bottom: Column, name: str) -> list[Any]:
+    """The levels of the data's column, with those that only the unlabeled rows have."""
     known = set(top.level_names)
     new = [v for v in bottom.without_unused_levels().levels if level_name(v) not in known]
     if top.kind == "text":

@@ -54,7 +54,7 @@ def kind_of_text(column: Column) -> TextKind:
     texts = _sample(column)
     if np.mean([_VECTOR.match(text) is not None for text in texts]) >= NEARLY_ALL:
         return "vectors"
-    if _repeats(column):
+    if repeats(column):
         return "prose" if _are_phrases(texts, _WORDS_OF_A_SENTENCE) else "categories"
     return "prose" if _are_phrases(texts, _WORDS_OF_A_TITLE) else "IDs"
 
@@ -81,8 +81,8 @@ def _sample(column: Column) -> list[str]:
     return [level_name(column.levels[at]).strip()[:_SAMPLED_CHARACTERS] for at in chosen]
 
 
-def _repeats(column: Column) -> bool:
-    """One stock answer in most rows, beside texts that each come once, is no repeating."""
+def repeats(column: Column) -> bool:
+    """Whether texts come in several rows each. One stock answer beside unique texts does not."""
     counts = column.counts()
     return bool(counts.mean() >= _ROWS_OF_A_CATEGORY and (counts == 1).mean() <= 2 / 3)
 

@@ -10,14 +10,15 @@ from ..._core.arrays import Flags, Floats, Ints
 from ..._core.messages import count, quoted, require, warn
 from ..design.predictors import within_factor
 from ..formula.evaluation import evaluate
-from ..formula.expressions import Expression, Name
-from ..input.columns import LARGEST_EXACT_INTEGER, NA, Column, level_name, read_column
-from ..input.misreads import (
+from ..formula.expressions import Expression, Name, names_in
+from ..input.columns import LARGEST_EXACT_INTEGER, NA, Column, is_blank, level_name, read_column
+from ..input.misreads.labels import (
     MAX_INFERRED_CLASSES,
     check_classes,
     check_not_measurements,
-    check_not_numbers,
+    warn_of_unused_marker,
 )
+from ..input.misreads.numbers import check_not_numbers
 from ..input.rows import ChosenRows
 from ..input.table import Table
 from .response import Form, Response, unmarked
@@ -39,9 +40,11 @@ def read_response(
     require(
         marker is None or pd.api.types.is_scalar(marker), "unlabeled_label", "one value", marker
     )
+    marks_cells = not (pd.isna(marker) or is_blank(marker))  # the others are missing anyway
     marker = None if marker is None else level_name(marker).strip()
-    (table, chosen), codes = rows.parts[0], np.full(len(rows), np.nan)
-    if (given := _given(left, y, table, marker)) is None:
+    table, chosen = rows.parts[0]
+    codes = np.full(len(rows), np.nan)
+    if (given := _find_response(left, y, table, marker)) is None:
         if type not in (None, ONE_CLASS):
             raise ValueError(f"{type} needs a response: give y, or a formula such as 'y ~ .'.")
         return _one_class(len(rows) - len(chosen), codes)
@@ -49,6 +52,8 @@ def read_response(
     labeled, name = np.flatnonzero(~column.missing[chosen]), response.name or "y"
     if type == ONE_CLASS:
         return _one_class(len(rows) - (len(labeled) or len(chosen)), codes)
+    if marks_cells:
+        _check_marker(str(marker), left, y, table, name)
     column, source = column.take(chosen[labeled]), source.take(chosen[labeled])
     _check_usable(column, source, name)
     notes = []
@@ -68,10 +73,13 @@ def read_response(
     return type, replace(response, note=" ".join(notes) or None), codes
 
 
-def _given(
+def _find_response(
     left: Expression | None, y: "pd.Series[Any] | None", table: Table, marker: str | None
 ) -> tuple[Response, Column, Column] | None:
-    """The column, also as it is before any `factor()`, which would hide what is wrong with text."""
+    """The response, its column, and that column's source; None if there is no response.
+
+    The source is the column before any `factor()`, which would hide what is wrong with text.
+    """
     if y is not None:
         name = None if y.name is None else str(y.name)
         column = unmarked(read_column(y, name or "y"), marker)
@@ -86,6 +94,18 @@ def _given(
     name = inner.name if isinstance(inner, Name) else str(left)
     source = lookup(name) if isinstance(inner, Name) and inner is not left else column
     return Response(name, "number", expression=str(fitted), marker=marker), column, source
+
+
+def _check_marker(
+    marker: str, left: Expression | None, y: "pd.Series[Any] | None", table: Table, name: str
+) -> None:
+    """Warn if `unlabeled_label` is in none of the columns that the response is made of."""
+    columns = [] if y is None else [read_column(y, name)]
+    columns += map(table.column, names_in(left) if left else ())
+    is_used = any((unmarked(column, marker).missing != column.missing).any() for column in columns)
+    if not is_used and columns and columns[0].width == 1:
+        labels = columns[0].as_factor().without_unused_levels().levels
+        warn_of_unused_marker(marker, list(labels), name)
 
 
 def _one_class(n_unlabeled: int, codes: Floats) -> tuple[str, Response, Floats]:
@@ -105,6 +125,7 @@ def _note_on_numbers(column: Column, name: str) -> str:
 
 
 def _notes_on_na(cells: "pd.Series[Any]", chosen: Ints) -> list[str]:
+    """A sentence for the summary if the text "NA", which may be a class, was read as missing."""
     if cells.dtype.kind not in "OU" or cells.dtype == "category":
         return []
     counts = cells.iloc[chosen].value_counts()
@@ -142,6 +163,7 @@ def _is_whole(values: Floats) -> Flags:
 
 
 def _as_classes(column: Column, source: Column, name: str, type: str) -> tuple[Form, Column]:
+    """The form in which predictions come back, and the column with the classes as its levels."""
     if len(odd := column.values[~_is_whole(column.values)]):
         raise ValueError(
             f"{type} needs classes, but the response {quoted(name)} has numbers such as "

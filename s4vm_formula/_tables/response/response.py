@@ -18,15 +18,18 @@ from ..input.table import Table, as_series, as_table
 # What predictions come back as. "inlier" is one-classification's truth value.
 Form: TypeAlias = Literal["number", "inlier", "class", "category", "ordered"]
 
+# For each type of level, the dtype of predictions without and with missing ones.
 _DTYPES = {bool: ("bool", "boolean"), int: ("int64", "Int64"), float: ("float64", "float64")}
 
 
 @dataclass(frozen=True)
 class Response:
+    """Turns the caller's labels into class codes (positions in `levels`) or numbers, and back."""
+
     name: str | None
     form: Form
     levels: tuple[Any, ...] = ()
-    note: str | None = None
+    note: str | None = None  # for the summary, on how the response was read
     expression: str | None = None  # the formula's left side
     marker: str | None = None  # `unlabeled_label`, as a level's name
 
@@ -41,13 +44,16 @@ class Response:
         return pd.Series(values, index, name=self.name, copy=True)
 
     def _classes(self, codes: Any) -> Any:
+        """The class of each code, in the dtype that the caller's labels had. -1 is missing."""
         levels = [False, True] if self.form == "inlier" else list(self.levels)
         if self.form in ("category", "ordered"):
             return pd.Categorical.from_codes(codes, pd.Index(levels), self.form == "ordered")
         types = {type(level) for level in levels}
-        dtypes = _DTYPES.get(float if types == {int, float} else types.pop())
-        is_numeric = dtypes is not None and not any(isinstance(level, str) for level in levels)
-        dtype = dtypes[bool((codes < 0).any())] if dtypes and is_numeric else None
+        dtype = None
+        if not any(isinstance(level, str) for level in levels):
+            level_type = float if types == {int, float} else types.pop()
+            plain, nullable = _DTYPES.get(level_type, (None, None))
+            dtype = nullable if (codes < 0).any() else plain
         return pd.Series(levels, dtype=dtype).array.take(codes, allow_fill=True)
 
     def read(self, values: Any) -> Floats:
@@ -59,10 +65,11 @@ class Response:
         return self._code(self.column_of(as_series(values, "y")))
 
     def column_of(self, cells: "pd.Series[Any]") -> Column:
+        """Labels read as the training data's were, but not yet checked against its classes."""
         return unmarked(read_column(cells, self.name or "y", self.level_names), self.marker)
 
     def found_in(self, rows: Any, n_rows: int) -> Floats:
-        """NaN, unless these rows have the columns that the response is made of."""
+        """The coded response of these rows; NaN if they lack a column that it is made of."""
         table = as_table(rows, "data")
         is_there = table.is_named and self.name and set(names_in(self._source)) <= set(table.names)
         return self._evaluated(table) if is_there else np.full(n_rows, np.nan)

@@ -14,7 +14,8 @@ from ..input.table import as_series, check_same_order
 
 def cells_of(given: Any, role: str, rows: ChosenRows) -> "pd.Series[Any]":
     """A cell for each row that takes part. Those of `unlabeled` may be left blank."""
-    (table, *others), n_rows = (own for own, _ in rows.parts), rows.n_given
+    table, *others = (part for part, _ in rows.parts)
+    n_rows = rows.n_given
     if isinstance(given, str):
         if not table.is_named:
             raise TypeError(f"`{role}` names a column, {quoted(given)}, but `x` has no names.")
@@ -41,7 +42,7 @@ def _joined(top: "pd.Series[Any]", bottom: "pd.Series[Any]") -> "pd.Series[Any]"
 
 
 def read_weights(cells: "pd.Series[Any]", is_read: Flags, names: Any) -> Floats:
-    """1 for the rows whose weight is not read."""
+    """A weight for each row, which is 1 unless it `is_read`. Errors call rows by their `names`."""
     column, weights = read_column(cells[is_read], "weights"), np.ones(len(cells))
     if not (column.is_numeric and column.unit == "numbers") and not column.missing.all():
         raise ValueError("`weights` must be numbers.")
