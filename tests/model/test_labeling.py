@@ -25,7 +25,8 @@ def test_first_labels_read_tables_as_a_fit_does():
     assert rows.index.equals(table.index[rows["row"]])
     for labeled in [], [1, 2]:
         assert first_labels("kind ~ .", keep_labels(table, labeled), 4, random_state=0).equals(rows)
-    assert len(first_labels("~ a + b", table, 99)) == 71
+    with pytest.warns(UserWarning, match="only 71 rows"):
+        assert len(first_labels("~ a + b", table, 99)) == 71
     assert len(first_labels("~ a + b", table, 99, na_action="impute")) == 80
     copies = sparse.csr_array(np.eye(2)[np.arange(12) % 2])
     assert first_labels(copies, n=5)["row"].nunique() == 5

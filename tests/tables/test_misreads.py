@@ -21,7 +21,7 @@ SIDE = np.arange(N) % 2
 TRUTH = np.where(SIDE, "q", "p")
 X = RANDOM.normal(size=(N, 2)) + 8 * SIDE[:, None]
 QUICK = {"n_starts": 2, "random_state": 0}
-WORDS = "my card was late and the bank sent a new one but it does not work so please help".split()
+SENTENCE = "my card was late and the bank sent a new one but it does not work so please help"
 
 
 def table(n_labeled=N, **columns):
@@ -31,7 +31,7 @@ def table(n_labeled=N, **columns):
 
 def sentences(n):
     random = np.random.default_rng(1)
-    return [" ".join(random.choice(WORDS, 6)) for _ in range(n)]
+    return [" ".join(random.choice(SENTENCE.split(), 6)) for _ in range(n)]
 
 
 def fit_to(labels, **arguments):
