@@ -12,6 +12,7 @@ from .scaled_rows import ScaledRows
 from .svm.kernels import Kernel
 from .svm.libsvm import fit_classifier
 from .svm.machine import Svm, class_pairs, vote
+from .variables import of_kind
 from .workers import Workers
 
 _MOST_ROWS_FOR_VARIANCE = 100_000
@@ -29,7 +30,9 @@ def choose_kernel(x: ScaledRows, rows: Ints, options: Options, workers: Workers)
     """With `gamma` worked out, from these `rows` if it depends on the data."""
     with np.errstate(over="ignore", invalid="ignore"):
         norms = [row_norms(x[block], squared=True).max() for block in blocks(*x.shape, cached=True)]
-    gamma = 1 / x.shape[1] if options.gamma is None else options.gamma
+    # A text's rows are as far apart as one standardized column's, so it counts as one.
+    n_columns = x.shape[1] - sum(text.width - 1 for text in of_kind(x.variables, "text"))
+    gamma = 1 / n_columns if options.gamma is None else options.gamma
     if isinstance(gamma, str):
         Kernel("linear", 0, 0, 0).refuse_overflow(np.max(norms))
         if gamma == "scale":

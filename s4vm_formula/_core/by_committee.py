@@ -7,18 +7,23 @@ import numpy as np
 from . import reasons
 from .arrays import Ints
 from .baseline import classify_rows
+from .blocks import blocks
 from .committee.calibration import calibrate
 from .committee.committee import Committee, fit_committee
-from .committee.scoring import score_unlabeled
+from .committee.imitation import fit_surrogate
+from .committee.scoring import propose, score_unlabeled
 from .options import Options
 from .outcome import Improvement, Labelings
 from .partition import RowPartition
 from .safe.gain import Gain
 from .safe.guard import guarded_labels, least_lead
 from .scaled_rows import ScaledRows
-from .svm.imitation import Surrogate, least_squares_svm
+from .separators.space import SearchSpace
+from .spare_labels import SpareLabels
+from .svm.least_squares import least_squares_svm
 from .svm.machine import Svm
 from .svm.s3vm import objective
+from .variables import of_kind
 from .workers import Workers
 
 
@@ -41,30 +46,39 @@ def improve_by_committee(
     else:
         reason = reasons.COMMITTEE_UNCLEAR if proposals.lead.any() else reasons.COMMITTEE_AGREES
 
+    spare = SpareLabels(x, partition, baseline, options, workers)
+    if len(spare.rows) and (labels != present).any():
+        said = propose(committee, calibration, spare.rows, spare.by_baseline, workers)
+        if spare.refute(np.where(said.lead > margin, said.best, spare.by_baseline)):
+            labels, reason = present, reasons.FAILED_ON_LABELS
+
     # For step 5.
-    space, nodes = committee.space, committee.nodes
-    assert space is not None
-    rows = committee.sample.rows[nodes]
-    member_scores = committee.member_scores(committee.sample)[:, :, nodes]
-    scores = committee.average(member_scores + calibration.offsets)
+    scores = committee.average(committee.sample_scores + calibration.offsets)
 
     def imitate() -> Svm:
         """It follows the scores as the guard left them, in which each row's safe label leads."""
-        searched = space.partition.unlabeled_sample
-        old, new = np.r_[space.known, present[searched]], np.r_[space.known, labels[searched]]
-        guarded, each = scores.T.astype(np.float64), np.arange(len(rows))
+        nodes, known = committee.nodes, committee.labeled.classes
+        old, new = (np.r_[known, c[partition.unlabeled_sample]][nodes] for c in (present, labels))
+        guarded, each = scores.T[nodes].astype(np.float64), np.arange(len(nodes))
         guarded[each, old] += margin
         guarded[each, new] = guarded.max(axis=1)
+        rows = committee.sample.rows[nodes]
         return least_squares_svm(x[rows], new, guarded, baseline).within(rows)
 
-    surrogate = None
-    if options.probability:
-        logits = calibration.logits(scores).T
-        surrogate = Surrogate.fit(x[rows], logits, baseline.kernel, not partition.is_tilted)
+    surrogate, is_linear = None, baseline.kernel.name == "linear"
+    if options.predicts_by_committee(has_text=bool(of_kind(x.variables, "text"))):
+        # Its probabilities agree with its classes, so any weights of the classes tilt both.
+        surrogate = fit_surrogate(committee, calibration.temperature * scores.T, is_linear)
+        surrogate = replace(surrogate, margin=calibration.temperature * margin)
+    elif options.probability:
+        surrogate = fit_surrogate(committee, calibration.logits(scores).T, is_linear)
+        surrogate = replace(surrogate, follows_svm=not partition.is_tilted)
+
     kept = proposals.separators[:, : options.n_separators]
     found = _record(committee, kept, partition.n_searched(options))
-    gain = replace(gain, separators=found.labels)
-    return Improvement(gain, labels, found, reason, imitate, proposals.certainty, surrogate)
+    return Improvement(
+        gain, labels, found, reason, imitate, proposals.certainty, surrogate, committee.uncovered
+    )
 
 
 def _record(committee: Committee, separators: Ints, n_searched: int) -> Labelings:
@@ -72,7 +86,7 @@ def _record(committee: Committee, separators: Ints, n_searched: int) -> Labeling
     space = committee.space
     assert space is not None
     labelings = separators[space.partition.unlabeled_sample].T
-    objectives = np.array([objective(space.solve(labels, space.problem)) for labels in labelings])
+    objectives = np.array([_objective(space, labels) for labels in labelings])
     order = np.argsort(objectives, kind="stable")
     weights = np.array([committee.members[place].weight for place in order])
     return Labelings(
@@ -82,3 +96,11 @@ def _record(committee: Committee, separators: Ints, n_searched: int) -> Labeling
         n_searched,
         committee.weights,
     )
+
+
+def _objective(space: SearchSpace, labels: Ints) -> float:
+    """Eq. 1 is a sum over the pairs of classes, of which a few at a time bound the memory."""
+    problem = space.problem
+    runs = blocks(len(problem.pairs), space.n_rows)
+    parts = (problem._replace(pairs=problem.pairs[run]) for run in runs)
+    return sum(objective(space.solve(labels, part)) for part in parts)

@@ -17,9 +17,9 @@ import numpy as np
 from .arrays import Ints, class_type
 from .blocks import blocks
 from .by_committee import improve_by_committee
-from .new_rows import svm_for_new_rows
+from .new_rows import baseline_for_new_rows, committee_for_new_rows, svm_for_new_rows
 from .options import Options
-from .outcome import Outcome, Safety
+from .outcome import Outcome, Remarks, Safety
 from .partition import RowPartition
 from .published import improve_as_published
 from .scaled_rows import ScaledRows
@@ -34,11 +34,13 @@ def improve_safely(
     improve = improve_by_committee if options.uses_committee else improve_as_published
     improvement = improve(x, partition, baseline, options, workers)
 
-    gain, labels, svm, reason = improvement.gain, improvement.labels, baseline, improvement.reason
-    if (labels != gain.baseline).any():
-        labels, svm, reason = svm_for_new_rows(
-            x, partition, baseline, improvement, options, workers
-        )
+    gain, labels, surrogate = improvement.gain, improvement.labels, improvement.surrogate
+    if (labels == gain.baseline).all():
+        predictor = baseline_for_new_rows(baseline, surrogate, improvement.reason)
+    else:
+        by_svm = surrogate is None or surrogate.margin is None
+        for_new_rows = svm_for_new_rows if by_svm else committee_for_new_rows
+        predictor = for_new_rows(x, partition, baseline, improvement, options, workers)
 
     is_changed = labels != gain.baseline
     certainty = improvement.certainty
@@ -46,11 +48,14 @@ def improve_safely(
     return Outcome(
         baseline_transduction=codes[gain.baseline],
         transduction=codes[labels],
-        svm=svm,
-        safety=Safety(int(is_changed.sum()), gain.worst_case(labels), svm is baseline, reason),
+        svm=predictor.svm,
+        safety=Safety(
+            int(is_changed.sum()), gain.worst_case(labels), predictor.fell_back, predictor.reason
+        ),
         separators=replace(improvement.found, labels=_as_codes(improvement.found.labels, codes)),
         certainty=None if certainty is None else np.where(is_changed, certainty[1], certainty[0]),
-        surrogate=improvement.surrogate,
+        surrogate=predictor.surrogate,
+        remarks=Remarks(predictor.agreement, improvement.uncovered),
     )
 
 

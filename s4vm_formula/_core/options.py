@@ -22,7 +22,16 @@ TYPES = (
 KERNELS = ("linear", "polynomial", "radial", "sigmoid")
 MAX_STARTS = 10_000
 # These are read with the table, not here.
-ROW_ARGUMENTS = ("data", "unlabeled", "subset", "na_action", "weights", "groups", "unlabeled_label")
+ROW_ARGUMENTS = (
+    "data",
+    "unlabeled",
+    "subset",
+    "na_action",
+    "weights",
+    "groups",
+    "unlabeled_label",
+    "text_model",
+)
 _OTHER_NAMES = {
     "C": "cost",
     "tol": "tolerance",
@@ -171,6 +180,10 @@ class Options:
         if self.search_kernel == "auto":
             return self.balance == self.cost_unlabeled == "auto"
         return self.search_kernel == "learned"
+
+    def predicts_by_committee(self, has_text: bool) -> bool:
+        """Whether new rows are to get the committee's answer, if there is a committee."""
+        return has_text if self.predictor == "auto" else self.predictor == "committee"
 
     @property
     def is_balanced(self) -> bool:

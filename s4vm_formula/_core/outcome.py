@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .arrays import Floats, Ints, Singles
+from .arrays import NO_ROWS, Floats, Ints, Singles
 from .safe.gain import Gain
-from .svm.imitation import Surrogate
+from .surrogate import Surrogate
 from .svm.machine import Svm
 
 
@@ -50,6 +50,24 @@ class Improvement(NamedTuple):
     imitate: Callable[[], Svm]  # fits an SVM to the safe labels
     certainty: Singles | None = None  # (2, rows): of the baseline's label, and of the proposed one
     surrogate: Surrogate | None = None
+    uncovered: Ints = NO_ROWS  # columns that the committee left out, as the labels cover too little
+
+
+class Predictor(NamedTuple):
+    """The result of step 5. If the `surrogate` has a margin, it predicts, and guards the `svm`."""
+
+    svm: Svm
+    surrogate: Surrogate | None
+    fell_back: bool
+    reason: str
+    agreement: float = 1.0  # the share of the safe labels that an SVM which predicts also gives
+
+
+class Remarks(NamedTuple):
+    """What the warnings of a fit need to know. It is not saved."""
+
+    svm_agreement: float = 1.0
+    uncovered: Ints = NO_ROWS
 
 
 class Outcome(NamedTuple):
@@ -62,3 +80,4 @@ class Outcome(NamedTuple):
     separators: Labelings
     certainty: Singles | None  # the committee's probability of each `transduction` label
     surrogate: Surrogate | None
+    remarks: Remarks

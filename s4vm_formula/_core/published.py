@@ -1,6 +1,7 @@
 """Steps 2 to 4 as Li and Zhou (ICML 2011) published them, in the model's own kernel."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from .scaled_rows import ScaledRows
 from .separators.search import find_separators
 from .separators.separator import label_rows
 from .separators.space import ModelSpace
+from .spare_labels import SpareLabels
 from .svm.machine import Svm
 from .workers import Workers
 
@@ -39,6 +41,7 @@ def improve_as_published(
     safe = safe_labels(gain, margins)
     labels = safe.labels if are_convincing else present
 
+    @cache
     def imitate() -> Svm:
         rows = space
         if is_sample:
@@ -50,6 +53,9 @@ def improve_as_published(
     record = Labelings(separators, objectives, safe.weights, partition.n_searched(options))
     would_change = (safe.labels != present).any()
     reason = reasons.ONE_SIDED if would_change else reasons.why_no_gain(gain, safe.bound)
+    spare = SpareLabels(x, partition, baseline, options, workers)
+    if len(spare.rows) and (labels != present).any() and spare.refute_svm(imitate()):
+        labels, reason = present, reasons.FAILED_ON_LABELS
     return Improvement(gain, labels, record, reason, imitate)
 
 

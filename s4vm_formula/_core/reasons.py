@@ -7,9 +7,16 @@ NOT_REPRODUCED = (
     "The unlabeled rows have their safe labels, but no single SVM with this kernel reproduced "
     "them safely, so new rows get the plain SVM's answer."
 )
+COMMITTEE_NOT_REPRODUCED = (
+    "The unlabeled rows have their safe labels, but the committee's stand-in for new rows did not "
+    "reproduce them safely, so new rows get the plain SVM's answer."
+)
 FAILED_ON_LABELS = (
-    "The search used a sample of the labeled rows, and did no better than the plain SVM on the "
-    "others."
+    "The method used a sample of the labeled rows, and did worse than the plain SVM on the others."
+)
+SVM_FAILED_ON_LABELS = (
+    "The unlabeled rows have their safe labels, but the SVM that follows them did worse than the "
+    "plain SVM on labels that it had not seen, so new rows get the plain SVM's answer."
 )
 ONE_SIDED = (
     "The plain SVM gives most rows one class, and left-out labels do not show that the others are "

@@ -1,12 +1,13 @@
-"""The kernel matrix that all starts share, and the distances that several fits can share."""
+"""The rows as the method reads them, with the distances that several fits can share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from .arrays import Flags, Ints, Matrix, Singles, sampled
 from .blocks import blocks
 from .svm.kernels import Kernel, decay, squared_distances
+from .variables import Variable
 from .workers import Workers
 
 MAX_ROWS = 2**14  # the solver packs a row's number and its score into 32 bits
@@ -22,8 +23,14 @@ class ScaledRows:
     """
 
     def __init__(
-        self, x: Matrix, scalable: Flags, scale: Callable[[Matrix], Matrix], wild: Ints
+        self,
+        x: Matrix,
+        scalable: Flags,
+        scale: Callable[[Matrix], Matrix],
+        wild: Ints,
+        variables: Sequence[Variable] = (),
     ) -> None:
+        self.variables = variables
         self._x, self.scalable, self._scale, self.wild = x, scalable, scale, wild
         self.shape: tuple[int, int] = x.shape
         self._distances: tuple[Ints, Singles] | None = None

@@ -73,6 +73,43 @@ TRUST_IN_EVEN_SHARES = 6  # with this many labels a class, even shares make up h
 # The imitations that answer for new rows. A noise is a share of the kernel's variance.
 IMITATING_SVM_NOISE = 0.05
 SURROGATE_NOISE = 0.003
+SURROGATE_REACH = 2  # of its kernel, in root mean squared distances
+
+# ---- The committee for new rows (committee/imitation.py, surrogate.py) ---------------------------
+# The weights' power was chosen among ranks, standardized columns, powers of 0.25 and 0.5, full
+# linear maps and a city-block kernel, on 13 tuning sets with 100 and 1,000 labels. The others were
+# set once, for speed or by argument.
+
+SURROGATE_TRIAL_ROWS = 300  # on which the features are weighted, and judged against scaled rows
+SURROGATE_BOUNDARY_ROWS = 300  # that join the graph's nodes
+SURROGATE_POWER, SURROGATE_FLOOR = 0.5, 0.003  # as SHARP_POWER and WEIGHING_FLOOR
+# The plain SVM's class is lifted from where it leads by LIFT_BELOW in the logits, to where another
+# class leads by LIFT_ABOVE margins.
+LIFT_BELOW, LIFT_ABOVE = 0.1, 1.5
+
+# ---- Texts and vectors (committee/embeddings.py) -------------------------------------------------
+# Chosen on the seven tuning sets of texts, starting from a prototype that had seen all eleven.
+
+WORDS_POWER, VECTOR_POWER = 2.0, 1.5  # to which the spreads of the principal axes are raised
+WORDS_SHARE = 1 / 3  # of a text's variance, beside a sentence model
+EMBEDDING_GAMMA = 0.5  # of the radial kernel
+SMOOTHING_NEIGHBOURS = 20
+SMOOTHING_STEPS, SMOOTHING_PULL = 5, 0.85  # each step moves a row this far toward its neighbours
+SMOOTHED_PRIOR = 2.0  # a factor on the prior of each smoothed expert
+COLUMNS_BESIDE_EMBEDDINGS = 0.3  # and on that of each expert for the other columns
+
+# ---- Tests of significance -----------------------------------------------------------------------
+# Set by argument, and checked only on the cases in tests/.
+
+# Of too many columns, the labels may choose those so strong that chance would give this many.
+CHANCE_COLUMNS = 0.5
+# A column is left out if the labels cover under this share of the unlabeled rows, and random
+# labels would do so in any column with under this chance.
+LEAST_COVERED_SHARE, UNCOVERED_CHANCE = 0.5, 1e-4
+# Labels beyond the method's sample refute it by this many standard deviations if they are few, and
+# by less as they come to outnumber the sample. At most this share and number of all labels judge.
+SPARE_DEVIATIONS = 3
+SPARE_SHARE, MOST_SPARE_LABELS = 0.2, 5000
 
 # ---- Which rows to label next -------------------------------------------------------------------
 # Chosen on the benchmark of advice. No record was kept of the values that were tried.

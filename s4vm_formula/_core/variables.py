@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
+from .arrays import Flags
+
 VariableKind: TypeAlias = Literal["factor", "vector", "text"]
 
 
@@ -30,3 +34,11 @@ class Variable(NamedTuple):
 
 def of_kind(variables: Sequence[Variable], *kinds: VariableKind) -> list[Variable]:
     return [variable for variable in variables if variable.kind in kinds]
+
+
+def columns_outside(variables: Sequence[Variable], n_columns: int) -> Flags:
+    """For each column of the design matrix, whether it is in none of the `variables`."""
+    is_outside = np.ones(n_columns, dtype=bool)
+    for variable in variables:
+        is_outside[variable.columns] = False
+    return is_outside

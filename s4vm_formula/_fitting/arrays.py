@@ -20,6 +20,7 @@ from .resampling.folds import Fold, only_class, with_feasible_nu, without
 from .rows.dataset import Dataset
 from .rows.scaling import learn_scaling
 from .scoring.calibration import Calibration
+from .seen import SeenRanges
 
 _SHARED_ROWS = 200
 _NO_UNLABELED = "There are no unlabeled rows, so this is a plain SVM."
@@ -50,6 +51,10 @@ def fit_arrays(dataset: Dataset, options: Options) -> Fit:
 def fit_and_warn(dataset: Dataset, options: Options) -> Fit:
     """For the fit that the user gets, and not for its folds."""
     fit = fit_arrays(replace(dataset), options)  # a copy, so that the model keeps no distances
+    if options.type != "one-classification":  # whose very job is to meet rows beyond the range
+        x = dataset.x if options.classifies else dataset.x[dataset.labeled]
+        seen = SeenRanges.of(dataset, x)
+        fit = replace(fit, seen=seen, plain=fit.plain and replace(fit.plain, seen=seen))
     for caution in cautions(fit, dataset):
         warn(caution)
     return fit
@@ -67,10 +72,11 @@ def answer_held_out(part: Dataset, options: Options, x: Matrix) -> tuple[Answers
         return (Answers.constant(only, x.shape[0]),) * 2
     fit = fit_part(part, options)
     plain = Answers.of(fit.baseline, x)
-    own = plain if fit.svm is fit.baseline.svm else Answers.of(fit, x)
-    if fit.surrogate:
-        own = own._replace(shares=fit.probabilities(x, len(part.level_names)))
-    return own, plain
+    is_plain = fit.svm is fit.baseline.svm and fit.predicts_by_svm
+    model = plain if is_plain else Answers.of(fit, x)
+    if fit.surrogate and fit.options.probability:
+        model = model._replace(shares=fit.probabilities(x, len(part.level_names)))
+    return model, plain
 
 
 def _answer_fold(
@@ -86,25 +92,25 @@ def _answer_fold(
     shared = shared[spaced(len(shared), _SHARED_ROWS)]
     answers = answer_held_out(rest, options, dataset.x[np.r_[fold.held_out, shared]])
     model, baseline = (
-        own.leveled(Answers.of(svm, dataset.x[shared]))
-        for own, svm in zip(answers, whole, strict=True)
+        said.leveled(Answers.of(fit, dataset.x[shared]))
+        for said, fit in zip(answers, whole, strict=True)
     )
     return model, baseline
 
 
 def _calibrated_without_refits(fit: Fit, dataset: Dataset) -> Fit:
     """libsvm's sigmoids: the baseline's from its own folds, and the model's from the committee."""
-    labeled = dataset.take(dataset.labeled)
-    options = replace(
-        fit.options, scale=False, gamma=fit.svm.kernel.gamma, n_jobs=1, progress=False
-    )
-    plain = fit_arrays(replace(labeled, x=fit.x_scaling.apply(labeled.x)), options).calibration
-    some = dataset.x[sampled(len(dataset.y), _SHARED_ROWS)]
-    shares = fit.probabilities(some, len(dataset.level_names))[:, fit.svm.labels]
-    own = Calibration.following(
-        fit.decision_values(some), shares, shifts_odds(dataset, fit.options)
-    )
-    return replace(fit, calibration=own, plain=replace(fit.baseline, calibration=plain))
+    labeled, kernel = dataset.take(dataset.labeled), fit.svm.kernel
+    options = replace(fit.options, scale=False, gamma=kernel.gamma, n_jobs=1, progress=False)
+    scaled = replace(labeled, x=fit.x_scaling.apply(labeled.x))
+    plain = calibration = fit_arrays(scaled, options).calibration
+    if fit.predicts_by_svm:
+        some = dataset.x[sampled(len(dataset.y), _SHARED_ROWS)]
+        shares = fit.probabilities(some, len(dataset.level_names))[:, fit.svm.labels]
+        calibration = Calibration.following(
+            fit.decision_values(some), shares, shifts_odds(dataset, fit.options)
+        )
+    return replace(fit, calibration=calibration, plain=replace(fit.baseline, calibration=plain))
 
 
 def _fit(dataset: Dataset, options: Options) -> Fit:

@@ -15,6 +15,7 @@ from .rows.dataset import Dataset
 from .rows.wild import find_codes
 
 _TELLING = 10  # rows that a class's share of the labels promises, before none is a surprise
+_LEAST_AGREEMENT = 0.9  # of the SVM for new rows with the inferred labels
 _FLAT = 0.01  # gamma times the mean squared distance
 _STEEP = 1000  # the mean squared distance for each column, which is 2 once they are scaled
 
@@ -31,15 +32,41 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
     for name in BY_CLASS:
         if getattr(fit.options, name) and not fit.options.classifies:
             yield f"`{name}` is ignored, as {fit.options.type} has no classes to weigh."
+    yield from _about_predictor(fit)
+    if len(uncovered := fit.remarks.uncovered):
+        yield (
+            f"In {listed([dataset.columns[j] for j in uncovered])}, most unlabeled rows lie "
+            "apart from all labeled ones, so only the model's own kernel uses such a column. If "
+            "it is a row number, an ID or a date, leave it out. If it matters, label rows from "
+            "its whole range."
+        )
     if len(fit.wild):
         yield wild_rows_note(fit, dataset)
     if len(dataset.unlabeled) and fit.options.classifies:
         yield from _codes_left_in(fit, dataset)
         yield from _ill_sized_kernel(fit, dataset)
-    if _answers_one_class(fit, dataset):
+    if _answers_one_class(fit, dataset) and not len(uncovered):
         yield from unused_classes_note(fit, dataset)
     if isinstance(fit.baseline.svm, UnconvergedSvm):
         yield "libsvm stopped before it converged: scale the columns with `scale`, or lower `cost`."
+
+
+def _about_predictor(fit: Fit) -> Iterator[str]:
+    options, agreement = fit.options, fit.remarks.svm_agreement
+    if options.predictor == "committee" and fit.predicts_by_svm:
+        cause = "there are no unlabeled rows to learn from"
+        if not options.classifies:
+            cause = f"{options.type} has no committee"
+        elif not options.uses_committee:
+            cause = "the published method has no committee"
+        yield f"`predictor` is ignored, as {cause}: an SVM answers for new rows."
+    elif options.uses_committee and agreement < _LEAST_AGREEMENT:
+        yield Message(
+            f"The SVM that answers for new rows follows only {int(100 * agreement)}% of the "
+            "inferred labels. For answers like those, set `predictor` to ",
+            Fix("value", "committee"),
+            ".",
+        )
 
 
 def wild_rows_note(fit: Fit, dataset: Dataset) -> str:
@@ -53,8 +80,10 @@ def wild_rows_note(fit: Fit, dataset: Dataset) -> str:
 
 def _codes_left_in(fit: Fit, dataset: Dataset) -> Iterator[str]:
     """Those that labeled rows have too, or that are in too many rows to leave out."""
-    if codes := [own for own in find_codes(dataset.x) if not np.isin(own.rows, fit.wild).all()]:
-        columns = dict.fromkeys(dataset.columns[code.column] for code in codes)
+    x, measured = dataset.measured_columns()
+    if codes := [code for code in find_codes(x) if not np.isin(code.rows, fit.wild).all()]:
+        names = np.array(dataset.columns, dtype=object)[measured]
+        columns = dict.fromkeys(names[code.column] for code in codes)
         yield (
             f"Far from all other values, {codes[0].value:.15g} is in "
             f"{count(len(codes[0].rows), 'row')}, and was fitted as a number. If it is a code for "

@@ -9,19 +9,21 @@ import numpy as np
 from .._core.arrays import NO_ROWS, Floats, Ints, Matrix, Singles
 from .._core.blocks import in_blocks
 from .._core.options import Options
-from .._core.outcome import Labelings, Safety
-from .._core.svm.imitation import Surrogate
-from .._core.svm.machine import Svm, vote
+from .._core.outcome import Labelings, Remarks, Safety
+from .._core.surrogate import Surrogate
+from .._core.svm.machine import Svm, class_pairs, vote
 from .rows.scaling import Scaling
 from .scoring.calibration import Calibration
 from .scoring.cross import CrossValidation
+from .seen import SeenRanges
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     """One SVM with its scaling. It takes unscaled rows, and works on a block at a time.
 
-    Classes are codes. `svm` is the baseline's own unless the unlabeled rows improved on it.
+    Classes are codes. `svm` is the baseline's unless the unlabeled rows improved on it. With
+    `predictor="committee"` it is always the baseline's, and the `surrogate` changes its answers.
     """
 
     options: Options
@@ -37,6 +39,8 @@ class Fit:
     cross: CrossValidation | None = None
     calibration: Calibration | None = None  # libsvm's
     surrogate: Surrogate | None = None  # if there is one, it gives the probabilities
+    seen: SeenRanges | None = None  # of a fit that a user gets
+    remarks: Remarks = field(default_factory=Remarks)
 
     @property
     def baseline(self) -> "Fit":
@@ -45,7 +49,11 @@ class Fit:
     @property
     def predicts_by_svm(self) -> bool:
         """Whether `svm` describes `predict`."""
-        return True
+        return self.surrogate is None or self.surrogate.margin is None
+
+    @property
+    def has_probabilities(self) -> bool:
+        return bool(self.options.classifies and (self.surrogate or self.calibration))
 
     def improved(self, **changes: Any) -> "Fit":
         """The fit that has this one as its baseline."""
@@ -53,10 +61,18 @@ class Fit:
         return replace(self, plain=replace(self, safety=Safety(0, 0.0, False, reason)), **changes)
 
     def decision_values(self, x: Matrix) -> Floats:
-        return self._in_blocks(self.svm.decision_values, x, len(self.svm.rho))
+        """(rows, pairs of classes). The committee's are log odds."""
+        if self.predicts_by_svm:
+            return self._in_blocks(self.svm.decision_values, x, len(self.svm.rho))
+        first, second = class_pairs(len(self.svm.labels)).T
+        logits = self._in_blocks(self._guarded_logits, x, len(self.svm.rho))
+        return np.asarray(logits[:, first] - logits[:, second])
 
     def predict(self, x: Matrix) -> Floats:
         """Class codes, numbers, or for one-classification 1 (inside) and 0."""
+        if not self.predicts_by_svm:
+            codes, logits = self.svm.labels.astype(np.float64), self._guarded_logits
+            return self._in_blocks(lambda r: codes[logits(r).argmax(axis=1)], x, len(self.svm.rho))
         if len(self.svm.labels):
             return self._in_blocks(lambda rows: self.svm.classify(rows).astype(np.float64), x, 1)
         values = self.decision_values(x)[:, 0]
@@ -81,6 +97,12 @@ class Fit:
             return shares
 
         return self._in_blocks(by_code, x, len(svm.rho))
+
+    def _guarded_logits(self, rows: Matrix) -> Floats:
+        """The committee's, for scaled rows."""
+        assert self.surrogate is not None
+        plain = vote(self.svm.decision_values(rows), len(self.svm.labels))
+        return self.surrogate.guarded_logits(rows, plain)
 
     def _in_blocks(self, answer: Callable[[Matrix], Floats], x: Matrix, width: int) -> Floats:
         """`answer` takes scaled rows, and needs `width` cells for each."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.committee.members import MEMBERS
+from .._core.committee.members import describe
 from .._core.messages import Message, count
 from .._fitting.cautions import unused_classes_note, wild_rows_note
 from .._fitting.fit import Fit
@@ -92,7 +92,7 @@ def _structure(fit: Fit) -> Iterator[str]:
     if fit.separators and fit.separators.kernel_weights:
         kinds: defaultdict[str, float] = defaultdict(float)
         for name, weight in fit.separators.kernel_weights.items():
-            kinds[MEMBERS[name][0] if name in MEMBERS else f'the kernel "{name}"'] += weight
+            kinds[describe(name)] += weight
         kind = max(kinds, key=kinds.__getitem__)
         opening = "The classes are best told apart by"
         if kinds[kind] < 0.5:

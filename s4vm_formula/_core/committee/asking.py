@@ -32,7 +32,7 @@ def most_informative(
     covariance = gram[pool, pool] - (cross @ inverse).astype(np.float32) @ cross.T
 
     counts = np.bincount(labeled.classes)
-    scores = committee.average(committee.member_scores(sample)).T[pool]
+    scores = committee.average(committee.sample_scores).T[pool]
     worth = row_worth(scores, rarity=balanced * (1 - counts / counts.max())).astype(np.float32)
     total_doubt = max(worth @ covariance.diagonal(), 1e-30)
 

@@ -29,7 +29,7 @@ class ScoreCalibration(NamedTuple):
 def calibrate(committee: Committee, partition: RowPartition, options: Options) -> ScoreCalibration:
     labeled, left_out = committee.labeled, committee.left_out.T
     temperature = _temperature(committee)
-    unlabeled = committee.member_scores(committee.sample)[:, :, len(labeled) :]
+    unlabeled = committee.sample_scores[:, :, len(labeled) :]
     counts = np.bincount(partition.classes)
 
     offsets = np.zeros((*unlabeled.shape[:2], 1), dtype=np.float32)

@@ -6,10 +6,10 @@ They undo what the design matrix did, so they depend neither on `scale` nor on a
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from .. import tuned
 from ..arrays import Flags, Floats, Ints, Matrix, Singles, dense, ends_of, varies
+from ..variables import of_kind
 from .views import Block, View, normal_scores, normalized, unscaled
 
 _FARTHEST = 1e4  # ranges, so that squares stay within single precision
@@ -24,8 +24,11 @@ class ColumnViews(NamedTuple):
     variable_of: Ints  # for each feature; the levels of a factor share one
 
 
-def learn_columns(sample: Block) -> ColumnViews:
-    kept, low, span = _varying_columns(sample[unscaled])
+def learn_columns(sample: Block, kept: Ints) -> ColumnViews:
+    """The views of the `kept` columns of the design matrix."""
+    low, high = ends_of(sample[unscaled][:, kept])
+    with np.errstate(over="ignore"):
+        span = np.where(varies(low, high), high - low, 1e300)
 
     def within_range(block: Block) -> Any:
         """The kept columns, from 0 to 1 on the sample."""
@@ -38,7 +41,8 @@ def learn_columns(sample: Block) -> ColumnViews:
     is_indicator = ((x == 0) | (x == 1)).all(axis=0) & (is_number | (low == 0))
     is_contrast = ~is_number & ~is_indicator & x.any(axis=0)
     numbers = np.flatnonzero(is_number & ~is_indicator)
-    to_levels, factor_of = _level_features(x, is_indicator, span * is_contrast)
+    runs = _runs_of_indicators(x, is_indicator, _factor_numbers(sample)[kept])
+    to_levels, factor_of = _level_features(x, runs, span * is_contrast)
     center, spread = x.mean(axis=0), x[:, numbers].std(axis=0)
 
     def centered(block: Block) -> Singles:
@@ -70,25 +74,13 @@ def learn_columns(sample: Block) -> ColumnViews:
     return views
 
 
-def _varying_columns(x: Matrix) -> tuple[Ints, Floats, Floats]:
-    """The columns to look at, with their least values and ranges. Of many, the fullest."""
-    low, high = ends_of(x)
-    kept = np.flatnonzero(varies(low, high))
-    if not len(kept):
-        return np.zeros(1, dtype=np.intp), low[:1], np.full(1, 1e300)
-    with np.errstate(over="ignore"):
-        span = high - low
-    if len(kept) > tuned.MOST_COLUMNS:
-        fullness = (x != 0).sum(axis=0) if sparse.issparse(x) else x.std(axis=0) / (span + 1e-300)
-        kept = np.sort(kept[np.argsort(-fullness[kept], kind="stable")[: tuned.MOST_COLUMNS]])
-    return kept, low[kept], span[kept]
-
-
-def _level_features(x: Singles, is_indicator: Flags, contrast_spans: Floats) -> tuple[Matrix, Ints]:
+def _level_features(
+    x: Singles, runs: list[list[int]], contrast_spans: Floats
+) -> tuple[Matrix, Ints]:
     """A matrix (columns, features) that makes a feature for every level, and each one's factor.
 
-    An ordered factor's contrasts, whose `contrast_spans` are not 0, already set its levels equally
-    far apart, so each stays one feature.
+    Each of the `runs` has the indicators of one factor. An ordered factor's contrasts, whose
+    `contrast_spans` are not 0, already set its levels equally far apart, so each stays one feature.
     """
     # For each factor, each feature's columns and the size by which their sum is multiplied.
     factors = [
@@ -96,7 +88,7 @@ def _level_features(x: Singles, is_indicator: Flags, contrast_spans: Floats) -> 
         for column, span in enumerate(contrast_spans.tolist())
         if span
     ]
-    for run in _runs_of_indicators(x, is_indicator):
+    for run in runs:
         features = [([column], tuned.LEVEL_SIZE) for column in run]
         if not x[:, run].any(axis=1).all():  # the reference level has no column
             features.append((run, -tuned.LEVEL_SIZE))
@@ -108,12 +100,26 @@ def _level_features(x: Singles, is_indicator: Flags, contrast_spans: Floats) -> 
     return matrix, np.repeat(np.arange(len(factors)), list(map(len, factors)))
 
 
-def _runs_of_indicators(x: Singles, is_indicator: Flags) -> list[list[int]]:
-    """Neighbouring indicators that never overlap are one factor, whoever coded it."""
+def _factor_numbers(sample: Block) -> Ints:
+    """For each column of the design matrix, a number for its factor, or 0 if none is known."""
+    numbers = np.zeros(sample.x.shape[1], dtype=np.intp)
+    for number, factor in enumerate(of_kind(sample.x.variables, "factor"), start=1):
+        numbers[factor.columns] = number
+    return numbers
+
+
+def _runs_of_indicators(x: Singles, is_indicator: Flags, factor_numbers: Ints) -> list[list[int]]:
+    """The columns of each factor.
+
+    Where no factor is known, as in a bare matrix, neighbouring indicators that never overlap are
+    taken for one.
+    """
     runs: list[list[int]] = []
     has_level = np.ones(len(x), dtype=bool)
     for column in np.flatnonzero(is_indicator).tolist():
-        if not runs or runs[-1][-1] != column - 1 or x[has_level, column].any():
+        follows = bool(runs) and runs[-1][-1] == column - 1
+        is_same_factor = follows and factor_numbers[column] == factor_numbers[column - 1]
+        if not is_same_factor or x[has_level, column].any():
             runs.append([])
             has_level[:] = False
         runs[-1].append(column)

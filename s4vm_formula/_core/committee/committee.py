@@ -1,6 +1,7 @@
 """The committee: its members' scores, averaged by how well each predicts left-out labels."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from .kernels import Mixture
 from .labeled import LabeledSet, merge_copies
 from .members import MODEL_KERNEL, SEARCH, Evidence, weigh
 from .search import search_by_folds, search_scores, search_space
+from .selection import select_columns
 from .views import Block, View
 
 
@@ -41,6 +43,13 @@ class Committee:
     left_out: Floats  # (labeled rows, classes): the committee's scores of labels it did not see
     nodes: Ints  # the rows of the `sample` that are in the graphs and the `space`
     space: SearchSpace | None  # of the search, if there are unlabeled rows
+    columns: Ints  # the numbers and indicators of the design matrix that the experts look at
+    uncovered: Ints  # numbers that they do not, since the labels cover too little of their range
+
+    @cached_property
+    def sample_scores(self) -> Singles:
+        """The `member_scores` of the sample."""
+        return self.member_scores(self.sample)
 
     def member_scores(self, block: Block) -> Singles:
         """(members, classes, rows). With so few classes, the rows are faster as the last axis."""
@@ -79,14 +88,17 @@ def fit_committee(
     judges, nodes = labeled.take(judge_rows), np.r_[judge_rows, graph_rows]
 
     # The experts.
-    columns, is_linear = learn_columns(sample), kernel.name == "linear"
-    if is_linear:
+    selection, is_linear = select_columns(sample, labeled), kernel.name == "linear"
+    columns = learn_columns(sample, selection.kept) if len(selection.kept) else None
+    if columns and is_linear:
         columns = columns._replace(ranks=columns.standardized)
     fixed = {
         name: Expert.fit(sample, judge_rows, view_kernel, judges)
         for name, view_kernel in fixed_kernels(sample, columns, nodes, kernel)
     }
-    experts = fixed | dict(learned_experts(sample, columns, judge_rows, judges, is_linear))
+    experts = fixed.copy()
+    if columns:
+        experts.update(learned_experts(sample, columns, judge_rows, judges, is_linear))
     evidence = {name: expert.evidence(graph_rows) for name, expert in experts.items()}
 
     # The search. It must not see a left-out label, even through a learned metric.
@@ -121,6 +133,8 @@ def fit_committee(
         left_out=np.sum(parts, axis=0),
         nodes=nodes,
         space=space,
+        columns=selection.kept,
+        uncovered=selection.uncovered,
     )
 
 

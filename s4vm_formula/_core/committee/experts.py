@@ -11,13 +11,14 @@ from .. import tuned
 from ..arrays import Ints, Singles, sampled
 from ..svm.kernels import Kernel
 from .columns import ColumnViews
+from .embeddings import embedding_kernels
 from .graph import graph_features
 from .kernels import ViewKernel, city_block_kernel, laplace, model_kernel, radial_kernel
 from .labeled import LabeledSet
 from .members import MODEL_KERNEL, Evidence
 from .metric import Metric, learn_metrics
 from .ridge import Ridge, fit_ridge
-from .views import Block, View, normalized, principal_axes, steps, stretched
+from .views import Block, View, normalized, principal_axes, steps, stretched, whitened
 
 _LEARNED_METRICS = "weighted columns", "chosen columns", "mixed columns"
 
@@ -53,27 +54,37 @@ class Expert(NamedTuple):
 
 
 def fixed_kernels(
-    sample: Block, columns: ColumnViews, nodes: Ints, kernel: Kernel
+    sample: Block, columns: ColumnViews | None, nodes: Ints, kernel: Kernel
 ) -> Iterator[tuple[str, ViewKernel]]:
     """By name, the kernels of the experts that look at no label.
 
-    `nodes` are the rows of the sample that make up a graph, and `kernel` is the model's.
+    `columns` is None if the table has only texts and vectors. `nodes` are the rows of the sample
+    that make up a graph, and `kernel` is the model's.
     """
+    is_linear = kernel.name == "linear"  # such a model could not reproduce curved experts
+    # A kernel that the user has tuned must not be overruled by worse ones.
+    yield MODEL_KERNEL, model_kernel(sample, kernel)
+    if columns:
+        yield from column_kernels(sample, columns, nodes, is_linear)
+    yield from embedding_kernels(sample, columns.ranks if columns else None, nodes, is_linear)
+
+
+def column_kernels(
+    sample: Block, columns: ColumnViews, nodes: Ints, is_linear: bool
+) -> Iterator[tuple[str, ViewKernel]]:
+    """Those for numbers and factors."""
     standardized, ranks = columns.standardized, columns.ranks
     components, spreads = principal_axes(standardized, sample)
-    damping = np.mean(spreads**2) / tuned.WHITENING_DAMPING
-    whitened = stretched(components, (spreads**2 + damping) ** -0.5, sample)
+    white = whitened(components, spreads, sample)
     if ranks is not standardized:
         components, spreads = principal_axes(ranks, sample)
     first_axes = stretched(components, spreads**tuned.FIRST_AXES_POWER, sample)
 
-    # A kernel that the user has tuned must not be overruled by worse ones.
-    yield MODEL_KERNEL, model_kernel(sample, kernel)
-    yield "whitened linear", ViewKernel(whitened)
+    yield "whitened linear", ViewKernel(white)
     yield "first axes", ViewKernel(first_axes)
-    if kernel.name == "linear":  # such a model could not reproduce the experts below
+    if is_linear:
         return
-    yield "whitened radial", radial_kernel(whitened, tuned.WHITENED_GAMMA, sample)
+    yield "whitened radial", radial_kernel(white, tuned.WHITENED_GAMMA, sample)
     yield "city block", city_block_kernel(standardized, sample)
     yield "shells", ViewKernel(_with_radius(standardized, sample))
     yield "steps", ViewKernel(steps(standardized, sample))

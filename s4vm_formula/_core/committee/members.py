@@ -12,25 +12,35 @@ from .labeled import LabeledSet
 SEARCH, MODEL_KERNEL = "low-density search", "model's kernel"
 
 
-class Description(NamedTuple):
-    finds: str  # ends a summary's sentence "The classes are best told apart by ..."
-
-
-MEMBERS = {
-    SEARCH: Description("a gap in which few rows lie"),
-    MODEL_KERNEL: Description("the model's own kernel"),
-    "whitened linear": Description("a flat boundary"),
-    "first axes": Description("the directions in which the rows spread most"),
-    "whitened radial": Description("a curved boundary"),
-    "city block": Description("a curved boundary"),
-    "shells": Description("the distance from the center"),
-    "steps": Description("thresholds on single columns"),
-    "graph": Description("chains of close neighbours"),
-    "raw graph": Description("chains of close neighbours"),
-    "weighted columns": Description("some columns more than others"),
-    "chosen columns": Description("a few of the columns"),
-    "mixed columns": Description("combinations of the columns"),
+# For each member, what ends a summary's sentence "The classes are best told apart by ...".
+_OF_COLUMNS = {
+    "whitened linear": "a flat boundary",
+    "first axes": "the directions in which the rows spread most",
+    "whitened radial": "a curved boundary",
+    "city block": "a curved boundary",
+    "shells": "the distance from the center",
+    "steps": "thresholds on single columns",
+    "graph": "chains of close neighbours",
+    "raw graph": "chains of close neighbours",
+    "weighted columns": "some columns more than others",
+    "chosen columns": "a few of the columns",
+    "mixed columns": "combinations of the columns",
 }
+# These come plain, "smoothed", "radial" and so on, and with a number if there are several.
+_OF_EMBEDDINGS = {
+    "embeddings and columns": "texts or vectors together with the other columns",
+    "all embeddings": "all that the texts or vectors hold together",
+    "words": "the words of a text",
+    "sentences": "the sentence model's view of a text",
+    "vector": "a column of vectors",
+}
+_OF_ALL = {SEARCH: "a gap in which few rows lie", MODEL_KERNEL: "the model's own kernel"}
+
+
+def describe(name: str) -> str:
+    """The kind of structure that a member finds. A saved model may name one that is gone."""
+    of_embedding = (phrase for kind, phrase in _OF_EMBEDDINGS.items() if kind in name)
+    return (_OF_COLUMNS | _OF_ALL).get(name) or next(of_embedding, f'the kernel "{name}"')
 
 
 class Evidence(NamedTuple):
@@ -55,9 +65,21 @@ class Evidence(NamedTuple):
 def weigh(evidence: dict[str, Evidence], labeled: LabeledSet) -> dict[str, float]:
     """Each member's weight, the heaviest first. They sum to 1, and the lightest are 0."""
     errors = [labeled.error(labeled.clipped(e.left_out)) + e.luck for e in evidence.values()]
-    priors = [tuned.MEMBER_PRIORS.get(name, 1) for name in evidence]
+    priors = _priors(list(evidence))
     sharpness = tuned.SHARPNESS_SLOPE * labeled.root_of_count - tuned.SHARPNESS_OFFSET
     weights = softmax(np.log(priors) - sharpness * np.log(errors))
     weights[weights < tuned.LEAST_WEIGHT * weights.max()] = 0
     named = zip(evidence, (weights / weights.sum()).tolist(), strict=True)
     return dict(sorted(named, key=lambda item: -item[1]))
+
+
+def _priors(names: list[str]) -> list[float]:
+    """Beside a text or a vector, the many experts for the other columns must not crowd it out."""
+    has_embedding = any(kind in name for name in names for kind in _OF_EMBEDDINGS)
+    for_columns = tuned.COLUMNS_BESIDE_EMBEDDINGS if has_embedding else 1
+    return [
+        tuned.MEMBER_PRIORS.get(name, 1)
+        * (for_columns if name in _OF_COLUMNS else 1)
+        * (tuned.SMOOTHED_PRIOR if name.startswith("smoothed") else 1)
+        for name in names
+    ]

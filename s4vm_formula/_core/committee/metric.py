@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 
 from .. import tuned
-from ..arrays import Floats, Ints, Singles
+from ..arrays import Floats, Ints, Matrix, Singles
 from ..svm.kernels import squared_distances
 from .kernels import laplace_of
 from .labeled import LabeledSet
@@ -43,9 +43,9 @@ def learn_metrics(
         mixing = (axes * relative**tuned.MIXING_POWER).astype(np.float32)
         return np.asarray(mixing / np.sqrt(((typical @ mixing) ** 2).sum(axis=1).mean() + 1e-12))
 
-    first_round = gradient_form(x, labeled) @ x
+    first_round = _ridge_gradient_form(x, labeled) @ x
     weights = weights_for((x * first_round).sum(axis=0), tuned.GENTLE_POWER)
-    second_round = gradient_form(x * weights, labeled) @ x
+    second_round = _ridge_gradient_form(x * weights, labeled) @ x
     squared_gradients = (x * second_round).sum(axis=0) * weights**4  # by the chain rule
     yield weights_for(squared_gradients, tuned.GENTLE_POWER).__mul__
     yield weights_for(squared_gradients, tuned.SHARP_POWER).__mul__
@@ -53,21 +53,26 @@ def learn_metrics(
     if may_mix and x.shape[1] <= tuned.MOST_MIXED_COLUMNS:
         mixing = mixing_for(x.T @ first_round)
         mapped_back = x @ mixing @ mixing.T  # by the chain rule
-        form = gradient_form(x @ mixing, labeled)
+        form = _ridge_gradient_form(x @ mixing, labeled)
         yield mixing_for(mapped_back.T @ form @ mapped_back).__rmatmul__
 
 
-def gradient_form(x: Singles, labeled: LabeledSet) -> Floats:
-    """M (rows, rows), such that x' M x sums the outer products of a ridge's gradients at `x`.
-
-    The gradient at row i is the sum of pull[i, j] * duals[j] * (x[i] - x[j]). Summing over the
-    classes first makes the cost independent of their number.
-    """
+def _ridge_gradient_form(x: Singles, labeled: LabeledSet) -> Floats:
     distances = np.sqrt(squared_distances(x, x))
     gram = laplace_of(distances.copy())
     duals = fit_ridge(gram, labeled, [tuned.QUICK_NOISE]).duals
-    slopes, is_apart = gram * tuned.LAPLACE_RATE, distances > _SAME_POINT
-    pull = np.divide(slopes, distances, out=np.zeros(gram.shape), where=is_apart)
+    return gradient_form(distances, gram * tuned.LAPLACE_RATE, duals)
+
+
+def gradient_form(distances: Matrix, slopes: Matrix, duals: Floats) -> Floats:
+    """M (rows, rows), such that x' M x sums the outer products of a ridge's gradients at rows x.
+
+    Its kernel falls at these `slopes` with the rows' `distances`. The gradient at row i is the sum
+    of pull[i, j] * duals[j] * (x[i] - x[j]). Summing over the classes first makes the cost
+    independent of their number.
+    """
+    is_apart = distances > _SAME_POINT
+    pull = np.divide(slopes, distances, out=np.zeros(slopes.shape), where=is_apart)
     total_pull = pull @ duals
     cross = pull * (total_pull @ duals.T)
     form = (pull.T @ pull) * (duals @ duals.T) - cross - cross.T

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import tuned
-from ..arrays import Ints, Singles
+from ..arrays import Flags, Ints, Singles
 from ..blocks import blocks
 from ..partition import RowPartition
 from ..workers import Workers
@@ -33,37 +33,72 @@ def score_unlabeled(
     present: Ints,
     workers: Workers,
 ) -> Proposals:
-    sample, members, n_rows = committee.sample, committee.members, len(present)
-    n_classes = committee.labeled.n_classes
-    n_separators = sum(m.weight >= tuned.PLAUSIBLE_WEIGHT * members[0].weight for m in members)
-    proposals = Proposals(
+    """The proposals for all unlabeled rows, whose `present` classes are the baseline's."""
+    proposals, sampled = _unchanged(committee, present), partition.unlabeled_sample
+    at_hand = committee.sample_scores[:, :, len(committee.labeled) :]
+    _record(proposals, sampled, at_hand, committee, calibration)
+    is_left = np.ones(len(present), dtype=bool)
+    is_left[sampled] = False
+    is_left[np.searchsorted(partition.unlabeled, committee.sample.x.wild)] = False
+    _score(proposals, partition.unlabeled, is_left, committee, calibration, workers)
+    return proposals
+
+
+def propose(
+    committee: Committee, calibration: ScoreCalibration, rows: Ints, present: Ints, workers: Workers
+) -> Proposals:
+    """The proposals for any `rows` of the dataset."""
+    proposals = _unchanged(committee, present)
+    _score(proposals, rows, np.ones(len(rows), dtype=bool), committee, calibration, workers)
+    return proposals
+
+
+def _unchanged(committee: Committee, present: Ints) -> Proposals:
+    """Every row with its `present` class, at even odds."""
+    weights = [member.weight for member in committee.members]
+    n_separators = sum(weight >= tuned.PLAUSIBLE_WEIGHT * weights[0] for weight in weights)
+    return Proposals(
         best=present.copy(),
-        lead=np.zeros(n_rows, dtype=np.float32),
-        certainty=np.full((2, n_rows), 1 / n_classes, dtype=np.float32),
+        lead=np.zeros(len(present), dtype=np.float32),
+        certainty=np.full((2, len(present)), 1 / committee.labeled.n_classes, dtype=np.float32),
         separators=np.repeat(present[None], n_separators, axis=0).T,
     )
 
-    def record(places: Ints, member_scores: Singles) -> None:
-        member_scores += calibration.offsets
-        scores = committee.average(member_scores)
-        present_and_best = np.array([present[places], scores.argmax(axis=0)])
-        cells = present_and_best, np.arange(len(places))
-        proposals.best[places] = present_and_best[1]
-        proposals.lead[places] = np.diff(scores[cells], axis=0)[0]
-        proposals.certainty[:, places] = probabilities(calibration.logits(scores))[cells]
-        proposals.separators[places] = member_scores[:n_separators].argmax(axis=1).T
 
-    # The sample's views are at hand.
-    n_labeled = len(committee.labeled)
-    record(partition.unlabeled_sample, committee.member_scores(sample)[:, :, n_labeled:])
-    is_left = np.ones(n_rows, dtype=bool)
-    is_left[partition.unlabeled_sample] = False
-    is_left[np.searchsorted(partition.unlabeled, sample.x.wild)] = False
+def _score(
+    proposals: Proposals,
+    rows: Ints,
+    is_wanted: Flags,
+    committee: Committee,
+    calibration: ScoreCalibration,
+    workers: Workers,
+) -> None:
+    """Fill in the `proposals` for the wanted `rows`, a block at a time."""
 
     def score(run: slice) -> None:
-        if len(places := run.start + np.flatnonzero(is_left[run])):
-            record(places, committee.member_scores(Block(sample.x, partition.unlabeled[places])))
+        if len(places := run.start + np.flatnonzero(is_wanted[run])):
+            member_scores = committee.member_scores(Block(committee.sample.x, rows[places]))
+            _record(proposals, places, member_scores, committee, calibration)
 
-    width = max(n_labeled, n_classes**2, len(committee.nodes)) // 8
-    workers.map(score, blocks(n_rows, width, cached=True), "Labeling")
-    return proposals
+    labeled = committee.labeled
+    width = max(len(labeled), labeled.n_classes**2, len(committee.nodes)) // 8
+    workers.map(score, blocks(len(rows), width, cached=True), "Labeling")
+
+
+def _record(
+    proposals: Proposals,
+    places: Ints,
+    member_scores: Singles,
+    committee: Committee,
+    calibration: ScoreCalibration,
+) -> None:
+    """Fill in these `places` of the `proposals`, where `best` still has the present classes."""
+    member_scores = member_scores + calibration.offsets
+    scores = committee.average(member_scores)
+    present_and_best = np.array([proposals.best[places], scores.argmax(axis=0)])
+    cells = present_and_best, np.arange(len(places))
+    proposals.best[places] = present_and_best[1]
+    proposals.lead[places] = np.diff(scores[cells], axis=0)[0]
+    proposals.certainty[:, places] = probabilities(calibration.logits(scores))[cells]
+    n_separators = proposals.separators.shape[1]
+    proposals.separators[places] = member_scores[:n_separators].argmax(axis=1).T

@@ -17,6 +17,10 @@ from ..scaled_rows import ScaledRows
 
 View: TypeAlias = Callable[["Block"], Any]
 
+_NORMAL_SCORES = np.linspace(
+    -tuned.WIDEST_NORMAL_SCORE, tuned.WIDEST_NORMAL_SCORE, tuned.N_NORMAL_SCORES
+)
+
 
 class Block(dict[View, Any]):
     """Some `rows` of `x`. A view of them is computed once, when the first expert asks for it."""
@@ -70,6 +74,12 @@ def principal_axes(view: View, sample: Block) -> tuple[View, Singles]:
     return (lambda block: block[view] @ axes), np.sqrt(shares[is_real])
 
 
+def whitened(components: View, spreads: Singles, sample: Block) -> View:
+    """Principal components with equal spreads, but for the narrowest, which may be noise."""
+    damping = np.mean(spreads**2) / tuned.WHITENING_DAMPING
+    return stretched(components, (spreads**2 + damping) ** -0.5, sample)
+
+
 def steps(view: View, sample: Block) -> View:
     """Whether each cell is above each of its column's quantiles: a sum of these is any shape."""
     x = sample[view]
@@ -85,10 +95,8 @@ def steps(view: View, sample: Block) -> View:
 
 def normal_scores(view: View, sample: Block) -> View:
     """Ranks on a normal scale, by straight lines between a few quantiles. Ties get their middle."""
-    x, widest = sample[view], tuned.WIDEST_NORMAL_SCORE
-    scores = np.linspace(-widest, widest, tuned.N_NORMAL_SCORES)
-    knots = np.sort(x, axis=0)[np.rint(ndtr(scores) * (len(x) - 1)).astype(np.intp)]
-    middles, half_rise = (knots[1:] + knots[:-1]) / 2, np.float32(np.diff(scores)[0] / 2)
+    knots = quantiles(sample[view])
+    middles, half_rise = (knots[1:] + knots[:-1]) / 2, np.float32(np.diff(_NORMAL_SCORES)[0] / 2)
     slopes = 2 * half_rise / np.maximum(np.diff(knots, axis=0), np.float32(1e-6))
 
     def ranks(block: Block) -> Singles:
@@ -99,3 +107,8 @@ def normal_scores(view: View, sample: Block) -> View:
         return np.asarray(total)
 
     return ranks
+
+
+def quantiles(x: Matrix) -> Matrix:
+    """Each column's values at evenly spaced normal scores: (scores, columns)."""
+    return np.sort(x, axis=0)[np.rint(ndtr(_NORMAL_SCORES) * (len(x) - 1)).astype(np.intp)]

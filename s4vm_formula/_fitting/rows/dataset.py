@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Flags, Floats, Ints, Matrix
+from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix
 from ..._core.options import Options
 from ..._core.partition import RowPartition
 from ..._core.scaled_rows import ScaledRows
-from ..._core.variables import Variable
+from ..._core.variables import Variable, columns_outside, of_kind
 from .scaling import Scaling, learn_scaling
 from .wild import wild_rows
 
@@ -66,13 +66,20 @@ class Dataset:
 
     def scaled(self, scale: Scale) -> tuple[Scaling, ScaledRows]:
         if scale not in self._scaled:
-            x, own = self.x, np.ones(len(self.scalable), dtype=bool)
-            if self._has_sparse_factor:  # its other columns are treated as in a dense matrix
-                x, own = x[:, self.scalable].toarray(), self.scalable
-            wild, wanted = wild_rows(x, ~np.isnan(self.y)), self.columns_to_scale(scale)[own]
-            scaling = learn_scaling(x, wanted, scale == "range", wild).among(own)
-            self._scaled[scale] = scaling, ScaledRows(self.x, self.scalable, scaling.apply, wild)
+            x, measured = self.measured_columns()
+            wanted = self.columns_to_scale(scale)[measured]
+            wild = wild_rows(x, ~np.isnan(self.y)) if measured.any() else NO_ROWS
+            scaling = learn_scaling(x, wanted, scale == "range", wild).among(measured)
+            rows = ScaledRows(self.x, self.scalable, scaling.apply, wild, self.variables)
+            self._scaled[scale] = scaling, rows
         return self._scaled[scale]
+
+    def measured_columns(self) -> tuple[Matrix, Flags]:
+        """The columns that may need scaling or hold wild values, and flags for which they are."""
+        if self._has_sparse_factor:  # its other columns are treated as in a dense matrix
+            return self.x[:, self.scalable].toarray(), self.scalable
+        measured = columns_outside(of_kind(self.variables, "text"), len(self.scalable))
+        return (self.x if measured.all() else self.x[:, measured]), measured
 
     def partitioned(self, options: Options) -> tuple[ScaledRows, RowPartition]:
         """The scaled rows of a classification, and the part that each plays."""

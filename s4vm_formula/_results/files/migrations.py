@@ -31,6 +31,11 @@ def _from_2(document: Document) -> None:
 def _from_3(document: Document) -> None:
     """Give each key that format 4 adds the value that means what format 3 did without it."""
     document["training"]["design"] |= {"texts": [], "sentence_model": None}
+    fit = document["fit"]
+    fit["arguments"]["predictor"] = "auto"
+    fit["seen"] = None
+    if fit["surrogate"] is not None:
+        fit["surrogate"] |= {"features": None, "margin": None}
 
 
 # The step from each version to the next, which changes the document in place.

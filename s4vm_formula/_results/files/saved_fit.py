@@ -22,13 +22,14 @@ import numpy as np
 
 from ..._core.options import Options
 from ..._core.outcome import Labelings, Safety
-from ..._core.svm.imitation import Surrogate
+from ..._core.surrogate import Features, Surrogate
 from ..._core.svm.kernels import Kernel
 from ..._core.svm.machine import Svm
 from ..._fitting.fit import Fit
 from ..._fitting.rows.scaling import Scaling
 from ..._fitting.scoring.calibration import Calibration
 from ..._fitting.scoring.cross import CrossValidation, HeldOut
+from ..._fitting.seen import SeenRanges
 from ..._tables.training import Training
 from .checks import expect, one
 from .schema import (
@@ -53,7 +54,7 @@ _ARGUMENTS = (
     *("shrinking", "cachesize", "scale", "class_weights", "cross", "probability", "fitted"),
     *("cost_unlabeled", "balance", "class_prior", "risk_aversion", "search", "n_starts"),
     *("n_separators", "search_rows", "random_state", "n_jobs", "progress"),
-    *("search_kernel", "metric"),
+    *("search_kernel", "metric", "predictor"),
 )
 
 
@@ -82,18 +83,38 @@ _SVM = (
 )
 
 
+_FEATURES = Record(
+    Features,
+    columns=Positions("features", below="columns"),
+    middles=Array("ramps", "ranked"),
+    slopes=Array("ramps", "ranked"),
+    weights=Array("features"),
+).checked_by(lambda found: expect(found.middles.shape[1] <= len(found.columns), "columns to rank"))
+
+
 def _check_surrogate(surrogate: Surrogate) -> None:
     expect(surrogate.weights.size and 0 <= surrogate.reach < np.inf, "classes, rows and a reach")
+    expect(surrogate.margin is None or 0 <= surrogate.margin < np.inf, "a margin")
 
 
 _SURROGATE = Record(
     Surrogate,
     reach=Scalar(float),
-    rows=DenseOrSparse("landmarks", "columns"),
+    rows=DenseOrSparse("landmarks", None),
     weights=Array("landmarks", "classes"),
     biases=Array("classes"),
     follows_svm=Scalar(bool),
+    features=Maybe(_FEATURES),
+    margin=Maybe(Scalar(float)),
 ).checked_by(_check_surrogate)
+
+_SEEN = Record(
+    SeenRanges,
+    columns=Positions("numbers", below="columns"),
+    low=Array("numbers", finite=False),
+    high=Array("numbers", finite=False),
+    n_rows=Scalar(int),
+).checked_by(lambda seen: expect(0 < seen.n_rows < 2**62, "rows"))
 
 
 def _scaling(n_columns: int | str) -> Record:
@@ -176,6 +197,7 @@ _FINDINGS: Table = {
 # What answers for new rows, beside the SVM. Each is also a field of R's model, and comes back.
 PREDICTORS: Table = {
     "surrogate": Maybe(_SURROGATE),
+    "seen": Maybe(_SEEN),
 }
 
 
@@ -223,6 +245,7 @@ def read_fit(saved: Saved, training: Training) -> Fit:
         **read_table(_results(options), saved["model"], known),
         **read_table({**_FINDINGS, **PREDICTORS}, saved, known),
     }
+    baseline = replace(baseline, seen=changes["seen"])
     fit = baseline.improved(**changes) if changes["separators"] else replace(baseline, **changes)
     expect(np.array_equal(fit.svm.labels, svm.labels), "one order of classes")
     _check_against_training(baseline, training)
@@ -245,6 +268,9 @@ def _check_against_training(fit: Fit, training: Training) -> None:
     expect((fit.y_scaling is not None) == options.regresses, "a scaled response in a regression")
     expect(fit.cross or not options.cross, "the figures of `cross`")
     expect(fit.calibration or not options.probability, "the figures of `probability`")
+    if surrogate := fit.surrogate:
+        width = len(surrogate.features.columns if surrogate.features else training.design.columns)
+        expect(surrogate.rows.shape[1] == width, "a landmark's cell for each feature")
     if fit.certainty is not None:
         expect(((fit.certainty >= 0) & (fit.certainty <= 1)).all(), "probabilities")
     if n_levels and fit.cross and (held_out := fit.cross.held_out):
