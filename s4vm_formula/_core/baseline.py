@@ -60,13 +60,15 @@ def classify_rows(
     margins = np.empty(len(rows) * with_margins, np.float32)
 
     def classify(block: slice) -> None:
+        if not with_margins:
+            classes[block] = svm.winners(x[rows[block]])
+            return
         values = svm.decision_values(x[rows[block]])
         classes[block] = vote(values, n_classes)
-        if with_margins:
-            winner = classes[block, None]
-            signed = np.where(winner == first, values, np.where(winner == second, -values, np.inf))
-            margins[block] = np.clip(signed.min(axis=1), -1e30, 1e30)
+        winner = classes[block, None]
+        signed = np.where(winner == first, values, np.where(winner == second, -values, np.inf))
+        margins[block] = np.clip(signed.min(axis=1), -1e30, 1e30)
 
-    width = max(len(svm.index), len(first), x.shape[1])
+    width = max(len(svm.index), len(first) * with_margins, x.shape[1])
     workers.map(classify, blocks(len(rows), width, cached=True), "Labeling")
     return classes, margins

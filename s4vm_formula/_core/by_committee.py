@@ -7,7 +7,6 @@ import numpy as np
 from . import reasons
 from .arrays import Ints
 from .baseline import classify_rows
-from .blocks import blocks
 from .committee.calibration import calibrate
 from .committee.committee import Committee, fit_committee
 from .committee.imitation import fit_surrogate
@@ -18,11 +17,9 @@ from .partition import RowPartition
 from .safe.gain import Gain
 from .safe.guard import guarded_labels, least_lead
 from .scaled_rows import ScaledRows
-from .separators.space import SearchSpace
 from .spare_labels import SpareLabels
 from .svm.least_squares import least_squares_svm
 from .svm.machine import Svm
-from .svm.s3vm import objective
 from .variables import of_kind
 from .workers import Workers
 
@@ -86,7 +83,7 @@ def _record(committee: Committee, separators: Ints, n_searched: int) -> Labeling
     space = committee.space
     assert space is not None
     labelings = separators[space.partition.unlabeled_sample].T
-    objectives = np.array([_objective(space, labels) for labels in labelings])
+    objectives = np.array([space.objective(labels) for labels in labelings])
     order = np.argsort(objectives, kind="stable")
     weights = np.array([committee.members[place].weight for place in order])
     return Labelings(
@@ -96,11 +93,3 @@ def _record(committee: Committee, separators: Ints, n_searched: int) -> Labeling
         n_searched,
         committee.weights,
     )
-
-
-def _objective(space: SearchSpace, labels: Ints) -> float:
-    """Eq. 1 is a sum over the pairs of classes, of which a few at a time bound the memory."""
-    problem = space.problem
-    runs = blocks(len(problem.pairs), space.n_rows)
-    parts = (problem._replace(pairs=problem.pairs[run]) for run in runs)
-    return sum(objective(space.solve(labels, part)) for part in parts)

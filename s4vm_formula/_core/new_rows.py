@@ -65,7 +65,8 @@ def committee_for_new_rows(
 ) -> Predictor:
     """The surrogate, with its margin raised until it passes the check."""
     surrogate = improvement.surrogate
-    assert surrogate is not None and surrogate.margin is not None
+    assert surrogate is not None
+    assert surrogate.margin is not None
     checked = sampled(len(partition.unlabeled), _MOST_CHECKED)
     gain, rows = _plain_gain(improvement.gain, checked), partition.unlabeled[checked]
     runs = blocks(len(rows), max(x.shape[1], len(surrogate.weights)))

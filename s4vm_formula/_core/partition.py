@@ -9,7 +9,8 @@ from .messages import only_one_class
 from .options import Options
 from .scaled_rows import MAX_ROWS
 
-MAX_CLASSES = 100
+MAX_CLASSES = 300
+MAX_SEARCHED_CLASSES = 100  # the search holds an SVM for each pair of classes, for every start
 MOST_SAMPLED_LABELS = 2500
 MAX_COST = 1e15  # the search holds costs and their sums in float32
 
@@ -65,7 +66,8 @@ class RowPartition:
         labeled_sample = with_every_class(labeled_sample, classes)
         if len(unlabeled):
             _refuse_large_costs(options, float(class_weights.max() * weights.max()))
-            _refuse_large_search(len(labeled_sample), len(unlabeled_sample), class_codes)
+            _refuse_large_search(len(labeled_sample), len(unlabeled_sample))
+            _refuse_many_classes(len(class_codes), options)
         prior = _class_prior(options.class_prior, class_codes, level_names)
         return cls(
             labeled,
@@ -105,16 +107,20 @@ class RowPartition:
         return self.class_prior is not None or bool(np.ptp(weights) > 0)
 
 
-def _refuse_large_search(n_labeled: int, n_searched: int, class_codes: Ints) -> None:
+def _refuse_large_search(n_labeled: int, n_searched: int) -> None:
     if n_labeled + n_searched > MAX_ROWS:
         raise ValueError(
             f"The search's kernel is limited to {MAX_ROWS} rows, but would have {n_labeled} "
             f"labeled and {n_searched} unlabeled ones. Lower `search_rows`."
         )
-    if len(class_codes) > MAX_CLASSES:
+
+
+def _refuse_many_classes(n_classes: int, options: Options) -> None:
+    most = MAX_CLASSES if options.uses_committee else MAX_SEARCHED_CLASSES
+    if n_classes > most:
+        method = "" if options.uses_committee else " by the published method"
         raise ValueError(
-            f"Unlabeled rows can be used with at most {MAX_CLASSES} classes, not "
-            f"{len(class_codes)}."
+            f"Unlabeled rows can be used{method} with at most {most} classes, not {n_classes}."
         )
 
 

@@ -39,7 +39,7 @@ class Features:
             for middle, slope in zip(self.middles, self.slopes, strict=True):
                 ranks += ((ranked - middle) * slope).clip(-1, 1)
         ranked[:] = ranks
-        return np.asarray(features * self.weights)
+        return np.multiply(features, self.weights, order="C")
 
 
 @dataclass(frozen=True, eq=False)

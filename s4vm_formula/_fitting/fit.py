@@ -11,7 +11,7 @@ from .._core.blocks import in_blocks
 from .._core.options import Options
 from .._core.outcome import Labelings, Remarks, Safety
 from .._core.surrogate import Surrogate
-from .._core.svm.machine import Svm, class_pairs, vote
+from .._core.svm.machine import Svm, class_pairs
 from .rows.scaling import Scaling
 from .scoring.calibration import Calibration
 from .scoring.cross import CrossValidation
@@ -65,14 +65,18 @@ class Fit:
         if self.predicts_by_svm:
             return self._in_blocks(self.svm.decision_values, x, len(self.svm.rho))
         first, second = class_pairs(len(self.svm.labels)).T
-        logits = self._in_blocks(self._guarded_logits, x, len(self.svm.rho))
-        return np.asarray(logits[:, first] - logits[:, second])
+
+        def log_odds(rows: Matrix) -> Floats:
+            logits = self._guarded_logits(rows)
+            return np.asarray(logits[:, first] - logits[:, second])
+
+        return self._in_blocks(log_odds, x, len(first))
 
     def predict(self, x: Matrix) -> Floats:
         """Class codes, numbers, or for one-classification 1 (inside) and 0."""
         if not self.predicts_by_svm:
             codes, logits = self.svm.labels.astype(np.float64), self._guarded_logits
-            return self._in_blocks(lambda r: codes[logits(r).argmax(axis=1)], x, len(self.svm.rho))
+            return self._in_blocks(lambda r: codes[logits(r).argmax(axis=1)], x, len(codes))
         if len(self.svm.labels):
             return self._in_blocks(lambda rows: self.svm.classify(rows).astype(np.float64), x, 1)
         values = self.decision_values(x)[:, 0]
@@ -87,22 +91,22 @@ class Fit:
         svm, calibration, surrogate = self.svm, self.calibration, self.surrogate
 
         def by_code(rows: Matrix) -> Floats:
-            shares, values = np.zeros((rows.shape[0], n_levels)), svm.decision_values(rows)
+            shares = np.zeros((rows.shape[0], n_levels))
             if surrogate:
-                shares[:, svm.labels] = surrogate.probabilities(rows, vote(values, len(svm.labels)))
+                shares[:, svm.labels] = surrogate.probabilities(rows, svm.winners(rows))
             elif calibration:
+                values = svm.decision_values(rows)
                 shares[:, svm.labels] = calibration.probabilities(values, len(svm.labels))
             else:
                 raise ValueError("The model has no probabilities: fit it with `probability=True`.")
             return shares
 
-        return self._in_blocks(by_code, x, len(svm.rho))
+        return self._in_blocks(by_code, x, n_levels if surrogate else len(svm.rho))
 
     def _guarded_logits(self, rows: Matrix) -> Floats:
         """The committee's, for scaled rows."""
         assert self.surrogate is not None
-        plain = vote(self.svm.decision_values(rows), len(self.svm.labels))
-        return self.surrogate.guarded_logits(rows, plain)
+        return self.surrogate.guarded_logits(rows, self.svm.winners(rows))
 
     def _in_blocks(self, answer: Callable[[Matrix], Floats], x: Matrix, width: int) -> Floats:
         """`answer` takes scaled rows, and needs `width` cells for each."""

@@ -9,7 +9,7 @@ import numpy as np
 from .. import tuned
 from ..arrays import Floats, Ints, Singles, sampled, with_every_class
 from ..options import Options
-from ..partition import RowPartition
+from ..partition import MAX_SEARCHED_CLASSES, RowPartition
 from ..scaled_rows import ScaledRows
 from ..separators.space import SearchSpace
 from ..svm.kernels import Kernel
@@ -106,6 +106,7 @@ def fit_committee(
     mixture, scores, space = _mixture(fixed, fixed_weights), {}, None
     if len(graph_rows):
         space = search_space(sample, nodes, mixture, judges, partition, options, workers)
+    if space and labeled.n_classes <= MAX_SEARCHED_CLASSES:
         guess = np.sum([fixed_weights[name] * evidence[name].left_out for name in fixed], axis=0)
         evidence[SEARCH], mean_svm = search_by_folds(space, judges, guess, random)
         scores[SEARCH] = search_scores(sample, nodes, mixture, mean_svm, labeled.n_classes)

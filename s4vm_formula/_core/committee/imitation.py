@@ -60,14 +60,10 @@ def _weighted(features: Features, x: Matrix, logits: Singles) -> Features:
     """Each feature counts by how fast the logits change along it, as in `metric.py`."""
     mapped = features.of(x)
     mapped -= mapped.mean(axis=0)
-    distances, surrogate = (
-        np.sqrt(squared_distances(mapped, mapped)),
-        _laplace_surrogate(mapped, logits),
-    )
-    slopes = np.exp(distances / -surrogate.reach)
-    squared_gradients = (
-        mapped * (gradient_form(distances, slopes, surrogate.weights) @ mapped)
-    ).sum(0)
+    surrogate, distances = _laplace_surrogate(mapped, logits), squared_distances(mapped, mapped)
+    slopes = likeness(distances.copy(), surrogate.reach)
+    form = gradient_form(np.sqrt(distances), slopes, surrogate.weights)
+    squared_gradients = (mapped * (form @ mapped)).sum(axis=0)
     relative = squared_gradients.clip(0) / (abs(squared_gradients.mean()) + 1e-300)
     factors = (relative + tuned.SURROGATE_FLOOR) ** tuned.SURROGATE_POWER
     return replace(features, weights=features.weights * factors)
@@ -107,4 +103,4 @@ def _solved(gram: Floats, targets: Floats) -> Floats:
     """The duals of a kernel ridge regression. It overwrites the `gram`."""
     gram[np.diag_indices(len(gram))] += tuned.SURROGATE_NOISE
     factor = linalg.cho_factor(gram.T, overwrite_a=True, check_finite=False)
-    return np.asarray(linalg.cho_solve(factor, targets, check_finite=False))
+    return np.ascontiguousarray(linalg.cho_solve(factor, targets, check_finite=False))
