@@ -2,7 +2,8 @@
 #'
 #' A model list for the `method` argument of `caret::train()`. It tunes `cost` and `gamma`. Give
 #' `train()` the labeled rows, and the others as `unlabeled`; that and any other argument of
-#' [s4vm()] is passed on to each fit. `train()`'s `weights` are those of [s4vm()].
+#' [s4vm()] is passed on to each fit, and `unseen` to [predict.s4vm()]. `train()`'s `weights` are
+#' those of [s4vm()].
 #'
 #' The unlabeled rows go through the same formula, `preProcess` or recipe as the labeled ones.
 #'
@@ -32,13 +33,16 @@ caret_s4vm <- function() {
       TRUE
     },
     # nolint start: object_name_linter. caret names these arguments.
-    fit = function(x, y, wts, param, lev, last, classProbs, ..., unlabeled = NULL) {
+    fit = function(x, y, wts, param, lev, last, classProbs, ..., unlabeled = NULL, unseen = NULL) {
       # nolint end
+      n_given <- NROW(unlabeled)
       if (!is.null(unlabeled)) unlabeled <- as_caret_rows(unlabeled, coding, parent.frame())
-      s4vm(
+      if (n_given && !NROW(unlabeled)) caution_of_lost_rows(n_given)
+      model <- s4vm(
         x, y, cost = param$cost, gamma = param$gamma, probability = classProbs, ...,
         weights = wts, unlabeled = unlabeled
       )
+      with_unseen(model, unseen)
     },
     predict = caret_predict,
     prob = caret_probabilities,
@@ -81,9 +85,12 @@ as_caret_rows <- function(rows, coding, caller) {
 }
 
 # nolint start: object_name_linter. caret names these arguments.
-caret_predict <- function(modelFit, newdata, submodels = NULL) predict(modelFit, newdata)
+caret_predict <- function(modelFit, newdata, submodels = NULL) {
+  predict_in_engine(modelFit, newdata, "train()")
+}
 
 caret_probabilities <- function(modelFit, newdata, submodels = NULL) {
-  data.frame(predict(modelFit, newdata, type = "prob"), row.names = NULL, check.names = FALSE)
+  shares <- predict_in_engine(modelFit, newdata, "train()", type = "prob")
+  data.frame(shares, row.names = NULL, check.names = FALSE)
 }
 # nolint end

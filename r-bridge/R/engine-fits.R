@@ -87,14 +87,23 @@ mlr3_rows <- function(learner, rows) {
   if (inherits(learner, "AutoTuner")) return(mlr3_rows(learner$learner, rows))
   if (!inherits(learner, "GraphLearner")) return(rows)
   last <- learner$base_learner(1, return_po = TRUE)
-  copy <- learner$clone(deep = TRUE)$encapsulate("none")
-  graph <- copy$graph
+  graph <- learner$graph_model$clone(deep = TRUE)
   edge <- match(last$id, graph$edges$dst_id)
   if (!is.na(edge)) {
     graph$keep_results <- TRUE
-    copy$predict_newdata(rows[copy$state$feature_names])
+    graph$predict(as_task_like(learner$state$train_task, rows))
     task <- graph$pipeops[[graph$edges$src_id[edge]]]$.result[[graph$edges$src_channel[edge]]]
     rows <- as_table(task$data(cols = task$feature_names))
   }
   mlr3_rows(last$learner_model, rows)
+}
+
+# What predict_newdata() makes of `rows`, except that an integer column may hold fractions.
+as_task_like <- function(task, rows) {
+  rows[[task$target_names]] <- NA
+  rows <- rows[c(task$feature_names, task$target_names)]
+  converted <- setdiff(names(rows), fractional_columns(task, rows))
+  known <- task$col_info[match(converted, task$col_info$id), ]
+  rows[converted] <- Map(mlr3::auto_convert, rows[converted], converted, known$type, known$levels)
+  mlr3::as_task_classif(rows, target = task$target_names)
 }

@@ -6,9 +6,10 @@
 #'
 #' A task cannot hold rows with no target, so they come as a data frame with the task's features,
 #' and join every fit. Begin a pipeline with `po("unlabeled", rows = )`, which adds them in training
-#' with a missing target, so that each step transforms them; a step that reads the target must allow
-#' for that. A learner on its own takes them as its parameter `unlabeled`, and refuses them if the
-#' task's columns have been transformed and theirs have not.
+#' with a missing target, so that each step transforms them. If a later step learns from the target,
+#' as `"classweights"` and `"encodeimpact"` do, all steps learn from the labeled rows alone, and
+#' still transform the others. A learner on its own takes them as its parameter `unlabeled`, and
+#' refuses them if the task's columns have been transformed and theirs have not.
 #'
 #' @name mlr_learners_classif.s4vm
 #' @aliases mlr_pipeops_unlabeled
@@ -34,6 +35,8 @@ register_mlr3 <- function() {
         properties = c("twoclass", "multiclass", "missings", "weights"), packages = "s4vm",
         man = "s4vm::mlr_learners_classif.s4vm"
       )
+    }, train = function(task, row_ids = NULL) {
+      super$train(rejoin_unlabeled_rows(mlr3::as_task(task)), row_ids)
     }),
     private = list(
       .train = function(task) mlr3_train(self, task, private$.get_weights(task)),

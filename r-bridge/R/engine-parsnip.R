@@ -3,14 +3,15 @@
 #' Loading this package gives parsnip's `svm_rbf()`, `svm_linear()` and `svm_poly()` the engine
 #' `"s4vm"`. Leave the unlabeled rows in the data, with `NA` as their outcome, so that a recipe
 #' transforms them with the others, and make resamples with [resample_labeled()]. parsnip calls
-#' `parsnip_s4vm()`; there is no need to.
+#' `parsnip_s4vm()` and `parsnip_s4vm_predict()`; there is no need to.
 #'
 #' `rbf_sigma` and `scale_factor` are `gamma` in [s4vm()], and `margin` is `epsilon`. Their default
 #' ranges suit scaled columns. As with kernlab, `svm_poly()` has `coef0 = 1`, and a classifier has
 #' `probability = TRUE`. `set_engine()` takes any other argument of [s4vm()] except `unlabeled`,
-#' and `risk.aversion = tune()`. Case weights are `weights`.
+#' as well as `unseen` and `risk.aversion = tune()`. Case weights are `weights`.
 #'
 #' @param formula,data,... As in [s4vm()].
+#' @param object,newdata,unseen As in [predict.s4vm()].
 #' @param range,trans As in `dials::new_quant_param()`.
 #' @return A model from [s4vm()], or from `risk.aversion()` a parameter of \pkg{dials}.
 #' @examplesIf requireNamespace("parsnip", quietly = TRUE) && (interactive() || s4vm_ready())
@@ -19,15 +20,34 @@
 #' spec <- parsnip::svm_rbf("classification", engine = "s4vm", cost = 10)
 #' predict(parsnip::fit(spec, Species ~ ., few), iris[c(10, 60), ], type = "prob")
 #' @export
-parsnip_s4vm <- function(formula, data, ...) {
+parsnip_s4vm <- function(formula, data, ..., unseen = NULL) {
   if (any(nzchar(...names()) & startsWith("unlabeled", as.character(...names())))) {
     fail(
       "Rows in `unlabeled` would miss the recipe and the workflow's formula. Put them in the data ",
       "with NA as their outcome, and make the resamples with resample_labeled()."
     )
   }
-  caution_if_blanks_are_assessed()
-  s4vm(formula, data, ...)
+  caution_about_workflow(eval(formula[[2]], data, environment(formula)))
+  formula <- without_caller(formula, names(data))
+  with_unseen(s4vm(formula, data, ...), unseen)
+}
+
+#' @rdname parsnip_s4vm
+#' @export
+parsnip_s4vm_predict <- function(object, newdata, ...) {
+  predict_in_engine(object, newdata, "set_engine()", ...)
+}
+
+# parsnip writes the formula beside several copies of the data, which would be saved with the model.
+# This keeps only the values and functions that the formula names.
+without_caller <- function(formula, columns) {
+  called <- setdiff(all.names(formula), all.vars(formula))
+  find <- function(name) {
+    get0(name, environment(formula), if (name %in% c(called, columns, ".")) "function" else "any")
+  }
+  found <- lapply(setNames(nm = unique(all.names(formula))), find)
+  environment(formula) <- list2env(Filter(Negate(is.null), found), parent = globalenv())
+  formula
 }
 
 #' @rdname parsnip_s4vm
@@ -89,7 +109,7 @@ register_parsnip_mode <- function(model, mode) {
   ))
   set_prediction <- function(type, post, ...) {
     parsnip::set_pred(model, mode, "s4vm", type, list(
-      pre = NULL, post = post, func = c(fun = "predict"),
+      pre = NULL, post = post, func = c(pkg = "s4vm", fun = "parsnip_s4vm_predict"),
       args = list(object = quote(object$fit), newdata = quote(new_data), ...)
     ))
   }

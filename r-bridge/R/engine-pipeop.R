@@ -12,12 +12,58 @@ register_pipeop <- function() {
     }),
     private = list(
       .train = function(inputs) {
-        self$state <- list()
-        list(with_unlabeled_rows(inputs[[1]], self$param_set$get_values()$rows))
+        rows <- as_table(self$param_set$get_values()$rows, "rows")
+        self$state <- list(fractional = fractional_columns(inputs[[1]], rows))
+        list(with_rows_for_pipeline(as_fractional(inputs[[1]], self$state$fractional), rows, self))
       },
-      .predict = function(inputs) inputs
+      .predict = function(inputs) list(as_fractional(inputs[[1]], self$state$fractional))
     )
   ))
+}
+
+# The task's integer columns in which `rows` has numbers that no integer can hold.
+fractional_columns <- function(task, rows) {
+  integers <- task$feature_types$id[task$feature_types$type == "integer"]
+  names(Filter(function(column) {
+    is.numeric(column) && any(column %% 1 != 0 | abs(column) > .Machine$integer.max, na.rm = TRUE)
+  }, rows[intersect(integers, names(rows))]))
+}
+
+as_fractional <- function(task, columns) {
+  if (!length(columns)) return(task)
+  task$clone(deep = TRUE)$cbind(map_columns(as_table(task$data(cols = columns)), as.numeric))
+}
+
+# A step that learns from the target, such as "encodeimpact", cannot take a missing one. Where there
+# is such a step, the unlabeled rows travel beside the task as its validation rows, which each step
+# transforms and does not learn from. The learner takes them back, in rejoin_unlabeled_rows().
+with_rows_for_pipeline <- function(task, rows, pipeop) {
+  joined <- with_unlabeled_rows(task, rows)
+  graph <- held_by("mlr3pipelines", "Graph")
+  ids <- if (!is.null(graph)) graph$ids(sorted = TRUE)
+  later <- graph$pipeops[ids[seq_along(ids) > match(pipeop$id, ids, length(ids))]]
+  supervised <- names(Filter(learns_from_target, later))
+  if (!length(supervised)) return(joined)
+  if (!any(vapply(later, function(step) inherits(step$learner, "LearnerClassifS4VM"), TRUE))) {
+    fail(
+      "The step ", quoted(supervised), " learns from the target, so the unlabeled rows can reach ",
+      "only a plain lrn(\"classif.s4vm\") in the same pipeline. Put a tuner around the whole."
+    )
+  }
+  joined$internal_valid_task <- setdiff(joined$row_ids, task$row_ids)
+  joined$internal_valid_task$id <- "unlabeled"
+  joined
+}
+
+learns_from_target <- function(step) {
+  needs_target <- any(step$input$train %in% c("TaskClassif", "TaskSupervised"))
+  inherits(step, "PipeOpFilter") || (needs_target && is.null(step$learner))
+}
+
+rejoin_unlabeled_rows <- function(task) {
+  aside <- task$internal_valid_task
+  if (!identical(aside$id, "unlabeled")) return(task)
+  with_unlabeled_rows(task, aside$data(cols = c(task$feature_names, task$col_roles$group)))
 }
 
 with_unlabeled_rows <- function(task, rows) {

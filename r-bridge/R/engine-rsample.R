@@ -5,7 +5,8 @@
 #'
 #' @param data A data frame of labeled and unlabeled rows.
 #' @param outcome The name of the column that is missing or blank in the unlabeled rows.
-#' @param resampler A function such as `vfold_cv`, `bootstraps` or `initial_split`.
+#' @param resampler A function such as `vfold_cv`, `bootstraps`, `initial_split` or
+#'   `initial_validation_split`.
 #' @param ... Arguments of `resampler`, such as `v` and `strata`.
 #' @param unlabeled `FALSE` leaves the unlabeled rows out, for a model that cannot take them. After
 #'   the same [set.seed()] the folds are the same, so a `workflow_set` can compare the two.
@@ -22,18 +23,29 @@ resample_labeled <- function(data, outcome, resampler = rsample::vfold_cv, ..., 
   if (!is_name) fail("`outcome` must be the name of a column of `data`, in quotes.")
   if (!isTRUE(unlabeled) && !isFALSE(unlabeled)) fail("`unlabeled` must be TRUE or FALSE.")
   is_blank <- is.na(read_column(data[[outcome]], outcome))
-  widen <- function(split) widen_split(split, data, which(!is_blank), which(is_blank & unlabeled))
   made <- resampler(data[!is_blank, , drop = FALSE], ...)
+  widen <- function(split) widen_split(split, data, which(!is_blank), which(is_blank & unlabeled))
   if (inherits(made, "rsplit")) return(widen(made))
+  if (inherits(made, "three_way_split")) {
+    return(if (unlabeled) widen_three_way_split(made, data, is_blank) else made)
+  }
   if (!inherits(made, "rset") || inherits(made, "nested_cv")) {
     fail("`resampler` must make one split or plain resamples, as rsample::vfold_cv does.")
   }
-  ids <- do.call(paste, c(as.list(made)[grep("^id", names(made))], sep = "."))
-  folds <- rsample::manual_rset(lapply(made$splits, widen), ids)
+  folds <- rsample::new_rset(lapply(made$splits, widen), made[grep("^id", names(made))])
   # tune finds the resampler's arguments here, and workflowsets the folds' fingerprint.
   kept <- setdiff(names(attributes(made)), c("names", "row.names"))
   attributes(folds)[kept] <- attributes(made)[kept]
   folds
+}
+
+# Its test set is whatever the other two leave. rsample has no constructor for such a split.
+widen_three_way_split <- function(split, data, is_blank) {
+  labeled <- which(!is_blank)
+  split$data <- data
+  split$train_id <- c(labeled[split$train_id], which(is_blank))
+  split$val_id <- labeled[split$val_id]
+  split
 }
 
 # A split of the `labeled` rows, as one of `data` that also fits the `unlabeled` ones.
@@ -60,18 +72,4 @@ calibration_split <- function(x, ...) {
   inner <- rsample::internal_calibration_split(x, ...)
   n <- nrow(inner$data)
   widen_split(inner, rbind(inner$data, unlabeled), seq_len(n), n + seq_len(nrow(unlabeled)))
-}
-
-# An engine is not told how it is resampled, so this hint looks at tune's variables, if it can.
-caution_if_blanks_are_assessed <- function() {
-  if (!isNamespaceLoaded("tune")) return()
-  tuning <- frame_of_caller(asNamespace("tune")$loop_over_all_stages)
-  outcome <- tuning$static$y_name
-  if (!inherits(tuning$split, "rsplit") || length(outcome) != 1) return()
-  if (anyNA(read_column(rsample::assessment(tuning$split)[[outcome]], outcome))) {
-    caution(
-      "These resamples assess rows that have no outcome, and keep them from the fit. Make them ",
-      "with resample_labeled(data, ", quoted(outcome), ", rsample::vfold_cv, ...)."
-    )
-  }
 }

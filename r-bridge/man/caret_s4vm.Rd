@@ -12,7 +12,8 @@ A list in caret's format for custom models.
 \description{
 A model list for the \code{method} argument of \code{caret::train()}. It tunes \code{cost} and \code{gamma}. Give
 \code{train()} the labeled rows, and the others as \code{unlabeled}; that and any other argument of
-\code{\link[=s4vm]{s4vm()}} is passed on to each fit. \code{train()}'s \code{weights} are those of \code{\link[=s4vm]{s4vm()}}.
+\code{\link[=s4vm]{s4vm()}} is passed on to each fit, and \code{unseen} to \code{\link[=predict.s4vm]{predict.s4vm()}}. \code{train()}'s \code{weights} are
+those of \code{\link[=s4vm]{s4vm()}}.
 }
 \details{
 The unlabeled rows go through the same formula, \code{preProcess} or recipe as the labeled ones.

@@ -12,9 +12,10 @@ Loading this package gives mlr3 the learner \code{classif.s4vm}. Its parameters 
 \details{
 A task cannot hold rows with no target, so they come as a data frame with the task's features,
 and join every fit. Begin a pipeline with \code{po("unlabeled", rows = )}, which adds them in training
-with a missing target, so that each step transforms them; a step that reads the target must allow
-for that. A learner on its own takes them as its parameter \code{unlabeled}, and refuses them if the
-task's columns have been transformed and theirs have not.
+with a missing target, so that each step transforms them. If a later step learns from the target,
+as \code{"classweights"} and \code{"encodeimpact"} do, all steps learn from the labeled rows alone, and
+still transform the others. A learner on its own takes them as its parameter \code{unlabeled}, and
+refuses them if the task's columns have been transformed and theirs have not.
 }
 \examples{
 \dontshow{if (requireNamespace("mlr3", quietly = TRUE) && (interactive() || s4vm_ready())) withAutoprint(\{ # examplesIf}

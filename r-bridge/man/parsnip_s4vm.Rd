@@ -2,15 +2,20 @@
 % Please edit documentation in R/engine-parsnip.R
 \name{parsnip_s4vm}
 \alias{parsnip_s4vm}
+\alias{parsnip_s4vm_predict}
 \alias{risk.aversion}
 \title{Use s4vm in tidymodels}
 \usage{
-parsnip_s4vm(formula, data, ...)
+parsnip_s4vm(formula, data, ..., unseen = NULL)
+
+parsnip_s4vm_predict(object, newdata, ...)
 
 risk.aversion(range = c(1, 10), trans = NULL)
 }
 \arguments{
 \item{formula, data, ...}{As in \code{\link[=s4vm]{s4vm()}}.}
+
+\item{object, newdata, unseen}{As in \code{\link[=predict.s4vm]{predict.s4vm()}}.}
 
 \item{range, trans}{As in \code{dials::new_quant_param()}.}
 }
@@ -21,13 +26,13 @@ A model from \code{\link[=s4vm]{s4vm()}}, or from \code{risk.aversion()} a param
 Loading this package gives parsnip's \code{svm_rbf()}, \code{svm_linear()} and \code{svm_poly()} the engine
 \code{"s4vm"}. Leave the unlabeled rows in the data, with \code{NA} as their outcome, so that a recipe
 transforms them with the others, and make resamples with \code{\link[=resample_labeled]{resample_labeled()}}. parsnip calls
-\code{parsnip_s4vm()}; there is no need to.
+\code{parsnip_s4vm()} and \code{parsnip_s4vm_predict()}; there is no need to.
 }
 \details{
 \code{rbf_sigma} and \code{scale_factor} are \code{gamma} in \code{\link[=s4vm]{s4vm()}}, and \code{margin} is \code{epsilon}. Their default
 ranges suit scaled columns. As with kernlab, \code{svm_poly()} has \code{coef0 = 1}, and a classifier has
 \code{probability = TRUE}. \code{set_engine()} takes any other argument of \code{\link[=s4vm]{s4vm()}} except \code{unlabeled},
-and \code{risk.aversion = tune()}. Case weights are \code{weights}.
+as well as \code{unseen} and \code{risk.aversion = tune()}. Case weights are \code{weights}.
 }
 \examples{
 \dontshow{if (requireNamespace("parsnip", quietly = TRUE) && (interactive() || s4vm_ready())) withAutoprint(\{ # examplesIf}

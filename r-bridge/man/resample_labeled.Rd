@@ -17,7 +17,8 @@ resample_labeled(
 
 \item{outcome}{The name of the column that is missing or blank in the unlabeled rows.}
 
-\item{resampler}{A function such as \code{vfold_cv}, \code{bootstraps} or \code{initial_split}.}
+\item{resampler}{A function such as \code{vfold_cv}, \code{bootstraps}, \code{initial_split} or
+\code{initial_validation_split}.}
 
 \item{...}{Arguments of \code{resampler}, such as \code{v} and \code{strata}.}
 

@@ -90,3 +90,22 @@ test_that("advice takes a trained model with the raw rows", {
   coded <- predict(trained$preProcess, few[1:4])
   expect_setequal(expect_advice(trained, coded, few$Species), names(rows)[1:4])
 })
+
+test_that("a recipe that drops the unlabeled rows gets a warning", {
+  recipe <- recipes::recipe(Species ~ Petal.Length + soil, labeled) |>
+    recipes::step_filter(!is.na(Species), skip = FALSE)
+  expect_warning(
+    caret::train(
+      recipe, labeled, unlabeled = few_labels(rows, 1:18)[-(1:18), ], method = caret_s4vm(),
+      tuneGrid = data.frame(cost = 1, gamma = 0.25), trControl = caret::trainControl("none")
+    ),
+    "every unlabeled row \\(72\\)"
+  )
+})
+
+test_that("an unseen level leads to `unseen` in train(), which works", {
+  new <- transform(others[1:3, -5], soil = c("sand", "peat", "clay"))
+  trained <- function(...) trained_on(labeled[-5], labeled$Species, ...)
+  expect_error(predict(trained(), new), "'peat'.*In train\\(\\), pass unseen = ")
+  expect_equal(is.na(predict(trained(unseen = "missing"), new)), 1:3 == 2)
+})

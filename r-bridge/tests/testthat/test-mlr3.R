@@ -142,3 +142,50 @@ test_that("a task's weights and groups are `weights` and `groups`, also in a pip
     expect_equal(model$probA, expected$probA)
   }
 })
+
+test_that("a step that learns from the target sees the labeled rows, and transforms the others", {
+  as_two_classes <- function(rows) {
+    as_task_classif(transform(rows, Species = factor(Species == "virginica")), target = "Species")
+  }
+  uneven <- as_two_classes(labeled)
+  steps <- list(
+    po("classweights", minor_weight = 3), po("classbalancing", shuffle = FALSE),
+    po("encodeimpact", affect_columns = selector_name("soil")) %>>% po("scale"),
+    gunion(list(po("select", selector = selector_type("numeric")), po("encodeimpact"))) %>>%
+      po("featureunion")
+  )
+  for (step in lapply(steps, as_graph)) {
+    piped <- as_learner(po("unlabeled", rows = others) %>>% step %>>% quick())
+    withr::with_seed(1, piped$train(uneven))
+    prepared <- withr::with_seed(1, step$train(uneven))
+    rest <- step$predict(as_two_classes(others))[[1]]$data()
+    expected <- quick(unlabeled = rest)$train(prepared[[1]])$model
+    model <- piped$base_learner()$model
+    expect_equal(unname(model$transduction), unname(expected$transduction))
+    expect_equal(model$rho, expected$rho, tolerance = 1e-6)
+    expect_equal(piped$predict_newdata(others[-5])$response, unname(predict(expected, rest)))
+  }
+})
+
+test_that("a pipeline that cannot carry the unlabeled rows past such a step says so", {
+  start <- po("unlabeled", rows = others)
+  impact <- po("encodeimpact", affect_columns = selector_name("soil"))
+  tuner <- mlr3tuning::auto_tuner(
+    mlr3tuning::tnr("grid_search"), quick(cost = paradox::to_tune(c(1, 2))), rsmp("holdout")
+  )
+  expect_error((start %>>% impact %>>% tuner)$train(task), "'encodeimpact' learns from the target")
+})
+
+test_that("an integer column keeps the fractions that the unlabeled rows have in it", {
+  whole <- transform(labeled[c(1:3, 5)], Petal.Length = as.integer(round(Petal.Length)))
+  rest <- others[names(whole)]
+  piped <- as_learner(po("unlabeled", rows = rest) %>>% po("scale") %>>% quick())
+  piped$train(as_task_classif(whole, target = "Species"))
+  expect_equal(
+    piped$model$scale$center[["Petal.Length"]], mean(c(whole$Petal.Length, rest$Petal.Length))
+  )
+  expect_equal(piped$predict(as_task_classif(whole, target = "Species"))$response, whole$Species)
+  all <- rbind(whole, transform(rest, Species = NA))
+  given <- piped$base_learner()$model$transduction
+  expect_equal(label.table(piped, all)$label[-(1:18)], unname(given))
+})

@@ -154,3 +154,99 @@ test_that("case weights are `weights`", {
   )
   expect_same_fit(fitted$fit, s4vm(mpg ~ ., mtcars, weights = weights))
 })
+
+test_that("a recipe that drops or fills in the unlabeled rows gets a warning", {
+  spec <- classifier(parsnip::svm_rbf(), probability = FALSE)
+  recipe <- recipes::recipe(Species ~ Petal.Width + soil, few)
+  flow <- function(step, ...) workflows::workflow(step(recipe, ...), spec)
+  dropping <- flow(recipes::step_naomit, recipes::all_outcomes(), recipes::all_predictors())
+  lost <- "drops or fills in every unlabeled row \\(72\\).*all_predictors"
+  expect_warning(parsnip::fit(dropping, few), lost)
+  expect_warning(parsnip::fit(flow(recipes::step_impute_mode, recipes::all_nominal()), few), lost)
+  expect_no_warning(parsnip::fit(flow(recipes::step_naomit, recipes::all_predictors()), few))
+  expect_no_warning(parsnip::fit(dropping, few[1:18, ]))
+
+  notes <- function(...) {
+    folds <- resample_labeled(few, "Species", rsample::mc_cv, times = 1, strata = Species, ...)
+    accuracy <- yardstick::metric_set(yardstick::accuracy)
+    tune::collect_notes(suppressMessages(tune::fit_resamples(dropping, folds, metrics = accuracy)))
+  }
+  expect_match(notes()$note, lost)
+  expect_equal(nrow(notes(unlabeled = FALSE)), 0)
+})
+
+test_that("the warning on plain folds does not depend on the name of tune's loop", {
+  name <- grep("^\\.?loop_over_all_stages$", names(asNamespace("tune")), value = TRUE)
+  renamed <- get(name, asNamespace("tune"))
+  do.call(local_mocked_bindings, c(setNames(list(function(...) renamed(...)), name), list(
+    .package = "tune", .env = environment()
+  )))
+  set.seed(1)
+  flow <- workflows::workflow(Species ~ Petal.Width, classifier(parsnip::svm_rbf()))
+  scored <- suppressMessages(tune::fit_resamples(
+    flow, rsample::mc_cv(few, times = 1), metrics = yardstick::metric_set(yardstick::accuracy)
+  ))
+  expect_match(tune::collect_notes(scored)$note, "resample_labeled\\(data, 'Species'", all = FALSE)
+})
+
+test_that("an unseen level leads to `unseen` in set_engine(), which works", {
+  rows <- transform(mixed()[1:3, ], site = c("north", "east", "south"))
+  fit_with <- function(...) {
+    parsnip::fit(classifier(parsnip::svm_rbf(), random.state = 1, ...), Species ~ ., few)
+  }
+  expect_error(predict(fit_with(), rows), "'east'.*In set_engine\\(\\), pass unseen = ")
+  expect_equal(is.na(predict(fit_with(unseen = "missing"), rows)$.pred_class), 1:3 == 2)
+  ignoring <- fit_with(unseen = "ignore")
+  expect_equal(
+    predict(ignoring, rows, type = "prob")$.pred_setosa,
+    unname(predict(ignoring$fit, rows, type = "prob", unseen = "ignore")[, "setosa"])
+  )
+  expect_error(fit_with(unseen = "drop"), "`unseen` must be")
+})
+
+test_that("a validation split trains on the unlabeled rows, and validates and tests on labels", {
+  rows <- cbind(few, id = 1:90)[c(40:90, 1:39), ]
+  three_ways <- function(...) {
+    withr::with_seed(1, resample_labeled(rows, "Species", rsample::initial_validation_split, ...))
+  }
+  ids <- function(split) {
+    lapply(c(rsample::training, rsample::validation, rsample::testing), function(f) f(split)$id)
+  }
+  expected <- ids(withr::with_seed(1, rsample::initial_validation_split(rows[rows$id <= 18, ])))
+  expect_equal(ids(three_ways(unlabeled = FALSE)), expected)
+  expect_equal(ids(three_ways())[-1], expected[-1])
+  expect_setequal(ids(three_ways())[[1]], c(expected[[1]], 19:90))
+
+  flow <- workflows::workflow(Species ~ Petal.Width, classifier(parsnip::svm_rbf()))
+  accuracy <- yardstick::metric_set(yardstick::accuracy)
+  scored <- tune::fit_resamples(flow, rsample::validation_set(three_ways()), metrics = accuracy)
+  last <- tune::last_fit(flow, three_ways(), metrics = accuracy)
+  expect_equal(nrow(tune::collect_notes(scored)) + nrow(tune::collect_notes(last)), 0)
+  expect_length(workflows::extract_fit_engine(last)$transduction, 72)
+})
+
+test_that("repeated folds keep both of their ids", {
+  folds <- resample_labeled(few, "Species", v = 3, repeats = 2)
+  expect_equal(labels(folds$splits[[6]]), tibble::tibble(id = "Repeat2", id2 = "Fold3"))
+  expect_equal(folds$id2, rep(paste0("Fold", 1:3), 2))
+})
+
+test_that("a saved engine holds no copy of the data, and still has what its formula names", {
+  rows <- withr::with_seed(1, data.frame(matrix(rnorm(3000), 300)))
+  rows$y <- factor(replace(rows$X1 > 0, -(1:20), NA))
+  size <- function(object) length(serialize(object, NULL))
+  spec <- classifier(parsnip::svm_rbf(), random.state = 1)
+  formula <- as.formula("y ~ .", globalenv())
+  direct <- s4vm(formula, rows, n.starts = 5, random.state = 1, probability = TRUE)
+  flow <- workflows::workflow(recipes::recipe(formula, rows), spec)
+  for (fitted in list(parsnip::fit(flow, rows), parsnip::fit(spec, y ~ ., rows))) {
+    expect_lt(size(workflows::extract_fit_engine(fitted)) - size(direct), size(rows) / 4)
+  }
+
+  power <- 3
+  shifted <- as.function(alist(x = , x + 1), baseenv())
+  formula <- y ~ I(X1^power) + shifted(X2)
+  saved <- unserialize(serialize(parsnip::fit(spec, formula, rows)$fit, NULL))
+  expected <- s4vm(formula, rows, n.starts = 5, random.state = 1)
+  expect_equal(decisions(saved, rows), decisions(expected, rows))
+})

@@ -1,0 +1,61 @@
+# What a modelling package knows and does not tell its engine, read from the calls that are running.
+
+# The latest object of `class` that a running function of `package` holds, or NULL. It goes by the
+# class, which is public, since the names of functions and variables change between versions.
+held_by <- function(package, class) {
+  for (frame in rev(sys.frames())) {
+    if (environmentName(topenv(frame)) != package) next
+    # To read an argument that has not been used yet would run its code.
+    for (name in names(which(!rlang::env_binding_are_lazy(frame)))) {
+      value <- if (name != "...") mget(name, frame)
+      if (inherits(value[[1]], class)) return(value[[1]])
+    }
+  }
+}
+
+# Warns if a workflow's unlabeled rows are used wrongly. `response` is what reached the engine.
+caution_about_workflow <- function(response) {
+  flow <- held_by("workflows", "workflow")
+  if (is.null(flow)) return()
+  outcome <- names(workflows::extract_mold(flow)$blueprint$ptypes$outcomes)[1]
+  count_blanks <- function(rows) sum(is.na(read_column(rows[[outcome]], outcome)))
+  split <- held_by("tune", "rsplit")
+  if (!is.null(split) && count_blanks(rsample::assessment(split))) {
+    caution(
+      "These resamples assess rows that have no outcome, and keep them from the fit. Make them ",
+      "with resample_labeled(data, ", quoted(outcome), ", rsample::vfold_cv, ...)."
+    )
+  }
+  # A regression has no use for unlabeled rows.
+  if (!is.factor(response) || anyNA(read_column(response, outcome))) return()
+  given <- if (is.null(split)) data_of_workflow() else rsample::analysis(split)
+  if (count_blanks(given)) caution_of_lost_rows(count_blanks(given))
+}
+
+data_of_workflow <- function() {
+  frame_of_caller(utils::getS3method("fit", "workflow", envir = asNamespace("workflows")))$data
+}
+
+caution_of_lost_rows <- function(n_unlabeled) {
+  caution(
+    "The recipe drops or fills in every unlabeled row (", n_unlabeled, "), so the fit learns ",
+    "nothing from them. Keep its steps off the outcome, as in step_naomit(all_predictors())."
+  )
+}
+
+# predict() for a package that passes it no arguments. There, `unseen` is given `where` the fit's
+# arguments are, and the model keeps it.
+predict_in_engine <- function(model, rows, where, ..., unseen = c(model[["unseen"]], "error")[1]) {
+  withCallingHandlers(predict(model, rows, ..., unseen = unseen), s4vm_error = function(error) {
+    fail(sub("In predict(), pass", paste0("In ", where, ", pass"), error$message, fixed = TRUE))
+  })
+}
+
+with_unseen <- function(model, unseen) {
+  if (is.null(unseen)) return(model)
+  if (!isTRUE(unseen %in% c("error", "missing", "ignore"))) {
+    fail("`unseen` must be \"error\", \"missing\" or \"ignore\".")
+  }
+  model$unseen <- unseen
+  model
+}
