@@ -22,12 +22,13 @@ python_requirements <- function(sentence_models = FALSE) {
 # script could mend that too, but Windows would need Rtools to run it.
 replace_broken_link <- function(installed) {
   link <- file.path(installed, "python", "s4vm_formula")
-  if (!utils::file_test("-f", link)) return(invisible())
+  if (file.exists(file.path(link, "__init__.py"))) return(invisible())
   source <- file.path("..", "s4vm_formula")
   if (!dir.exists(source)) {
     stop(
-      "This copy of s4vm lacks its Python source, since its clone has no symbolic links. Install ",
-      "the clone's folder: install.packages(\"r-bridge\", repos = NULL, type = \"source\").",
+      "This copy of s4vm lacks its Python source. It was taken out of its clone, or built from a ",
+      "clone with no symbolic links. In the top folder of a whole clone, run ",
+      "install.packages(\"r-bridge\", repos = NULL, type = \"source\").",
       call. = FALSE
     )
   }
