@@ -3,8 +3,12 @@
 PYTHON ?= python3
 RSCRIPT ?= Rscript
 BIN := $(CURDIR)/.venv/bin
+# torch is large, so the sentence model's tests have an environment of their own.
+TORCH_ENV := .tools/torch
+TORCH ?= torch==2.13.0
 
-.PHONY: demo test test-python test-r test-lowest testthat lint wheel-check r-help clean
+.PHONY: demo test test-python test-r test-lowest test-libreoffice test-sentence-model testthat \
+	lint wheel-check r-help clean
 
 demo: .venv/has-package
 	"$(BIN)/python" examples/glass.py
@@ -17,6 +21,14 @@ test-python: .venv/has-test
 
 test-lowest: .venv/has-test
 	sh .ci/lowest
+
+# Needs LibreOffice Calc's soffice on the PATH.
+test-libreoffice: .venv/has-test
+	sh .ci/test-marked "$(BIN)/python" libreoffice
+
+# Installs torch, and downloads a small sentence model.
+test-sentence-model: $(TORCH_ENV)/has-test
+	sh .ci/test-marked "$(CURDIR)/$(TORCH_ENV)/bin/python" sentence_model
 
 test-r: .venv/has-package
 	sh .ci/test-r "$$(sh .ci/find-r)"
@@ -51,3 +63,8 @@ clean:
 .venv/has-test .venv/has-lint: .venv/has-%: pyproject.toml | .venv/bin/python
 	"$(BIN)/python" -m pip install --quiet --editable ".[$*]"
 	touch $@ .venv/has-package
+
+$(TORCH_ENV)/has-test: pyproject.toml
+	$(PYTHON) -m venv $(TORCH_ENV)
+	$(TORCH_ENV)/bin/python -m pip install --quiet --no-compile "$(TORCH)" --editable ".[test,text]"
+	touch $@
