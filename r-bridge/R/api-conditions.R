@@ -12,6 +12,8 @@ interrupt <- function() {
   invokeRestart("abort")
 }
 
+with_commas <- function(number) format(number, big.mark = ",", scientific = FALSE)
+
 quoted <- function(texts, most = 8) {
   shown <- toString(encodeString(as.character(utils::head(texts, most)), quote = "'"))
   if (length(texts) > most) paste(shown, "and", length(texts) - most, "more") else shown

@@ -29,7 +29,9 @@
 evaluate <- function(x, y = NULL, data = NULL, n.labeled = NULL, repeats = 30, ...,
                      unlabeled = NULL, na.action = na.omit) {
   options <- read_options(...)
-  problem <- read_problem(x, y, data, unlabeled, na.action, row_values_in(...))
+  problem <- read_problem(
+    x, y, data, unlabeled, na.action, row_values_in(...), sentence_options(...)
+  )
   options$type <- choose_type(options[["type"]], problem$y)
   problem <- settle_problem(problem, options$type, na.action)
   caution_if_labels_are_lost(problem)

@@ -1,7 +1,7 @@
 #' Which variables does the model use?
 #'
 #' Shuffles each variable five times in up to 1,000 rows, and measures how much worse the model
-#' does by its `metric`. The variables are the data's own, so a factor counts once.
+#' does by its `metric`. The variables are the data's own, so a factor or a text counts once.
 #'
 #' It is best measured on labeled rows that the fit did not see. If any row has a response, only
 #' such rows are used. If none has, it is measured against the model's own predictions, which shows
@@ -93,7 +93,10 @@ own_columns <- function(model, names, sources) {
   joined <- attr(terms, "factors")[, attr(terms, "order") > 1, drop = FALSE]
   calls <- as.list(attr(terms, "predvars"))[-1]
   shared <- c(computed_with(calls), unlist(lapply(calls[rowSums(joined) > 0], all.vars)))
+  shared <- setdiff(shared, names(model$texts))
   labels <- vapply(names, function(name) deparse1(as.name(name), backtick = TRUE), "")
+  texts <- match(names, texts_in(attr(terms, "predvars")))
+  labels[!is.na(texts)] <- rownames(joined)[na.omit(texts)]
   split(seq_along(sources), factor(sources, replace(labels, names %in% shared, NA)))[labels]
 }
 

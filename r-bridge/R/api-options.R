@@ -15,8 +15,11 @@ e1071_options <- function() {
 own_options <- c(
   "cost.unlabeled", "balance", "class.prior", "risk.aversion", "search", "search.kernel", "metric",
   "n.starts", "n.separators", "search.rows", "groups", "weights", "random.state", "n.jobs",
-  "progress"
+  "progress", "predictor"
 )
+
+# Those that say how to read the table, and are not sent with the others.
+table_arguments <- function() c(row_arguments, "text.model")
 
 # What other packages call our arguments.
 synonyms <- c(c = "cost", seed = "random.state", cv = "cross")
@@ -31,13 +34,13 @@ read_options <- function(...) {
   names(options) <- ifelse(is.na(full), names(options), full)
   twice <- names(options)[duplicated(names(options))]
   if (length(twice)) fail("`", twice[1], "` is given twice.")
-  is_known <- names(options) %in% c(e1071_options(), own_options, row_arguments)
+  is_known <- names(options) %in% c(e1071_options(), own_options, table_arguments())
   known <- c(
     e1071_options(), own_options, "formula", "data", "unlabeled", "subset", "na.action",
-    "unlabeled.label"
+    table_arguments()
   )
   for (name in names(options)[!is_known]) ignore_option(name, known)
-  options <- options[is_known & !names(options) %in% row_arguments]
+  options <- options[is_known & !names(options) %in% table_arguments()]
   Map(read_option, options, names(options))
 }
 

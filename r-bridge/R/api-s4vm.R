@@ -8,7 +8,8 @@
 #' classification learns from such rows. [set.seed()] fixes the result. An unlabeled row far from
 #' all the others takes no part, gets the plain SVM's label, and is named in a warning.
 #'
-#' @param formula A model formula, which may call any R function.
+#' @param formula A model formula, which may call any R function. `text(body)` reads a column by its
+#'   words; see [text-terms].
 #' @param data A data frame with the formula's variables. By default they are taken from the
 #'   formula's environment.
 #' @param x A matrix, a vector, a data frame, or a sparse matrix from \pkg{Matrix} or
@@ -29,8 +30,9 @@
 #' @param cross The number of folds in which to cross-validate the labeled rows, or 0.
 #' @param probability Whether [predict.s4vm()] should be able to give probabilities.
 #' @param ... For a formula, the arguments of the default method. For both, those under
-#'   *Learning from unlabeled rows* and *Rare classes, weights and groups*. Any other is ignored
-#'   with a warning, unless it looks like a misspelling.
+#'   *Learning from unlabeled rows* and *Rare classes, weights and groups*, and `text.model`, a
+#'   [sentence model][text-terms] for the texts. Any other is ignored with a warning, unless it
+#'   looks like a misspelling.
 #' @param subset The rows of `data` or `x` to use.
 #' @param na.action What to do with rows that lack a predictor. By default they are left out,
 #'   with a warning if one is labeled; an unlabeled one gets `NA` in `transduction`. `"impute"`
@@ -85,12 +87,12 @@
 #'   what a constant answer would score.}
 #' `fitted` covers the labeled rows. `index` counts the rows with no missing
 #' predictor, labeled or not, those of `data` first. The list holds nothing of Python's: after
-#' `saveRDS()` it predicts where there is no Python.
+#' `saveRDS()` it predicts where there is no Python, unless it has a named sentence model.
 #'
 #' @references Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 #'   *Proceedings of the 28th International Conference on Machine Learning*.
 #' @seealso [predict.s4vm()], [plot.s4vm()], [tune.s4vm()], [evaluate()], [next.labels()],
-#'   [importance()], [install_s4vm()]
+#'   [importance()], [keywords()], [install_s4vm()]
 #' @examplesIf interactive() || s4vm_ready()
 #' few <- iris
 #' few$Species[-c(1:3, 51:53, 101:103)] <- NA
@@ -115,7 +117,9 @@ s4vm.formula <- function(formula, data = NULL, ..., unlabeled = NULL, subset,
     subset <- eval(substitute(subset), data, environment(formula))
   }
   refuse_gaps_under_tune(formula, data)
-  problem <- formula_problem(formula, data, unlabeled, na.action, subset, NULL, row_values_in(...))
+  problem <- formula_problem(
+    formula, data, unlabeled, na.action, subset, NULL, row_values_in(...), sentence_options(...)
+  )
   fit_problem(problem, options, na.action, as_call_to("s4vm", match.call()))
 }
 
@@ -131,7 +135,9 @@ s4vm.default <- function(x, y = NULL, scale = TRUE, type = NULL, kernel = "radia
   }
   options <- do.call(read_options, c(mget(e1071_options()), list(...)))
   if (missing(subset)) subset <- NULL
-  problem <- matrix_problem(x, y, unlabeled, na.action, subset, row_values_in(...))
+  problem <- matrix_problem(
+    x, y, unlabeled, na.action, subset, row_values_in(...), sentence_options(...)
+  )
   fit_problem(problem, options, na.action, as_call_to("s4vm", match.call()))
 }
 

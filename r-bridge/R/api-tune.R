@@ -43,11 +43,13 @@ tune.s4vm <- function(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coe
   grid <- c(Filter(length, grid), ranges)
   by_class <- intersect(names(grid), c("class.weights", "class.prior"))
   grid[by_class] <- lapply(grid[by_class], as_candidates)
-  for (name in intersect(names(grid), row_arguments)) {
+  for (name in intersect(names(grid), table_arguments())) {
     fail("`", name, "` cannot be tuned: all settings are scored on the same rows.")
   }
   fixed <- read_options(...)
-  problem <- read_problem(x, y, data, unlabeled, na.action, row_values_in(...))
+  problem <- read_problem(
+    x, y, data, unlabeled, na.action, row_values_in(...), sentence_options(...)
+  )
   asked <- as.vector(c(fixed, grid)[["type"]][[1]])
   type <- choose_type(asked, problem$y)
   if (identical(type, "one-classification")) fail("Tuning needs a response to score.")
@@ -119,17 +121,21 @@ as_candidates <- function(values) {
   if (is.list(values)) unname(values) else list(values)
 }
 
-# e1071::tune() drops the responses of incomplete rows, and so cannot pair them with predictions.
+# e1071::tune() evaluates the formula itself. It drops the responses of incomplete rows, and so
+# cannot pair them with predictions.
 refuse_gaps_under_tune <- function(formula, data) {
   tuning <- frame_of_caller(e1071::tune)
-  if (is.null(tuning) || !identical(tuning$train.x, formula) || !is.null(tuning$validation.x)) {
-    return()
-  }
-  if (anyNA(stats::model.frame(formula, data, na.action = na.pass))) {
+  if (is.null(tuning) || !identical(tuning$train.x, formula)) return()
+  refuse <- function(what) {
     fail(
-      "e1071::tune() cannot score data with a missing response or predictor. Use tune.s4vm(), ",
-      "which takes the same formula, `data`, `ranges` and `tunecontrol`."
+      "e1071::tune() cannot ", what, ". Use tune.s4vm(), which takes the same formula, `data`, ",
+      "`ranges` and `tunecontrol`."
     )
+  }
+  if (calls_text(formula)) refuse("read text() in a formula")
+  if (!is.null(tuning$validation.x)) return()
+  if (anyNA(stats::model.frame(formula, data, na.action = na.pass))) {
+    refuse("score data with a missing response or predictor")
   }
 }
 

@@ -4,8 +4,9 @@
 most_unbundled <- 2000
 most_interacting <- 10000
 
-# A list of runs of column names, named by the variable that stands for each.
-bundle_columns <- function(formula, data, most = most_unbundled) {
+# A list of runs of column names, named by the variable that stands for each. A column of `prose`
+# stays apart.
+bundle_columns <- function(formula, data, prose = NULL, most = most_unbundled) {
   right <- formula[[length(formula)]]
   if (length(data) <= most || !"." %in% all.vars(right)) return(NULL)
   if (!only_adds_dot(right)) {
@@ -13,7 +14,7 @@ bundle_columns <- function(formula, data, most = most_unbundled) {
     fail("With over ", most_interacting, " columns, `.` can only be added, as in y ~ . + a:b.")
   }
   is_vector <- vapply(data, function(column) is.atomic(column) && is.null(dim(column)), TRUE)
-  loose <- unname(is_vector) & !names(data) %in% all.vars(formula)
+  loose <- unname(is_vector) & !names(data) %in% c(all.vars(formula), prose)
   # With no intercept, model.matrix() gives the first factor a column for every level.
   has_contrasts <- function(column) {
     is_categorical(column) && (!is.character(column) || length(unique(na.omit(column))) > 1)
@@ -38,13 +39,15 @@ bundled_names <- function(data, bundles) {
 
 # The columns that model.matrix() would give these variables, each with its `contrasts`.
 code_bundle <- function(variables, contrasts) {
-  names <- names(variables)
-  labels <- ifelse(make.names(names) == names, names, paste0("`", names, "`"))
-  contrasts <- as.list(contrasts)[names]
+  labels <- as_term_labels(names(variables))
+  contrasts <- as.list(contrasts)[names(variables)]
   blocks <- Map(code_bundled_variable, variables, labels, contrasts)
-  scalable <- rep(vapply(contrasts, is.null, TRUE), vapply(blocks, ncol, 1L))
-  structure(do.call(cbind, unname(blocks)), scalable = scalable)
+  widths <- vapply(blocks, ncol, 1L)
+  scalable <- rep(vapply(contrasts, is.null, TRUE), widths)
+  structure(do.call(cbind, unname(blocks)), scalable = scalable, sources = rep(labels, widths))
 }
+
+as_term_labels <- function(names) ifelse(make.names(names) == names, names, paste0("`", names, "`"))
 
 code_bundled_variable <- function(variable, label, contrasts) {
   kept <- !seq_along(variable) %in% attr(variable, "ignored")

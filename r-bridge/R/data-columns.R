@@ -60,6 +60,7 @@ without_blanks <- function(column, known) {
 }
 
 conform_column <- function(column, like, name, argument, rows = seq_along(column)) {
+  if (is_texts(like)) return(as_texts(column, name))
   if (!is.list(like)) column <- read_vectors(column, name, rows)
   column <- read_column(column, name, levels(like))
   if (is.matrix(like) && !is.character(like)) return(conform_matrix(column, like, name, argument))

@@ -2,16 +2,21 @@
 #
 # A blueprint is what that takes for new rows: `terms`, `xlevels`, `contrasts`, a `prototype` of
 # the columns that the formula reads, and where they apply the `units` of durations, `bundles`,
-# `fills` and the `marker` of unlabeled rows. A model holds these fields itself.
+# `fills`, the encoders of `texts`, their `sentence.model`, and the `marker` of unlabeled rows. Its
+# `variables` say which columns of the matrix belong together. A model holds these fields itself.
 
 # `y` is the response, if the formula has none. `given` may have `weights` and `groups`.
+# `sentences` is from sentence_options().
 formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, y = NULL,
-                            given = list()) {
+                            given = list(), sentences = list()) {
+  force(sentences)  # it tells Python what to start with
   if (!is.null(data)) data <- as_table(data)
   values <- read_row_values(given, data, unlabeled)
   formula <- without_in_dot(formula, named_columns(given))
-  bundles <- bundle_columns(formula, data)
-  terms <- read_terms(formula, data, bundles)
+  prose <- find_prose(formula, data, unlabeled)
+  bundles <- bundle_columns(formula, data, prose)
+  terms <- read_terms(formula, data, bundles, prose)
+  if (!calls_text(attr(terms, "variables"))) refuse_idle_sentence_model(sentences)
   response <- if (attr(terms, "response")) terms[[2]]
   marker <- attr(given, "marker")
   cells <- if (is.null(response)) y else response_cells(response, data, environment(terms), marker)
@@ -19,7 +24,7 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   or_also(
     together(
       y <- read_response(cells, if (is.null(response)) "y" else deparse1(response)),
-      coded <- code_table(terms, data, bundles, unlabeled, na.action, subset, NROW(cells))
+      coded <- code_table(terms, data, bundles, unlabeled, na.action, subset, NROW(cells), sentences)
     ),
     if (length(bare)) refuse_infinite(as_numbers(Filter(is.numeric, data[bare]), "data"))
   )
@@ -33,7 +38,7 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
 }
 
 # The matrix `x` of the `n_data` rows and the unlabeled, its `blueprint`, and the chosen `rows`.
-code_table <- function(terms, data, bundles, unlabeled, na.action, subset, n_responses) {
+code_table <- function(terms, data, bundles, unlabeled, na.action, subset, n_responses, sentences) {
   variables <- read_variables(terms, data, bundles, n_responses)
   table <- variables$table
   row_names <- rownames(table)
@@ -45,11 +50,16 @@ code_table <- function(terms, data, bundles, unlabeled, na.action, subset, n_res
   }
   rows <- chosen_rows(subset, row_names, n_data)
   fills <- if (imputes(na.action)) learn_fills(table[rows, , drop = FALSE], variables$calls)
+  if (imputes(na.action)) fills[names(Filter(is_texts, table))] <- ""
   has_gaps <- vapply(table[rows, names(fills), drop = FALSE], is_partly_missing, TRUE)
   table <- fill_table(table, fills[has_gaps])
   blueprint <- learn_blueprint(terms, variables$calls, table, bundles, fills)
-  x <- formula_matrix(blueprint, table)
+  texts <- learn_texts(blueprint, table, rows, sentences)
+  blueprint$texts <- texts$encoders
+  blueprint$sentence.model <- texts$sentence_model
+  x <- formula_matrix(blueprint, table, text_blocks = texts$blocks)
   blueprint$contrasts <- attr(x, "contrasts")
+  blueprint$variables <- matrix_variables(blueprint, attr(x, "sources"))
   rownames(x) <- row_names
   list(x = x, blueprint = blueprint, rows = rows, n_data = n_data)
 }
@@ -94,14 +104,19 @@ learn_levels <- function(variables, filled) {
   })
 }
 
-# Each bundle has a placeholder.
+# Each bundle has a placeholder. So has each text, which is missing where the text is.
 model_frame <- function(terms, table, bundles) {
   columns <- c(table[!names(table) %in% unlist(bundles)], lapply(bundles, function(bundle) {
     numeric(nrow(table))
   }))
-  frame <- stats::model.frame(
-    stats::delete.response(terms), new_table(columns, attr(table, "row.names")), na.action = na.pass
-  )
+  terms <- stats::delete.response(terms)
+  texts <- texts_in(attr(terms, "predvars"))
+  for (i in which(!is.na(texts))) {
+    attr(terms, "predvars")[[i + 1]] <- as.name(texts[i])
+    columns[[texts[i]]] <- ifelse(is.na(table[[texts[i]]]), NA_real_, 0)
+  }
+  rows <- new_table(columns, attr(table, "row.names"))
+  frame <- stats::model.frame(terms, rows, na.action = na.pass)
   if (nrow(frame) != nrow(table)) {
     fail("The formula gives ", nrow(frame), " values for ", nrow(table), " rows.")
   }
@@ -123,7 +138,9 @@ read_variable <- function(variable, name) {
   if (is.object(variable) && !is.factor(variable)) read_column(variable, name) else variable
 }
 
-formula_matrix <- function(blueprint, table, unseen = "error") {
+# `text_blocks` has the columns of each text.
+formula_matrix <- function(blueprint, table, unseen = "error",
+                           text_blocks = encode_texts(blueprint, table)) {
   frame <- model_frame(blueprint$terms, table, blueprint$bundles)
   variables <- variables_of(frame, table, blueprint$bundles, blueprint$fills)
   leveled <- names(blueprint$xlevels)
@@ -137,6 +154,8 @@ formula_matrix <- function(blueprint, table, unseen = "error") {
   for (name in names(blueprint$bundles)) {
     variables[[name]] <- code_bundle(variables[blueprint$bundles[[name]]], contrasts)
   }
+  texts <- texts_in(predictor_calls(blueprint$terms))
+  for (i in which(!is.na(texts))) variables[[i]] <- text_blocks[[texts[i]]]
   frame <- `attributes<-`(variables[seq_along(frame)], attributes(frame))
   structure(code_sparingly(frame, contrasts), contrasts = if (length(contrasts)) contrasts)
 }
@@ -168,8 +187,8 @@ contrasts_of <- function(variables, given) {
   }, coded, as.list(given)[names(coded)])
 }
 
-# The attribute `scalable` is false for the columns of a factor's main effect, and `sources` has
-# each column's term.
+# The attribute `scalable` is false for the columns of a text or a factor's main effect, and
+# `sources` has each column's term.
 code_frame <- function(frame, contrasts) {
   terms <- attr(frame, "terms")
   contrasts <- contrasts[intersect(names(frame), names(contrasts))]
@@ -184,9 +203,10 @@ code_frame <- function(frame, contrasts) {
     if (names(frame)[i] %in% names(contrasts)) {
       scalable[columns & attr(terms, "order")[term] == 1] <- FALSE
     }
-    if (!is.null(attr(frame[[i]], "scalable"))) {
-      scalable[columns] <- attr(frame[[i]], "scalable")
-      colnames(x)[columns] <- sources[columns] <- colnames(frame[[i]])
+    if (!is.null(attr(frame[[i]], "scalable"))) scalable[columns] <- attr(frame[[i]], "scalable")
+    if (!is.null(attr(frame[[i]], "sources"))) {
+      sources[columns] <- attr(frame[[i]], "sources")
+      colnames(x)[columns] <- colnames(frame[[i]])
     }
   }
   structure(x, scalable = scalable, sources = sources)

@@ -1,6 +1,7 @@
 # The matrix interface, dense and sparse.
 
-matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = list()) {
+matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = list(),
+                           sentences = list()) {
   marker <- attr(given, "marker")
   y <- unmarked(y, marker)
   values <- structure(read_row_values(given, x, unlabeled), marker = marker)
@@ -8,8 +9,9 @@ matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = li
   if (any(aside)) x <- (if (is.data.frame(x)) as_table(x) else x)[, !aside, drop = FALSE]
   if (needs_coding(x)) {
     formula <- stats::as.formula("~ .", baseenv())
-    return(formula_problem(formula, x, unlabeled, na.action, subset, y, values))
+    return(formula_problem(formula, x, unlabeled, na.action, subset, y, values, sentences))
   }
+  refuse_idle_sentence_model(sentences)
   x <- as_numbers(x, "x")
   if (!nrow(x) || !ncol(x)) fail("`x` has no rows or no columns.")
   n_data <- nrow(x)

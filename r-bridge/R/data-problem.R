@@ -16,9 +16,12 @@ new_problem <- function(x, y, n_data, scalable, sources, blueprint) {
 }
 
 # For the functions that take `(formula, data)` and `(x, y)` alike.
-read_problem <- function(x, y, data, unlabeled, na.action, given) {
-  if (!inherits(x, "formula")) return(matrix_problem(x, y, unlabeled, na.action, given = given))
-  formula_problem(x, if (is.null(data)) y else data, unlabeled, na.action, given = given)
+read_problem <- function(x, y, data, unlabeled, na.action, given, sentences = list()) {
+  if (!inherits(x, "formula")) {
+    return(matrix_problem(x, y, unlabeled, na.action, NULL, given, sentences))
+  }
+  if (is.null(data)) data <- y
+  formula_problem(x, data, unlabeled, na.action, given = given, sentences = sentences)
 }
 
 # With the response as `type` reads it, and only the labels that count.
@@ -78,6 +81,7 @@ as_dataset <- function(problem) {
     x = as_cells(complete$x),
     y = if (is.null(y)) rep(1, nrow(complete$x)) else as_numeric_codes(y),
     scalable = problem$scalable,
+    variables = problem$blueprint[["variables"]],
     columns = column_names(problem$x),
     levels = as.character(levels(y)),
     rows = as_row_names(complete$x),

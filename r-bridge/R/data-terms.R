@@ -1,11 +1,11 @@
 # A formula's terms, and the table of the variables that they read.
 
-read_terms <- function(formula, data, bundles) {
+read_terms <- function(formula, data, bundles, prose) {
   refuse_unknown_variables(formula, data)
   terms <- used_terms(stats::terms(formula, data = bundled_names(data, bundles)))
   in_dot <- setdiff(c(all.vars(attr(terms, "variables")), unlist(bundles)), all.vars(formula))
   for (name in intersect(c("X", "...1"), in_dot)) caution_if_saved_row_names(data[[name]], name)
-  terms
+  with_text_terms(terms, prose)
 }
 
 # write.csv() saves them under no name. They predict well in sorted data, and not at all in new.
@@ -71,14 +71,17 @@ read_variables <- function(terms, data, bundles, n_responses) {
   vectors <- Filter(function(value) NROW(value) == nrow(data), outside(members$calls))
   columns <- c(data[intersect(named, names(data))], members$columns, vectors)
   table <- new_table(columns[!duplicated(names(columns))], attr(data, "row.names"))
-  list(table = read_columns(table, computed_with(members$calls)), calls = members$calls)
+  check_text_terms(terms, members$calls, names(table))
+  list(table = read_columns(table, members$calls), calls = members$calls)
 }
 
 # A function of the formula may read a list as it is.
-read_columns <- function(table, in_calls) {
+read_columns <- function(table, calls) {
   rows <- attr(table, "row.names")
-  is_bare <- !names(table) %in% in_calls
+  is_bare <- !names(table) %in% computed_with(calls)
+  texts <- texts_in(calls)
   columns <- Map(function(column, name, is_bare) {
+    if (name %in% texts) return(attempt(read_texts(column, name)))
     attempt(read_column(if (is_bare) read_vectors(column, name, rows) else column, name))
   }, table, names(table), is_bare)
   or_also(refuse_all(columns), check_predictors(Filter(Negate(is_fault), columns[is_bare]), FALSE))

@@ -20,7 +20,7 @@ new_s4vm <- function(fit, about) {
   model$by.class <- new_by_class(fit$by.class)
   model$certainty <- fit$certainty[place]
   model$settings <- fit$settings
-  for (name in c("scalable", "variables", "groups")) model[[name]] <- fit[[name]]
+  for (name in c("scalable", "variables", "groups", "class.contrasts")) model[[name]] <- fit[[name]]
   # Python's table of saved keys says what these are. Their names are kept, to send them back.
   for (name in names(fit$predictors)) model[[name]] <- fit$predictors[[name]]
   model$python.fields <- names(fit$predictors)

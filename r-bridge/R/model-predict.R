@@ -1,8 +1,8 @@
 #' Predict with a fitted model
 #'
-#' Works as [e1071::predict.svm()] does, and needs no Python. The one difference is that every row
-#' gets a result: `NA` if it lacks a predictor. Columns are found by name, and a response among
-#' them is never read.
+#' Works as [e1071::predict.svm()] does, and needs no Python except for a named
+#' [sentence model][text-terms]. The one difference is that every row gets a result: `NA` if it
+#' lacks a predictor. Columns are found by name, and a response among them is never read.
 #'
 #' @param object A model from [s4vm()].
 #' @param newdata Rows in the form that the model was fitted to. By default, its fitted values are
@@ -17,6 +17,8 @@
 #'   `NA` in that row, or `"ignore"` to predict with all of the factor's columns at 0.
 #' @param type `"class"`, or `"prob"` for a matrix with a column of probabilities for each class.
 #'   It has no effect beside `decision.values` or `probability`, which ask for e1071's form.
+#' @param text.model The sentence model of the fit, if it must be passed again; see
+#'   [use.text.model()].
 #' @return A factor, numbers, or for one-classification logicals, named by row, with the attributes
 #'   `"decision.values"` and `"probabilities"` if they were asked for.
 #' @examplesIf interactive() || s4vm_ready()
@@ -26,8 +28,8 @@
 #' predict(model, iris[c(10, 60, 110), ], decision.values = TRUE)
 #' @export
 predict.s4vm <- function(object, newdata, decision.values = FALSE, probability = FALSE, ...,
-                         na.action = na.pass, unseen = "error", type = "class") {
-  object <- upgraded(object)
+                         na.action = na.pass, unseen = "error", type = "class", text.model = NULL) {
+  object <- if (is.null(text.model)) upgraded(object) else use.text.model(object, text.model)
   ignore_in_predict(...names(), type)
   if (isTRUE(grepl("^prob", type)) && !probability && !decision.values) {
     if (missing(newdata)) fail("A model does not hold its rows: pass them as `newdata`.")

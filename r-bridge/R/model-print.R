@@ -19,6 +19,7 @@
 print.s4vm <- function(x, ...) {
   model <- upgraded(x)
   writeLines(trimmed_lines(as_printable_svm(model)))
+  print_texts(model)
   print_left_out(model)
   if (!is.null(model$separators)) {
     cat("Unlabeled rows: ", sum(!is.na(model$transduction)), ", of which ", model$safety$n.changed,
@@ -43,6 +44,7 @@ print.summary.s4vm <- function(x, ...) {
   }
   writeLines(lines)
   print_by_class(x$by.class)
+  print_texts(x)
   print_left_out(x)
   writeLines(c("Unlabeled rows:", strwrap(x$explanation, prefix = " "), ""))
   invisible(x)
@@ -70,6 +72,20 @@ print_by_class <- function(report) {
   writeLines("Held-out rows by class:")
   print(table)
   writeLines(c(strwrap(report$note, prefix = " "), ""))
+}
+
+print_texts <- function(model) {
+  if (is.null(model$texts)) return()
+  source <- model$sentence.model$source
+  sentence_model <- if (is.character(source)) {
+    paste0(quoted(source), ", so predicting needs Python")
+  } else if (!is.null(model$sentence.model)) {
+    "a function"
+  }
+  writeLines(c(
+    paste0("Read as text: ", quoted(names(model$texts)), ". The model holds words of the data."),
+    paste0("Sentence model: ", sentence_model, ".", recycle0 = TRUE), ""
+  ))
 }
 
 print_left_out <- function(model) {

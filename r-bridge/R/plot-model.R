@@ -16,7 +16,7 @@
 #' @param fill Whether to colour the regions.
 #' @param grid The number of steps along each axis.
 #' @param slice Values for the predictors that `formula` leaves out, as a named list. By default
-#'   each is held at its median or its commonest value in `data`.
+#'   each is held at its median or its commonest value in `data`, and a text is empty.
 #' @param symbolPalette A colour for each class.
 #' @param svSymbol,dataSymbol The symbols of labeled rows that are and are not support vectors.
 #' @param ... Graphical parameters such as `main` and `xlim`. `col` or `color.palette` colours the
@@ -81,7 +81,8 @@ labels_of <- function(model, data, n_rows) {
 
 choose_plane <- function(rows, formula, slice, size, given) {
   table <- rows$table
-  if (is.null(formula) && !length(slice) && sum(vapply(table, NCOL, 1)) > 2) {
+  is_wide <- sum(vapply(table, NCOL, 1)) > 2 || any(vapply(table, is_texts, TRUE))
+  if (is.null(formula) && !length(slice) && is_wide) {
     return(component_plane(rows$model, rows$x, size, given))
   }
   if (is.null(formula) && length(table) == 1 && ncol(rows$x) == 2 && is.matrix(table[[1]])) {
@@ -94,6 +95,9 @@ choose_plane <- function(rows, formula, slice, size, given) {
       "Name two predictors, as in plot(model, data, vertical ~ horizontal). The rows have ",
       quoted(names(table)), "."
     )
+  }
+  for (name in names(Filter(is_texts, table[axes]))) {
+    fail("The text ", quoted(name), " cannot be an axis. Name two other predictors, or none.")
   }
   column_plane(rows$model, table, axes, slice, size, given)
 }

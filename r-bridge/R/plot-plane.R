@@ -26,6 +26,7 @@ grid_rows <- function(table, axes, slice) {
 }
 
 typical <- function(column) {
+  if (is_texts(column)) return("")
   if (is.matrix(column)) return(rbind(setNames(column_medians(column), colnames(column))))
   known <- column[!is.na(column)]
   if (!is_categorical(known)) return(stats::median(known))

@@ -1,4 +1,4 @@
-# The fills and the time units of a model's variables, to and from Python.
+# The fills, the time units and the text encoders of a model's variables, to and from Python.
 #
 # Python counts durations in seconds and R in any unit, so a time stays a bare number if a
 # function of the formula reads it.
@@ -28,6 +28,29 @@ variables_for_python <- function(model) {
   }
   uncomputed <- setdiff(names(model$prototype), computed_with(attr(model$terms, "predvars")))
   fills <- model$fills
-  if (is.list(fills)) fills <- rapply(fills, as.numeric, "logical", how = "replace")
+  if (is.list(fills)) {
+    fills[names(model[["texts"]])] <- missing_level
+    fills <- rapply(fills, as.numeric, "logical", how = "replace")
+  }
   list(fills = fills, units = Filter(length, lapply(model$prototype[uncomputed], unit_of)))
+}
+
+with_texts_from_python <- function(blueprint, sent) {
+  if (!length(sent$encoders)) return(blueprint)
+  blueprint$texts <- lapply(sent$encoders, new_encoder)
+  if (!is.null(blueprint$fills)) blueprint$fills[names(sent$encoders)] <- ""
+  if (!is.null(sent$model)) {
+    blueprint$sentence.model <- list(source = sent$model$name, probe = sent$model$probe)
+  }
+  blueprint
+}
+
+# An R function stays in R.
+texts_for_python <- function(model) {
+  sentence_model <- model[["sentence.model"]]
+  name <- if (is.character(sentence_model$source)) sentence_model$source
+  list(
+    encoders = lapply(model[["texts"]], as.list),
+    model = if (!is.null(sentence_model)) list(name = name, probe = sentence_model$probe)
+  )
 }

@@ -14,7 +14,8 @@ model_from_python <- function(message) {
   call <- as.call(c(quote(s4vm), if (!is.null(blueprint)) stats::formula(blueprint$terms)))
   class <- if (is.null(sent$about$levels)) "numeric" else "factor"
   if (!is.null(blueprint)) blueprint$terms <- with_response_class(blueprint$terms, class)
-  about <- c(with_variables_from_python(blueprint, variables), list(call = call), sent$about)
+  blueprint <- with_texts_from_python(with_variables_from_python(blueprint, variables), sent$texts)
+  about <- c(blueprint, list(call = call), sent$about)
   about$unlabeled <- setNames(about$unlabeled$complete, about$unlabeled$names)
   model <- new_s4vm(sent$fit, about)
   if (is.null(sent$labeled)) return(model)
@@ -44,7 +45,7 @@ blueprint_from_python <- function(sent, filled) {
     terms = structure(
       terms,
       predvars = as.call(c(quote(list), response, parsed(sent$expressions))),
-      dataClasses = ifelse(kinds == "number", widths, kinds)
+      dataClasses = ifelse(kinds == "number", widths, replace(kinds, kinds == "text", "numeric"))
     ),
     xlevels = levels[is_factor],
     contrasts = lapply(kinds[is_factor & lengths(levels) > 1], usual_contrasts),
@@ -58,6 +59,7 @@ empty_column <- function(sent) {
   if (sent$kind == "number" && length(sent$levels) > 1) return(matrix(0, 0, length(sent$levels)))
   if (sent$kind == "number") return(numeric())
   if (sent$kind == "logical") return(logical())
+  if (sent$kind == "text") return(as_texts(character()))
   factor(character(), sent$levels, ordered = sent$kind == "ordered")
 }
 
@@ -76,6 +78,7 @@ describe_model <- function(model) {
     levels = if (model$type < 2) as.character(model$levels),
     columns = if (inherits(model, "s4vm")) model$columns else colnames(model$SV),
     formula = if (needs_formula(model)) formula_for_python(model),
+    texts = texts_for_python(model),
     variables = variables_for_python(model), marker = as.character(model[["marker"]])
   ))
 }

@@ -33,7 +33,7 @@ shuffles, and their \code{deviation}.}
 }
 \description{
 Shuffles each variable five times in up to 1,000 rows, and measures how much worse the model
-does by its \code{metric}. The variables are the data's own, so a factor counts once.
+does by its \code{metric}. The variables are the data's own, so a factor or a text counts once.
 }
 \details{
 It is best measured on labeled rows that the fit did not see. If any row has a response, only

@@ -30,7 +30,7 @@ are more, the first two principal components of the rows, scaled as in the model
 \item{grid}{The number of steps along each axis.}
 
 \item{slice}{Values for the predictors that \code{formula} leaves out, as a named list. By default
-each is held at its median or its commonest value in \code{data}.}
+each is held at its median or its commonest value in \code{data}, and a text is empty.}
 
 \item{symbolPalette}{A colour for each class.}
 

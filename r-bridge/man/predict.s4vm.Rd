@@ -12,7 +12,8 @@
   ...,
   na.action = na.pass,
   unseen = "error",
-  type = "class"
+  type = "class",
+  text.model = NULL
 )
 }
 \arguments{
@@ -36,15 +37,18 @@ model that was fitted with \code{na.action = "impute"} fills the gaps instead.}
 
 \item{type}{\code{"class"}, or \code{"prob"} for a matrix with a column of probabilities for each class.
 It has no effect beside \code{decision.values} or \code{probability}, which ask for e1071's form.}
+
+\item{text.model}{The sentence model of the fit, if it must be passed again; see
+\code{\link[=use.text.model]{use.text.model()}}.}
 }
 \value{
 A factor, numbers, or for one-classification logicals, named by row, with the attributes
 \code{"decision.values"} and \code{"probabilities"} if they were asked for.
 }
 \description{
-Works as \code{\link[e1071:predict.svm]{e1071::predict.svm()}} does, and needs no Python. The one difference is that every row
-gets a result: \code{NA} if it lacks a predictor. Columns are found by name, and a response among
-them is never read.
+Works as \code{\link[e1071:predict.svm]{e1071::predict.svm()}} does, and needs no Python except for a named
+\link[=text-terms]{sentence model}. The one difference is that every row gets a result: \code{NA} if it
+lacks a predictor. Columns are found by name, and a response among them is never read.
 }
 \examples{
 \dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}

@@ -40,10 +40,12 @@ s4vm(x, ...)
 \pkg{SparseM}.}
 
 \item{...}{For a formula, the arguments of the default method. For both, those under
-\emph{Learning from unlabeled rows} and \emph{Rare classes, weights and groups}. Any other is ignored
-with a warning, unless it looks like a misspelling.}
+\emph{Learning from unlabeled rows} and \emph{Rare classes, weights and groups}, and \code{text.model}, a
+\link[=text-terms]{sentence model} for the texts. Any other is ignored with a warning, unless it
+looks like a misspelling.}
 
-\item{formula}{A model formula, which may call any R function.}
+\item{formula}{A model formula, which may call any R function. \code{text(body)} reads a column by its
+words; see \link{text-terms}.}
 
 \item{data}{A data frame with the formula's variables. By default they are taken from the
 formula's environment.}
@@ -95,7 +97,7 @@ A list of class \code{s4vm} with the fields of an \code{\link[e1071:svm]{e1071::
 what a constant answer would score.}
 \code{fitted} covers the labeled rows. \code{index} counts the rows with no missing
 predictor, labeled or not, those of \code{data} first. The list holds nothing of Python's: after
-\code{saveRDS()} it predicts where there is no Python.
+\code{saveRDS()} it predicts where there is no Python, unless it has a named sentence model.
 }
 \description{
 Fits a support vector machine as \code{\link[e1071:svm]{e1071::svm()}} does, and also learns from rows that have no
@@ -162,5 +164,5 @@ Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 }
 \seealso{
 \code{\link[=predict.s4vm]{predict.s4vm()}}, \code{\link[=plot.s4vm]{plot.s4vm()}}, \code{\link[=tune.s4vm]{tune.s4vm()}}, \code{\link[=evaluate]{evaluate()}}, \code{\link[=next.labels]{next.labels()}},
-\code{\link[=importance]{importance()}}, \code{\link[=install_s4vm]{install_s4vm()}}
+\code{\link[=importance]{importance()}}, \code{\link[=keywords]{keywords()}}, \code{\link[=install_s4vm]{install_s4vm()}}
 }

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from .._core.messages import quoted
+from .._results.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
+from .._results.files.schema import ByName
 from .._results.model import S4VM
 from .._tables.design.coding import Coding
 from .._tables.design.predictors import Predictor
@@ -12,7 +14,7 @@ from .._tables.formula.expressions import Call, Name, backticked
 from .._tables.formula.syntax import parse_expression
 from .._tables.input.columns import level_name
 from .._tables.training import Training
-from .records import RList, describe_matrix
+from .records import RList, describe_matrix, to_r
 from .values import describe_fit
 from .wire import encode
 
@@ -29,6 +31,10 @@ def export_model(model: S4VM) -> bytes:
             "about": _about(training),
             "formula": _formula(training) if design.coding or design.source == "formula" else None,
             "variables": {"fills": fills, "units": design.units},
+            "texts": {
+                "encoders": to_r(ByName(TEXT_ENCODER), design.texts),
+                "model": to_r(SENTENCE_MODEL, design.sentence_model),
+            },
             "labeled": _labeled(model) if fit.options.fitted else None,
         }
     )
@@ -106,4 +112,4 @@ def _columns(training: Training, coding: Coding) -> RList:
                 "kind": predictor.kind,
                 "levels": predictor.levels,
             }
-    return columns
+    return columns | {name: {"kind": "text"} for name in training.design.texts}

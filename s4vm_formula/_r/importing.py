@@ -1,6 +1,7 @@
 """A Python model from the fields of an R fit. Its only training rows are its support vectors."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,32 +16,40 @@ from .._fitting.fit import Fit
 from .._fitting.rows.scaling import Scaling
 from .._fitting.scoring.calibration import Calibration
 from .._results.files.saved_fit import PREDICTORS, lengths_of
+from .._results.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
+from .._results.files.schema import ByName
 from .._results.model import S4VM
 from .._tables.design.coding import Coding
 from .._tables.design.design import Design
 from .._tables.design.filling import MISSING_LEVEL, Fill
 from .._tables.design.model_frame import plain_variables
 from .._tables.design.predictors import Predictor
+from .._tables.design.texts import TextPredictor
 from .._tables.formula.syntax import parse_expression
-from .._tables.formula.terms import Terms
+from .._tables.formula.terms import Terms, text_in
 from .._tables.input.given_rows import GivenRows
 from .._tables.response.response import Form, Response
+from .._tables.text.encoder import TextEncoder
 from .._tables.training import Training, dataset_of
 from .exporting import sum_of_numbers
-from .records import RList, read_matrix, table_from_r
+from .records import RList, from_r, read_matrix, table_from_r
 from .values import as_python
 from .wire import decode
 
 _FROM_R = "This SVM was fitted in R; only its support vectors were brought over."
 
 
-def import_model(message: bytes) -> S4VM:
+def import_model(message: bytes, text_model: Any = None) -> S4VM:
     sent = decode(message)
     if "error" in sent:
         raise ValueError(f"Cannot read the R object. {as_python(sent['error'])}")
     fit = read_svm(sent)
     training = _training(sent, fit)
     design = _with_fills_and_units(training.design, sent["variables"])
+    if text_model is not None:
+        if design.sentence_model is None:
+            raise ValueError("The model was fitted without `text_model`.")
+        design.sentence_model.replace_with(text_model)
     return S4VM(replace(training, design=design), fit)
 
 
@@ -136,7 +145,7 @@ def _design(sent: RList, n_columns: int) -> Design:
     if sent["formula"] is None:
         names = sent["columns"] or [f"V{j + 1}" for j in range(n_columns)]
         return Design(tuple(names), "frame" if sent["columns"] else "array")
-    coding = _coding(sent["formula"])
+    coding = _coding(sent["formula"], _encoders(sent["texts"]))
     if len(coding.column_names()) != n_columns:
         raise ValueError("Cannot read the R object. Its formula gives other columns in Python.")
     terms = Terms(None, tuple(p.expression for p in coding.predictors), coding.terms)
@@ -163,15 +172,19 @@ def _fill(sent: list[str] | Floats) -> Fill:
     return tuple(map(float, values)) if len(values) > 1 else values[0]
 
 
-def _coding(sent: RList) -> Coding:
+def _encoders(sent: RList) -> dict[str, TextEncoder]:
+    model = from_r(SENTENCE_MODEL, sent["model"])
+    return dict(from_r(ByName(TEXT_ENCODER), sent["encoders"], {"model": model}))
+
+
+def _coding(sent: RList, encoders: dict[str, TextEncoder]) -> Coding:
     """`uses` is predictors by terms, as the `factors` of R's terms are."""
-    predictors = tuple(
-        Predictor(
-            label,
-            parse_expression(as_python(p["expression"])),
-            as_python(p["kind"]),
-            (*p["levels"],),
-        )
-        for label, p in sent["predictors"].items()
-    )
+
+    def predictor(label: str, described: RList) -> Predictor:
+        expression = parse_expression(as_python(described["expression"]))
+        if (name := text_in(expression)) is not None:
+            return TextPredictor.with_encoder(expression, encoders[name])
+        return Predictor(label, expression, as_python(described["kind"]), (*described["levels"],))
+
+    predictors = tuple(predictor(*item) for item in sent["predictors"].items())
     return Coding(predictors, tuple((*np.flatnonzero(term).tolist(),) for term in sent["uses"].T))

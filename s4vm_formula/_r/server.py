@@ -11,11 +11,8 @@ from .._core.messages import Message
 from .._fitting.arrays import fit_and_warn
 from .._fitting.draws import score_draws
 from .._results.evaluation import Evaluation, caveat
-from .._tables.input.columns import Column
-from .._tables.input.faults import for_each
-from .._tables.input.misreads import check_classes, check_predictor
 from .._tables.response.row_values import read_groups, read_weights
-from . import advice, tuning
+from . import advice, checks, texts, tuning
 from .values import RList, describe_fit, plain, read_dataset, read_options, read_row_names
 from .wire import decode, encode
 
@@ -36,8 +33,8 @@ def serve(request: bytes) -> bytearray:
             reply = {"value": _TASKS[task](**arguments)}
         except (Exception, KeyboardInterrupt) as error:
             reply = _failure(error)
-    texts = dict.fromkeys(_message(warning.message) for warning in caught)
-    return bytearray(encode({**reply, "warnings": {str(n): text for n, text in enumerate(texts)}}))
+    said = dict.fromkeys(_message(warning.message) for warning in caught)
+    return bytearray(encode({**reply, "warnings": {str(n): text for n, text in enumerate(said)}}))
 
 
 def _message(cause: BaseException | str) -> Message:
@@ -71,13 +68,6 @@ def _evaluate(dataset: RList, options: RList, draws: RList) -> RList:
     return {**tables, "verdict": result.verdict, "caveat": caveat(read.metric)}
 
 
-def _check(predictors: RList, response: RList) -> None:
-    """Look for text that was misread, as Python's own tables do."""
-    for_each(lambda name: check_predictor(_column(predictors[name]), name), predictors)
-    for name, sent in response.items():
-        check_classes(_column(sent), name)
-
-
 def _row_values(values: RList, is_read: Flags, is_fitted: Flags, rows: Any) -> RList:
     """Check `weights` and `groups`. A row whose weight is 0 needs no group."""
     weights, groups, names = values.get("weights"), values.get("groups"), read_row_names(rows)
@@ -89,15 +79,12 @@ def _row_values(values: RList, is_read: Flags, is_fitted: Flags, rows: Any) -> R
     return {"weights": weights, "groups": groups}
 
 
-def _column(sent: RList) -> Column:
-    return Column(sent["codes"], plain(sent["kind"]), tuple(sent["levels"]))
-
-
 _TASKS: dict[str, Callable[..., RList | None]] = {
     "fit": _fit,
     "evaluate": _evaluate,
-    "check": _check,
     "row_values": _row_values,
+    **checks.TASKS,
+    **texts.TASKS,
     **tuning.TASKS,
     **advice.TASKS,
 }

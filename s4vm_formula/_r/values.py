@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from .._core.arrays import Floats
 from .._core.messages import Message
 from .._core.options import KERNELS, TYPES, Options
-from .._core.variables import Variable
+from .._core.variables import Variable, of_kind
 from .._fitting.fit import Fit
 from .._fitting.rows.dataset import Dataset
 from .._fitting.rows.scaling import Scaling
+from .._results.advice.keywords import against_the_rest
 from .._results.explanation import explain, held_out_classes
 from .._results.files.saved_fit import PREDICTORS
 from .records import RList as RList
@@ -30,11 +32,11 @@ def read_dataset(sent: RList) -> Dataset:
         weights=sent["weights"],
         index=read_row_names(sent["rows"]),
         groups=sent["groups"],
-        variables=_read_variables(sent.get("variables")),
+        variables=read_variables(sent.get("variables")),
     )
 
 
-def _read_variables(sent: RList | None) -> tuple[Variable, ...]:
+def read_variables(sent: RList | None) -> tuple[Variable, ...]:
     """From a vector for each field of `Variable`, with an entry for each variable."""
     if not sent:
         return ()
@@ -99,6 +101,7 @@ def _describe_model(fit: Fit, dataset: Dataset) -> RList:
         # What advice on labels and importance need to know of the fit.
         "scalable": dataset.scalable,
         "variables": _describe_variables(dataset.variables),
+        "class.contrasts": _class_contrasts(fit, dataset),
         "groups": None if dataset.groups is None else dataset.groups[dataset.labeled],
         "settings": {
             "metric": fit.options.metric,
@@ -106,6 +109,15 @@ def _describe_model(fit: Fit, dataset: Dataset) -> RList:
             "class.weights": fit.options.class_weights,
         },
     }
+
+
+def _class_contrasts(fit: Fit, dataset: Dataset) -> Floats | None:
+    """All that `keywords` needs of the rows, which R's model does not hold."""
+    if not (fit.options.classifies and of_kind(dataset.variables, "text")):
+        return None
+    classes = dataset.y.copy()
+    classes[dataset.unlabeled] = fit.transduction
+    return against_the_rest(dataset.x, classes.astype(np.intp), len(dataset.level_names))
 
 
 def _describe_held_out(fit: Fit, dataset: Dataset) -> RList | None:

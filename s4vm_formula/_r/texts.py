@@ -1,0 +1,74 @@
+"""R's requests about texts. Python learns their encoders, and runs a named sentence model."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .._core.arrays import Floats
+from .._core.messages import quoted, warn
+from .._core.variables import of_kind
+from .._results.advice.keywords import find_keywords
+from .._results.files.saved_text import TEXT_ENCODER, WORD_ENCODER
+from .._tables.text.encoder import TextEncoder, Texts
+from .._tables.text.sentences import SentenceModel
+from .records import RList, from_r, to_r
+from .values import as_python, read_variables
+
+_loaded: dict[str, SentenceModel] = {}  # the last that R used, by its name there
+
+
+def learn_text(
+    label: list[str], distinct: list[str], codes: Floats, vectors: Floats | None
+) -> RList:
+    """The encoder of the rows whose texts are `distinct[codes]`, and `x` for all of `distinct`.
+
+    `vectors` has a sentence model's for each distinct text. R keeps that model itself.
+    """
+    texts = np.array(distinct, dtype=object)
+    singles = None if vectors is None else vectors.astype(np.float32)
+    encoder = TextEncoder.fit(Texts(codes.astype(np.intp), texts, singles), None)
+    if len(codes) and vectors is None and not len(encoder.words.vocabulary):
+        warn(f"No word is in two of the texts of {quoted(label[0])}, so it tells nothing.")
+    return {
+        "encoder": to_r(TEXT_ENCODER, encoder),
+        "x": encoder.transform(Texts(np.arange(len(texts)), texts, singles)),
+    }
+
+
+def load_sentence_model(name: list[str]) -> None:
+    """R's caller has named it, so it may be downloaded. A folder's weights may be new, too."""
+    _load(name[0], may_download=True)
+
+
+def sentence_vectors(name: list[str], texts: list[str]) -> RList:
+    if name[0] not in _loaded:
+        try:
+            _load(name[0], may_download=False)
+        except ValueError:
+            raise ValueError(
+                f"The fit's sentence model {quoted(name[0])} is not on this machine, and a saved "
+                "model starts no download; name it or its folder in use.text.model()."
+            ) from None
+    return {"vectors": _loaded[name[0]].vectors(texts, progress=False)}
+
+
+def _load(name: str, may_download: bool) -> None:
+    _loaded.clear()
+    model = SentenceModel.of(name, may_download=may_download)
+    model.vectors([], progress=False)  # it loads its weights when first asked
+    _loaded[name] = model
+
+
+def keywords(contrasts: Floats, variables: RList, encoders: RList, n: Floats) -> RList:
+    texts = of_kind(read_variables(variables), "text")
+    words = [from_r(WORD_ENCODER, encoder) for encoder in encoders.values()]
+    found = find_keywords(contrasts, texts, words, as_python(n))
+    return {str(code): ranked for code, ranked in enumerate(found)}
+
+
+TASKS: dict[str, Callable[..., RList | None]] = {
+    "learn_text": learn_text,
+    "load_sentence_model": load_sentence_model,
+    "sentence_vectors": sentence_vectors,
+    "keywords": keywords,
+}
