@@ -19,7 +19,8 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   if (!calls_text(attr(terms, "variables"))) refuse_idle_sentence_model(sentences)
   response <- if (attr(terms, "response")) terms[[2]]
   marker <- attr(given, "marker")
-  cells <- if (is.null(response)) y else response_cells(response, data, environment(terms), marker)
+  home <- environment(terms)
+  cells <- if (is.null(response)) y else response_cells(response, data, home, marker, unmark_at_fit)
   bare <- intersect(names(data), c(attr(terms, "term.labels"), unlist(bundles)))
   or_also(
     together(
@@ -141,7 +142,7 @@ read_variable <- function(variable, name) {
 # `text_blocks` has the columns of each text.
 formula_matrix <- function(blueprint, table, unseen = "error",
                            text_blocks = encode_texts(blueprint, table)) {
-  frame <- model_frame(blueprint$terms, table, blueprint$bundles)
+  frame <- model_frame(with_tolerant_splines(blueprint$terms), table, blueprint$bundles)
   variables <- variables_of(frame, table, blueprint$bundles, blueprint$fills)
   leveled <- names(blueprint$xlevels)
   variables[leveled] <- map_all(

@@ -3,7 +3,7 @@
 matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = list(),
                            sentences = list()) {
   marker <- attr(given, "marker")
-  y <- unmarked(y, marker)
+  y <- unmark_at_fit(y, marker)
   values <- structure(read_row_values(given, x, unlabeled), marker = marker)
   aside <- colnames(x) %in% named_columns(given)
   if (any(aside)) x <- (if (is.data.frame(x)) as_table(x) else x)[, !aside, drop = FALSE]
