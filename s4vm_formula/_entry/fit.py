@@ -140,7 +140,6 @@ def prepare(
 ) -> tuple[Training, Dataset, Options]:
     """Check the arguments of `s4vm` and read its rows. The options have their type resolved."""
     on_rows = {name: arguments.pop(name) for name in ROW_ARGUMENTS if name in arguments}
-    on_rows["text_model"] = arguments.pop("text_model", None)
     options = read_options(arguments)
     x, y, formula = (from_formulaic(from_rpy2(given)) for given in (x, y, formula))
     if (x is None) == (formula is None) or not isinstance(formula, str | None):
