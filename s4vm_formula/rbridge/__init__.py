@@ -26,11 +26,12 @@ def to_r(model: S4VM) -> Any:
     return _embedded.wrapped(_call("model_from_python", _embedded.as_raw(export_model(model))))
 
 
-def from_r(obj: Any) -> S4VM:
+def from_r(obj: Any, text_model: Any = None) -> S4VM:
     """A model that predicts as the given fit of R's `s4vm()` or `e1071::svm()` does.
 
     An R fit does not hold its training rows, so the result is the SVM alone: its only rows are
-    its support vectors, and `transduction` and `baseline` stay in R.
+    its support vectors, and `transduction` and `baseline` stay in R. So does a sentence model that
+    is an R function: pass one that gives the same vectors as `text_model`, as in `load()`.
 
     Example:
         >>> from rpy2.robjects import r
@@ -42,7 +43,7 @@ def from_r(obj: Any) -> S4VM:
             f"from_r() takes an rpy2 list from s4vm() or svm(), not {type(obj).__name__}. If "
             "rpy2 converted it, fetch it under rpy2.robjects.default_converter."
         )
-    return import_model(_embedded.as_bytes(_call("model_for_python", obj)))
+    return import_model(_embedded.as_bytes(_call("model_for_python", obj)), text_model)
 
 
 def register() -> None:
