@@ -60,7 +60,8 @@ audit <- function(model, data, labels, y = NULL, unlabeled = NULL, weights = NUL
   rows <- read_labeled("audit", model, data, y, unlabeled, weights, newdata, unseen)
   if (!length(rows$inferred)) fail("The model inferred no label, so there is nothing to audit.")
   inferred <- rows$infer()
-  evidence <- list(answers = read_answers(labels, rows, inferred), inferred = inferred)
+  answers <- c(read_answers(labels, rows, inferred), list(asked = rows$asked()))
+  evidence <- list(answers = answers, inferred = inferred)
   new_audit(do.call(ask_python, c("audit", evidence)), evidence, rows$is_inferred)
 }
 

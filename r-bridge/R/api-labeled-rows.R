@@ -4,10 +4,11 @@
 #   model, x, y   the model, the rows' matrix, and their given labels
 #   inferred      the positions of the rows that the model labels
 #   is_inferred   a named flag for each row without a given label: whether it is one of those
-# and of functions for what takes time, each with an entry for every inferred row:
-#   labels()      their class codes
+# and of functions for what takes time:
+#   labels()      the class codes of the inferred rows
 #   infer()       those with their certainty, as new_inferred() makes it
 #   unfamiliar()  their scores
+#   asked()       the places among them of the first rows of next.labels()
 
 read_labeled <- function(asked, model, data, y, unlabeled, weights, newdata, unseen) {
   needs_data <- is.null(newdata) || !missing(data)
@@ -38,7 +39,8 @@ fitted_rows <- function(given) {
   list(
     model = model, x = given$problem$x, y = given$problem$y, inferred = given$inferred,
     is_inferred = is_inferred, labels = labels, infer = infer,
-    unfamiliar = function() ask_about("unfamiliar", given)$score
+    unfamiliar = function() ask_about("unfamiliar", given)$score,
+    asked = function() ask_about("asked", given)$places
   )
 }
 
@@ -69,7 +71,8 @@ predicted_rows <- function(model, given, newdata, unseen) {
     model = model, x = x, y = factor(rep(NA, nrow(x)), model$levels),
     inferred = unname(which(is_inferred)), is_inferred = is_inferred,
     labels = function() codes_of(model), infer = infer,
-    unfamiliar = function() if (is.null(given)) NA_real_ else ask("unfamiliar")
+    unfamiliar = function() if (is.null(given)) NA_real_ else ask("unfamiliar"),
+    asked = function() numeric()
   )
 }
 

@@ -14,7 +14,7 @@ from .._fitting.rows.dataset import Dataset
 from .._results.advice.audit import Audit, audit_of_arrays
 from .._results.advice.first import first_rows
 from .._results.advice.importance import Shuffles, score_shuffles
-from .._results.advice.inference import beside_labeled, unfamiliar_scores
+from .._results.advice.inference import asked_places, beside_labeled, unfamiliar_scores
 from .._results.advice.labeled_rows import Inferred
 from .._results.advice.next_batch import rows_to_ask
 from .._results.advice.sampling import draw_audit
@@ -47,6 +47,10 @@ def certainty(dataset: RList, options: RList, labels: Floats, new: Any = None) -
 
 def unfamiliar(dataset: RList, options: RList, new: Any = None) -> RList:
     return {"score": unfamiliar_scores(_read_rows(dataset, new), read_options(options))}
+
+
+def asked(dataset: RList, options: RList) -> RList:
+    return {"places": asked_places(read_dataset(dataset), read_options(options))}
 
 
 def _read_rows(dataset: RList, new: Any) -> Dataset:
@@ -90,7 +94,11 @@ def describe_evidence(result: Audit) -> RList:
     labels, plain, certainty, is_probability = evidence.inferred
     names = [level_name(level) for level in result.shares.index]
     return {
-        "answers": {"places": evidence.places, "labels": [names[code] for code in evidence.true]},
+        "answers": {
+            "places": evidence.places,
+            "labels": [names[code] for code in evidence.true],
+            "asked": evidence.asked,
+        },
         "inferred": {
             "labels": labels,
             "plain": plain,
@@ -109,7 +117,7 @@ def accept(precision: Floats, by_class: Any, **evidence: RList) -> RList:
 
 
 def _read_audit(inferred: RList, answers: RList) -> Audit:
-    """An audit that an earlier release made has no `metric`, and only probabilities."""
+    """An audit that an earlier release made has no `metric` or `asked`, and only probabilities."""
     levels, baseline = inferred["levels"], inferred.get("plain")
     found = Inferred(
         inferred["labels"].astype(int),
@@ -119,7 +127,8 @@ def _read_audit(inferred: RList, answers: RList) -> Audit:
     )
     places, labels = answers["places"].astype(int), pd.Series(answers["labels"], dtype=object)
     metric = as_python(inferred.get("metric")) or "accuracy"
-    return audit_of_arrays(found, levels, places, labels, metric)
+    first_asked = answers.get("asked", NO_ROWS).astype(int)
+    return audit_of_arrays(found, levels, places, labels, metric, first_asked)
 
 
 def _columns(table: pd.DataFrame) -> RList:
@@ -153,6 +162,7 @@ TASKS: dict[str, Callable[..., RList | None]] = {
     "suspect_labels": suspect_labels,
     "certainty": certainty,
     "unfamiliar": unfamiliar,
+    "asked": asked,
     "audit_rows": audit_rows,
     "audit": audit,
     "accept": accept,

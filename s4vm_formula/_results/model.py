@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from .._core.arrays import NO_ROWS, Ints
 from .._core.blocks import in_blocks
 from .._core.messages import require
 from .._core.outcome import Safety
@@ -18,7 +19,7 @@ from .advice import tables
 from .advice.answers import read_answers
 from .advice.audit import Audit, read_audit
 from .advice.importance import Importance, measure_importance
-from .advice.inference import fitted_rows, new_rows, predicted_rows
+from .advice.inference import asked_places, fitted_rows, new_rows, predicted_rows
 from .advice.keywords import keywords
 from .advice.labeled_rows import LabeledRows
 from .elements import Elements
@@ -184,7 +185,8 @@ class S4VM(Elements):
         """
         rows = self._rows_with_labels("audit", newdata, unseen)
         places, answers = read_answers(labels, rows, self._training.design.variables)
-        return read_audit(rows, places, answers, self._fit.options.metric)
+        asked = self._asked_places if newdata is None else NO_ROWS
+        return read_audit(rows, places, answers, self._fit.options.metric, asked)
 
     def label_table(self, newdata: Any = None, *, unseen: str = "error") -> pd.DataFrame:
         """Every row in order, with its `label`, its `source` and its position in `row`.
@@ -295,6 +297,10 @@ class S4VM(Elements):
 
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
+
+    @cached_property
+    def _asked_places(self) -> Ints:
+        return asked_places(self._training.rows, self._fit.options)
 
     def _rows_with_labels(self, member: str, newdata: Any, unseen: str) -> LabeledRows:
         self._require_classes(member, needs_rows=newdata is None)

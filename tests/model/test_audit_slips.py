@@ -75,6 +75,14 @@ def test_chosen_rows_are_called_not_random_and_accept_nothing(customers, choice)
         assert not audit.label_table(0.5).query("source == 'inferred'")["accepted"].any()
 
 
+@pytest.mark.parametrize("n", [5, 30, 200])
+def test_next_labels_are_known_even_if_they_look_like_a_draw_by_class(n):
+    table = churn(0, 3000, gap=2.0)
+    model = s4vm("kind ~ .", keep_labels(table, range(80)), metric="balanced_accuracy", **QUICK)
+    with pytest.warns(UserWarning, match="not random: they are those of `next_labels`"):
+        model.audit(table["kind"][model.next_labels(n).index])
+
+
 def test_a_users_own_random_sample_keeps_working(customers):
     model, truth = customers
     labels = model.transduction

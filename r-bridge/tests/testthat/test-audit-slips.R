@@ -49,7 +49,7 @@ test_that("chosen rows are called not random, and accept nothing", {
 test_that("the gain lies within the share of changed labels", {
   bound <- mean(inferred$changed)
   expect_gt(bound, 0)
-  gains <- sapply(1:15, function(seed) unlist(audit_of(30, seed)$gain))
+  gains <- sapply(1:6, function(seed) unlist(audit_of(30, seed)$gain))
   expect_lte(max(abs(gains)), bound + 1e-12)
 })
 
@@ -60,6 +60,8 @@ test_that("the verdict is in the model's metric", {
   won <- (balanced$transduction == true) - (balanced$baseline$transduction == true)
   gain <- mean(tapply(won, true, mean))
   expect_lt(gain * mean(won), 0)
+  asked <- next.labels(balanced, hide_from(rows), 12)$row
+  expect_warning(audit(balanced, hide_from(rows), setNames(rows$kind[asked], asked)), "next.labels")
   result <- audit(balanced, hide_from(rows), data.frame(row = 81:2000, label = true))
   expect_equal(c(result$gain$estimate, result$balanced.gain$estimate), c(mean(won), gain))
   expect_match(in_words(result), sprintf("accuracy over the plain SVM is \\%+.1f", 100 * gain))

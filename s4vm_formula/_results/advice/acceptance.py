@@ -77,39 +77,35 @@ class Ranking:
         steps = np.unique(-(-np.arange(1, _STEPS + 1) * n_rows // _STEPS))
         fewest = steps[self._could_pass(steps, precision, risk)].min(initial=n_rows)
         starts = _MARGIN * fewest * 2.0 ** np.arange(_STEPS)
+        # The risk goes to the first step that could pass, and then to each doubling of it.
         funded = np.searchsorted(steps, starts[starts < n_rows] if starts[0] < n_rows else [n_rows])
         dealt = np.bincount(funded, minlength=len(steps)) * risk / len(funded)
 
         n_accepted, level = 0, 0.0
-        for step, share, p_value in zip(
-            steps, dealt, self._p_values(steps, precision), strict=True
-        ):
+        for step, share in zip(steps.tolist(), dealt, strict=True):
             level += share
-            if p_value <= level:
-                n_accepted = int(step)
+            if level and self._p_value(step, precision) <= level:
+                n_accepted = step
             else:
                 level = 0.0
         return n_accepted
 
-    def _p_values(self, steps: Ints, precision: float) -> Floats:
-        """For each step, the chance of finding so few wrong rows if it had too many."""
-        too_many, n_checked = _too_many(steps, precision), np.searchsorted(self.audited, steps)
+    def _p_value(self, n_surest: int, precision: float) -> float:
+        """The chance of finding so few wrong rows among these, if they had too many."""
+        too_many = int(_too_many(np.array(n_surest), precision))
+        is_wrong = self.is_wrong[: np.searchsorted(self.audited, n_surest)]
         if self.by_class:
-            tests = zip(steps, n_checked, too_many / steps, strict=True)
-            return np.array(
-                [self._sample(step).p_value(self.is_wrong[:n], share) for step, n, share in tests]
-            )
-        n_wrong = np.r_[0, self.is_wrong.cumsum()][n_checked]
-        return np.asarray(
-            stats.hypergeom.cdf(n_wrong, steps, too_many, np.minimum(n_checked, steps))
-        )
+            return self._sample(n_surest).p_value(is_wrong, too_many / n_surest)
+        n_checked = min(len(is_wrong), n_surest)
+        return float(stats.hypergeom.cdf(is_wrong.sum(), n_surest, too_many, n_checked))
 
     def _could_pass(self, steps: Ints, precision: float, risk: float) -> Flags:
         """Which steps would pass with no wrong row, at the thinnest rate of sampling."""
         weights = self._sample(len(self.labels)).weights
         n_checked = np.minimum(steps / weights[np.isfinite(weights)].max() + 1e-9, steps)
-        chance = stats.hypergeom.cdf(0, steps, _too_many(steps, precision), n_checked.astype(int))
-        return np.asarray(chance <= risk)
+        too_many = _too_many(steps, precision)
+        log_chance = stats.hypergeom.logpmf(0, steps, too_many, n_checked.astype(int))
+        return np.asarray(log_chance <= math.log(risk))
 
     def _sample(self, n_surest: int) -> Sample:
         audited = self.audited[self.audited < n_surest]

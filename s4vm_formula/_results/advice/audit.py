@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Ints
+from ..._core.arrays import NO_ROWS, Flags, Ints
 from ..._core.messages import listed, warn
 from ..._tables.input.columns import Column, level_name, read_column
 from ..._tables.input.misreads import check_classes
@@ -125,15 +125,23 @@ class Audit:
 
 
 def audit_of_arrays(
-    inferred: Inferred, levels: Sequence[Any], places: Ints, answers: "pd.Series[Any]", metric: str
+    inferred: Inferred,
+    levels: Sequence[Any],
+    places: Ints,
+    answers: "pd.Series[Any]",
+    metric: str,
+    asked: Ints = NO_ROWS,
 ) -> Audit:
     """An audit of labels that were kept, without their model. Its rows are numbered from 0."""
     column = read_column(answers, "labels", list(map(level_name, levels)))
-    return read_audit(LabeledRows.numbered(inferred, levels), places, column, metric)
+    return read_audit(LabeledRows.numbered(inferred, levels), places, column, metric, asked)
 
 
-def read_audit(rows: LabeledRows, places: Ints, answers: Column, metric: str) -> Audit:
-    """`answers` are the true labels, or blanks, of the inferred rows at `places`."""
+def read_audit(rows: LabeledRows, places: Ints, answers: Column, metric: str, asked: Ints) -> Audit:
+    """`answers` are the true labels, or blanks, of the inferred rows at `places`.
+
+    `asked` is as in `Evidence`.
+    """
     levels, known = rows.response.levels, rows.response.level_names
     answers = answers.as_factor().without_unused_levels()
     classes = (*levels, *(level for level in answers.levels if level_name(level) not in known))
@@ -143,7 +151,7 @@ def read_audit(rows: LabeledRows, places: Ints, answers: Column, metric: str) ->
         raise ValueError("`labels` must hold the true label of a row, but has none.")
     if len(classes) > len(levels):
         _warn_of_misreads(replace(answers, values=true.astype(float), levels=classes), known)
-    evidence = Evidence(rows.inferred, places[is_answered], true, len(classes))
+    evidence = Evidence(rows.inferred, places[is_answered], true, len(classes), asked)
     audit = Audit(len(true), int(np.sum(~is_answered)), rows, evidence, classes, metric)
     if not audit.is_random:
         warn(audit._report.on_choice())

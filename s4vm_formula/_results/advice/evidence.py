@@ -23,12 +23,14 @@ class Evidence:
         places: (n_audited,) The answered rows, as positions among the inferred ones.
         true: (n_audited,) Their true class codes.
         n_classes: The model's classes, and any that only the answers have.
+        asked: The places of the first rows of `next_labels`, if the labels are those of a fit.
     """
 
     inferred: Inferred
     places: Ints
     true: Ints
     n_classes: int
+    asked: Ints
 
     @cached_property
     def sample(self) -> Sample:
@@ -38,7 +40,8 @@ class Evidence:
 
     @cached_property
     def sign_of_choice(self) -> str | None:
-        return sign_of_choice(self.inferred.labels, self.inferred.certainty, self.places)
+        inferred = self.inferred
+        return sign_of_choice(inferred.labels, inferred.certainty, self.places, self.asked)
 
     @cached_property
     def is_right(self) -> Flags:

@@ -17,7 +17,10 @@ from ..._fitting.rows.dataset import Dataset
 from ..._tables.input.given_rows import GivenRows, roles_of
 from ..._tables.training import Training
 from .labeled_rows import Inferred, LabeledRows
+from .next_batch import rows_to_ask
 from .unfamiliar import Familiarity
+
+_N_ASKED = 30  # a larger batch of `next_labels` begins with these rows
 
 
 def fitted_rows(training: Training, fit: Fit) -> LabeledRows:
@@ -62,6 +65,14 @@ def predicted_rows(
     """The record of `new_rows` and their labels alone, which takes only a pass of `predict`."""
     codes, index = training.design.apply(fit.predict, newdata, unseen)
     return _record(index, codes), codes[~np.isnan(codes)].astype(np.intp)
+
+
+def asked_places(dataset: Dataset, options: Options) -> Ints:
+    """Where the first rows of `next_labels` are among the unlabeled ones, if it has a choice."""
+    unlabeled, wild = dataset.unlabeled, dataset.scaled(options.scale)[1].wild
+    if len(unlabeled) - len(wild) <= _N_ASKED:
+        return NO_ROWS
+    return np.searchsorted(unlabeled, rows_to_ask(dataset, options, _N_ASKED, NO_ROWS)[0])
 
 
 def unfamiliar_scores(dataset: Dataset, options: Options) -> Floats:

@@ -12,7 +12,7 @@ from ..._core.arrays import Floats, Ints, Singles
 from ..._core.messages import require
 from ..._core.options import is_count
 
-# The level of each test of a sample. Two of them may call a random sample not random.
+# The level of each test of a sample. Any of four may call a random sample not random.
 _FALSE_ALARM = 0.001
 # A draw by class may have been this many times as large as the part of it that was answered.
 _DRAWN_PER_ANSWER = (1, 1.05, 1.15, 1.3, 1.6, 2, 4)
@@ -50,22 +50,39 @@ def is_drawn_by_class(sizes: Ints, counts: Ints) -> bool:
     return max(_log_chance(counts, drawn) for drawn in draws) > _log_chance(counts, sizes)
 
 
-def sign_of_choice(labels: Ints, certainty: Singles, places: Ints) -> str | None:
+def sign_of_choice(labels: Ints, certainty: Singles, places: Ints, asked: Ints) -> str | None:
     """What shows that the rows were not drawn at random, in words; None if nothing does.
 
     Among the rows of its label, a random row has a uniform rank of certainty and of position. Both
-    get a Kolmogorov-Smirnov test.
+    get a Kolmogorov-Smirnov test. The rows of `next_labels` can pass those, as they are spread out
+    on purpose, so they are looked for directly: `asked` has the places of its first rows.
     """
+    if _chance_of_overlap(labels, places, asked) < _FALSE_ALARM:
+        return "they are those of `next_labels`"
     places = np.sort(places).astype(np.int64)
     random = np.random.default_rng(zlib.crc32(places.tobytes()))  # one sample, one verdict
     ranks = _ranks_within_labels(certainty, labels, places, random)
-    if stats.kstest(ranks, "uniform").pvalue < _FALSE_ALARM:
+    if min(stats.kstest(ranks, "uniform").pvalue, _chance_of_shift(ranks)) < _FALSE_ALARM:
         way = "surer" if ranks.mean() > 0.5 else "less sure"
         return f"the model is {way} of them than of the other rows"
     ranks = _ranks_within_labels(np.arange(len(labels)), labels, places, random)
     if stats.kstest(ranks, "uniform").pvalue < _FALSE_ALARM:
         return "they crowd in one part of the table"
     return None
+
+
+def _chance_of_overlap(labels: Ints, places: Ints, asked: Ints) -> float:
+    """At most the chance that a random sample with these labels holds so many `asked` rows."""
+    if not len(asked):
+        return 1.0
+    sizes = np.bincount(labels)
+    rates = np.bincount(labels[places], minlength=len(sizes))[labels[asked]] / sizes[labels[asked]]
+    return float(stats.binom.sf(np.isin(asked, places).sum() - 1, len(asked), rates.mean()))
+
+
+def _chance_of_shift(ranks: Floats) -> float:
+    """Of so large a mean of the normal scores. It sees the tails, where the other test is weak."""
+    return float(2 * special.ndtr(-abs(special.ndtri(ranks).sum()) / np.sqrt(len(ranks))))
 
 
 def _even_counts(sizes: Ints, n: int) -> Ints:
