@@ -33,6 +33,7 @@
 next.labels <- function(model, data, n = 10, y = NULL, unlabeled = NULL, weights = NULL,
                         exclude = NULL) {
   given <- read_advised("next.labels", model, data, y, unlabeled, weights)
+  refuse_if_unlabeled_are_lost(given$problem, "next.labels")
   in_data <- given$problem$in_data
   places <- list(
     row = seq_along(in_data) - sum(in_data) * !in_data, from = ifelse(in_data, "data", "unlabeled")
@@ -144,6 +145,7 @@ first.labels <- function(x, data = NULL, n = 20, scale = TRUE, na.action = na.om
     "first_labels", dataset = as_dataset(problem), n = read_option(n, "n"),
     options = with_seed(read_options(scale = scale, random.state = random.state))
   )
+  caution_if_choices_are_lost(problem, n)
   advice_table(problem, which(is_complete(problem$x))[asked$rows + 1])
 }
 

@@ -13,7 +13,10 @@
 read_labeled <- function(asked, model, data, y, unlabeled, weights, newdata, unseen) {
   needs_data <- is.null(newdata) || !missing(data)
   given <- if (needs_data) read_advised(asked, model, data, y, unlabeled, weights)
-  if (is.null(newdata)) return(fitted_rows(given))
+  if (is.null(newdata)) {
+    if (asked == "audit.rows") refuse_if_unlabeled_are_lost(given$problem, asked)
+    return(fitted_rows(given))
+  }
   model <- engine_model(model)
   require_classes(model, asked)
   predicted_rows(model, given, newdata, unseen)

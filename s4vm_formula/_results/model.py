@@ -19,7 +19,7 @@ from .advice import tables
 from .advice.answers import read_answers
 from .advice.audit import Audit, read_audit
 from .advice.importance import Importance, measure_importance
-from .advice.inference import asked_places, fitted_rows, new_rows, predicted_rows
+from .advice.inference import answers_for, asked_places, fitted_rows, new_rows, predicted_rows
 from .advice.keywords import keywords
 from .advice.labeled_rows import LabeledRows
 from .elements import Elements
@@ -40,7 +40,9 @@ class S4VM(Elements):
 
     It has the elements of e1071's svm object, with `_` for `.`: `SV`, `index`, `coefs`, `rho`,
     `labels`, `levels`, `nSV`, `tot_nSV`, `fitted`, `residuals`, `decision_values`, the settings,
-    and the results of `cross` and `probability`. Positions are 0-based.
+    and the results of `cross` and `probability`. Positions are 0-based. With
+    `predictor="committee"`, the committee answers for new rows, and `SV`, `coefs` and `rho` are
+    those of the plain SVM.
 
     Example:
         >>> from s4vm_formula import s4vm
@@ -62,21 +64,22 @@ class S4VM(Elements):
             unseen: For a level that the training data did not have: "error", "missing" to give
                 the row no prediction, or "ignore" to predict with none of the factor's levels.
         """
-        values, index = self._training.design.apply(self._fit.predict, newdata, unseen)
+        values, index = answers_for(self._training, self._fit, self._fit.predict, newdata, unseen)
         return self._training.response.decode(values, index)
 
     def decision_function(self, newdata: Any, *, unseen: str = "error") -> pd.DataFrame:
         """A column "A/B" for each pair of classes, positive for A; else the column "decision"."""
-        answer = self._fit.decision_values
-        values, index = self._training.design.apply(answer, newdata, unseen, len(self.rho))
+        answer, width = self._fit.decision_values, len(self.rho)
+        values, index = answers_for(self._training, self._fit, answer, newdata, unseen, width)
         return pd.DataFrame(values, index, self._decision_names(), copy=False)
 
     def predict_proba(self, newdata: Any, *, unseen: str = "error") -> pd.DataFrame:
-        """A column for each of `levels`. The model must have `probability=True`."""
+        """A column for each of `levels`. It needs `probability=True` or `predictor="committee"`."""
         if self.levels is None:
             raise ValueError(f"A model of type {self.type} has no classes to give probabilities.")
-        answer = partial(self._fit.probabilities, n_levels=len(self.levels))
-        values, index = self._training.design.apply(answer, newdata, unseen, len(self.levels))
+        width = len(self.levels)
+        answer = partial(self._fit.probabilities, n_levels=width)
+        values, index = answers_for(self._training, self._fit, answer, newdata, unseen, width)
         return pd.DataFrame(values, index, list(self.levels), copy=False)
 
     @cached_property
@@ -137,6 +140,7 @@ class S4VM(Elements):
         unlike every labeled one comes first. `exclude` has the index of rows never to ask about.
         """
         self._require_classes("next_labels")
+        self._training.require_inferred("next_labels")
         return tables.next_labels(self._training, self._fit, n, exclude)
 
     def suspect_labels(self, n: int = 5) -> pd.DataFrame:
@@ -168,8 +172,10 @@ class S4VM(Elements):
         """
         self._require_classes("audit_rows", needs_rows=newdata is None)
         seed = read_options({"random_state": random_state}).random_state
-        given, labels = self._training.given, self._fit.transduction
-        if newdata is not None:
+        if newdata is None:
+            self._training.require_inferred("audit_rows")
+            given, labels = self._training.given, self._fit.transduction
+        else:
             given, labels = predicted_rows(self._training, self._fit, newdata, unseen)
         return tables.audit_rows(given, labels, n, seed, by_class)
 
@@ -226,6 +232,11 @@ class S4VM(Elements):
         """
         if self.kernel != "linear":
             raise ValueError(f"`coef` needs the linear kernel, not the {self.kernel} one.")
+        if not self._fit.predicts_by_svm:
+            raise ValueError(
+                "The committee predicts for this model, so it has no `coef`. Fit it again with "
+                '`predictor` set to "svm".'
+            )
         weights = np.vstack([-self.rho, self._fit.svm.hyperplanes])
         terms = ["(Intercept)", *self._training.design.columns]
         table = pd.DataFrame(weights, terms, self._decision_names())
@@ -285,6 +296,7 @@ class S4VM(Elements):
         """Write the SVM in libsvm's format, with class i of `levels` as i + 1.
 
         If columns or the response were scaled, the scale files get each one's center and scale.
+        The format cannot hold the committee, so the model's `predictor` must be "svm".
         """
         write_model(self._fit, self.type, svm_file)
         for scaling, path in (self._fit.x_scaling, scale_file), (self._fit.y_scaling, yscale_file):

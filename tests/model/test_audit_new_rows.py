@@ -41,8 +41,9 @@ def test_the_table_has_predicts_labels_and_does_not_read_the_response(model, new
     assert list(model.label_table(new[:0])) == COLUMNS
 
 
-def test_the_probability_is_that_of_predict_proba_if_the_model_has_it(new):
-    model, new = fitted(probability=True), new.dropna()
+@pytest.mark.parametrize("arguments", [{"probability": True}, {"predictor": "committee"}])
+def test_the_probability_is_that_of_predict_proba_if_the_model_has_it(new, arguments):
+    model, new = fitted(**arguments), new.dropna()
     table, shares = model.label_table(new), model.predict_proba(new)
     expected = np.where(table["label"] == "yes", shares["yes"], shares["no"])
     np.testing.assert_allclose(table["probability"], expected, rtol=1e-6)
@@ -50,7 +51,8 @@ def test_the_probability_is_that_of_predict_proba_if_the_model_has_it(new):
 
 def test_a_new_kind_of_row_is_unfamiliar(model, new):
     new.iloc[-150:, 2:4] += 6
-    scores = model.label_table(new)["unfamiliar"]
+    with pytest.warns(UserWarning, match="beyond the range"):
+        scores = model.label_table(new)["unfamiliar"]
     assert scores[-150:].mean() > 0.8 > 0.5 > scores[:-150].mean()
 
 

@@ -11,7 +11,8 @@ test_that("first labels come from every cluster, whatever the response holds", {
   expect_equal(rownames(first), rownames(few)[first$row])
   expect_equal(first.labels(Species ~ ., transform(few, Species = NA), 6, random.state = 1), first)
   expect_equal(first.labels(as.matrix(few[1:4]), n = 6, random.state = 1), first)
-  expect_equal(nrow(first.labels(~ ., few[1:4], 150)), 148)
+  expect_warning(complete <- first.labels(~ ., few[1:4], 150), "only 148 rows")
+  expect_equal(nrow(complete), 148)
   expect_equal(nrow(first.labels(~ ., few[1:4], 150, na.action = "impute")), 150)
 })
 

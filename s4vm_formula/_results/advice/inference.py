@@ -1,10 +1,12 @@
-"""A model's labels for the rows of its fit, or for those of another table."""
+"""A model's answers for the rows of its fit, or for those of another table."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from ..._core.arrays import NO_ROWS, Floats, Ints, Matrix
@@ -14,6 +16,7 @@ from ..._core.svm.machine import class_pairs
 from ..._fitting.advice import certainty_of
 from ..._fitting.fit import Fit
 from ..._fitting.rows.dataset import Dataset
+from ..._fitting.seen import RangeWatch
 from ..._tables.input.given_rows import GivenRows, roles_of
 from ..._tables.training import Training
 from .labeled_rows import Inferred, LabeledRows
@@ -21,6 +24,21 @@ from .next_batch import rows_to_ask
 from .unfamiliar import Familiarity
 
 _N_ASKED = 30  # a larger batch of `next_labels` begins with these rows
+
+
+def answers_for(
+    training: Training,
+    fit: Fit,
+    answer: Callable[[Matrix], Floats],
+    newdata: Any,
+    unseen: str,
+    width: int = 1,
+) -> "tuple[Floats, pd.Index[Any]]":
+    """As `Design.apply`, with a warning if many rows lie beyond what the fit has seen."""
+    watch = RangeWatch(fit.seen)
+    found = training.design.apply(watch.around(answer), newdata, unseen, width)
+    watch.warn(training.design.columns, fit.options.classifies)
+    return found
 
 
 def fitted_rows(training: Training, fit: Fit) -> LabeledRows:
@@ -37,7 +55,7 @@ def fitted_rows(training: Training, fit: Fit) -> LabeledRows:
 
 def new_rows(training: Training, fit: Fit, newdata: Any, unseen: str) -> LabeledRows:
     """The rows of `newdata`, with the labels of `predict`. A response among them is not read."""
-    given, x = _encoded(training, newdata, unseen)
+    given, x = _encoded(training, fit, newdata, unseen)
     y, response = np.full(x.shape[0], np.nan), training.response
     if not len(y):
         nothing = Inferred(NO_ROWS, NO_ROWS, np.empty(0, dtype=np.float32))
@@ -46,7 +64,7 @@ def new_rows(training: Training, fit: Fit, newdata: Any, unseen: str) -> Labeled
     labels = fit.predict(x).astype(np.intp)
     plain = fit.baseline.predict(x).astype(np.intp) if training.has_all_rows else None
     joined = beside_labeled(training.rows, x) if training.has_all_rows else None
-    if fit.surrogate is not None or fit.calibration is not None:
+    if fit.has_probabilities:
         probabilities = fit.probabilities(x, len(response.levels))
         inferred = Inferred(labels, plain, probabilities[np.arange(len(y)), labels].astype("f4"))
     elif joined is not None:
@@ -63,7 +81,7 @@ def predicted_rows(
     training: Training, fit: Fit, newdata: Any, unseen: str
 ) -> tuple[GivenRows, Ints]:
     """The record of `new_rows` and their labels alone, which takes only a pass of `predict`."""
-    codes, index = training.design.apply(fit.predict, newdata, unseen)
+    codes, index = answers_for(training, fit, fit.predict, newdata, unseen)
     return _record(index, codes), codes[~np.isnan(codes)].astype(np.intp)
 
 
@@ -80,7 +98,7 @@ def unfamiliar_scores(dataset: Dataset, options: Options) -> Floats:
     return Familiarity(dataset, dataset.scaled(options.scale)[1]).scores()
 
 
-def _encoded(training: Training, newdata: Any, unseen: str) -> tuple[GivenRows, Matrix]:
+def _encoded(training: Training, fit: Fit, newdata: Any, unseen: str) -> tuple[GivenRows, Matrix]:
     """The record of all rows, and the matrix of those that `predict` would answer."""
     parts: list[Matrix] = []
 
@@ -88,7 +106,7 @@ def _encoded(training: Training, newdata: Any, unseen: str) -> tuple[GivenRows, 
         parts.append(block)
         return np.zeros(block.shape[0])
 
-    answered, index = training.design.apply(keep, newdata, unseen)
+    answered, index = answers_for(training, fit, keep, newdata, unseen)
     return _record(index, answered), _stacked(parts)
 
 
