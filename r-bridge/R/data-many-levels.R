@@ -14,16 +14,18 @@ code_sparingly <- function(frame, contrasts) {
   x
 }
 
+# `x` with an indicator for each level of `variable`, in place of the stand-in columns of `term`.
 with_indicators <- function(x, variable, term) {
-  is_own <- attr(x, "sources") == term
+  is_of_term <- attr(x, "sources") == term
   rows <- setdiff(seq_along(variable), attr(variable, "ignored"))
   codes <- as.integer(variable)[rows]
   indicators <- Matrix::sparseMatrix(
     rows, replace(codes, is.na(codes), nlevels(variable)), x = ifelse(is.na(codes), NA_real_, 1),
     dims = c(nrow(x), nlevels(variable)), dimnames = list(NULL, paste0(term, levels(variable)))
   )
-  if (sum(is_own) == 1) indicators <- indicators[, -1, drop = FALSE]
-  order <- append(which(!is_own), ncol(x) + seq_len(ncol(indicators)), which(is_own)[1] - 1)
+  if (sum(is_of_term) == 1) indicators <- indicators[, -1, drop = FALSE]
+  added <- ncol(x) + seq_len(ncol(indicators))
+  order <- append(which(!is_of_term), added, which(is_of_term)[1] - 1)
   structure(
     cbind(x, indicators)[, order, drop = FALSE],
     scalable = c(attr(x, "scalable"), logical(ncol(indicators)))[order],

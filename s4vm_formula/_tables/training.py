@@ -40,7 +40,7 @@ class Training:
     response: Response
     given: GivenRows  # every row that the caller gave, whether or not it is in `rows`
     formula: str | None
-    variables: pd.DataFrame | None  # the predictors' own columns, for the rows of x
+    variables: pd.DataFrame | None  # the predictors before they are coded, for the rows of x
     has_all_rows: bool = True  # False if only the support vectors were saved
     labeled_x: Floats | None = None  # a copy of the labeled rows, if x is the caller's own memory
     checksum: int | None = None  # of x at the fit, in that case

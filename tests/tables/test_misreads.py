@@ -79,6 +79,7 @@ def test_a_fit_names_the_column_that_costs_a_fifth_of_the_unlabeled_rows(n_lost)
 
 
 UNITS = ["{} kg", "{} months", "EUR {}", "{} EUR", "{}.5 mg/dL", "{}°C", "{} mg / dL", "5 ft {} in"]
+UNITS += ["usd {}", "{}.2 x10^9/L"]
 
 
 @pytest.mark.parametrize("form", UNITS)
@@ -253,6 +254,12 @@ def test_vectors_from_a_csv_file_are_named_with_a_fix_that_works(as_cell):
         s4vm("y ~ emb", frame)
     fix = eval(str(error.value).partition("each cell with ")[2].removesuffix("."), {"re": re})
     np.testing.assert_allclose(frame["emb"].map(fix).tolist(), X, atol=1e-7)
+
+
+def test_a_few_vectors_as_text_get_a_warning_but_ranges_do_not():
+    with pytest.warns(UserWarning, match="'emb' holds vectors as text"):
+        s4vm("y ~ emb", table(emb=[f"[0.5, {n % 6}.5, 1.0]" for n in range(N)]))
+    assert s4vm("y ~ w", table(w=[f"[0.5, {n % 6}.5]" for n in range(N)])).SV.shape[1] == 6
 
 
 def test_the_error_on_an_id_offers_text():

@@ -25,9 +25,12 @@ NA = "NA"  # a blank in plain text, but a level if it is declared as one: a regi
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Numbers, rows of numbers, or positions in `levels`. NaN is a missing cell of any kind."""
+    """One variable, with every cell as a float. NaN is a missing cell of any kind.
 
-    values: Floats
+    A cell is a number, a vector of numbers, or a code: the position of its level in `levels`.
+    """
+
+    values: Floats  # (rows,), or (rows, width) for vectors
     kind: Kind = "number"
     levels: tuple[Any, ...] = ()
     unit: Unit = "numbers"
@@ -46,7 +49,7 @@ class Column:
 
     @property
     def contents(self) -> str:
-        """In the words of messages."""
+        """What the column holds, in the words of messages."""
         if not self.is_numeric:
             return f"levels such as {quoted(self.level_names[-1])}"
         return numbers_in_words(self.width) if self.kind == "number" else "truth values"
@@ -113,6 +116,7 @@ def translate(codes: Floats, table: Any) -> Floats:
 
 
 def plain_number(value: Any) -> int | float:
+    """An int if the value is a whole number, so that it prints as one."""
     number = float(value)
     return int(number) if number.is_integer() and abs(number) < LARGEST_EXACT_INTEGER else number
 
@@ -152,13 +156,18 @@ def blanks(cells: "pd.Series[Any]") -> Flags:
 
 
 def factorize(cells: "pd.Series[Any]") -> tuple[Any, Any]:
-    """pandas 2 compares texts only up to a NUL, unless another kind of cell is among them."""
+    """A code for each cell (-1 if it is missing), and the distinct values."""
+    # pandas 2 compares texts only up to a NUL, unless another kind of cell is among them.
     codes, distinct = pd.factorize(np.append(cells, [None]) if cells.dtype == object else cells)
     return codes[: len(cells)], distinct
 
 
 def read_column(cells: "pd.Series[Any]", name: str, known: Collection[str] | None = None) -> Column:
-    """`known` are its levels in the training data, which then decide what "NA" is."""
+    """Read cells of any dtype. `name` is for errors.
+
+    For other rows than the training data's, `known` has the column's levels there. The text "NA"
+    is then a level only if it is among them.
+    """
     if cells.dtype.kind in "iufb":
         values = cells.to_numpy(dtype=float, na_value=np.nan)
         return logical(values) if cells.dtype.kind == "b" else Column(values)

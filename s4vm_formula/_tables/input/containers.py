@@ -25,6 +25,7 @@ def without_mask(values: Any) -> Any:
 
 
 def as_named_frame(rows: Any) -> pd.DataFrame | None:
+    """From a dict of columns, one row as a dict, or records. None if `rows` have no names."""
     if isinstance(rows, pd.DataFrame):
         return rows
     if isinstance(rows, Mapping):
@@ -38,6 +39,7 @@ def as_named_frame(rows: Any) -> pd.DataFrame | None:
 
 
 def as_array(rows: Any, role: str) -> Any:
+    """Rows with no names, as an array of one or two dimensions."""
     if not (isinstance(rows, list | tuple | range) or hasattr(rows, "__array__")):
         raise TypeError(
             f"{role} must be a data frame, an array or a list, not {type(rows).__name__}."

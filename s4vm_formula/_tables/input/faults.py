@@ -12,7 +12,10 @@ _MOST_FAULTS = 20
 
 
 class Faults(dict[str, Exception]):
-    """`with faults:` notes a refusal and goes on after the block. `refuse()` raises them all."""
+    """`with faults:` notes a refusal and goes on after the block. `refuse()` raises them all.
+
+    The keys are the errors' messages, so that a fault that is found twice is named once.
+    """
 
     def __enter__(self) -> None:
         pass
@@ -30,13 +33,15 @@ class Faults(dict[str, Exception]):
         if len(errors) > 1:
             opening = f"The data have {'over ' * (len(self) > len(errors))}{len(errors)} faults:"
             message = Message(opening, *(Message("\n- ", error.args[0]) for error in errors))
-            errors[0] = (TypeError if isinstance(errors[0], TypeError) else ValueError)(message)
-            vars(errors[0])["faults"] = dict(self)
+            joint = (TypeError if isinstance(errors[0], TypeError) else ValueError)(message)
+            vars(joint)["faults"] = dict(self)  # so that an outer `Faults` lists them one by one
+            raise joint from None
         if errors:
             raise errors[0] from None
 
 
 def for_each(read: Callable[[Key], Result], keys: Iterable[Key]) -> dict[Key, Result]:
+    """`read` of each key. If some are refused, one error names them all."""
     faults, results = Faults(), {}
     for key in keys:
         with faults:

@@ -14,7 +14,7 @@ _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas"}
 
 
 def check_header(names: Sequence[str], last: "pd.Series[Any]", role: str) -> None:
-    """Refuse a wrong separator, or a title for a header. `last` opens the last column."""
+    """Refuse a wrong separator, or a title for a header. `last` is the top of the last column."""
     if len(names) == 1:
         _check_separator(names[0], str(last.iloc[0]) if len(last) else "", role)
     is_title_spread = len(names) > 1 and all(map(is_nameless, names[1:]))
@@ -42,6 +42,7 @@ def _check_separator(name: str, first_cell: str, role: str) -> None:
 
 
 def missing_column(name: str, names: Sequence[str], role: str) -> str:
+    """The message for a column that is not among `names`, with the likeliest cause."""
     problem = f"{role} has no column {quoted(name)}"
     if len(names) == 1 and name in names[0] and ";" in names[0]:
         return f"{problem}, as its file is separated by semicolons; use read_csv(..., sep=';')."
@@ -53,6 +54,7 @@ def missing_column(name: str, names: Sequence[str], role: str) -> str:
 
 
 def is_nameless(name: str) -> bool:
+    """Whether pandas or polars made the name up, for an empty cell of a file's header."""
     return _NAMELESS.match(name) is not None
 
 

@@ -16,7 +16,7 @@ _CONTAINER: dict[Any, Any] = {}  # for a cell that is refused, by name, if a for
 
 
 def from_rpy2(value: Any) -> Any:
-    """Anything else is returned as it is, and R is not started."""
+    """Convert an object of rpy2. Anything else is returned as it is, and R is not started."""
     if not type(value).__module__.startswith("rpy2."):
         return value
     if "formula" in value.rclass:
@@ -61,6 +61,7 @@ def _frame(frame: Any) -> pd.DataFrame:
 
 
 def _cells(vector: Any) -> Any:
+    """One R column as a list or an array that pandas takes, by its class and then its storage."""
     if tuple(vector.rclass) == ("numeric",):  # each call to R is slow, and tables can be wide
         return np.where(np.isnan(plain := _doubles(vector)), np.nan, plain)
     for r_class in _METHOD_HOMES.keys() & set(vector.rclass):
@@ -112,6 +113,7 @@ def _doubles(vector: Any) -> Any:
 
 
 def _times(vector: Any, numbers: Any) -> Any:
+    """A Date, POSIXct or difftime, whose `numbers` are days, seconds or in its units."""
     if _is(vector, "difftime"):
         return np.round(_numbers(vector, units="secs") * 1e6).astype("timedelta64[us]")
     if _is(vector, "Date") and not (numbers % 1 > 0).any():

@@ -78,9 +78,6 @@ class ChosenRows:
         return GivenRows(given.index, given.positions, all_roles, omitted_y)
 
 
-Rows = ChosenRows  # until design/ has switched
-
-
 def choose_rows(
     data: Part,
     y: "pd.Series[Any] | None",

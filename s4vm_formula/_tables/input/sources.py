@@ -81,7 +81,7 @@ def read_subset(subset: Any, table: Table) -> Ints:
 
 
 def read_other_rows(rows: Any, role: str, variables: Sequence[str], source: Source) -> Table:
-    """Under the training data's names: frames by name, arrays by position."""
+    """Unlabeled or new rows under the training data's names: frames by name, arrays by place."""
     table = as_table(_as_rows(rows, variables), role)
     if source == "formula" and not table.is_named:
         raise TypeError(f"{role} must be a data frame, because the model has a formula.")

@@ -24,7 +24,9 @@ from .vectors import holds_vectors, read_vectors
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    cells: Any  # a pandas or narwhals frame, or a csr_array; the caller's own, so never written to
+    """A view of the caller's rows. A column is converted only when it is asked for."""
+
+    cells: Any  # a pandas or narwhals frame, or a csr_array; the caller's, so never written to
     names: tuple[str, ...]
     index: "pd.Index[Any]"
     is_named: bool  # False when the names are V1, V2, ..., made up for an array
@@ -68,21 +70,25 @@ class Table:
     def usable_names(self) -> list[str]:
         """The names, less the empty columns that separators at the ends of lines leave behind."""
         self._check_header()
-        named = enumerate(self.names)
-        return [n for at, n in named if not (is_nameless(n) and self._at(at).isna().all())]
+        return [
+            name
+            for position, name in enumerate(self.names)
+            if not (is_nameless(name) and self._series_at(position).isna().all())
+        ]
 
     def _check_header(self) -> None:
         if self.names:
-            check_header(self.names, self.block(slice(5))._at(len(self.names) - 1), self.role)
+            top_of_last = self.block(slice(5))._series_at(len(self.names) - 1)
+            check_header(self.names, top_of_last, self.role)
 
-    def _at(self, position: int) -> "pd.Series[Any]":
+    def _series_at(self, position: int) -> "pd.Series[Any]":
         return in_pandas(self._by_position[:, position], self.index)
 
     def series(self, name: str) -> "pd.Series[Any]":
-        return self._at(self.position(name))
+        return self._series_at(self.position(name))
 
     def column(self, name: str, known: Collection[str] | None = None) -> Column:
-        """`known` are its levels in the training data, if these rows are others."""
+        """For other rows than the training data's, `known` has the column's levels there."""
         cells = self.series(name)
         return (
             read_vectors(cells, name) if holds_vectors(cells) else read_column(cells, name, known)
@@ -92,6 +98,7 @@ class Table:
         return self.is_sparse or is_number_dtype(self.dtypes[self.position(name)])
 
     def holds_numbers(self, name: str, *, or_logicals: bool = False) -> bool:
+        """Whether the column has one plain number in each cell, whatever its dtype."""
         if self.has_number_dtype(name):
             return True
         column = self.column(name)
@@ -99,7 +106,7 @@ class Table:
         return is_number or (or_logicals and column.kind == "logical")
 
     def floats(self, rows: Ints, positions: list[int]) -> Floats:
-        """Of columns that have a number dtype."""
+        """A (rows, positions) matrix, from columns that have a number dtype."""
         if not isinstance(self.cells, pd.DataFrame):
             return np.asarray(self.cells[:, positions][rows].to_numpy(), dtype=float)
         dtypes = set(self.dtypes)
@@ -126,13 +133,14 @@ class Table:
                 if not empty.any():  # one column rules out nearly every row
                     break
                 if name not in ignoring:
-                    empty[empty] = blanks(block._at(position)[empty])
+                    empty[empty] = blanks(block._series_at(position)[empty])
             return empty
 
         return np.asarray(in_blocks(among, len(self)))
 
 
 def as_table(rows: Any, role: str) -> Table:
+    """Wrap any container of rows. `role` is the argument that it came in, for messages."""
     if isinstance(rows, Table):
         return rows
     cells = as_frame(without_mask(from_rpy2(rows)))
@@ -163,6 +171,7 @@ def _numbered(cells: Any) -> pd.RangeIndex:
 
 
 def as_series(values: Any, role: str) -> "pd.Series[Any]":
+    """One value for each row, such as the labels or the weights, from any container."""
     if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
         series = pd.Series(values, copy=False)
         return in_pandas(series, series.index)
@@ -174,7 +183,7 @@ def as_series(values: Any, role: str) -> "pd.Series[Any]":
 
 
 def check_same_order(values: Any, table: Table, role: str) -> None:
-    """pandas pairs rows by their labels, so its users may expect that here."""
+    """Warn if `values` have the table's index in another order: pandas would pair them by it."""
     if not ((table.is_named or table.has_index) and isinstance(values, pd.Series | pd.DataFrame)):
         return
     keys, index = values.index, table.index

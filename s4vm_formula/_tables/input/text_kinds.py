@@ -38,6 +38,7 @@ _IN_A_DATE = re.compile(
 )
 _DECIMAL = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+|nan)(?:e[-+]?\d+)?"
 _REAL = rf"(?:{_DECIMAL}|np\.\w+\({_DECIMAL}\))"
+_NUMBER_IN_VECTOR = re.compile(_REAL, re.IGNORECASE)
 _SEPARATOR = r"[\s,;|]+(?:\.\.\.[\s,]+)?"  # NumPy leaves out the middle of a long array
 # As Python, NumPy, torch, R and databases write one. Only its opening is read.
 _VECTOR = re.compile(
@@ -51,9 +52,9 @@ def kind_of_text(column: Column) -> TextKind:
     """For a column whose `kind` is "text". A few different texts are categories, however long."""
     if not has_many_texts(column):
         return "categories"
-    texts = _sample(column)
-    if np.mean([_VECTOR.match(text) is not None for text in texts]) >= NEARLY_ALL:
+    if has_vectors(column):
         return "vectors"
+    texts = _sample(column)
     if repeats(column):
         return "prose" if _are_phrases(texts, _WORDS_OF_A_SENTENCE) else "categories"
     return "prose" if _are_phrases(texts, _WORDS_OF_A_TITLE) else "IDs"
@@ -69,6 +70,15 @@ def has_many_texts(column: Column) -> bool:
     n_texts = len(column.levels)
     n_filled = (~column.missing).sum()
     return bool(n_texts > MAX_TEXT_LEVELS or n_texts >= max(_FEWEST_IDS, NEARLY_ALL * n_filled))
+
+
+def has_vectors(column: Column, n_numbers: int = 2) -> bool:
+    """Whether nearly all of the different texts are vectors of at least `n_numbers`."""
+    are_vectors = [
+        bool(_VECTOR.match(text)) and len(_NUMBER_IN_VECTOR.findall(text)) >= n_numbers
+        for text in _sample(column)
+    ]
+    return bool(np.mean(are_vectors) >= NEARLY_ALL)
 
 
 def has_phrases(column: Column, n_words: float) -> bool:

@@ -28,6 +28,7 @@ _EPOCH = dt.date(1970, 1, 1)
 
 
 def read_time_dtype(cells: "pd.Series[Any]") -> tuple[Floats, Unit]:
+    """The seconds in a column of datetime64 or timedelta64."""
     times: Any = cells.array
     # Whole seconds apart from the rest, so that every resolution rounds alike.
     ticks_in_a_second = int(np.timedelta64(1, "s") / np.timedelta64(1, times.unit))
@@ -39,6 +40,7 @@ def read_time_dtype(cells: "pd.Series[Any]") -> tuple[Floats, Unit]:
 
 
 def read_time_objects(cells: list[Any], name: str) -> tuple[Floats, Unit]:
+    """The days or seconds in cells of `TIME_TYPES`, none of which is missing."""
     units = set(map(_unit, cells))
     if units == {"dates"}:
         return np.array([(cell - _EPOCH).days for cell in cells], dtype=float), "dates"
@@ -68,6 +70,7 @@ def _plain(cell: Any) -> Any:
 
 
 def converted(values: Floats, unit: Unit, wanted: Unit, name: str) -> Floats:
+    """Values in `unit` as they are in the `wanted` one. Only dates and times can be converted."""
     taken = wanted.split(" or ")
     if unit in taken or np.isnan(values).all():
         return values

@@ -22,6 +22,7 @@ _NUMBER = re.compile(
 )
 _DIGITS = re.compile(r"\d+")
 _AMOUNT = r"[-+\u2212]?[.,]?\d+(?:[.,' \xa0\u202f]\d+)*"
+_POWER = r"(?:e[-+]?\d+| ?[x\xd7*] ?10\^?-?\d+)"  # as in "5.2 x10^9/L"
 _CURRENCY = (
     r"[A-Z]{0,2}[$¢-¥\u20a0-\u20bf]|EUR|USD|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|[SND][EOK]K|PLN"
     r"|BRL|MXN|ZAR|HKD|SGD|KRW|Rs\.?|Rp|kr\.?"
@@ -30,7 +31,7 @@ _CURRENCY = (
 _UNIT = r"(?!(?:st|nd|rd|th)\b)(?:[^\d\s.,:;+_-][^\d\s]{0,11}[23]?(?: [^\d\s]{1,8}){0,2})"
 # A quantity may have two parts, as "5 ft 11 in" has.
 _QUANTITY = re.compile(
-    rf"[<>~]?\s?-?(?:(?:{_CURRENCY})\s?)?{_AMOUNT}(?:\s*{_UNIT}(?:\s?\d+\s?{_UNIT})?)?"
+    rf"[<>~]?\s?-?(?:(?i:{_CURRENCY})\s?)?{_AMOUNT}{_POWER}?(?:\s*{_UNIT}(?:\s?\d+\s?{_UNIT})?)?"
 )
 PLAIN_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _DATE = re.compile(

@@ -2,7 +2,7 @@
 
 from ...._core.messages import Fix, Message, quoted, warn
 from ..columns import Column, level_name
-from ..text_kinds import TextKind, has_phrases, kind_of_text, repeats
+from ..text_kinds import TextKind, has_phrases, has_vectors, kind_of_text, repeats
 from .numbers import check_not_dates, check_not_numbers, check_not_quantities
 from .spellings import missing_spelling, warn_of_twins
 
@@ -21,7 +21,10 @@ def check_predictor(column: Column, name: str) -> None:
     if column.kind != "text" or not column.levels:
         return
     if (kind := kind_of_text(column)) == "vectors":
-        raise _vectors_as_text(column, name)
+        raise ValueError(_on_vectors(column, name))
+    # A few vectors that repeat do tell their rows apart. Two numbers may be the ends of a range.
+    if has_vectors(column, n_numbers=3):
+        warn(_on_vectors(column, name))
     check_not_dates(column, name)
     check_not_numbers(column, name)
     check_not_quantities(column, name)
@@ -84,12 +87,12 @@ def _different_texts(column: Column) -> str:
     return f"{len(column.levels):,} different texts such as {quoted(first)} in {n_filled:,} rows"
 
 
-def _vectors_as_text(column: Column, name: str) -> ValueError:
+def _on_vectors(column: Column, name: str) -> Message:
     first = level_name(column.levels[0])
     cause = f"Column {quoted(name)} holds vectors as text ({quoted(first)}), as a CSV file has them"
     if "..." in first:
-        return ValueError(
+        return Message(
             f'{cause}, and "..." stands for numbers that were not saved; save the vectors again, '
             "with a column for each number or in a Parquet file."
         )
-    return ValueError(Message(f"{cause}; convert each cell with ", Fix("as_vectors"), "."))
+    return Message(f"{cause}; convert each cell with ", Fix("as_vectors"), ".")
