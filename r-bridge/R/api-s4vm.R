@@ -5,8 +5,9 @@
 #' SVM only where that gains whichever of them is true. With no unlabeled rows it is `svm()`.
 #'
 #' A row is unlabeled if its response is `NA` or blank, or if it is given in `unlabeled`. Only
-#' classification learns from such rows. [set.seed()] fixes the result. An unlabeled row far from
-#' all the others takes no part, gets the plain SVM's label, and is named in a warning.
+#' classification learns from such rows, for up to 300 classes. [set.seed()] fixes the result. An
+#' unlabeled row far from all the others takes no part, gets the plain SVM's label, and is named in
+#' a warning.
 #'
 #' @param formula A model formula, which may call any R function. `text(body)` reads a column by its
 #'   words; see [text-terms].
@@ -50,6 +51,11 @@
 #'   \item{`class.prior`}{The class shares of the unlabeled rows, named by class, if known.}
 #'   \item{`risk.aversion`}{How many rows put right it takes to outweigh one made wrong: the
 #'     paper's lambda, by default 3.}
+#'   \item{`predictor`}{What answers for new rows. `"committee"` follows the labels that were
+#'     inferred closely, and its classes, probabilities and decision values agree. `SV`, `coefs`,
+#'     `coef()` and [write.svm()] are then the plain SVM's. `"svm"` is one SVM that imitates those
+#'     labels, with a warning if it follows under 90% of them. The default, `"auto"`, is the
+#'     committee if there is a text, and otherwise the SVM.}
 #'   \item{`search`}{`"sampling"` or `"annealing"`.}
 #'   \item{`search.kernel`}{`"learned"`: a committee of experts, of which the search is one.
 #'     `"same"`: the search alone, in the model's kernel. By default it is learned, unless `balance`

@@ -4,12 +4,16 @@
 #' [sentence model][text-terms]. The one difference is that every row gets a result: `NA` if it
 #' lacks a predictor. Columns are found by name, and a response among them is never read.
 #'
+#' There is a warning, by column, if many rows lie beyond the range of a number that the fit has
+#' seen, as when a date has moved on. Their answers may be wrong however sure they look.
+#'
 #' @param object A model from [s4vm()].
 #' @param newdata Rows in the form that the model was fitted to. By default, its fitted values are
 #'   returned.
 #' @param decision.values Whether to attach the decision values, a column for each pair of classes.
+#'   If the committee predicts, they are log odds.
 #' @param probability Whether to attach class probabilities. The model must have been fitted with
-#'   `probability = TRUE`.
+#'   `probability = TRUE`, or predict by its committee.
 #' @param ... Ignored with a warning, unless one looks like a misspelling.
 #' @param na.action `na.omit` drops the rows that lack a predictor, and `na.fail` refuses them. A
 #'   model that was fitted with `na.action = "impute"` fills the gaps instead.
@@ -34,12 +38,13 @@ predict.s4vm <- function(object, newdata, decision.values = FALSE, probability =
   if (isTRUE(grepl("^prob", type)) && !probability && !decision.values) {
     if (missing(newdata)) fail("A model does not hold its rows: pass them as `newdata`.")
     predicted <- predict(
-      object, newdata, probability = object$compprob, na.action = na.action, unseen = unseen
+      object, newdata, probability = has_probabilities(object), na.action = na.action,
+      unseen = unseen
     )
     return(`rownames<-`(shares_by_level(predicted, object$levels), names(predicted)))
   }
   if (missing(newdata)) return(fitted(object))
-  if (probability && !object$compprob) {
+  if (probability && !has_probabilities(object)) {
     caution("The model has no probabilities: fit it with `probability = TRUE`.")
     probability <- FALSE
   }
@@ -55,6 +60,7 @@ predict.s4vm <- function(object, newdata, decision.values = FALSE, probability =
   acted <- as_na_function(na.action)(ifelse(is_complete(x), 0, NA))
   dropped <- attr(acted, "na.action")
   if (inherits(dropped, "omit")) x <- x[-dropped, , drop = FALSE]
+  caution_if_beyond_range(object, x)
   predict_matrix(object, x, decision.values, probability)
 }
 
@@ -114,12 +120,15 @@ predict_block <- function(model, x, decision.values, probability) {
   # e1071 needs a row to predict, and the result's shape is wanted even if there is none.
   if (!any(complete)) rows <- rbind(rows, 0)
   rows <- scale_rows(model, rows)
-  by_committee <- probability && !is.null(model[["surrogate"]])
+  by_committee <- predicts_by_committee(model)
+  by_surrogate <- by_committee || (probability && !is.null(model[["surrogate"]]))
   predicted <- predict(
     as_unscaled_svm(model), if (is_sparse(rows)) as_csr(rows) else unname(rows),
-    decision.values = decision.values, probability = probability && !by_committee
+    decision.values = decision.values && !by_committee, probability = probability && !by_surrogate
   )
-  if (by_committee) attr(predicted, "probabilities") <- surrogate_shares(model, rows, predicted)
+  if (by_surrogate) {
+    predicted <- predict_by_surrogate(model, rows, predicted, decision.values, probability)
+  }
   place <- replace(cumsum(complete), !complete, NA)
   in_place <- function(name) attr(predicted, name)[place, , drop = FALSE]
   structure(
@@ -128,34 +137,12 @@ predict_block <- function(model, x, decision.values, probability) {
   )
 }
 
-# The committee's probabilities, as Python's `Surrogate` gives them: a column for each of `labels`.
-surrogate_shares <- function(model, rows, predicted) {
-  own <- model$surrogate
-  basis <- if (is.list(own$rows)) from_cells(own$rows) else own$rows
-  likeness <- if (own$reach) exp(-distances(rows, basis) / own$reach) else products(rows, basis)
-  logits <- t(t(likeness %*% own$weights) + own$biases)
-  top <- logits[cbind(seq_along(predicted), max.col(logits, "first"))]
-  if (own$follows.svm) {
-    chosen <- cbind(seq_along(predicted), match(as.integer(predicted), model$labels))
-    top <- (logits[chosen] + top) / 2
-    logits <- replace(pmin(logits, top), chosen, top + 1e-6 / (1 + top - logits[chosen]))
-  }
-  dimnames(logits) <- list(NULL, model$levels[model$labels])
-  exp(logits - top) / rowSums(exp(logits - top))
+# The positions of each pair's `first` and `second` class in libsvm's order, and e1071's `names`.
+class_pairs <- function(classes) {
+  first <- rep(seq_along(classes), rev(seq_along(classes)) - 1)
+  second <- sequence(rev(seq_along(classes)) - 1, seq_along(classes) + 1)
+  list(first = first, second = second, names = paste0(classes[first], "/", classes[second]))
 }
-
-# Moving the origin among the rows keeps the digits that the subtraction would cancel.
-distances <- function(a, b) {
-  full <- products(t(rep(1, nrow(b))), transposed(b != 0))[1, ] == nrow(b)
-  a[, full] <- a[, full] - rep(b[1, full], each = nrow(a))
-  b[, full] <- b[, full] - rep(b[1, full], each = nrow(b))
-  squares <- function(x) products(x^2, t(rep(1, ncol(x))))[, 1]
-  sqrt(pmax(outer(squares(a), squares(b), "+") - 2 * products(a, b), 0))
-}
-
-products <- function(a, b) as.matrix(a %*% transposed(b))
-
-transposed <- function(x) if (is_sparse(x)) Matrix::t(x) else t(x)
 
 # A column for each level, in their order. A class that had no labeled row gets 0.
 shares_by_level <- function(predicted, levels) {

@@ -22,10 +22,11 @@
 \item{newdata}{Rows in the form that the model was fitted to. By default, its fitted values are
 returned.}
 
-\item{decision.values}{Whether to attach the decision values, a column for each pair of classes.}
+\item{decision.values}{Whether to attach the decision values, a column for each pair of classes.
+If the committee predicts, they are log odds.}
 
 \item{probability}{Whether to attach class probabilities. The model must have been fitted with
-\code{probability = TRUE}.}
+\code{probability = TRUE}, or predict by its committee.}
 
 \item{...}{Ignored with a warning, unless one looks like a misspelling.}
 
@@ -49,6 +50,10 @@ A factor, numbers, or for one-classification logicals, named by row, with the at
 Works as \code{\link[e1071:predict.svm]{e1071::predict.svm()}} does, and needs no Python except for a named
 \link[=text-terms]{sentence model}. The one difference is that every row gets a result: \code{NA} if it
 lacks a predictor. Columns are found by name, and a response among them is never read.
+}
+\details{
+There is a warning, by column, if many rows lie beyond the range of a number that the fit has
+seen, as when a date has moved on. Their answers may be wrong however sure they look.
 }
 \examples{
 \dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}

@@ -106,8 +106,9 @@ SVM only where that gains whichever of them is true. With no unlabeled rows it i
 }
 \details{
 A row is unlabeled if its response is \code{NA} or blank, or if it is given in \code{unlabeled}. Only
-classification learns from such rows. \code{\link[=set.seed]{set.seed()}} fixes the result. An unlabeled row far from
-all the others takes no part, gets the plain SVM's label, and is named in a warning.
+classification learns from such rows, for up to 300 classes. \code{\link[=set.seed]{set.seed()}} fixes the result. An
+unlabeled row far from all the others takes no part, gets the plain SVM's label, and is named in
+a warning.
 }
 \section{Learning from unlabeled rows}{
 
@@ -120,6 +121,11 @@ labeled ones: the paper's beta. The default, \code{"auto"}, allows for shares th
 \item{\code{class.prior}}{The class shares of the unlabeled rows, named by class, if known.}
 \item{\code{risk.aversion}}{How many rows put right it takes to outweigh one made wrong: the
 paper's lambda, by default 3.}
+\item{\code{predictor}}{What answers for new rows. \code{"committee"} follows the labels that were
+inferred closely, and its classes, probabilities and decision values agree. \code{SV}, \code{coefs},
+\code{coef()} and \code{\link[=write.svm]{write.svm()}} are then the plain SVM's. \code{"svm"} is one SVM that imitates those
+labels, with a warning if it follows under 90\% of them. The default, \code{"auto"}, is the
+committee if there is a text, and otherwise the SVM.}
 \item{\code{search}}{\code{"sampling"} or \code{"annealing"}.}
 \item{\code{search.kernel}}{\code{"learned"}: a committee of experts, of which the search is one.
 \code{"same"}: the search alone, in the model's kernel. By default it is learned, unless \code{balance}

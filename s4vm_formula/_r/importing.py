@@ -66,7 +66,7 @@ def read_svm(sent: RList) -> Fit:
     x_scaling = _scaling(sent["scaled"], sent["x.scale"])
     y_scaling = _scaling(np.array([sent["y.scale"] is not None]), sent["y.scale"])
     svm = _svm(sent, options)
-    return Fit(
+    fit = Fit(
         options,
         svm,
         x_scaling,
@@ -75,6 +75,12 @@ def read_svm(sent: RList) -> Fit:
         calibration=_calibration(sent, options),
         **table_from_r(PREDICTORS, sent["predictors"], lengths_of(svm)),
     )
+    if surrogate := fit.surrogate:
+        width = len(surrogate.features.columns if surrogate.features else x_scaling.scaled)
+        if surrogate.rows.shape[1] != width:
+            raise ValueError("Cannot read the R object. Its `surrogate` has other columns.")
+    predictor = "auto" if fit.predicts_by_svm else "committee"
+    return replace(fit, options=replace(options, predictor=predictor))
 
 
 def _svm(sent: RList, options: Options) -> Svm:

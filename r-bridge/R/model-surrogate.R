@@ -1,0 +1,99 @@
+# The committee's answers for new rows. A model's `surrogate` is a kernel ridge regression that
+# stands in for the committee. s4vm_formula/_core/surrogate.py describes its fields, and computes
+# the same. Logits have a column for each of the model's `labels`, and `classes` are positions there.
+
+# As LIFT_BELOW and LIFT_ABOVE in s4vm_formula/_core/tuned.py.
+lift_below <- 0.1
+lift_above <- 1.5
+
+# Otherwise the model's SVM predicts, and a surrogate only gives probabilities.
+predicts_by_committee <- function(model) !is.null(model[["surrogate"]][["margin"]])
+
+has_probabilities <- function(model) model$compprob || predicts_by_committee(model)
+
+# What e1071 would give for these scaled `rows`, to which the SVM has given the classes `by_svm`.
+predict_by_surrogate <- function(model, rows, by_svm, decision.values, probability) {
+  surrogate <- model$surrogate
+  classes <- match(as.integer(by_svm), model$labels)
+  logits <- surrogate_logits(surrogate, rows)
+  colnames(logits) <- model$levels[model$labels]
+  predicted <- by_svm
+  if (predicts_by_committee(model)) {
+    logits <- guarded_logits(logits, classes, surrogate$margin)
+    predicted[] <- colnames(logits)[max.col(logits, "first")]
+    attr(predicted, "decision.values") <- if (decision.values) log_odds(logits)
+  } else if (surrogate$follows.svm) {
+    logits <- levelled_logits(logits, classes)
+  }
+  structure(predicted, probabilities = if (probability) softmax(logits))
+}
+
+surrogate_logits <- function(surrogate, rows) {
+  if (!is.null(surrogate$features)) rows <- as_features(rows, surrogate$features)
+  landmarks <- if (is.list(surrogate$rows)) from_cells(surrogate$rows) else surrogate$rows
+  likeness <- if (surrogate$reach) {
+    exp(distances(rows, landmarks) / -surrogate$reach)
+  } else {
+    products(rows, landmarks)
+  }
+  likeness %*% surrogate$weights + rep(surrogate$biases, each = nrow(rows))
+}
+
+# Some columns, each times its weight. The first ones become ranks, which are sums of ramps.
+as_features <- function(rows, features) {
+  by_row <- t(as.matrix(rows[, features$columns + 1, drop = FALSE]))
+  ranked <- seq_len(ncol(features$middles))
+  values <- by_row[ranked, , drop = FALSE]
+  ranks <- 0
+  for (ramp in seq_len(nrow(features$middles))) {
+    ranks <- ranks + pmin(pmax((values - features$middles[ramp, ]) * features$slopes[ramp, ], -1), 1)
+  }
+  by_row[ranked, ] <- ranks
+  t(by_row * features$weights)
+}
+
+# The SVM's class is lifted so that it leads, unless another class leads it by the `margin`. The
+# lift tapers off to both sides, so that clear rows keep their probabilities.
+guarded_logits <- function(logits, classes, margin) {
+  if (margin == 0) return(logits)
+  kept <- cbind(seq_along(classes), classes)
+  rivals_lead <- row_maxima(replace(logits, kept, -Inf)) - logits[kept]
+  knots <- c(-min(margin, lift_below), margin, lift_above * margin)
+  lift <- stats::approx(knots, c(0, margin, 0), rivals_lead, rule = 2)$y
+  replace(logits, kept, logits[kept] + lift)
+}
+
+# Where the SVM's class does not lead, it is levelled with the leader.
+levelled_logits <- function(logits, classes) {
+  chosen <- cbind(seq_along(classes), classes)
+  level <- (logits[chosen] + row_maxima(logits)) / 2
+  # A trace of the old lead keeps the levelled rows in their order.
+  replace(pmin(logits, level), chosen, level + 1e-6 / (1 + level - logits[chosen]))
+}
+
+# A column for each pair of classes.
+log_odds <- function(logits) {
+  pairs <- class_pairs(colnames(logits))
+  values <- logits[, pairs$first, drop = FALSE] - logits[, pairs$second, drop = FALSE]
+  `colnames<-`(values, pairs$names)
+}
+
+softmax <- function(logits) {
+  odds <- exp(logits - row_maxima(logits))
+  odds / rowSums(odds)
+}
+
+row_maxima <- function(x) x[cbind(seq_len(nrow(x)), max.col(x, "first"))]
+
+# Moving the origin among the rows keeps the digits that the subtraction would cancel.
+distances <- function(a, b) {
+  full <- products(t(rep(1, nrow(b))), transposed(b != 0))[1, ] == nrow(b)
+  a[, full] <- a[, full] - rep(b[1, full], each = nrow(a))
+  b[, full] <- b[, full] - rep(b[1, full], each = nrow(b))
+  squares <- function(x) products(x^2, t(rep(1, ncol(x))))[, 1]
+  sqrt(pmax(outer(squares(a), squares(b), "+") - 2 * products(a, b), 0))
+}
+
+products <- function(a, b) as.matrix(a %*% transposed(b))
+
+transposed <- function(x) if (is_sparse(x)) Matrix::t(x) else t(x)
