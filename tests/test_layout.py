@@ -11,7 +11,7 @@ import pytest
 import s4vm_formula
 
 PACKAGE = Path(s4vm_formula.__file__).parent
-FLOORS = ["_core", "_fitting", "_tables", "_results", "_r", "_entry", "rbridge"]
+FLOORS = ["_core", "_fitting", "_tables", "_results", "_job", "_r", "_entry", "rbridge"]
 STAGES = ["input", "formula", "text", "design", "response", "arguments", "training"]  # of `_tables`
 
 

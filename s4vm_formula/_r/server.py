@@ -12,7 +12,7 @@ from .._fitting.arrays import fit_and_warn
 from .._fitting.draws import score_draws
 from .._results.evaluation import Evaluation, caveat
 from .._tables.response.row_values import read_groups, read_weights
-from . import advice, checks, texts, tuning
+from . import advice, checks, labeling, texts, tuning
 from .values import RList, describe_fit, plain, read_dataset, read_options, read_row_names
 from .wire import decode, encode
 
@@ -87,4 +87,5 @@ _TASKS: dict[str, Callable[..., RList | None]] = {
     **texts.TASKS,
     **tuning.TASKS,
     **advice.TASKS,
+    **labeling.TASKS,
 }

@@ -1,0 +1,232 @@
+#' Label a table through spreadsheets
+#'
+#' Runs a labeling job in which people fill in spreadsheets, over as many days as it takes. The
+#' folder is the job: the same call in a new session, or `Labeling` in Python, goes on from the
+#' sheets that are there. Each step reads them afresh, and none changes or replaces one.
+#'
+#' A sheet has the ID, an empty column for the answers, and the row's own cells. It may come back
+#' sorted, with other rows and columns, or as a CSV file, and letter case and stray spaces do not
+#' matter. A blank or `?` skips the row. No row is asked about twice. An answer that is no class, an
+#' unknown ID and sheets that disagree give one error, which lists each file and cell.
+#'
+#' An audit belongs to the labels that the model gave when it was drawn, which are frozen in the
+#' folder. If later answers or other rows change the model, the audit no longer holds, and its
+#' answers become ordinary labels.
+#'
+#' @param formula As in [s4vm()]. The response is one column's name, which `data` need not have yet.
+#' @param data A data frame. Between steps it may be sorted, and gain or lose rows. Labels that it
+#'   has count too.
+#' @param folder Where the sheets are kept. It is made if it does not exist.
+#' @param id The name of the column by which a row is known: unique text or whole numbers. It is no
+#'   predictor.
+#' @param classes The answers that a sheet allows. By default a new answer becomes a class.
+#' @param ...,na.action,predictor,random.state For [s4vm()]. The seed is fixed, so that every
+#'   session finds the same model.
+#' @return A job, which prints what is answered, what is out and what to do next. Its members are:
+#' \item{ask(n = 30)}{Writes a sheet of the rows that are most worth labeling, and returns its path.
+#'   They are those of [first.labels()] until two classes have a label, and then those of
+#'   [next.labels()].}
+#' \item{ask.audit(n = 200, by.class = FALSE)}{Freezes the model's labels, writes a sheet of random
+#'   rows as in [audit.rows()], and returns its path. While an audit holds, this adds rows to it.}
+#' \item{model}{The model of all labels but those of an audit that holds. It has the rows in the
+#'   order of their IDs.}
+#' \item{audit()}{The [audit()] of the frozen labels.}
+#' \item{table(precision = 0.95, by.class = FALSE)}{`data` with the response filled, and with the
+#'   columns `source` and `probability` of [label.table()]. After an audit, `accepted` marks the
+#'   labels to rely on.}
+#' @examplesIf interactive() || s4vm_ready()
+#' flowers <- cbind(plant = 1:150, iris[1:4])
+#' job <- labeling(Species ~ ., flowers, folder = tempfile(), id = "plant")
+#' sheet <- job$ask(12)
+#' job
+#'
+#' # With some labels in the data, there is a model at once.
+#' flowers$Species <- replace(iris$Species, -c(1:3, 51:53, 101:103), NA)
+#' head(labeling(Species ~ ., flowers, folder = tempfile(), id = "plant")$table())
+#' @export
+labeling <- function(formula, data, folder, id, classes = NULL, ..., na.action = "impute",
+                     predictor = "committee", random.state = 0) {
+  arguments <- list(..., predictor = predictor, random.state = random.state)
+  job <- read_job(formula, data, folder, id, classes, na.action, arguments)
+  ask_python("job_open", job = job$sent, options = job$options, n_guesses = count_guesses(job))
+  members <- list(
+    ask = function(n = 30) ask_round(job, n),
+    ask.audit = function(n = 200, by.class = FALSE) ask_audit(job, n, by.class),
+    model = function() job_model(job),
+    audit = function() job_audit(job),
+    table = function(precision = 0.95, by.class = FALSE) job_table(job, precision, by.class)
+  )
+  structure(members, class = "s4vm_labeling", job = job)
+}
+
+#' @export
+`$.s4vm_labeling` <- function(x, name) x[[name]]
+
+#' @export
+`[[.s4vm_labeling` <- function(x, i) {
+  if (identical(i, "model")) .subset2(x, i)() else .subset2(x, i)
+}
+
+#' @export
+print.s4vm_labeling <- function(x, ...) {
+  writeLines(ask_python("job_status", job = attr(x, "job")$sent)$text)
+  invisible(x)
+}
+
+# The steps. Python keeps the folder and its rules; see s4vm_formula/_r/labeling.py.
+
+read_progress <- function(job, needs = character()) {
+  ask_python("job_progress", job = job$sent, needs = needs)
+}
+
+# Each of the two that write a sheet begins again if another process adds one in the meantime.
+ask_round <- function(job, n) {
+  repeat {
+    progress <- read_progress(job, "rows")
+    problem <- job_problem(job, progress)
+    options <- job$options
+    if (!progress$can.fit) options <- options[intersect(c("scale", "random.state"), names(options))]
+    chosen <- ask_python(
+      "job_choose_round", dataset = as_dataset(problem), options = options, n = read_option(n, "n"),
+      rows = positions_in(job, rownames(problem$x)[is_complete(problem$x)])
+    )
+    added <- ask_python("job_add_round", rows = chosen$rows, columns = sheet_cells(job, chosen$rows))
+    if (!is.null(added$path)) return(added$path)
+  }
+}
+
+ask_audit <- function(job, n, by.class) {
+  repeat {
+    settle_labels(job)
+    drawn <- ask_python(
+      "job_draw_audit", n = read_option(n, "n"), by_class = read_option(by.class, "by.class"),
+      options = job$options
+    )
+    added <- ask_python(
+      "job_add_audit", rows = drawn$rows, passed_over = drawn$passed_over,
+      columns = sheet_cells(job, drawn$rows)
+    )
+    if (!is.null(added$path)) return(added$path)
+  }
+}
+
+job_model <- function(job) {
+  progress <- read_progress(job, "model")
+  model <- fit_job(job, progress)
+  if (progress$is.frozen) send_inferred(job, progress, model) # which warns if they differ
+  model
+}
+
+job_audit <- function(job) {
+  read_progress(job)
+  do.call(new_audit, ask_python("job_audit", options = job$options))
+}
+
+job_table <- function(job, precision, by.class) {
+  progress <- settle_labels(job)
+  found <- ask_python(
+    "job_table", options = job$options, precision = read_option(precision, "precision"),
+    by_class = read_option(by.class, "by.class"), taken = names(job$table)
+  )
+  found$added$source <- from_codes(found$added$source, found$sources)
+  columns <- c(list(labels_like(job$like, found$labels, progress$classes)), found$added)
+  names(columns) <- c(job$response, found$names)
+  table <- job$data
+  for (name in names(columns)) table[[name]] <- columns[[name]]
+  table
+}
+
+# Begins a step that needs a label for every row: the frozen one, or else the model's.
+settle_labels <- function(job) {
+  progress <- read_progress(job, "model")
+  if (!progress$is.frozen) send_inferred(job, progress, fit_job(job, progress))
+  progress
+}
+
+send_inferred <- function(job, progress, model) {
+  is_inferred <- !is.na(model$transduction)
+  codes <- function(fit) as_numeric_codes(fit$transduction[is_inferred])
+  certainty <- as.numeric(model[["certainty"]][is_inferred])
+  if (length(certainty) < sum(is_inferred)) {
+    dataset <- as_dataset(job_problem(job, progress))
+    certainty <- ask_python(
+      "certainty", dataset = dataset, options = job$options, labels = codes(model)
+    )$certainty
+  }
+  ask_python(
+    "job_model", rows = positions_in(job, names(model$transduction)[is_inferred]),
+    labels = codes(model), plain = codes(baseline_of(model)), certainty = certainty,
+    levels = model$levels
+  )
+}
+
+# The last model again, if the labels are still the same.
+fit_job <- function(job, progress) {
+  labels <- progress[c("labels", "classes")]
+  if (!identical(job$last$labels, labels)) {
+    rows <- list(rows = rows_to_fit(job, progress), in.id.order = progress$order + 1)
+    call <- as.call(c(
+      list(quote(s4vm), job$formula, data = quote(rows), subset = quote(in.id.order)),
+      list(na.action = job$na.action), job$arguments
+    ))
+    job$last$model <- withCallingHandlers(
+      keeping_vectors(job, eval(call, rows, topenv())),
+      # It is our own default, which no committee may be left to serve.
+      s4vm_warning = function(warning) {
+        if (startsWith(warning$message, "`predictor` is ignored")) invokeRestart("muffleWarning")
+      }
+    )
+    job$last$labels <- labels
+  }
+  job$last$model
+}
+
+# Choosing rows takes the matrix, but no fit. Until there is a model, no label is read.
+job_problem <- function(job, progress) {
+  rows <- rows_to_fit(job, progress)
+  formula <- job$formula
+  values <- do.call(row_values_in, job$arguments)
+  if (!progress$can.fit) {
+    formula <- without_in_dot(formula[-2], c(job$response, named_columns(values)))
+    values <- list()
+  }
+  problem <- keeping_vectors(job, formula_problem(
+    formula, rows, NULL, job$na.action, progress$order + 1, NULL, values,
+    do.call(sentence_options, job$arguments)
+  ))
+  settle_problem(problem, if (progress$can.fit) job$options$type, job$na.action)
+}
+
+# Undeclared classes stay text, so that the fit warns of any that look like slips.
+rows_to_fit <- function(job, progress) {
+  rows <- job$table
+  if (!job$id %in% all.vars(job$formula)) rows[[job$id]] <- NULL
+  labels <- from_codes(progress$labels, progress$classes)
+  is_text <- is.null(job$sent$classes) && is.character(job$like)
+  rows[[job$response]] <- if (is_text) as.character(labels) else labels
+  rows
+}
+
+# While `code` runs, a sentence model's vectors come from the job's folder, and new ones go there.
+keeping_vectors <- function(job, code) {
+  python$job_with_vectors <- job$sent$names
+  on.exit(python$job_with_vectors <- NULL)
+  code
+}
+
+# What run_in_batches() gives, less the work that a job has kept.
+kept_or_encoded <- function(model, texts, progress) {
+  job <- python$job_with_vectors
+  if (is.null(job)) return(run_in_batches(model, texts, progress))
+  kept <- ask_python("job_kept_vectors", job = job, probe = model$probe, texts = texts)
+  vectors <- matrix(0, length(texts), length(model$probe))
+  vectors[kept$is_kept, ] <- kept$vectors
+  if (all(kept$is_kept)) return(vectors)
+  texts <- texts[!kept$is_kept]
+  new <- run_in_batches(model, texts, progress)
+  ask_python("job_keep_vectors", job = job, probe = model$probe, texts = texts, vectors = new)
+  vectors[!kept$is_kept, ] <- new
+  vectors
+}
+
+positions_in <- function(job, row_names) match(row_names, rownames(job$table)) - 1

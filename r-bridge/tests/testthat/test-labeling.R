@@ -1,0 +1,148 @@
+topics <- c("billing", "bug", "other")
+
+# In the order of their IDs, which have leading zeros or 18 digits.
+tickets <- local({
+  row <- 0:239
+  data.frame(
+    ticket = ifelse(row < 120, sprintf("%05d", row), paste0("123456789012345", row)),
+    size = 4 * (row %% 3 == 1) + sin(row * 1.7) + cos(row * 5.3),
+    age = 4 * (row %% 3 == 2) + sin(row * 2.9) + cos(row * 0.7),
+    topic = topics[row %% 3 + 1]
+  )
+})
+truth <- setNames(tickets$topic, tickets$ticket)
+blank <- tickets[names(tickets) != "topic"]
+few <- transform(tickets, topic = replace(topic, -(1:9), NA))
+
+open_job <- function(folder, data = blank, ..., classes = topics, formula = topic ~ .) {
+  labeling(formula, data, folder = folder, id = "ticket", classes = classes, ...)
+}
+
+# The texts in a column of the sheet, from its XML.
+texts_in <- function(sheet, column = "A") {
+  xml <- readLines(utils::unzip(sheet, "xl/worksheets/sheet1.xml", exdir = tempfile()), warn = FALSE)
+  cells <- unlist(regmatches(xml, gregexpr(paste0('<c r="', column, '[0-9]+".*?</c>'), xml)))
+  gsub("<[^>]*>", "", cells)
+}
+
+# Saves the answers beside the sheet, and returns its IDs.
+fill <- function(sheet, answer = function(ids) truth[ids]) {
+  ids <- texts_in(sheet)[-1]
+  answers <- data.frame(ticket = ids, topic = answer(ids))
+  utils::write.csv(answers, sub("xlsx$", "csv", sheet), row.names = FALSE)
+  ids
+}
+
+test_that("a job is the plain calls, however the table is sorted", {
+  folder <- withr::local_tempdir()
+  sheet <- open_job(folder)$ask(9)
+  expect_identical(sheet, file.path(folder, "round-1.xlsx"))
+  first <- first.labels(~ size + age, blank, 9, random.state = 0)$row
+  expect_identical(fill(sheet, function(ids) toupper(truth[ids])), blank$ticket[first])
+
+  data <- transform(tickets, topic = factor(replace(topic, -first, NA), topics))
+  model <- s4vm(topic ~ size + age, data, random.state = 0, predictor = "committee")
+  job <- open_job(folder, blank[order(blank$size), ])
+  expect_identical(job$model$transduction, model$transduction)
+  expect_identical(predict(job$model, blank), predict(model, blank))
+  table <- job$table()
+  expect_identical(table[names(blank)], blank[order(blank$size), ])
+  plain <- label.table(model, data)[rownames(table), ]
+  expect_identical(table$topic, as.character(plain$label))
+  expect_identical(table$source, plain$source)
+  expect_equal(table$probability, plain$probability)
+  expect_identical(texts_in(job$ask(5))[-1], blank$ticket[next.labels(model, data, 5)$row])
+  expect_output(print(job), "round-1.xlsx: 9 answered, 0 skipped\n  round-2.xlsx: 5 rows out")
+})
+
+test_that("an audit is that of the model, until answers change it", {
+  folder <- withr::local_tempdir()
+  job <- open_job(folder, few)
+  expect_output(print(job), "`ask.audit`")
+  model <- job$model
+  asked <- fill(job$ask.audit(100, by.class = TRUE))
+  rows <- match(asked, few$ticket)
+  expected <- audit(model, few, data.frame(row = rows, label = truth[asked]))
+  expect_identical(job$audit()$report, expected$report)
+  expect_identical(accept(job$audit(), 0.8), unname(accept(expected, 0.8)))
+  expect_identical(expect_silent(open_job(folder, few)$model)$transduction, model$transduction)
+  plain <- label.table(model, few, audit = expected, precision = 0.8)
+  expect_equal(job$table(0.8)[c("source", "accepted")], plain[c("source", "accepted")],
+               ignore_attr = "row.names")
+
+  fill(job$ask(3))
+  expect_error(job$audit(), "no longer holds.*`ask.audit`", class = "s4vm_error")
+  expect_warning(table <- job$table(), "no longer holds")
+  expect_identical(sum(table$source == "given"), 112L)
+  expect_null(table$accepted)
+})
+
+test_that("the table keeps its kind of frame, and the response its type", {
+  tibble <- tibble::as_tibble(transform(few, ticket = 1e5 * 240:1, topic = match(topic, topics)))
+  job <- open_job(withr::local_tempdir(), tibble, classes = NULL, formula = topic ~ . - ticket)
+  asked <- fill(job$ask(4), function(ids) 3)
+  table <- job$table()
+  expect_s3_class(table, "tbl_df")
+  expect_identical(table$topic[match(as.numeric(asked), table$ticket)], rep(3L, 4))
+  expect_error(open_job(tempfile(), table, classes = NULL), "labels that a model inferred")
+
+  ordered <- transform(few, topic = ordered(topic, rev(topics)), source = "web")
+  job <- open_job(withr::local_tempdir(), ordered, classes = NULL, formula = topic ~ size + age)
+  expect_warning(table <- job$table(), "named 'topic_source'")
+  expect_identical(table$topic[1:9], ordered$topic[1:9])
+})
+
+test_that("a job with every row answered, or with the published method, has its table", {
+  job <- open_job(withr::local_tempdir(), few[1:15, ])
+  fill(job$ask())
+  expect_identical(expect_silent(job$table())$topic, tickets$topic[1:15])
+  job <- open_job(withr::local_tempdir(), few[1:40, ], search.kernel = "same", n.starts = 2)
+  expect_identical(is.na(job$table()$probability), 1:40 <= 9)
+})
+
+test_that("a sheet shows each kind of column", {
+  data <- transform(
+    blank[1:4, ], note = "=1+1", kind = factor("new"), day = as.Date("2024-02-29"),
+    time = as.POSIXct("2024-02-29 12:00", tz = "Asia/Tokyo"), flag = TRUE
+  )
+  data$vector <- matrix(0, 4, 3)
+  sheet <- open_job(withr::local_tempdir(), data, formula = topic ~ size)$ask(1)
+  shown <- lapply(LETTERS[5:10], texts_in, sheet = sheet)
+  expect_identical(shown, list(
+    c("note", "=1+1"), c("kind", "new"), c("day", "45351"), c("time", "45351.5"), c("flag", "1"),
+    character()
+  ))
+})
+
+test_that("faults in the sheets and in the arguments are named", {
+  job <- open_job(withr::local_tempdir())
+  fill(job$ask(2), function(ids) c("bug", "biling"))
+  fault <- "round-1.csv, cell B3: 'biling' is no class; the nearest is 'billing'"
+  expect_error(job$ask(), fault, class = "s4vm_error")
+  expect_output(print(job), fault)
+
+  refuses <- function(cause, ...) expect_error(open_job(tempfile(), ...), cause, class = "s4vm_error")
+  refuses("not in `data`", blank[-1])
+  refuses("must be unique", blank[c(1, 1, 2), ])
+  refuses("is blank in 1 row", transform(blank, ticket = replace(ticket, 240, NA)))
+  refuses("no sheet can hold", transform(blank, ticket = replace(ticket, 2, "a\001b")))
+  refuses("read the column as text", transform(blank, ticket = as.numeric(ticket)))
+  refuses("is no predictor", formula = topic ~ size + ticket)
+  refuses("column to fill", formula = ~ size)
+  refuses("takes no `subset`", subset = 1:5)
+  refuses("Did you mean `cost`", cots = 1)
+})
+
+test_that("no text is encoded twice", {
+  folder <- withr::local_tempdir()
+  data <- transform(blank, words = paste(tickets$topic, "no.", ticket))
+  seen <- character()
+  encode <- function(texts) {
+    seen <<- c(seen, grep(" no. ", texts, value = TRUE))
+    cbind(t(vapply(texts, startsWith, logical(3), topics)), 1)
+  }
+  step <- function(rows) open_job(folder, rows, formula = topic ~ text(words), text.model = encode)
+  fill(step(data[1:100, ])$ask(9))
+  expect_identical(step(data)$table()$topic, tickets$topic)
+  expect_identical(sort(seen), sort(data$words))
+})

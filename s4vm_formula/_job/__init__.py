@@ -1,0 +1,1 @@
+"""A labeling job: its folder, its sheets and its rules, on IDs and arrays, for Python and R."""

@@ -1,0 +1,67 @@
+"""How large a sheet may be. What we write stays within what we read, whichever program saves it."""
+
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from xml.parsers import expat
+from zipfile import ZipFile
+
+MOST_ROWS_WRITTEN = 5000
+MOST_COLUMNS_WRITTEN = 200
+MOST_CELLS_WRITTEN = 100_000
+MOST_TEXT_WRITTEN = 5_000_000  # characters
+MOST_CLASSES = 1000
+LONGEST_CELL = 32_767  # Excel's limit
+
+LARGEST_FILE = 50_000_000  # bytes, also when unpacked
+MOST_ROWS = 50_000  # empty rows count if they have a format
+MOST_COLUMNS = 256  # the ID and the answer must be among the first so many
+MOST_TITLE_ROWS = 100
+
+# The XML elements of a workbook, by what they hold. openpyxl is slowest at those of formats.
+_CONTENTS = {"row": "rows", "sheet": "worksheets"} | dict.fromkeys(
+    ("c", "v", "f", "is", "si", "t"), "parts of cells"
+)
+_MOST_ELEMENTS = {"rows": MOST_ROWS, "worksheets": 20, "parts of cells": 600_000, "formats": 50_000}
+_MOST_PARTS = 1000
+
+
+class SheetError(ValueError):
+    """Why a file cannot be read, in words that follow its name."""
+
+
+def over_limit(most: int, what: str) -> SheetError:
+    return SheetError(
+        f"has over {most:,} {what}, which is the limit; copy the filled rows to a new file"
+    )
+
+
+def check_size(n_bytes: int) -> None:
+    if n_bytes > LARGEST_FILE:
+        raise over_limit(LARGEST_FILE // 10**6, "MB of contents")
+
+
+def check_workbook(path: Path) -> None:
+    """Count what the workbook holds, at a small part of the cost of loading it."""
+    counts: Counter[str] = Counter()
+
+    def count_element(tag: str, _: Any) -> None:
+        contents = _CONTENTS.get(tag.rpartition(":")[2], "formats")
+        counts[contents] += 1
+        if counts[contents] > _MOST_ELEMENTS[contents]:
+            raise over_limit(_MOST_ELEMENTS[contents], contents)
+
+    def refuse_entities(*_: Any) -> None:
+        raise SheetError("declares XML entities, as no spreadsheet program does")
+
+    with ZipFile(path) as archive:
+        parts = archive.infolist()
+        check_size(sum(part.file_size for part in parts))
+        if len(parts) > _MOST_PARTS:
+            raise over_limit(_MOST_PARTS, "files packed in it")
+        for part in parts:
+            parser = expat.ParserCreate()
+            parser.StartElementHandler, parser.EntityDeclHandler = count_element, refuse_entities
+            with archive.open(part) as file, suppress(expat.ExpatError):  # a picture is no XML
+                parser.Parse(file.read(part.file_size), True)
