@@ -24,6 +24,7 @@ from .._core.svm.machine import class_pairs, vote
 from .._fitting.arrays import fit_and_warn
 from .._fitting.fit import Fit
 from .._fitting.scoring.scores import error
+from .._fitting.seen import RangeWatch
 from .._results.model import S4VM
 from .._tables.arguments import read_options
 from .._tables.design.numeric import for_libsvm
@@ -144,9 +145,9 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """With two classes, positive for `classes_[1]`; with more, a score for each class."""
         return self._answer(self._scores, X)
 
-    @available_if(lambda self: self.probability)  # type: ignore[untyped-decorator]
+    @available_if(lambda self: self._has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
-        """A column for each of `classes_`. Needs `probability=True`."""
+        """A column for each of `classes_`. Without a committee, needs `probability=True`."""
         return self._answer(lambda x: self._predictor.probabilities(x, len(self.classes_)), X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -171,12 +172,20 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _predictor(self) -> Fit:
         return self.model_._fit
 
+    @property
+    def _has_probabilities(self) -> bool:
+        """Before a fit, only the arguments can tell."""
+        is_asked = self.probability or self.predictor == "committee"
+        return bool(is_asked or (hasattr(self, "model_") and self._predictor.has_probabilities))
+
     def _hyperplanes(self) -> Floats:
         """A row for each pair of `classes_`, with the intercept first."""
         check_is_fitted(self, "classes_")
         svm, scaling = self._predictor.svm, self._predictor.x_scaling
         if svm.kernel.name != "linear":
             raise AttributeError("`coef_` and `intercept_` need the linear kernel.")
+        if not self._predictor.predicts_by_svm:
+            raise AttributeError('`coef_` and `intercept_` need predictor="svm".')
         weights = svm.hyperplanes.T / scaling.spread
         planes = np.column_stack([-svm.rho - weights @ scaling.center, weights])
         pairs = svm.labels[class_pairs(len(svm.labels))]
@@ -195,9 +204,10 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _answer(self, answer: Callable[[Matrix], Any], X: Any) -> NDArray[Any]:
         """Even the conversion to floats takes a block of rows at a time."""
         check_is_fitted(self, "classes_")
-        X = as_table(X) if self.model_._training.design.texts else X
+        design, watch = self.model_._training.design, RangeWatch(self._predictor.seen)
+        X, answer = as_table(X) if design.texts else X, watch.around(answer)
         shape: Any = getattr(X, "shape", ())
-        n_columns = 1 if sparse.issparse(X) else len(self.model_._training.design.columns)
+        n_columns = 1 if sparse.issparse(X) else len(design.columns)
         width = max(len(self._predictor.svm.rho), n_columns)
         if len(shape) == 2 and len(blocks(shape[0], width)) > 1:
             (X,) = indexable(X)
@@ -205,6 +215,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         else:
             x = self._rows(X)
             result = in_blocks(lambda b: answer(x[b]), x.shape[0], width)
+        watch.warn(design.columns, classifies=True)
         return np.asarray(result)
 
     def _scores(self, x: Matrix) -> Floats:

@@ -1,4 +1,4 @@
-"""`evaluate`: do unlabeled rows help on these data?"""
+"""`evaluate`: does the S4VM beat the plain SVM on these data?"""
 
 from collections.abc import Iterable
 from typing import Any
@@ -19,7 +19,8 @@ def evaluate(
     """Hide labels at random, and score the SVM and the S4VM on them: `evaluate("y ~ .", data)`.
 
     Rows that have no label join every fit and are never scored. The paired test is over draws of
-    labels from this one data set; it says nothing certain about other data.
+    labels from this one data set; it says nothing certain about other data. The gain is that of
+    the whole method, so it may come from other kernels as well as from the unlabeled rows.
 
     Args:
         x: An R formula, or the predictors.

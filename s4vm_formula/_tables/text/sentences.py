@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,7 +12,7 @@ import numpy as np
 
 from ..._core.arrays import Singles
 from ..._core.messages import quoted, require
-from ..._core.workers import with_progress
+from ..._core.workers import interruptibly, with_progress
 
 # Saved models hold its vector, so it must never change.
 PROBE = "A sentence model must give this text the same vector every time."
@@ -60,9 +61,9 @@ class SentenceModel:
         else:
             wording = "a model's name or folder, or a function from a list of texts to a matrix"
             # A loaded SentenceTransformer can be called, but not with texts.
-            function = given if isinstance(given, str) else getattr(given, "encode", given)
-            require(callable(function), "text_model", wording, given)
-            model = cls(None, function)
+            has_encode = callable(getattr(given, "encode", None)) and not isinstance(given, str)
+            require(has_encode or callable(given), "text_model", wording, given)
+            model = cls(None, partial(_on_new_thread, given.encode) if has_encode else given)
         if known is not None:
             model._known, model._forgets, model.probe = known, False, known.get(PROBE)
         return model
@@ -174,7 +175,7 @@ def _load(name: str | None, may_download: bool) -> Encode:
             "pip install 's4vm_formula[text]'."
         ) from error
     try:
-        model = SentenceTransformer(name, local_files_only=not may_download)
+        model = _on_new_thread(SentenceTransformer, name, local_files_only=not may_download)
     except (OSError, ValueError) as error:
         if may_download:
             raise ValueError(f"Cannot load the `text_model` {quoted(name)}: {error}") from error
@@ -182,4 +183,12 @@ def _load(name: str | None, may_download: bool) -> Encode:
             f"The fit's sentence model {quoted(name)} is not on this machine, and a saved file "
             "starts no download; name it or its folder, as in load(path, text_model=...)."
         ) from error
-    return lambda texts: model.encode(texts, show_progress_bar=False)
+    return partial(_on_new_thread, model.encode, show_progress_bar=False)
+
+
+def _on_new_thread(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+    """torch's OpenMP threads end with the thread that started them.
+
+    If they lived on, a process forked after the fit would hang as soon as it needed them.
+    """
+    return interruptibly(partial(work, *arguments, **keywords))
