@@ -68,7 +68,10 @@ def _read_counts(table: Any) -> Floats:
 
 
 def _rand_indices(counts: Floats) -> tuple[float, float]:
-    """Hubert and Arabie's formulas, on the pairs of rows that share a class."""
+    """The Rand index and its correction for chance, from the pairs of rows that share a class.
+
+    See Hubert and Arabie, "Comparing Partitions" (Journal of Classification, 1985).
+    """
     in_both, in_first, in_second, in_all = (
         np.sum(sizes * (sizes - 1) / 2)
         for sizes in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())

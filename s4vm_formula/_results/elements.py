@@ -19,14 +19,17 @@ Value = TypeVar("Value")
 
 
 def _element(read: Callable[[Fit], Value]) -> "cached_property[Value]":
+    """An attribute of the model that is `read` from its fit when it is first used."""
     return cached_property(lambda model: _read_only(read(model._fit)))
 
 
 def _of_classes(read: Callable[[Fit], Value]) -> "cached_property[Value | None]":
+    """An element that only a classification has."""
     return _element(lambda fit: read(fit) if fit.options.classifies else None)
 
 
 def _of_cross(read: Callable[[CrossValidation], Value]) -> "cached_property[Value | None]":
+    """An element that only a model fitted with `cross` has."""
     return _element(lambda fit: read(fit.cross) if fit.cross else None)
 
 
@@ -113,7 +116,7 @@ class Elements:
         return -self.fitted + y[~np.isnan(y)]
 
     def _labeled_rows(self) -> "tuple[Any, pd.Index[Any]]":
-        """In one-classification, every row."""
+        """Their matrix and their keys. In one-classification, every row counts as labeled."""
         is_labeled = ~np.isnan(self._training.rows.y)
         rows = np.flatnonzero(is_labeled if is_labeled.any() else ~is_labeled)
         dataset, kept = self._training.rows, self._training.labeled_x

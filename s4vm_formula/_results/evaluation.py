@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 _CONFIDENCE = 0.95
 _CAVEAT = (
     "The interval (95%) and the paired t-test are over draws of labels from this one data set, not "
-    "over new data."
+    "over new data. The gain is that of the whole method over the plain SVM. It may come from the "
+    "method's other kernels and costs as well as from the unlabeled rows."
 )
 _SCORES = {
     "accuracy": "Accuracies are percentages of the rows whose labels were hidden.",
@@ -27,6 +28,7 @@ _SCORES = {
 
 
 def caveat(metric: str) -> str:
+    """What the figures are, and what they do not show."""
     return f"{_SCORES[metric]} {_CAVEAT}"
 
 
@@ -55,7 +57,7 @@ class Evaluation:
 
     @property
     def verdict(self) -> str:
-        """Whether unlabeled rows help on these data, in plain words."""
+        """Whether the S4VM beats the plain SVM on these data, in plain words."""
         score = self.metric.replace("_", " ")
         findings = self.table.groupby("effect", sort=False)
         return Message.of_sentences(_in_words(str(kind), rows, score) for kind, rows in findings)
@@ -82,6 +84,7 @@ class Evaluation:
 
 
 def _compare(svm: Floats, s4vm: Floats) -> dict[str, float | str]:
+    """A row of `Evaluation.table`, from the two scores in each draw."""
     gains = s4vm - svm
     low, high, p_value = _test_mean(gains)
     return {
@@ -103,7 +106,7 @@ def _no_effect(gains: Floats) -> str:
 
 
 def _test_mean(gains: Floats) -> tuple[float, float, float]:
-    """The interval of the mean, and the p-value for a mean of zero."""
+    """Student's interval of the mean, and the two-sided p-value for a mean of zero."""
     if np.ptp(gains) < 1e-9:  # the t statistic has no value without variation
         return gains[0], gains[0], float(gains[0] == 0)
     mean, freedom = gains.mean(), len(gains) - 1
@@ -113,17 +116,17 @@ def _test_mean(gains: Floats) -> tuple[float, float, float]:
 
 
 def _in_words(effect: str, rows: pd.DataFrame, score: str) -> str:
-    opening = f"With {_listed([str(n) for n in rows['n_labeled']])} labels, unlabeled rows"
+    opening = f"With {_listed([str(n) for n in rows['n_labeled']])} labels, the S4VM"
     points = _listed([f"{abs(gain):.2f}" for gain in rows["gain"]])
     return {
-        "helps": f"{opening} help: {score} rises by {points} points.",
+        "helps": f"{opening} beats the plain SVM: {score} rises by {points} points.",
         "hurts": Message(
-            f"{opening} hurt: {score} falls by {points} points, so use ",
+            f"{opening} loses to the plain SVM: {score} falls by {points} points, so use ",
             Fix("member", "baseline"),
             ".",
         ),
-        "unclear": f"{opening} may or may not help: the interval of the gain includes zero.",
-        "none": f"{opening} left the {score} unchanged in every draw.",
+        "unclear": f"{opening} may or may not beat the plain SVM: the gain's interval includes 0.",
+        "none": f"{opening} has the plain SVM's {score} in every draw.",
     }[effect]
 
 

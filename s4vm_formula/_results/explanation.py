@@ -1,13 +1,15 @@
-"""What the unlabeled rows did, in plain words. Python and R print the same text."""
+"""What a fit found, in plain words. Python and R print the same sentences."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._core.arrays import Floats
 from .._core.committee.members import describe
-from .._core.messages import Message, count
+from .._core.messages import Fix, Message, count, listed
+from .._core.reasons import GAINED
 from .._fitting.cautions import unused_classes_note, wild_rows_note
 from .._fitting.fit import Fit
 from .._fitting.rows.dataset import Dataset
@@ -15,24 +17,44 @@ from .._fitting.scoring.scores import by_class, percent
 from .advice.unfamiliar import Familiarity
 
 _MOVES_SHOWN = 5
+_UNSEEN_SHOWN = 8
+
+
+class Findings(NamedTuple):
+    """The prose of a summary, not wrapped."""
+
+    to_check: list[str]  # what the user should act on, the most pressing first
+    unlabeled_rows: str  # what became of them
+    new_rows: str  # what answers `predict`; empty for an ordinary SVM
+
+    @classmethod
+    def of(cls, fit: Fit, dataset: Dataset) -> "Findings":
+        to_check = [
+            *_poor_scores(fit, dataset),
+            *_unfamiliar_group(fit, dataset),
+            *_unseen_levels(fit, dataset.level_names),
+            *unused_classes_note(fit, dataset),
+            *([wild_rows_note(fit, dataset)] if len(fit.wild) else []),
+            *_unknown_accuracy(fit),
+        ]
+        unlabeled_rows = [
+            *_changes(fit, dataset.level_names),
+            *([] if fit.safety.reason == GAINED else [fit.safety.reason]),  # `_guarantee` says it
+            *_guarantee(fit),
+            *_structure(fit),
+            *_sample(fit),
+            *_cross_validation(fit),
+        ]
+        return cls(to_check, Message.of_sentences(unlabeled_rows), _predictor(fit))
+
+    @property
+    def paragraph(self) -> str:
+        sentences = [self.unlabeled_rows, self.new_rows, *self.to_check]
+        return Message.of_sentences(filter(None, sentences))
 
 
 def explain(fit: Fit, dataset: Dataset) -> str:
-    """One paragraph, not wrapped."""
-    level_names = dataset.level_names
-    sentences = [
-        *_changes(fit, level_names),
-        fit.safety.reason,
-        *_guarantee(fit),
-        *_structure(fit),
-        *_sample(fit),
-        *([wild_rows_note(fit, dataset)] if len(fit.wild) else []),
-        *_unseen_levels(fit, level_names),
-        *unused_classes_note(fit, dataset),
-        *(Familiarity.of(dataset, fit).remark() if fit.separators else ()),
-        *_cross_validation(fit),
-    ]
-    return Message.of_sentences(sentences)
+    return Findings.of(fit, dataset).paragraph
 
 
 def held_out_classes(fit: Fit, dataset: Dataset) -> tuple[dict[str, Any], str] | None:
@@ -41,12 +63,64 @@ def held_out_classes(fit: Fit, dataset: Dataset) -> tuple[dict[str, Any], str] |
         return None
     true = dataset.y[held_out.rows]
     table = by_class(true, held_out.predicted)
-    commonest = table["class"][table["rows"].argmax()]
-    score = percent(fit.options.measure, true, np.full(len(true), commonest))
-    note = f'Always answering "{dataset.level_names[int(commonest)]}" would score {score:.1f}%'
+    commonest, score = _commonest_class(fit, dataset, true)
+    note = f'Always answering "{commonest}" would score {score:.1f}%'
     is_beaten = (fit.cross.tot_accuracy or 0) > score
     names = [dataset.level_names[int(code)] for code in table["class"]]
     return table | {"class": names}, note + ("." if is_beaten else ", so the model is no better.")
+
+
+def _commonest_class(fit: Fit, dataset: Dataset, true: Floats) -> tuple[str, float]:
+    """Its name, and the percent score of always answering it."""
+    code = np.bincount(true.astype(np.intp)).argmax()
+    return dataset.level_names[code], percent(fit.options.measure, true, np.full(len(true), code))
+
+
+# ---- What to check ------------------------------------------------------------------------------
+
+
+def _poor_scores(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    if not (fit.options.classifies and fit.cross and (held_out := fit.cross.held_out)):
+        return
+    score = fit.cross.tot_accuracy or 0
+    commonest, constant_score = _commonest_class(fit, dataset, dataset.y[held_out.rows])
+    if score <= constant_score:
+        yield (
+            f'In cross-validation the model does no better than always answering "{commonest}". '
+            "Label more rows, or look for predictors that tell the classes apart."
+        )
+
+
+def _unfamiliar_group(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    for group in Familiarity.of(dataset, fit).groups()[:1] if fit.separators else ():
+        size = int(float(f"{group.share * len(dataset.y):.2g}"))
+        yield (
+            f"About {count(size, 'unlabeled row')}, such as "
+            f"{listed(dataset.names_of(group.rows[:3]))}, lie together and are unlike every "
+            "labeled row. They may be a class with no label; `next_labels` asks about them."
+        )
+
+
+def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
+    seen = set(fit.baseline.svm.labels.tolist())
+    unseen = [f'"{name}"' for code, name in enumerate(level_names) if code not in seen]
+    if unseen and fit.options.classifies:
+        subject = "it is" if len(unseen) == 1 else "they are"
+        if len(unseen) > _UNSEEN_SHOWN:
+            unseen[_UNSEEN_SHOWN:] = [count(len(unseen) - _UNSEEN_SHOWN, "other")]
+        classes = " or ".join(unseen)
+        yield f"No labeled row in the fit has the class {classes}, so {subject} never predicted."
+
+
+def _unknown_accuracy(fit: Fit) -> Iterator[str]:
+    if len(fit.transduction):
+        yield (
+            "The fit cannot tell how many of the inferred labels are right. To measure that, "
+            "label the random rows of `audit_rows`, and pass your answers to `audit`."
+        )
+
+
+# ---- What became of the unlabeled rows ----------------------------------------------------------
 
 
 def _changes(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
@@ -77,15 +151,19 @@ def _moves(fit: Fit, level_names: Sequence[str]) -> str:
 
 
 def _guarantee(fit: Fit) -> Iterator[str]:
-    safety, separators = fit.safety, fit.separators
+    """Without `worst_case_gain`, as readers take any figure here for a measured one."""
+    if fit.separators is None or not fit.safety.n_changed:
+        return
+    labelings, condition = 'one plausible labeling of these rows (a "separator")', "it"
+    if (n_separators := len(fit.separators.objective)) > 1:
+        labelings = f'{n_separators:,} plausible labelings of these rows (the "separators")'
+        condition = "one of them"
     rarity = ", where a row counts by the rarity of its class" * fit.options.is_balanced
-    if separators is not None and safety.n_changed:
-        yield (
-            f"The worst-case gain over {count(len(separators.objective), 'separator')} is "
-            f"{safety.worst_case_gain:,.7g} (rows put right, less {fit.options.risk_aversion:g} "
-            f"for each row made wrong{rarity}); if no separator is near the truth, there is no "
-            "guarantee."
-        )
+    yield (
+        f"That is no measured gain: the changes were checked against {labelings}, and not against "
+        f"true labels. If {condition} is the truth, they put at least as many rows right as they "
+        f"make wrong{rarity}. If not, they may do harm."
+    )
 
 
 def _structure(fit: Fit) -> Iterator[str]:
@@ -108,15 +186,6 @@ def _sample(fit: Fit) -> Iterator[str]:
         )
 
 
-def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
-    seen = fit.baseline.svm.labels
-    unseen = [f'"{name}"' for code, name in enumerate(level_names) if code not in seen]
-    if unseen and fit.options.classifies:
-        subject = "it is" if len(unseen) == 1 else "they are"
-        classes = " or ".join(unseen)
-        yield f"No labeled row in the fit has the class {classes}, so {subject} never predicted."
-
-
 def _cross_validation(fit: Fit) -> Iterator[str]:
     if fit.separators and fit.cross and fit.baseline.cross:
         yield (
@@ -127,5 +196,30 @@ def _cross_validation(fit: Fit) -> Iterator[str]:
     if fit.cross and len(fit.transduction):
         yield (
             "Cross-validation assumes labels drawn at random, unlike those of `first_labels` or "
-            "`next_labels`. For the accuracy of the inferred labels, use `audit`."
+            "`next_labels`."
         )
+
+
+# ---- What answers for new rows ------------------------------------------------------------------
+
+
+def _predictor(fit: Fit) -> str:
+    if not fit.predicts_by_svm:
+        return (
+            "They are predicted by the committee, the group of learners that labeled the unlabeled "
+            "rows. The parameters and support vectors shown are those of the plain SVM."
+        )
+    if not (fit.safety.n_changed or fit.safety.fell_back):
+        return ""
+    if not fit.safety.n_changed:
+        return "They are predicted by the plain SVM on the labeled rows."
+    svm = "one SVM that was fitted to imitate the inferred labels, and may be less accurate."
+    if fit.safety.fell_back:
+        svm = "the plain SVM on the labeled rows, which does not follow the inferred labels."
+    if not fit.options.uses_committee or fit.options.predictor == "committee":
+        return f"They are predicted by {svm}"
+    return Message(
+        f"They are predicted by {svm} For the method that gave those labels, set `predictor` to ",
+        Fix("value", "committee"),
+        ".",
+    )

@@ -62,3 +62,13 @@ def patients(seed=0):
     kinds = random.permutation(["ill", "well"] * 15).repeat(5)
     names = [f"p{row // 5}" for row in range(150)]
     return pd.DataFrame(x, columns=list("abcdef")).assign(kind=kinds, patient=names)
+
+
+def notes(seed=0):
+    """Only the words of `note` tell the `kind`."""
+    random = np.random.default_rng(seed)
+    words = {"bank": ["loan", "card", "fee", "cash"], "shop": ["box", "size", "post", "shoe"]}
+    kinds = ["bank", "shop"] * 40
+    texts = [" ".join(["about", "my", *random.choice(words[kind], 3)]) for kind in kinds]
+    a, b = random.normal(size=(2, len(kinds)))
+    return pd.DataFrame({"note": texts, "a": a, "b": b, "kind": kinds})

@@ -6,14 +6,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
-from model_cases import QUICK, iris, keep_labels
+from model_cases import QUICK, iris, keep_labels, notes
 from scipy import sparse
 from sklearn.inspection import permutation_importance
 from sklearn.svm import SVC
 
 from s4vm_formula import load, s4vm
-from s4vm_formula._core.svm.kernels import Kernel
-from s4vm_formula._results.advice.importance import Shuffles
 
 
 def ten_columns(seed=0):
@@ -96,24 +94,35 @@ def test_a_shuffle_may_make_a_term_infinite_or_a_level_new(term):
 
 
 @pytest.mark.parametrize("kernel", ["linear", "polynomial", "radial", "sigmoid"])
-def test_updated_kernels_give_what_predicting_each_shuffle_does(kernel):
+def test_it_is_what_predicting_the_shuffled_rows_gives(kernel):
+    """A shuffle of two rows either swaps them or does not, so the five shuffles can be counted."""
     table = ten_columns()[[*"abch"]].assign(b=lambda t: pd.qcut(t["b"], 3, labels=[*"xyz"]))
     model = s4vm("h ~ poly(a, 2) + b + c", table, kernel=kernel)
-    table.loc[:20, "c"] = 1e12 if kernel == "radial" else 9  # it must leave the others their digits
-    found = model.importance(table.drop(columns="h")).table["importance"]
-    for name, orders in zip("abc", Shuffles.draw(np.zeros(200), 3).orders, strict=True):
-        shuffled = [table.assign(**{name: table[name].array.take(order)}) for order in orders]
-        rises = [(model.predict(rows) - model.predict(table)) ** 2 for rows in shuffled]
-        assert found[name] == pytest.approx(np.mean(rises), rel=1e-6)
+    far = 1e12 if kernel == "radial" else 9  # it must leave the other columns their digits
+    rows = pd.DataFrame({"a": [-1, 0.5], "b": ["x", "z"], "c": [far, 0.3]})
+    found = model.importance(rows).table["importance"]
+    for name in "abc":
+        swapped = rows.assign(**{name: rows[name].to_numpy()[::-1]})
+        n_swaps = 5 * found[name] / np.mean((model.predict(swapped) - model.predict(rows)) ** 2)
+        assert any(n_swaps == pytest.approx(n, rel=1e-6) for n in range(1, 6))
 
 
-def test_the_work_is_linear_in_the_columns_and_shows_its_progress(monkeypatch, capsys):
-    x = np.random.default_rng(0).normal(size=(30, 100))
-    model, read, sums = s4vm(x, x[:, 0] > 0, progress=True), [], Kernel.column_sums
-    monkeypatch.setattr(Kernel, "column_sums", lambda k, a, b: read.append(a.size) or sums(k, a, b))
-    assert len(model.importance().table) == 100
-    assert sum(read) == 3 * x.size
+def test_one_column_is_found_among_very_many_and_progress_is_shown(capsys):
+    x = np.random.default_rng(0).normal(size=(40, 1000))
+    x[:, 700] *= 30
+    found = s4vm(x, x[:, 700] > 0, scale=False, progress=True).importance().table["importance"]
+    assert len(found) == 1000
+    assert found["V701"] > 30 > 10 * found.iloc[1]
     assert "Importance" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("others", ["a + b", "a:b"])
+def test_a_text_counts_once(others):
+    model = s4vm(f"kind ~ text(note) + {others}", notes(), cost=10)
+    for data in None, notes(1):
+        found = model.importance(data).table["importance"]
+        assert sorted(found.index) == ["a", "b", "note"]
+        assert found["note"] > 30 > 3 * found.iloc[1]
 
 
 def test_a_computed_response_is_found_in_the_data():

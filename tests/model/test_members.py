@@ -132,7 +132,8 @@ def test_the_summary_says_what_changed(model):
     for text in (words(model), words(model.summary())):
         assert f"Of 116 unlabeled rows, {model.safety.n_changed} got a different label" in text
         assert f'{moves.loc["upper", "lower"]} from "upper" to "lower"' in text
-        assert f"over 1 separator is {model.safety.worst_case_gain:g} " in text
+        assert "That is no measured gain: the changes were checked against one plausible" in text
+        assert "worst-case gain" not in text
 
 
 def test_the_summary_says_why_nothing_changed_and_what_was_left_out():
@@ -147,6 +148,36 @@ def test_the_summary_says_why_nothing_changed_and_what_was_left_out():
     assert "random sample of 40 unlabeled rows" in text
     assert 'No labeled row in the fit has the class "Z"' in text
     assert "missing predictor: 1 labeled row." in text
+
+
+def test_the_summary_leads_with_what_to_act_on():
+    table = keep_labels(blobs(), range(6))
+    table.loc[50, "a"], table.loc[60, "b"] = np.nan, 1e6
+    with pytest.warns(UserWarning, match="Far from all the others"):
+        model = s4vm("kind ~ .", table, **QUICK)
+    for shown in model, model.summary():
+        first, second, *_ = str(shown).split("\n\n")
+        title, left_out, wild, unmeasured = map(words, first.split("\n - "))
+        assert title == "To check:"
+        assert 'predictor: 1 unlabeled row. To fill the blanks, pass na_action="impute"' in left_out
+        assert "'60'" in wild
+        assert "`audit`" in unmeasured
+        assert second.startswith("Unlabeled rows:")
+    assert "To check" not in str(s4vm("kind ~ .", iris()).summary())
+
+
+def test_a_model_that_is_no_better_than_one_answer_says_so_first():
+    x, y = np.random.default_rng(0).normal(size=(60, 2)), np.where(np.arange(60) % 6, "no", "yes")
+    text = words(s4vm(x, y, cost=0.01, cross=3, random_state=0).summary())
+    assert text.startswith("To check: - In cross-validation the model does no better than always")
+
+
+def test_the_summary_says_what_predicts_new_rows(model):
+    assert "New rows: They are predicted by one SVM that was fitted to imitate" in words(model)
+    assert "New rows" not in words(model.baseline)
+    unchanged = s4vm("kind ~ .", keep_labels(blobs(), range(6)), **QUICK)
+    assert unchanged.safety.n_changed == 0
+    assert "New rows: They are predicted by the plain SVM on the labeled rows." in words(unchanged)
 
 
 def test_the_summary_has_e1071s_layout():

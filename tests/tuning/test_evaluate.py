@@ -87,9 +87,10 @@ def test_the_verdict_words_every_finding():
     assert list(result.table["effect"]) == ["helps", "helps", "hurts", "unclear", "none"]
     assert list(result.table["p_value"].iloc[[0, -1]]) == [0, 1]
     assert result.verdict.startswith(
-        "With 5 and 10 labels, unlabeled rows help: accuracy rises by 2.00 and 1.00 points. "
-        "With 20 labels, unlabeled rows hurt: accuracy falls by 1.00 points"
+        "With 5 and 10 labels, the S4VM beats the plain SVM: accuracy rises by 2.00 and 1.00 "
+        "points. With 20 labels, the S4VM loses to the plain SVM: accuracy falls by 1.00 points"
     )
+    assert "unlabeled" not in result.verdict  # the committee's other kernels may be the cause
     assert "this one data set" in " ".join(str(result.summary()).split())
 
 

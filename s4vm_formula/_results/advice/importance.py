@@ -116,17 +116,18 @@ def measure_importance(training: Training, fit: Fit, data: Any) -> Importance:
     design = training.design
     x, variables, true = _rows_to_shuffle(training, data)
     shuffles = Shuffles.draw(true, len(design.variables))
+    x = x[shuffles.rows]
     table = pd.DataFrame() if variables is None else variables.iloc[shuffles.rows]
 
     def recoded(j: int) -> Floats:
         name, answers = design.variables[j], np.full(shuffles.orders[j].shape, np.nan)
         for answer, order in zip(answers, shuffles.orders[j], strict=True):
             rows = table.assign(**{name: table[name].array.take(order)})
-            encoded = design.encode(rows, strict=False)
+            encoded = design.encode(rows, strict=False, text_from=x)
             answer[encoded.complete] = fit.predict(encoded.x)
         return answers
 
-    shuffler, columns = Shuffler(fit, x[shuffles.rows]), _exclusive_columns(design)
+    shuffler, columns = Shuffler(fit, x), _exclusive_columns(design)
     return score_shuffles(shuffler, shuffles, design.variables, columns, recoded, fit.options)
 
 

@@ -1,17 +1,13 @@
 """Rows that are like each other but unlike every labeled row: perhaps a class with no label."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from ..._core import tuned
-from ..._core.arrays import NO_ROWS, Floats, Ints
-from ..._core.messages import count, listed
-from ..._core.options import Options
+from ..._core.arrays import Floats, Ints
 from ..._core.scaled_rows import ScaledRows
-from ..._fitting.advice import rows_to_label
 from ..._fitting.fit import Fit
 from ..._fitting.rows.dataset import Dataset
 from .label_walk import LabelWalk, nearest_landmarks
@@ -55,21 +51,3 @@ class Familiarity:
             share = walk.n_copies[members].sum() / walk.n_copies.sum()
             groups.append(UnfamiliarGroup(share, walk.landmarks[members]))
         return groups
-
-    def remark(self) -> Iterator[str]:
-        for share, rows in self.groups()[:1]:
-            size = int(float(f"{share * len(self._dataset.y):.2g}"))
-            yield (
-                f"About {count(size, 'unlabeled row')}, such as "
-                f"{listed(self._dataset.names_of(rows[:3]))}, lie together and are unlike every "
-                "labeled row. They may be a class with no label; `next_labels` asks about them."
-            )
-
-
-def rows_to_ask(dataset: Dataset, options: Options, n: int, exclude: Ints) -> tuple[Ints, Floats]:
-    """The batch of `next_labels`, which opens with a row of each unfamiliar group."""
-    first = NO_ROWS
-    if options.classifies and len(dataset.unlabeled):
-        for _, rows in Familiarity(dataset, dataset.scaled(options.scale)[1]).groups():
-            first = np.r_[first, rows[~np.isin(rows, exclude)][:1]]
-    return rows_to_label(dataset, options, n, exclude=exclude, first=first)

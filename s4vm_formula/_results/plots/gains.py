@@ -1,4 +1,4 @@
-"""What the unlabeled rows gained for each number of labels, against no gain at all."""
+"""What the S4VM gained over the plain SVM for each number of labels, against no gain at all."""
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,6 @@ def plot_gains(table: pd.DataFrame, score: str, ax: Axes | None) -> Axes:
     ax.set(xlim=(-0.5, len(table) - 0.5), ylim=(-1.1 * reach, 1.6 * reach))
     ax.set(xlabel="labeled rows", ylabel=f"gain in {score} over the plain SVM (points)")
     write_notes(
-        ax, ["Mean gain with its 95% interval. Unlabeled rows help where it is all above zero."]
+        ax, ["Mean gain with its 95% interval. The S4VM is better where it is all above zero."]
     )
     return ax

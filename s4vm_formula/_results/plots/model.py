@@ -10,7 +10,9 @@ from matplotlib.axes import Axes
 
 from ..._core.arrays import Floats, Ints
 from ..._core.messages import listed
+from ..._core.variables import of_kind
 from ..._fitting.fit import Fit
+from ..._tables.design.design import Design
 from ..._tables.formula.expressions import names_in
 from ..._tables.formula.functions import FACTOR_MAKERS
 from ..._tables.input.columns import level_name
@@ -18,7 +20,7 @@ from ..._tables.training import Training
 from .plane import Dimension, TwoPredictors, choose_axes, classify_plane, hold_fixed
 from .projection import principal_axes, shade_nearby
 from .regions import Rows, Scene, draw_scene
-from .style import axes_or_new, plain, write_notes
+from .style import as_label, axes_or_new, write_notes
 
 _MOST_ROWS = 1500  # of the labeled rows, and of the unlabeled
 _MOST_CELLS = 3_000_000
@@ -36,6 +38,7 @@ def plot_model(
     grid: int,
     ax: Axes | None,
 ) -> Axes:
+    """The arguments are those of `S4VM.plot`, whose `formula` is `asked`."""
     if fit.options.regresses:
         raise ValueError("`plot` draws classes; for a regression, plot `fitted` and `residuals`.")
     if not isinstance(grid, Integral) or not 2 <= grid <= 2000:
@@ -43,21 +46,15 @@ def plot_model(
     if training.variables is None and training.design.coding:
         raise ValueError("This model came from R without its training rows; plot it there.")
     random, design = np.random.default_rng(0), training.design
-    is_wide = len(design.variables) > 2 or bool(design.vectors)
-    projects = asked is None and not slice and is_wide and len(training.rows.y) > 1
-    if design.vectors and not projects:
-        raise ValueError(
-            f"{listed(list(design.vectors))} holds vectors, so `plot` can only draw the principal "
-            "components; name no predictors."
-        )
+    projects = _needs_projection(training, names_axes=asked is not None or bool(slice))
     # Only a projection leaves sparse rows sparse; their `size` counts the stored cells.
     width = training.rows.x.size / len(training.rows.y) if projects else len(design.variables)
     shown = _thinned(training.rows.y, width, random)
-    rows, strength, baseline = _roles(training, fit, shown), None, None
+    rows, strength, baseline = _roles_of_rows(training, fit, shown), None, None
     if projects:
         scaled = fit.x_scaling.apply(training.rows.x[shown])
         predicted = fit.predict(training.rows.x[shown]).astype(int)
-        x, y, notes = principal_axes(scaled, design.columns, predicted, grid)
+        x, y, notes = principal_axes(scaled, _sources(design), predicted, grid)
         regions, strength = shade_nearby(x, y, predicted)
         notes = [_SHADING] * bool(fill) + notes + [_ALL_SUPPORT] * bool(rows.support.all())
     else:
@@ -68,7 +65,7 @@ def plot_model(
         columns = [*(variables[name] for name in names), blank][:2]
         x, y = (Dimension.read(column, grid, random) for column in columns)
         regions, notes = classify_plane(fit, design, x, y, fixed), _slice_notes(fixed)
-        if fit.svm is not fit.baseline.svm:
+        if not fit.predicts_by_svm or fit.svm is not fit.baseline.svm:
             baseline = classify_plane(fit.baseline, design, x, y, fixed)
     if len(shown) < len(training.rows.y):
         notes.append(f"A random {len(shown):,} of the {len(training.rows.y):,} rows.")
@@ -79,7 +76,31 @@ def plot_model(
     return ax
 
 
+def _needs_projection(training: Training, names_axes: bool) -> bool:
+    """Whether to draw principal components. Vectors and texts have no place on a named axis."""
+    design = training.design
+    is_wide = len(design.variables) > 2 or bool(design.vectors or design.texts)
+    if is_wide and not names_axes and len(training.rows.y) > 1:
+        return True
+    for kind, names in ("vectors", list(design.vectors)), ("text", list(design.texts)):
+        if names:
+            raise ValueError(
+                f"{listed(names)} holds {kind}, so `plot` can only draw the principal components; "
+                "name no predictors."
+            )
+    return False
+
+
+def _sources(design: Design) -> list[str]:
+    """The name of each column of the matrix. A text's columns mean nothing singly, so share one."""
+    names = list(design.columns)
+    for name, text in zip(design.texts, of_kind(design.matrix_variables, "text"), strict=True):
+        names[text.columns] = [f"text({name})"] * text.width
+    return names
+
+
 def _thinned(y: Floats, width: float, random: np.random.Generator) -> Ints:
+    """The rows to draw: a sample of the labeled and of the unlabeled, smaller for wide rows."""
     most = int(np.clip(_MOST_CELLS / max(width, 1), 100, _MOST_ROWS))
     groups = np.flatnonzero(np.isnan(y)), np.flatnonzero(~np.isnan(y))
     samples = [random.choice(rows, min(len(rows), most), replace=False) for rows in groups]
@@ -102,7 +123,7 @@ def _variables(training: Training, shown: Ints) -> pd.DataFrame:
     return variables
 
 
-def _roles(training: Training, fit: Fit, shown: Ints) -> Rows:
+def _roles_of_rows(training: Training, fit: Fit, shown: Ints) -> Rows:
     unlabeled = np.isnan(training.rows.y)
     classes, changed = training.rows.y.copy(), np.zeros(len(unlabeled), dtype=bool)
     if fit.options.classifies:
@@ -110,13 +131,13 @@ def _roles(training: Training, fit: Fit, shown: Ints) -> Rows:
         changed[unlabeled] = fit.transduction != fit.baseline.transduction
     else:
         classes[shown] = fit.predict(training.rows.x[shown])
-    support = np.isin(shown, fit.svm.index)
+    support = np.isin(shown, fit.svm.index) & fit.predicts_by_svm
     return Rows(classes[shown].astype(int), ~unlabeled[shown], support, changed[shown])
 
 
 def _slice_notes(fixed: dict[str, Any]) -> list[str]:
     values = [
-        plain(f"{name}={f'{value:.4g}' if isinstance(value, float) else level_name(value)}")
+        as_label(f"{name}={f'{value:.4g}' if isinstance(value, float) else level_name(value)}")
         for name, value in list(fixed.items())[:_MOST_FIXED_NAMED]
     ]
     more = f" and {len(fixed) - len(values):,} more" if len(fixed) > len(values) else ""

@@ -33,7 +33,10 @@ def plot_performances(
 
 
 def _lay_out(ax: Axes, which: str, values: "pd.Series[Any]", to_scale: bool = False) -> Any:
-    """Each value's place on the axis: numbers rising, and the rest in the order given."""
+    """Tick the axis `which`, and return each value's place on it.
+
+    Numbers rise, evenly spaced unless `to_scale`. Other values keep the order given.
+    """
     keys = values if _is_numeric(values) else values.map(str)
     distinct = pd.Index((keys.sort_values() if _is_numeric(keys) else keys.sort_index()).unique())
     labels = [f"{value:.4g}" if isinstance(value, float) else str(value) for value in distinct]

@@ -18,8 +18,8 @@ from ..._tables.input.columns import level_name
 
 TwoPredictors = str | Sequence[str | int] | None
 
-_JITTER = 0.35
-_MOST_CODES = 12
+_JITTER = 0.35  # either way from a level's position
+_MOST_CODES = 12  # distinct whole numbers that are drawn as levels
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +62,8 @@ def choose_axes(asked: TwoPredictors, names: list[str], sliced: Iterable[Any]) -
         return ([name for name in names if name not in fixed] or names)[:2]
     if isinstance(asked, str) and "~" in asked:
         terms = read_formula(asked, names)
-        plain = terms.are_plain_columns and terms.response is not None
-        asked = [*terms.variables, str(terms.response).strip("`")] if plain else []
+        is_simple = terms.are_plain_columns and terms.response is not None
+        asked = [*terms.variables, str(terms.response).strip("`")] if is_simple else []
     if not isinstance(asked, list | tuple) or len(asked) != 2:
         raise ValueError('`plot` takes two predictors, as "y ~ x" or as ("x", "y").')
     chosen = [_name(key, names) for key in asked]
@@ -89,7 +89,7 @@ def hold_fixed(
 def classify_plane(
     predictor: Fit, design: Design, x: Dimension, y: Dimension, fixed: dict[str, Any]
 ) -> Ints:
-    """The class at each point, y by x; -1 where the formula has no value, as for log(-1)."""
+    """The class at each grid point, (y, x); -1 where the formula has no value, as for log(-1)."""
     up, across = np.indices((len(y.values), len(x.values))).reshape(2, -1)
     classes = np.full(len(up), -1)
     for block in blocks(len(up), len(design.columns), cached=True):

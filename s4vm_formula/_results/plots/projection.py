@@ -11,7 +11,7 @@ from sklearn.utils.extmath import randomized_svd
 from ..._core.arrays import Floats, Ints, Matrix
 from ..._core.svm.kernels import squared_distances
 from .plane import Dimension
-from .style import plain
+from .style import as_label
 
 _REACH = 0.035  # of a row's shade, as a share of each axis
 _JITTER = 0.015  # likewise
@@ -21,7 +21,10 @@ def principal_axes(
     x: Matrix, columns: Sequence[str], predicted: Ints, grid: int
 ) -> tuple[Dimension, Dimension, list[str]]:
     """The axes, and notes on them. Found from distances, so that sparse rows stay sparse."""
-    products = KernelCenterer().fit_transform(squared_distances(x, x) / -2)
+    # Classical scaling: the centered matrix of products has the components as its eigenvectors.
+    products = (
+        KernelCenterer().set_output(transform="default").fit_transform(squared_distances(x, x) / -2)
+    )
     vectors, squares, _ = randomized_svd(products, 2, random_state=0)
     shares = (squares / (np.trace(products) or 1)).round(10)  # less than that is rounding error
     scores = vectors * np.sqrt(squares) * (shares > 0)
@@ -57,8 +60,10 @@ def shade_nearby(x: Dimension, y: Dimension, predicted: Ints) -> tuple[Ints, Flo
 
 
 def _heaviest(component: int, weights: Floats, columns: Sequence[str]) -> str:
-    top = [n for n in np.argsort(-weights)[:2] if weights[n] > weights.max() / 2]
-    names = " and ".join(plain(columns[n].replace("`", "")) for n in top)
+    """The note on a component with these `weights`. Columns of one name count together."""
+    squares = pd.Series((weights / weights.max()) ** 2).groupby(list(columns), sort=False).sum()
+    top = squares[squares > squares.max() / 4].nlargest(2)  # with over half the greatest weight
+    names = " and ".join(as_label(str(name).replace("`", "")) for name in top.index)
     return f"Component {component + 1} gives most weight to {names}."
 
 

@@ -5,13 +5,12 @@ from itertools import product
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from scipy.ndimage import gaussian_filter
 
 from ..._core.arrays import Flags, Floats, Ints
 from .plane import Dimension
-from .style import GREY, class_colours, class_shape, plain, side_legend, symbol, tick_at
+from .style import GREY, Entry, as_label, class_colours, class_shape, side_legend, symbol, tick_at
 
 _MODEL_LINE: dict[str, Any] = {"color": "black", "linewidth": 1.2, "linestyle": "solid"}
 _BASELINE_LINE: dict[str, Any] = {"color": GREY, "linewidth": 1.2, "linestyle": "dashed"}
@@ -35,7 +34,7 @@ class Rows:
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """`regions` has a class for each grid point, y by x; so has `baseline`, if it differs.
+    """`regions` has a class for each grid point, (y, x); so has `baseline`, if it differs.
 
     A projection has a `strength` for each point's colour, and no boundaries or support vectors.
     """
@@ -52,10 +51,13 @@ class Scene:
 def draw_scene(ax: Axes, scene: Scene, fill: bool) -> None:
     if fill:
         _fill_regions(ax, scene)
-    entries = _draw_classes(ax, scene) + _name_roles(scene.rows)
-    side_legend(ax, entries + (_draw_boundaries(ax, scene) if scene.strength is None else []))
+    classes = _draw_classes(ax, scene)
+    boundaries = _draw_boundaries(ax, scene) if scene.strength is None else []
+    side_legend(ax, classes, _name_roles(scene.rows) + boundaries)
     for which, dimension in (("x", scene.x), ("y", scene.y)):
-        ax.set(**{f"{which}label": plain(dimension.name), f"{which}lim": dimension.grid[[0, -1]]})
+        ax.set(
+            **{f"{which}label": as_label(dimension.name), f"{which}lim": dimension.grid[[0, -1]]}
+        )
         if dimension.levels is not None:
             tick_at(ax, which, np.arange(len(dimension.levels), dtype=float), dimension.levels)
 
@@ -69,12 +71,13 @@ def _fill_regions(ax: Axes, scene: Scene) -> None:
     ax.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="bilinear")
 
 
-def _draw_classes(ax: Axes, scene: Scene) -> list[tuple[Artist, object]]:
-    entries: list[tuple[Artist, object]] = []
+def _draw_classes(ax: Axes, scene: Scene) -> list[Entry]:
+    """Draw the rows, and return the legend's entry for each class that is in the picture."""
+    entries: list[Entry] = []
     rows, layers = scene.rows, np.arange(len(scene.rows.classes)) % _LAYERS
     labeled = _LABELED | ({"ms": 4.5, "mew": 0.4} if rows.labeled.sum() > _CROWD else {})
-    plain_rows, ringed = ~rows.labeled & ~rows.changed, _UNLABELED | {"zorder": 4}
-    roles = (rows.labeled, labeled), (plain_rows, _UNLABELED), (rows.changed, ringed)
+    unchanged, ringed = ~rows.labeled & ~rows.changed, _UNLABELED | {"zorder": 4}
+    roles = (rows.labeled, labeled), (unchanged, _UNLABELED), (rows.changed, ringed)
     for code, colour in enumerate(class_colours(len(scene.class_names))):
         look = {"marker": class_shape(code), "color": colour}
         members = rows.classes == code
@@ -87,7 +90,7 @@ def _draw_classes(ax: Axes, scene: Scene) -> list[tuple[Artist, object]]:
     return entries
 
 
-def _name_roles(rows: Rows) -> list[tuple[Artist, object]]:
+def _name_roles(rows: Rows) -> list[Entry]:
     roles = [(rows.labeled, _LABELED, "labeled"), (~rows.labeled, _UNLABELED, "unlabeled")]
     roles.append((rows.changed, _CHANGED, "changed from plain SVM"))
     neutral = {"marker": "o", "color": "grey"}
@@ -99,10 +102,10 @@ def _draw_rows(ax: Axes, scene: Scene, which: Flags, look: dict[str, Any]) -> No
         ax.plot(scene.x.rows[which], scene.y.rows[which], linestyle="none", **look)
 
 
-def _draw_boundaries(ax: Axes, scene: Scene) -> list[tuple[Artist, object]]:
+def _draw_boundaries(ax: Axes, scene: Scene) -> list[Entry]:
     _draw_rows(ax, scene, scene.rows.support, _SUPPORT | {"gid": "support"})
     _outline(ax, scene, scene.regions, _MODEL_LINE)
-    looks = {"support vector": _SUPPORT}
+    looks = {"support vector": _SUPPORT} if scene.rows.support.any() else {}
     if scene.baseline is not None:
         _outline(ax, scene, scene.baseline, _BASELINE_LINE)
         looks |= {"S4VM": _MODEL_LINE, "plain SVM": _BASELINE_LINE}

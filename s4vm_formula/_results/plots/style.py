@@ -21,8 +21,11 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW = _PALETTE = (
 )
 GREY = "#555555"
 
+Entry = tuple[Artist, object]  # of a legend: a picture and its text
+
 _SHAPES = "os^DvP<>"
 _LEGEND_ROWS = 22
+_MOST_CLASSES_NAMED = 36  # with the other entries, they fill two columns
 _BESIDE: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1.02), "fontsize": "small"}
 _LONGEST_TEXT = 40
 
@@ -42,7 +45,7 @@ def class_shape(code: int) -> str:
     return _SHAPES[code % len(_SHAPES)]
 
 
-def plain(text: object) -> str:
+def as_label(text: object) -> str:
     """Short enough to leave room for the picture, and never read as mathtext."""
     text = str(text)
     text = text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
@@ -54,12 +57,17 @@ def symbol(**style: Any) -> Line2D:
     return Line2D([], [], **{"linestyle": "none", **style})
 
 
-def side_legend(ax: Axes, entries: Sequence[tuple[Artist, object]]) -> None:
+def side_legend(ax: Axes, classes: Sequence[Entry], others: Sequence[Entry] = ()) -> None:
+    """To the right of the picture. Of very many `classes`, the later ones are only counted."""
+    entries = list(classes[:_MOST_CLASSES_NAMED])
+    if n_more := len(classes) - len(entries):
+        entries.append((symbol(), f"and {n_more:,} more"))
+    entries += others
     # Matplotlib drops labels that start with "_", so the texts are filled in afterwards.
     handles, columns = [handle for handle, _ in entries], -(-len(entries) // _LEGEND_ROWS)
     legend = ax.legend(handles, [" "] * len(entries), ncols=columns, frameon=False, **_BESIDE)
     for text, (_, label) in zip(legend.get_texts(), entries, strict=True):
-        text.set_text(plain(label))
+        text.set_text(as_label(label))
 
 
 def write_notes(ax: Axes, notes: Sequence[str]) -> None:
@@ -71,7 +79,7 @@ def tick_at(ax: Axes, which: str, positions: Floats, labels: Sequence[str]) -> N
     """Ticks at `positions` alone, thinned to as many as can be read."""
     axis = ax.xaxis if which == "x" else ax.yaxis
     step = -(-len(labels) // (12 if which == "x" else 24))
-    shown = [plain(label) for label in labels[::step]]
+    shown = [as_label(label) for label in labels[::step]]
     crowded = which == "x" and len(shown) * max(map(len, shown)) > 60
     slant: dict[str, Any] = {"rotation": 30, "ha": "right"} if crowded else {}
     axis.set_ticks(positions[::step], shown, **slant)
