@@ -1,7 +1,9 @@
-#' Do unlabeled rows help on these data?
+#' Does the S4VM beat the plain SVM on these data?
 #'
 #' Hides all but a few labels, fits the plain SVM and the S4VM, and scores both on the labels that
-#' were hidden. It repeats that for many draws, and compares the two with a paired t-test.
+#' were hidden. It repeats that for many draws, and compares the two with a paired t-test. The gain
+#' is that of the whole method, so it may come from the method's other kernels and costs as well as
+#' from the unlabeled rows.
 #'
 #' If the package \pkg{evaluate} is attached too, call this one as `s4vm::evaluate()`.
 #'

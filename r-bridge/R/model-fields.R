@@ -14,6 +14,7 @@ new_s4vm <- function(fit, about) {
   model$separators <- new_separators(fit$separators, as_labels, names(about$unlabeled))
   model$safety <- fit$safety
   model$explanation <- fit$explanation
+  model$findings <- fit$findings
   weights <- unlist(fit$separators$kernel_weights)
   model$search.kernel <- if (length(weights)) weights[order(-weights)]
   model$out.of.fold <- new_out_of_fold(fit$out.of.fold, about, type_of(model))

@@ -1,7 +1,9 @@
 #' Print, summarize and take coefficients from a fitted model
 #'
-#' `print()` and `summary()` show what they show for an [e1071::svm()] model, and then what the
-#' unlabeled rows changed. After `cross`, `summary()` adds each class's recall and precision.
+#' `print()` shows what it shows for an [e1071::svm()] model, and then how many labels the
+#' unlabeled rows changed. `summary()` begins with what you should check, what became of the
+#' unlabeled rows, and what predicts new rows. Then comes \pkg{e1071}'s summary, and after `cross`
+#' each class's recall and precision.
 #' `coef()` gives the hyperplane of a linear kernel, in the scaled columns,
 #' for two classes or a regression.
 #'
@@ -20,7 +22,7 @@ print.s4vm <- function(x, ...) {
   model <- upgraded(x)
   writeLines(trimmed_lines(as_printable_svm(model)))
   print_texts(model)
-  print_left_out(model)
+  for (note in note_on_left_out(model)) writeLines(c(strwrap(note), ""))
   if (!is.null(model$separators)) {
     cat("Unlabeled rows: ", sum(!is.na(model$transduction)), ", of which ", model$safety$n.changed,
         " are labeled differently than by the plain SVM\n",
@@ -38,6 +40,7 @@ summary.s4vm <- function(object, ...) {
 
 #' @export
 print.summary.s4vm <- function(x, ...) {
+  print_findings(x)
   lines <- trimmed_lines(summary(as_printable_svm(x)))
   if (identical(x$settings$metric, "balanced_accuracy") && !is.null(x$levels)) {
     lines <- sub("^(Total|Single) Accurac", "\\1 Balanced Accurac", lines)
@@ -45,8 +48,6 @@ print.summary.s4vm <- function(x, ...) {
   writeLines(lines)
   print_by_class(x$by.class)
   print_texts(x)
-  print_left_out(x)
-  writeLines(c("Unlabeled rows:", strwrap(x$explanation, prefix = " "), ""))
   invisible(x)
 }
 
@@ -63,15 +64,39 @@ coef.s4vm <- function(object, ...) {
 
 has_hyperplane <- function(model) model$kernel == 0 && model$nclasses == 2
 
+print_findings <- function(model) {
+  # Older models have only the one paragraph.
+  findings <- model[["findings"]]
+  if (is.null(findings)) findings <- list(unlabeled.rows = model$explanation)
+  points <- c(note_on_left_out(model), unlist(findings$to.check))
+  sections <- list(
+    "To check:" = unlist(lapply(points, strwrap, initial = " - ", prefix = "   ")),
+    "Unlabeled rows:" = strwrap(findings$unlabeled.rows, prefix = " "),
+    "New rows:" = strwrap(findings$new.rows, prefix = " ")
+  )
+  for (title in names(sections)) {
+    if (any(nzchar(trimws(sections[[title]])))) writeLines(c("", title, sections[[title]]))
+  }
+}
+
+most_classes_shown <- 30
+
 print_by_class <- function(report) {
   if (is.null(report)) return()
   table <- report$table
+  note <- report$note
+  if (nrow(table) > most_classes_shown) {
+    note <- paste(
+      "These are the", most_classes_shown, "of", nrow(table), "classes with the least recall.", note
+    )
+    table <- table[sort(order(table$recall)[seq_len(most_classes_shown)]), ]
+  }
   table[c("recall", "precision")] <- lapply(table[c("recall", "precision")], function(shares) {
     ifelse(is.na(shares), "never predicted", sprintf("%.1f%%", 100 * shares))
   })
   writeLines("Held-out rows by class:")
   print(table)
-  writeLines(c(strwrap(report$note, prefix = " "), ""))
+  writeLines(c(strwrap(note, prefix = " "), ""))
 }
 
 print_texts <- function(model) {
@@ -88,13 +113,13 @@ print_texts <- function(model) {
   ))
 }
 
-print_left_out <- function(model) {
+note_on_left_out <- function(model) {
   counts <- c(labeled = model$n.incomplete, unlabeled = sum(is.na(model$transduction)))
-  if (any(counts > 0)) {
-    cat("Rows left out for a missing predictor: ", sep = "",
-        paste(paste(counts, names(counts))[counts > 0], collapse = " and "),
-        "\n", paste0(advice_on_gaps(model), "\n", recycle0 = TRUE), "\n")
-  }
+  if (!any(counts > 0)) return(character())
+  paste0(
+    "Rows left out for a missing predictor: ",
+    paste(paste(counts, names(counts))[counts > 0], collapse = " and "), ".", advice_on_gaps(model)
+  )
 }
 
 # do.call() and e1071::tune() put whole tables in the call.

@@ -58,11 +58,13 @@ def split_errors(measure: str, truths: list[Floats], answers: list[Answers]) -> 
 
 
 def constant_answers(
-    dataset: Dataset, splits: list[Split], truths: list[Floats]
+    dataset: Dataset, splits: list[Split], truths: list[Floats], measure: object
 ) -> dict[str, list[Answers]]:
     """By name, what needs no predictor: each class, or the mean of a split's training rows."""
     if dataset.level_names:
         codes = np.unique(dataset.y[dataset.labeled])
+        if measure == "auc":  # every class scores one half
+            codes = codes[:1]
         constants = {f'"{dataset.level_names[int(code)]}"': [code] * len(splits) for code in codes}
     else:
         constants = {"the mean": [dataset.y[split.train].mean() for split in splits]}

@@ -72,7 +72,7 @@ def trials(
 
     x = read_matrix(validation["x"]) if validation else None
     table = run_trials(rows, drawn, x, candidates, seeds.astype(np.int64).tolist())
-    constants = constant_answers(rows, drawn, truths)
+    constants = constant_answers(rows, drawn, truths, measure)
     return {
         "truths": _numbered(truths),
         "settings": _numbered(map(describe_setting, by_setting(table))),

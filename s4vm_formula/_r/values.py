@@ -13,7 +13,7 @@ from .._fitting.fit import Fit
 from .._fitting.rows.dataset import Dataset
 from .._fitting.rows.scaling import Scaling
 from .._results.advice.keywords import against_the_rest
-from .._results.explanation import explain, held_out_classes
+from .._results.explanation import Findings, held_out_classes
 from .._results.files.saved_fit import PREDICTORS
 from .records import RList as RList
 from .records import describe_matrix, dotted, table_to_r
@@ -95,7 +95,7 @@ def _describe_model(fit: Fit, dataset: Dataset) -> RList:
         "predictors": table_to_r(PREDICTORS, vars(fit)),
         "separators": fit.separators and vars(fit.separators),
         "safety": _dotted(asdict(fit.safety)) | {"reason": Message(fit.safety.reason)},
-        "explanation": explain(fit, dataset),
+        **_describe_findings(Findings.of(fit, dataset)),
         "out.of.fold": _describe_held_out(fit, dataset),
         "by.class": _describe_classes(fit, dataset),
         # What advice on labels and importance need to know of the fit.
@@ -118,6 +118,16 @@ def _class_contrasts(fit: Fit, dataset: Dataset) -> Floats | None:
     classes = dataset.y.copy()
     classes[dataset.unlabeled] = fit.transduction
     return against_the_rest(dataset.x, classes.astype(np.intp), len(dataset.level_names))
+
+
+def _describe_findings(findings: Findings) -> RList:
+    """`explanation` has all of the sentences, and `findings` has them by section."""
+    sections = {
+        "to.check": {str(n): Message(point) for n, point in enumerate(findings.to_check)},
+        "unlabeled.rows": Message(findings.unlabeled_rows),
+        "new.rows": Message(findings.new_rows),
+    }
+    return {"explanation": findings.paragraph, "findings": sections}
 
 
 def _describe_held_out(fit: Fit, dataset: Dataset) -> RList | None:

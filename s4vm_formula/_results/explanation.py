@@ -53,10 +53,6 @@ class Findings(NamedTuple):
         return Message.of_sentences(filter(None, sentences))
 
 
-def explain(fit: Fit, dataset: Dataset) -> str:
-    return Findings.of(fit, dataset).paragraph
-
-
 def held_out_classes(fit: Fit, dataset: Dataset) -> tuple[dict[str, Any], str] | None:
     """After `cross`: each class's recall and precision, and what a constant answer would score."""
     if not (fit.options.classifies and fit.cross and (held_out := fit.cross.held_out)):

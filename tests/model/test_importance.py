@@ -96,15 +96,30 @@ def test_a_shuffle_may_make_a_term_infinite_or_a_level_new(term):
 @pytest.mark.parametrize("kernel", ["linear", "polynomial", "radial", "sigmoid"])
 def test_it_is_what_predicting_the_shuffled_rows_gives(kernel):
     """A shuffle of two rows either swaps them or does not, so the five shuffles can be counted."""
-    table = ten_columns()[[*"abch"]].assign(b=lambda t: pd.qcut(t["b"], 3, labels=[*"xyz"]))
-    model = s4vm("h ~ poly(a, 2) + b + c", table, kernel=kernel)
+    table = ten_columns().assign(b=lambda t: pd.qcut(t["b"], 3, labels=[*"xyz"]))
+    model = s4vm("h ~ c + b + d + poly(a, 2)", table, kernel=kernel)
     far = 1e12 if kernel == "radial" else 9  # it must leave the other columns their digits
-    rows = pd.DataFrame({"a": [-1, 0.5], "b": ["x", "z"], "c": [far, 0.3]})
+    rows = pd.DataFrame({"a": [-1, 0.5], "b": ["x", "z"], "c": [far, 0.3], "d": 0})
     found = model.importance(rows).table["importance"]
+    assert found["d"] == pytest.approx(0)
     for name in "abc":
         swapped = rows.assign(**{name: rows[name].to_numpy()[::-1]})
         n_swaps = 5 * found[name] / np.mean((model.predict(swapped) - model.predict(rows)) ** 2)
         assert any(n_swaps == pytest.approx(n, rel=1e-6) for n in range(1, 6))
+
+
+@pytest.mark.parametrize("container", [np.asarray, sparse.csr_array])
+def test_it_follows_the_committee_where_that_predicts(container):
+    x = np.random.default_rng(0).normal(size=(400, 8))
+    truth = np.where(x[:, 1] * x[:, 5] > 0, "same", "mixed")
+    y = np.where(np.arange(400) < 80, truth, None)
+    model = s4vm(container(x), y, gamma=20, predictor="committee", random_state=0)
+    # At this `gamma` the plain SVM gives all new rows one class, whichever column is shuffled.
+    new = container(np.random.default_rng(1).normal(size=(200, 8)))
+    assert model.baseline.importance(new).table["importance"].max() < 2
+    result = model.importance(new)
+    assert first_two(result) == {"V2", "V6"}
+    assert result.table["importance"].iloc[1] > 20
 
 
 def test_one_column_is_found_among_very_many_and_progress_is_shown(capsys):

@@ -83,7 +83,7 @@ def tune(
     table = scorer.table(settings, trials)
     best = int(table["error"].argmin())
     least = float(table["error"].iloc[best])
-    constants = scorer.of_constants(constant_answers(dataset, splits, truths))
+    constants = scorer.of_constants(constant_answers(dataset, splits, truths, measure))
     if caution := no_skill(least, constants, candidates[best]):
         warn(caution)
     model = S4VM(training, fit_and_warn(dataset, candidates[best])) if control.best_model else None

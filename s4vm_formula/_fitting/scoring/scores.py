@@ -40,7 +40,10 @@ def by_class(true: Any, predicted: Any, weights: Floats | None = None) -> dict[s
     classes, codes = np.unique(true, return_inverse=True)
     weights = np.ones(len(true)) if weights is None else weights
     rows, right = np.bincount(codes, weights), np.bincount(codes, weights * (true == predicted))
-    given = np.array([weights[predicted == each].sum() for each in classes])
+    is_a_class = np.isin(predicted, classes)
+    given = np.bincount(
+        classes.searchsorted(predicted[is_a_class]), weights[is_a_class], len(classes)
+    )
     with np.errstate(invalid="ignore"):
         return {"class": classes, "rows": rows, "recall": right / rows, "precision": right / given}
 

@@ -27,7 +27,10 @@ class Familiarity:
 
     @classmethod
     def of(cls, dataset: Dataset, fit: Fit) -> "Familiarity":
-        return cls(dataset, ScaledRows(dataset.x, dataset.scalable, fit.x_scaling.apply, fit.wild))
+        scale = fit.x_scaling.apply
+        return cls(
+            dataset, ScaledRows(dataset.x, dataset.scalable, scale, fit.wild, dataset.variables)
+        )
 
     def scores(self) -> Floats:
         """For each unlabeled row: 1 if the walk meets no label, and 1 / e at the overall rate."""
