@@ -25,8 +25,7 @@ print.s4vm <- function(x, ...) {
   for (note in note_on_left_out(model)) writeLines(c(strwrap(note), ""))
   if (!is.null(model$separators)) {
     cat("Unlabeled rows: ", sum(!is.na(model$transduction)), ", of which ", model$safety$n.changed,
-        " are labeled differently than by the plain SVM\n",
-        if (model$safety$fell.back) "New rows get the plain SVM's answer; see summary().\n", "\n",
+        " are labeled differently than by the plain SVM\n", note_on_predictor(model), "\n",
         sep = "")
   }
   invisible(x)
@@ -111,6 +110,14 @@ print_texts <- function(model) {
     paste0("Read as text: ", quoted(names(model$texts)), ". The model holds words of the data."),
     paste0("Sentence model: ", sentence_model, ".", recycle0 = TRUE), ""
   ))
+}
+
+note_on_predictor <- function(model) {
+  if (predicts_by_committee(model)) {
+    "New rows get the committee's answer. The SVM above is the plain one.\n"
+  } else if (model$safety$fell.back) {
+    "New rows get the plain SVM's answer; see summary().\n"
+  }
 }
 
 note_on_left_out <- function(model) {

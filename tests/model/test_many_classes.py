@@ -36,8 +36,7 @@ def test_the_vote_is_libsvms(n_classes, n_columns, kernel):
 
 def test_the_auc_is_the_mean_of_scikit_learns_over_the_pairs():
     x, y, _, _ = blobs(70)
-    new = x + np.random.default_rng(0).normal(0, 12, x.shape)
-    new, true = new[-18:], y[-18:]
+    new, true = x[-18:], np.random.default_rng(0).permutation(y[-18:])
     control = tune_control(error_fun="auc", sampling="fix")
     result = tune(s4vm, x, y, validation_x=new, validation_y=true, tunecontrol=control)
     values, areas = result.best_model.decision_function(new), []
