@@ -74,7 +74,7 @@ class JobTable:
         positions, frame = self.ids.positions[rows], self.table.cells
         part = frame.take(positions) if isinstance(frame, pd.DataFrame) else frame[positions]
         table = replace(self.table, cells=part, index=pd.RangeIndex(len(rows)))
-        columns = ((name, table._at(at)) for at, name in enumerate(table.names))
+        columns = ((name, table._series_at(at)) for at, name in enumerate(table.names))
         return [
             (name, _values(cells))
             for name, cells in columns

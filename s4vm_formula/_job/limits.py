@@ -45,9 +45,16 @@ def check_size(n_bytes: int) -> None:
 def check_workbook(path: Path) -> None:
     """Count what the workbook holds, at a small part of the cost of loading it."""
     counts: Counter[str] = Counter()
+    row_number = 0
 
-    def count_element(tag: str, _: Any) -> None:
-        contents = _CONTENTS.get(tag.rpartition(":")[2], "formats")
+    def count_element(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal row_number
+        tag = tag.rpartition(":")[2]
+        if tag == "row":
+            row_number = int(float(attributes.get("r", row_number + 1)))
+        elif tag in ("v", "is") and row_number > MOST_ROWS:  # empty rows may lie anywhere
+            raise over_limit(MOST_ROWS, "rows")
+        contents = _CONTENTS.get(tag, "formats")
         counts[contents] += 1
         if counts[contents] > _MOST_ELEMENTS[contents]:
             raise over_limit(_MOST_ELEMENTS[contents], contents)
@@ -61,7 +68,7 @@ def check_workbook(path: Path) -> None:
         if len(parts) > _MOST_PARTS:
             raise over_limit(_MOST_PARTS, "files packed in it")
         for part in parts:
-            parser = expat.ParserCreate()
+            parser, row_number = expat.ParserCreate(), 0
             parser.StartElementHandler, parser.EntityDeclHandler = count_element, refuse_entities
             with archive.open(part) as file, suppress(expat.ExpatError):  # a picture is no XML
                 parser.Parse(file.read(part.file_size), True)

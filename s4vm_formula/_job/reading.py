@@ -27,7 +27,6 @@ _WORKBOOKS = (".xlsx", ".xlsm")
 _TEXTS = (".csv", ".tsv")
 _OTHER_SPREADSHEETS = (".xls", ".xlsb", ".ods", ".fods", ".numbers")
 _SEPARATORS = ",;\t|"
-_LAST_ROW = 2**20  # of a worksheet
 
 
 class Entry(NamedTuple):
@@ -88,8 +87,9 @@ def _read_workbook(path: Path, folder: Folder) -> list[Entry] | None:
         warnings.catch_warnings(action="ignore"),  # of the features that openpyxl does not keep
         closing(load_workbook(file, read_only=True, data_only=True, keep_links=False)) as workbook,
     ):
-        for sheet in workbook.worksheets:
-            rows = sheet.iter_rows(1, _LAST_ROW, 1, MOST_COLUMNS, values_only=True)
+        # A damaged file may list one worksheet many times.
+        for sheet in {s._worksheet_path: s for s in workbook.worksheets}.values():  # type: ignore[attr-defined]
+            rows = sheet.iter_rows(1, MOST_ROWS, 1, MOST_COLUMNS, values_only=True)
             tab = "" if sheet is workbook.worksheets[0] else f"{sheet.title}!"
             if (entries := _read_rows(rows, path.name, tab, folder)) is not None:
                 found.append(entries)

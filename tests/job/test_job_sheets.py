@@ -255,6 +255,7 @@ def before_the_end(more):
     [
         (lambda xml: xml + b" " * 50_000_000, "over 50 MB"),
         (before_the_end(b"<row/>" * 50_000), "over 50,000 rows"),
+        (before_the_end(b'<row r="50001"><c><v>1</v></c></row>'), "over 50,000 rows"),
         (before_the_end(b"<row>" + b"<c/>" * 600_000 + b"</row>"), "over 600,000 parts of cells"),
         (before_the_end(b"<x/>" * 50_000), "over 50,000 formats"),
         (lambda xml: b'<!DOCTYPE a [<!ENTITY b "c">]>' + xml, "XML entities"),
@@ -271,7 +272,7 @@ def test_a_workbook_past_a_limit_is_refused_before_it_is_loaded(sheet, monkeypat
 def test_a_sheet_within_the_limit_on_rows_is_read(sheet, suffix):
     if suffix == ".xlsx":
         fill(sheet)
-        repack(sheet, "xl/worksheets/sheet1.xml", before_the_end(b"<row/>" * 49_900))
+        repack(sheet, "xl/worksheets/sheet1.xml", before_the_end(b'<row r="1048576"/>' * 49_900))
     else:
         save_rows(sheet.with_suffix(suffix), answered(sheet) + [[]] * 49_988)
         assert "over 50,000 rows" in str(open_job(sheet.parent))
