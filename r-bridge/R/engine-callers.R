@@ -13,11 +13,23 @@ held_by <- function(package, class) {
   }
 }
 
-# Warns if a workflow's unlabeled rows are used wrongly. `response` is what reached the engine.
-caution_about_workflow <- function(response) {
+# `formula` and `data` are what reached the engine from a workflow, if there is one.
+check_workflow <- function(formula, data) {
   flow <- held_by("workflows", "workflow")
   if (is.null(flow)) return()
-  outcome <- names(workflows::extract_mold(flow)$blueprint$ptypes$outcomes)[1]
+  mold <- workflows::extract_mold(flow)
+  texts <- texts_in(attr(stats::terms(formula[-2], allowDotAsName = TRUE), "variables"))
+  # A workflow overrides the recipe's own `strings_as_factors`.
+  check_recipe_keeps_texts(
+    mold$blueprint$recipe, mold$predictors, texts,
+    "add_recipe(..., blueprint = hardhat::default_recipe_blueprint(strings_as_factors = FALSE))"
+  )
+  response <- eval(formula[[2]], data, environment(formula))
+  caution_if_unlabeled_rows_are_misused(names(mold$blueprint$ptypes$outcomes)[1], response)
+}
+
+# `outcome` names the user's column, and `response` is what the workflow has made of it.
+caution_if_unlabeled_rows_are_misused <- function(outcome, response) {
   count_blanks <- function(rows) sum(is.na(read_column(rows[[outcome]], outcome)))
   split <- held_by("tune", "rsplit")
   if (!is.null(split) && count_blanks(rsample::assessment(split))) {

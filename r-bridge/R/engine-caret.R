@@ -7,6 +7,10 @@
 #'
 #' The unlabeled rows go through the same formula, `preProcess` or recipe as the labeled ones.
 #'
+#' A character column of prose is read as [text][text-terms], and `text.columns` names any others.
+#' Give `train()` a data frame and the response, or a recipe with `strings_as_factors = FALSE`: its
+#' formula would make a column for each text.
+#'
 #' @return A list in caret's format for custom models.
 #' @examplesIf requireNamespace("caret", quietly = TRUE) && (interactive() || s4vm_ready())
 #' labeled <- c(1:5, 51:55, 101:105)
@@ -38,7 +42,11 @@ caret_s4vm <- function() {
       n_given <- NROW(unlabeled)
       if (!is.null(unlabeled)) unlabeled <- as_caret_rows(unlabeled, coding, parent.frame())
       if (n_given && !NROW(unlabeled)) caution_of_lost_rows(n_given)
-      model <- s4vm(
+      check_recipe_keeps_texts(
+        parent.frame()$trained_rec, x, list(...)$text.columns,
+        "recipe(..., strings_as_factors = FALSE)"
+      )
+      model <- s4vm_with_text_columns(
         x, y, cost = param$cost, gamma = param$gamma, probability = classProbs, ...,
         weights = wts, unlabeled = unlabeled
       )

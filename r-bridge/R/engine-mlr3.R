@@ -2,7 +2,8 @@
 #'
 #' Loading this package gives mlr3 the learner `classif.s4vm`. Its parameters are the arguments of
 #' [s4vm()], and `unseen` of [predict.s4vm()]. `na.action` starts as `"impute"`. `weights` and
-#' `groups` are the task's columns with the roles `weights_learner` and `group`.
+#' `groups` are the task's columns with the roles `weights_learner` and `group`. A character feature
+#' of prose is read as [text][text-terms], and the parameter `text.columns` names any others.
 #'
 #' A task cannot hold rows with no target, so they come as a data frame with the task's features,
 #' and join every fit. Begin a pipeline with `po("unlabeled", rows = )`, which adds them in training
@@ -73,6 +74,9 @@ mlr3_parameters <- function() {
     search = choice(c("sampling", "annealing")),
     search.kernel = choice(c("auto", "learned", "same")),
     metric = choice(c("accuracy", "balanced_accuracy")),
+    predictor = choice(c("auto", "svm", "committee")),
+    text.columns = anything(),
+    text.model = anything(),
     n.starts = count(1, 10000),
     n.separators = count(1, 10000),
     search.rows = count(10),
@@ -94,7 +98,7 @@ mlr3_train <- function(learner, task, weights) {
   )
   arguments[names(rows)] <- lapply(names(rows), as.name)
   arguments$probability <- learner$predict_type == "prob"
-  do.call(s4vm, arguments[union("x", names(arguments))], envir = list2env(rows))
+  do.call(s4vm_with_text_columns, arguments[union("x", names(arguments))], envir = list2env(rows))
 }
 
 # Under class weights, the response need not be the most probable class.

@@ -10,6 +10,13 @@
 #' `probability = TRUE`. `set_engine()` takes any other argument of [s4vm()] except `unlabeled`,
 #' as well as `unseen` and `risk.aversion = tune()`. Case weights are `weights`.
 #'
+#' A character column of prose is read as [text][text-terms], and `text.columns` names any others.
+#' A recipe would make factors of them, so give `workflows::add_recipe()` the `blueprint`
+#' `hardhat::default_recipe_blueprint(strings_as_factors = FALSE)`. `text()` itself works in the
+#' formula of `fit()` on a model, or of `workflows::add_model()`, but not in that of
+#' `workflows::add_formula()`.
+#'
+#' @param text.columns The names of columns to read by their words, as `text()` does.
 #' @param formula,data,... As in [s4vm()].
 #' @param object,newdata,unseen As in [predict.s4vm()].
 #' @param range,trans As in `dials::new_quant_param()`.
@@ -20,14 +27,16 @@
 #' spec <- parsnip::svm_rbf("classification", engine = "s4vm", cost = 10)
 #' predict(parsnip::fit(spec, Species ~ ., few), iris[c(10, 60), ], type = "prob")
 #' @export
-parsnip_s4vm <- function(formula, data, ..., unseen = NULL) {
+parsnip_s4vm <- function(formula, data, ..., unseen = NULL, text.columns = NULL) {
   if (any(nzchar(...names()) & startsWith("unlabeled", as.character(...names())))) {
     fail(
       "Rows in `unlabeled` would miss the recipe and the workflow's formula. Put them in the data ",
       "with NA as their outcome, and make the resamples with resample_labeled()."
     )
   }
-  caution_about_workflow(eval(formula[[2]], data, environment(formula)))
+  predictors <- setdiff(names(data), all.vars(formula[[2]]))
+  formula <- with_text_columns(formula, text.columns, predictors)
+  check_workflow(formula, data)
   formula <- without_caller(formula, names(data))
   with_unseen(s4vm(formula, data, ...), unseen)
 }

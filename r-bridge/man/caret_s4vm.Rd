@@ -17,6 +17,10 @@ those of \code{\link[=s4vm]{s4vm()}}.
 }
 \details{
 The unlabeled rows go through the same formula, \code{preProcess} or recipe as the labeled ones.
+
+A character column of prose is read as \link[=text-terms]{text}, and \code{text.columns} names any others.
+Give \code{train()} a data frame and the response, or a recipe with \code{strings_as_factors = FALSE}: its
+formula would make a column for each text.
 }
 \examples{
 \dontshow{if (requireNamespace("caret", quietly = TRUE) && (interactive() || s4vm_ready())) withAutoprint(\{ # examplesIf}

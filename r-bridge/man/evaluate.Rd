@@ -17,7 +17,7 @@ evaluate(
   na.action = na.omit
 )
 
-\method{print}{s4vm_evaluation}(x, ...)
+print.s4vm_evaluation(x, ...)
 
 \method{plot}{s4vm_evaluation}(x, ...)
 }

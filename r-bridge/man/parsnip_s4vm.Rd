@@ -6,7 +6,7 @@
 \alias{risk.aversion}
 \title{Use s4vm in tidymodels}
 \usage{
-parsnip_s4vm(formula, data, ..., unseen = NULL)
+parsnip_s4vm(formula, data, ..., unseen = NULL, text.columns = NULL)
 
 parsnip_s4vm_predict(object, newdata, ...)
 
@@ -14,6 +14,8 @@ risk.aversion(range = c(1, 10), trans = NULL)
 }
 \arguments{
 \item{formula, data, ...}{As in \code{\link[=s4vm]{s4vm()}}.}
+
+\item{text.columns}{The names of columns to read by their words, as \code{text()} does.}
 
 \item{object, newdata, unseen}{As in \code{\link[=predict.s4vm]{predict.s4vm()}}.}
 
@@ -33,6 +35,12 @@ transforms them with the others, and make resamples with \code{\link[=resample_l
 ranges suit scaled columns. As with kernlab, \code{svm_poly()} has \code{coef0 = 1}, and a classifier has
 \code{probability = TRUE}. \code{set_engine()} takes any other argument of \code{\link[=s4vm]{s4vm()}} except \code{unlabeled},
 as well as \code{unseen} and \code{risk.aversion = tune()}. Case weights are \code{weights}.
+
+A character column of prose is read as \link[=text-terms]{text}, and \code{text.columns} names any others.
+A recipe would make factors of them, so give \code{workflows::add_recipe()} the \code{blueprint}
+\code{hardhat::default_recipe_blueprint(strings_as_factors = FALSE)}. \code{text()} itself works in the
+formula of \code{fit()} on a model, or of \code{workflows::add_model()}, but not in that of
+\code{workflows::add_formula()}.
 }
 \examples{
 \dontshow{if (requireNamespace("parsnip", quietly = TRUE) && (interactive() || s4vm_ready())) withAutoprint(\{ # examplesIf}

@@ -123,7 +123,7 @@ labeled ones: the paper's beta. The default, \code{"auto"}, allows for shares th
 paper's lambda, by default 3.}
 \item{\code{predictor}}{What answers for new rows. \code{"committee"} follows the labels that were
 inferred closely, and its classes, probabilities and decision values agree. \code{SV}, \code{coefs},
-\code{coef()} and \code{\link[=write.svm]{write.svm()}} are then the plain SVM's. \code{"svm"} is one SVM that imitates those
+\code{coef()} and \code{\link[e1071:write.svm]{write.svm()}} are then the plain SVM's. \code{"svm"} is one SVM that imitates those
 labels, with a warning if it follows under 90\% of them. The default, \code{"auto"}, is the
 committee if there is a text, and otherwise the SVM.}
 \item{\code{search}}{\code{"sampling"} or \code{"annealing"}.}

@@ -109,3 +109,43 @@ test_that("an unseen level leads to `unseen` in train(), which works", {
   expect_error(predict(trained(), new), "'peat'.*In train\\(\\), pass unseen = ")
   expect_equal(is.na(predict(trained(unseen = "missing"), new)), 1:3 == 2)
 })
+
+test_that("a character column is read as text, and a formula or recipe that codes it is refused", {
+  mail <- tickets()[c("topic", "body", "channel")]
+  sentences <- letter_model()
+  train <- function(...) {
+    caret::train(
+      ..., unlabeled = mail[-(1:9), ], n.starts = 10, random.state = 1, method = caret_s4vm(),
+      text.columns = "channel", text.model = sentences, tuneGrid = data.frame(cost = 1, gamma = 1),
+      trControl = caret::trainControl("none", classProbs = TRUE)
+    )
+  }
+  expected <- quick_s4vm(
+    topic ~ text(body) + text(channel), mail, text.model = sentences, gamma = 1, probability = TRUE
+  )
+  trained <- train(mail[1:9, -1], mail$topic[1:9])
+  expect_equal(predict(trained, mail), tickets()$truth)
+  expect_equal(
+    as.matrix(predict(trained, mail, type = "prob")), predict(expected, mail, type = "prob"),
+    ignore_attr = TRUE
+  )
+  expect_equal(next.labels(trained, mail, y = mail$topic), next.labels(expected, mail))
+  expect_error(train(topic ~ channel, mail[1:9, ]), "names 'channel', which does not reach")
+  # After a recipe, caret keeps an error in the place of the model.
+  refused <- train(recipes::recipe(topic ~ ., mail), mail[1:9, ])$finalModel
+  expect_match(as.character(refused), "strings_as_factors = FALSE")
+  if (packageVersion("recipes") < "1.3.0") return()  # which added the argument
+  kept <- train(recipes::recipe(topic ~ ., mail, strings_as_factors = FALSE), mail[1:9, ])
+  expect_equal(predict(kept, mail), predict(trained, mail))
+})
+
+test_that("train() takes `predictor`", {
+  fit_by <- function(predictor) {
+    quick_s4vm(labeled[1:4], labeled$Species, unlabeled = others, gamma = 0.25, predictor = predictor)
+  }
+  trained <- trained_on(labeled[1:4], labeled$Species, predictor = "committee")
+  expect_equal(predict(trained, others), unname(predict(fit_by("committee"), others)))
+  found <- decisions(trained$finalModel, others)
+  expect_equal(found, decisions(fit_by("committee"), others))
+  expect_false(isTRUE(all.equal(found, decisions(fit_by("svm"), others))))
+})

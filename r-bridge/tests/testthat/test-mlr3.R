@@ -21,6 +21,7 @@ test_that("the learner passes mlr3's own tests", {
   result <- helpers$run_autotest(learner)
   expect_true(result, info = result$error)
   apart <- c("x", "y", "epsilon", "cross", "probability", "fitted", "subset", own_options)
+  apart <- c(apart, "text.columns", "text.model")
   result <- helpers$run_paramtest(learner, s4vm.default, apart, "train")
   expect_true(result, info = result$error)
 })
@@ -188,4 +189,37 @@ test_that("an integer column keeps the fractions that the unlabeled rows have in
   all <- rbind(whole, transform(rest, Species = NA))
   given <- piped$base_learner()$model$transduction
   expect_equal(label.table(piped, all)$label[-(1:18)], unname(given))
+})
+
+test_that("a character feature is read as text, alone and in a pipeline", {
+  mail <- tickets()[c("topic", "body", "channel")]
+  sentences <- letter_model()
+  expected <- quick_s4vm(
+    topic ~ text(body) + text(channel), mail, text.model = sentences, na.action = "impute",
+    probability = TRUE
+  )
+  reader <- function(...) {
+    quick(text.columns = "channel", text.model = sentences, predict_type = "prob", ...)
+  }
+  piped <- as_learner(po("unlabeled", rows = mail[-(1:9), ]) %>>% reader())
+  for (learner in list(reader(unlabeled = mail[-(1:9), ]), piped)) {
+    learner$train(as_task_classif(mail[1:9, ], target = "topic"))
+    predicted <- learner$predict_newdata(mail[-1])
+    expect_equal(predicted$response, tickets()$truth)
+    expect_equal(predicted$prob, predict(expected, mail, type = "prob"), ignore_attr = TRUE)
+    expect_equal(next.labels(learner, mail), next.labels(expected, mail))
+  }
+})
+
+test_that("the learner takes `predictor`", {
+  shares <- function(predictor) {
+    learner <- quick(unlabeled = others, predictor = predictor, predict_type = "prob")
+    learner$train(task)$predict_newdata(others)$prob
+  }
+  expected <- quick_s4vm(
+    labeled[task$feature_names], labeled$Species, unlabeled = others, probability = TRUE,
+    na.action = "impute", predictor = "committee"
+  )
+  expect_equal(shares("committee"), predict(expected, others, type = "prob"), ignore_attr = TRUE)
+  expect_false(isTRUE(all.equal(shares("svm"), shares("committee"))))
 })

@@ -250,3 +250,73 @@ test_that("a saved engine holds no copy of the data, and still has what its form
   expected <- s4vm(formula, rows, n.starts = 5, random.state = 1)
   expect_equal(decisions(saved, rows), decisions(expected, rows))
 })
+
+mail <- tickets(120)[c("topic", "body", "channel")]
+new_mail <- mail[91:120, -1]
+mail <- mail[1:90, ]
+
+keeping_texts <- function(spec) {
+  workflows::add_recipe(
+    workflows::workflow(spec = spec), recipes::recipe(topic ~ ., mail),
+    blueprint = hardhat::default_recipe_blueprint(strings_as_factors = FALSE)
+  )
+}
+
+expect_predicts_as <- function(fitted, expected, rows) {
+  expect_equal(predict(fitted, rows)$.pred_class, unname(predict(expected, rows)))
+  expect_equal(
+    as.matrix(predict(fitted, rows, type = "prob")), predict(expected, rows, type = "prob"),
+    ignore_attr = TRUE
+  )
+}
+
+test_that("a character column reaches text() by a formula, a recipe or a choice of variables", {
+  spec <- classifier(parsnip::svm_rbf(), random.state = 1)
+  formula <- topic ~ text(body) + channel
+  expected <- s4vm(formula, mail, n.starts = 5, random.state = 1, probability = TRUE)
+  expect_equal(unname(predict(expected, new_mail)), tickets(120)$truth[91:120])
+  chosen <- workflows::add_variables(workflows::workflow(), topic, c(body, channel))
+  flows <- list(
+    keeping_texts(spec), workflows::workflow(topic ~ ., spec),
+    workflows::add_model(chosen, spec, formula = formula)
+  )
+  for (fitted in c(list(parsnip::fit(spec, formula, mail)), lapply(flows, parsnip::fit, mail))) {
+    expect_predicts_as(fitted, expected, new_mail)
+    expect_equal(keywords(fitted), keywords(expected))
+  }
+  expect_equal(next.labels(parsnip::fit(flows[[1]], mail), mail), next.labels(expected, mail))
+})
+
+test_that("set_engine() takes `text.columns` and `text.model`", {
+  sentences <- letter_model()
+  spec <- classifier(
+    parsnip::svm_rbf(), random.state = 1, text.columns = "channel", text.model = sentences
+  )
+  expected <- s4vm(
+    topic ~ text(body) + text(channel), mail, n.starts = 5, random.state = 1, probability = TRUE,
+    text.model = sentences
+  )
+  flow <- keeping_texts(spec)
+  expect_predicts_as(parsnip::fit(flow, mail), expected, new_mail)
+  expect_error(parsnip::fit(spec, topic ~ ., mail[1:2]), "names 'channel', which does not reach")
+})
+
+test_that("a recipe that makes a factor of a text leads to `strings_as_factors`", {
+  fit_with <- function(...) {
+    spec <- classifier(parsnip::svm_rbf(), probability = FALSE, ...)
+    parsnip::fit(workflows::workflow(recipes::recipe(topic ~ ., mail), spec), mail)
+  }
+  advice <- "a factor of the text in 'body',.*strings_as_factors = FALSE"
+  expect_match(capture_warnings(fit_with()), advice, all = FALSE)
+  expect_error(fit_with(text.columns = "body"), advice)
+})
+
+test_that("set_engine() takes `predictor`", {
+  spec <- classifier(parsnip::svm_rbf(), random.state = 1, predictor = "committee")
+  fit_by <- function(predictor) {
+    s4vm(Species ~ ., few, n.starts = 5, random.state = 1, probability = TRUE, predictor = predictor)
+  }
+  fitted <- parsnip::fit(spec, Species ~ ., few)
+  expect_predicts_as(fitted, fit_by("committee"), mixed())
+  expect_false(isTRUE(all.equal(decisions(fit_by("svm"), few), decisions(fit_by("committee"), few))))
+})
