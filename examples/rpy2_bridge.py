@@ -1,4 +1,4 @@
-"""Models and data between Python and an embedded R. docs/r.md says what to install."""
+"""Models and data between Python and an embedded R. docs/rpy2.md says what to install."""
 
 from rpy2 import robjects
 

@@ -12,7 +12,7 @@ from s4vm_formula import datasets
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-NEED_R = {"r.md"}  # run by the bridge's own tests
+NEED_R = {"rpy2.md"}  # run by the bridge's own tests
 
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)(?:#([^)\s]+))?\)")

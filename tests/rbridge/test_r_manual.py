@@ -24,14 +24,21 @@ def output_of(*command):
     return done.stdout
 
 
+def output_of_r_blocks(rscript, page):
+    Path("page.R").write_text("options(warn = 2)\n" + INSTALLS.sub("", blocks(page, "r")))
+    return output_of(rscript, "page.R")
+
+
 @pytest.mark.usefixtures("with_r_package")
 @pytest.mark.parametrize("page", ["README.md", "docs/r.md"])
 def test_r_blocks_run(rscript, page):
-    Path("page.R").write_text("options(warn = 2)\n" + INSTALLS.sub("", blocks(page, "r")))
-    output = output_of(rscript, "page.R")
-    assert "Number of Support Vectors" in output
-    if page == "docs/r.md":  # tidymodels, beside a forest, and then mlr3 each end in an audit
-        assert output.partition("log_forest")[2].count("By an audit of 50 random rows") == 2
+    assert "Number of Support Vectors" in output_of_r_blocks(rscript, page)
+
+
+@pytest.mark.usefixtures("with_r_package")
+def test_tidymodels_and_mlr3_each_end_in_an_audit(rscript):
+    output = output_of_r_blocks(rscript, "docs/r-frameworks.md")
+    assert output.partition("log_forest")[2].count("By an audit of 50 random rows") == 2
 
 
 @pytest.mark.usefixtures("with_r_package")
@@ -40,8 +47,8 @@ def test_r_example_runs(rscript):
 
 
 @pytest.mark.usefixtures("with_rpy2")
-def test_python_blocks_of_the_r_page_run():
-    output_of(sys.executable, "-c", blocks("docs/r.md", "python"))
+def test_python_blocks_of_the_rpy2_page_run():
+    output_of(sys.executable, "-c", blocks("docs/rpy2.md", "python"))
 
 
 @pytest.mark.usefixtures("with_rpy2")
