@@ -1,4 +1,7 @@
-"""First labels, unfamiliar rows and the audit, on both suites; or timed, on a million rows."""
+"""First labels, unfamiliar rows and the audit, on both suites; or timed, on a million rows.
+
+`large_audits.py` measures the audit on large tables.
+"""
 
 import sys
 import tempfile
@@ -58,24 +61,25 @@ def measure_unfamiliar(name: str, size: str, scheme: str) -> dict[str, float]:
 
 
 def measure_audits(name: str, size: str) -> dict[str, float]:
+    """How often the intervals and `accept` hold, over a few audits of one fit."""
     rows, response = draw_case(name, size, "stratified", 0)
     model, truth = fit(rows.x, response, random_state=0), pd.Series(rows.y, rows.x.index)
     truth = truth[np.isnan(response)]
     if len(truth) < 1.5 * N_AUDITED:
         return {"audits": 0}
     is_right, shares = model.transduction == truth, truth.value_counts(normalize=True)
-    # From counts: the true gain can be an interval's very end, which rounding would pass.
+    # The true gain can be an interval's very end, which rounding may pass.
     gain = (is_right.sum() - np.sum(model.baseline.transduction == truth)) / len(truth)
     found = []
     for seed in random_for(name, size, "audits").integers(2**32, size=N_AUDITS):
-        audit = model.audit(truth[model.audit_rows(N_AUDITED, random_state=seed).index])
         with warnings.catch_warnings(action="ignore"):
+            audit = model.audit(truth[model.audit_rows(N_AUDITED, random_state=seed).index])
             flags = audit.accept(0.95)
         ends = audit.shares.loc[shares.index]
         found.append(
             {
                 "accuracy": audit.accuracy.low <= is_right.mean() <= audit.accuracy.high,
-                "gain": audit.gain.low <= gain <= audit.gain.high,
+                "gain": audit.gain.low - 1e-12 <= gain <= audit.gain.high + 1e-12,
                 "shares": shares.between(ends["low"], ends["high"]).mean(),
                 "missed": is_right[flags].sum() < 0.95 * flags.sum(),
                 "accepted": flags.mean(),
@@ -150,7 +154,7 @@ def main() -> None:
         publish("benchmarks.md", {"million": measure_million()}, write=True)
         return
     arguments = read_arguments(__doc__)
-    names = [name for own in SUITES.values() for name in own]
+    names = [name for suite in SUITES.values() for name in suite]
     groups = SUITES | {"Both": names, "Untouched third": UNTOUCHED}
     if arguments.quick:
         groups = {"Three sets": (names := ["german", "mushroom", "segment"])}
@@ -164,8 +168,8 @@ def main() -> None:
         ways = {"name": names, **ways}
         cases = [dict(zip(ways, case, strict=True)) for case in product(*ways.values())]
         found = run_cases(measure, cases, arguments.jobs)
-        for title, own in groups.items():
-            columns[title] |= row(found[found["name"].isin(own)])
+        for title, members in groups.items():
+            columns[title] |= row(found[found["name"].isin(members)])
     digits = {"": f"All ten digits are among the first 20 rows in {digits_covered()} draws of 10"}
     table = pd.DataFrame(columns).reset_index(names="").to_dict("records")
     publish("benchmarks.md", {"audit": [*table, digits]}, not arguments.quick)

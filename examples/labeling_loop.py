@@ -23,4 +23,4 @@ checked = model.audit_rows(200, random_state=0)
 audit = model.audit(truth[checked.index])
 print(audit)
 
-model.label_table().join(audit.accept(precision=0.9)).to_csv("digits.csv")
+audit.label_table(precision=0.9).to_csv("digits.csv")

@@ -128,7 +128,7 @@ label.table <- function(model, data, y = NULL, unlabeled = NULL, weights = NULL,
 #' @param x A formula such as `~ .`, or the rows as in [s4vm()]. A response is not used.
 #' @param data A data frame, if `x` is a formula.
 #' @param n How many rows to choose.
-#' @param scale,na.action As in [s4vm()]. A row that is left out is never chosen.
+#' @param scale,na.action,text.model As in [s4vm()]. A row that is left out is never chosen.
 #' @param random.state A seed, in place of one drawn from R's generator.
 #' @return A data frame with the rows' own names and their positions in `row`, that of the largest
 #'   cluster first.
@@ -137,10 +137,12 @@ label.table <- function(model, data, y = NULL, unlabeled = NULL, weights = NULL,
 #' first.labels(~ ., iris[1:4], n = 6)
 #' @export first.labels
 first.labels <- function(x, data = NULL, n = 20, scale = TRUE, na.action = na.omit,
-                         random.state = NULL) {
+                         random.state = NULL, text.model = NULL) {
   if (!inherits(x, "formula") && !is.null(data)) fail("`data` goes with a formula.")
   if (inherits(x, "formula") && length(x) == 3) x <- without_in_dot(x[-2], all.vars(x[[2]]))
-  problem <- apply_na_action(read_problem(x, NULL, data, NULL, na.action, list()), na.action)
+  sentences <- sentence_options(text.model = text.model)
+  problem <- read_problem(x, NULL, data, NULL, na.action, list(), sentences)
+  problem <- apply_na_action(problem, na.action)
   asked <- ask_python(
     "first_labels", dataset = as_dataset(problem), n = read_option(n, "n"),
     options = with_seed(read_options(scale = scale, random.state = random.state))

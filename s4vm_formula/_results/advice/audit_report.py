@@ -74,10 +74,10 @@ class Report:
 
     def _on_gain(self) -> Iterator[str]:
         evidence = self.evidence
-        if evidence.is_changed is None or evidence.sign_of_choice:
+        if evidence.changes is None or evidence.sign_of_choice:
             return
         gain = evidence.balanced_gain if self.is_balanced else evidence.gain
-        if gain is None or not evidence.is_changed.any():
+        if gain is None or not evidence.changes.any():
             yield "They are the plain SVM's labels, so the gain is 0."
             return
         metric = " in balanced accuracy" if self.is_balanced else ""

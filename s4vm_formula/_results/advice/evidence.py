@@ -34,7 +34,8 @@ class Evidence:
 
     @cached_property
     def sample(self) -> Sample:
-        sizes, labels = self._sizes(slice(None)), self.inferred.labels[self.places]
+        sizes = np.bincount(self.inferred.labels, minlength=self.n_classes)
+        labels = self.inferred.labels[self.places]
         by_class = is_drawn_by_class(sizes, np.bincount(labels, minlength=self.n_classes))
         return Sample(sizes, labels, by_class)
 
@@ -84,32 +85,36 @@ class Evidence:
         return mean_over_classes(self.recalls, self.is_seen)
 
     @cached_property
-    def is_changed(self) -> Flags | None:
-        """For each inferred row, whether its label is not the plain SVM's."""
-        labels, plain = self.inferred.labels, self.inferred.plain
-        return None if plain is None else np.asarray(labels != plain)
+    def changes(self) -> Ints | None:
+        """(n_classes, n_classes) How many rows went from each plain SVM's label to each other."""
+        labels, plain, n = self.inferred.labels, self.inferred.plain, self.n_classes
+        if plain is None:
+            return None
+        is_changed = labels != plain
+        pairs = n * plain[is_changed].astype(np.intp) + labels[is_changed]
+        return np.bincount(pairs, minlength=n * n).reshape(n, n)
 
     @cached_property
     def gain(self) -> Interval | None:
         """Only a changed row can be won or lost, and their share of all rows is known."""
-        if (is_changed := self.is_changed) is None:
+        if self.changes is None:
             return None
-        bound, is_inside = float(is_changed.mean()), is_changed[self.places]
-        if not is_inside.any():
+        bound = int(self.changes.sum()) / len(self.inferred.labels)
+        is_changed = self._plain_labels != self.sample.labels
+        if not is_changed.any():
             return Interval(0.0, 0.0 - bound, bound)
-        changed = self.sample.within(self._sizes(is_changed), is_inside)
-        wins, losses = (changed.share(flags[is_inside], RISK / 2) for flags in self._won_and_lost)
+        changed = self.sample.within(self.changes.sum(axis=0), is_changed)
+        wins, losses = (changed.share(flags[is_changed], RISK / 2) for flags in self._won_and_lost)
         return Interval(*(bound * end for end in difference(wins, losses)))
 
     @cached_property
     def balanced_gain(self) -> Interval | None:
         """A class gains the rows changed to it rightly, and loses those changed from it wrongly."""
-        if (is_changed := self.is_changed) is None:
+        if self.changes is None:
             return None
-        changed_to, (is_won, is_lost) = self._sizes(is_changed), self._won_and_lost
+        changed_to, (is_won, is_lost) = self.changes.sum(axis=0), self._won_and_lost
         gains = []
-        for code in range(self.n_classes):
-            changed_from = self._sizes(is_changed & (self.inferred.plain == code))
+        for code, changed_from in enumerate(self.changes):
             wins = self._share_of_class(code, is_won, self._only(code, changed_to))
             gains.append(difference(wins, self._share_of_class(code, is_lost, changed_from)))
         return mean_over_classes(gains, self.is_seen)
@@ -143,20 +148,24 @@ class Evidence:
         return ranks
 
     @property
+    def _plain_labels(self) -> Ints:
+        """Of the audited rows."""
+        assert self.inferred.plain is not None
+        return self.inferred.plain[self.places]
+
+    @property
     def _won_and_lost(self) -> tuple[Flags, Flags]:
         """The audited rows that only the model has right, and those that only the plain SVM has."""
-        assert self.inferred.plain is not None
-        was_right = self.inferred.plain[self.places] == self.true
+        was_right = self._plain_labels == self.true
         return self.is_right & ~was_right, was_right & ~self.is_right
 
     def _share_of_class(self, code: int, is_hit: Flags, could_hit: Ints) -> Interval:
-        """The share of hits among the rows whose true class is `code`."""
+        """The share of hits among the rows whose true class is `code`.
+
+        `could_hit` counts, for each label, the inferred rows that could be a hit.
+        """
         is_member, could_miss = self.true == code, self.sample.sizes - could_hit
         return self.sample.ratio(is_member & is_hit, is_member & ~is_hit, could_hit, could_miss)
-
-    def _sizes(self, rows: Flags | slice) -> Ints:
-        """How many of these inferred rows have each label."""
-        return np.bincount(self.inferred.labels[rows], minlength=self.n_classes)
 
     def _only(self, code: int, sizes: Ints) -> Ints:
         return np.where(np.arange(self.n_classes) == code, sizes, 0)

@@ -29,7 +29,8 @@ def draw_audit(labels: Ints, n: int, seed: int | None, by_class: bool = False) -
     if not by_class:
         return shuffled[:n]
     counts = _even_counts(np.bincount(labels), n)
-    drawn = [shuffled[labels[shuffled] == label][:count] for label, count in enumerate(counts)]
+    in_turn = labels[shuffled]
+    drawn = [shuffled[in_turn == label][:count] for label, count in enumerate(counts)]
     return random.permutation(np.concatenate(drawn))  # or the order would give the labels away
 
 
@@ -44,7 +45,7 @@ def is_drawn_by_class(sizes: Ints, counts: Ints) -> bool:
     deviance = 2 * special.rel_entr(counts, n * sizes / sizes.sum()).sum()
     if deviance <= 1:  # weights would move no figure by as much as its standard error
         return False
-    if stats.chi2.sf(deviance, len(sizes) - 1) < _FALSE_ALARM:
+    if special.chdtrc(len(sizes) - 1, deviance) < _FALSE_ALARM:
         return True
     draws = (_even_counts(sizes, round(n * factor)) for factor in _DRAWN_PER_ANSWER)
     return max(_log_chance(counts, drawn) for drawn in draws) > _log_chance(counts, sizes)
@@ -97,7 +98,12 @@ def _log_chance(counts: Ints, sizes: Ints) -> float:
     """Of finding `counts` in a simple random sample from `sizes` rows of each label."""
     if (counts > sizes).any():
         return -np.inf
-    return float(stats.multivariate_hypergeom.logpmf(counts, sizes, counts.sum()))
+    return float(_log_ways(sizes, counts).sum() - _log_ways(sizes.sum(), counts.sum()))
+
+
+def _log_ways(n: Ints, k: Ints) -> Floats:
+    """Of choosing `k` among `n`."""
+    return np.asarray(-np.log1p(n) - special.betaln(n - k + 1, k + 1))
 
 
 def _ranks_within_labels(
