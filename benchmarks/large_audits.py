@@ -5,7 +5,6 @@ A few models are fitted to tables whose true labels are all known, and each is a
 
 import warnings
 from collections import defaultdict
-from functools import cache
 from itertools import product
 
 import numpy as np
@@ -44,7 +43,6 @@ _KINDS = ("accuracy", "gain", "balanced_accuracy", "balanced_gain", "share", "pr
 _ROUNDING = 1e-12  # a true figure can be an interval's very end
 
 
-@cache
 def load_table(name: str) -> tuple[pd.DataFrame, np.ndarray]:
     """The predictors, and the classes as 0, 1, ..."""
     if name == "three clouds":  # the last has 3% of the rows

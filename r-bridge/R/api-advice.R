@@ -214,11 +214,13 @@ has_fitted_rows <- function(given) {
   if (!has_plain_labels(given)) return(FALSE)
   some <- spread_over(model$tot.nSV)
   vectors <- support_vectors(model)[some, , drop = FALSE]
+  # Sentence vectors vary a little with the batch and the hardware.
+  tolerance <- if (is.null(model[["sentence.model"]])) 1e-6 else 0.05
   matches <- function(order) {
     rows <- order[model$index[some]]
     if (anyNA(rows)) return(FALSE)
     found <- scale_rows(model, given$problem$x[rows, , drop = FALSE])
-    max(abs(found - vectors)) <= 1e-6 * max(abs(vectors))
+    max(abs(found - vectors)) <= tolerance * max(abs(vectors))
   }
   matches(given$complete) || matches(c(setdiff(given$complete, given$inferred), given$inferred))
 }

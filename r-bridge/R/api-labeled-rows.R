@@ -54,6 +54,7 @@ predicted_rows <- function(model, given, newdata, unseen) {
   }
   x <- new_matrix(model, newdata, unseen = unseen)
   refuse_infinite(x)
+  caution_if_beyond_range(model, x)
   is_inferred <- setNames(is_complete(x), rownames(x))
   complete <- x[is_inferred, , drop = FALSE]
   codes_of <- function(fit) as_numeric_codes(predict_matrix(fit, complete))
@@ -61,7 +62,7 @@ predicted_rows <- function(model, given, newdata, unseen) {
   infer <- function() {
     codes <- codes_of(model)
     plain <- if (has_baseline(model)) codes_of(baseline_of(model))
-    if (model$compprob) {
+    if (has_probabilities(model)) {
       shares <- shares_by_level(predict_matrix(model, complete, probability = TRUE), model$levels)
       new_inferred(model, codes, plain, shares[cbind(seq_along(codes), codes + 1)])
     } else if (!is.null(given)) {

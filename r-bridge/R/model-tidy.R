@@ -46,7 +46,7 @@ augment.s4vm <- function(x, data = NULL, newdata = data, new_data = newdata, ...
   x <- model_with_rows(x, !is.null(new_data))
   rows <- as_table(new_data)
   rows[[if (is.null(x$levels)) ".pred" else ".pred_class"]] <- unname(predict(x, new_data, ...))
-  if (x$compprob && !is.null(x$levels)) {
+  if (has_probabilities(x) && !is.null(x$levels)) {
     rows[paste0(".pred_", x$levels)] <- as.data.frame(predict(x, new_data, ..., type = "prob"))
   }
   as_tibble(rows)

@@ -10,7 +10,8 @@ first.labels(
   n = 20,
   scale = TRUE,
   na.action = na.omit,
-  random.state = NULL
+  random.state = NULL,
+  text.model = NULL
 )
 }
 \arguments{
@@ -20,7 +21,7 @@ first.labels(
 
 \item{n}{How many rows to choose.}
 
-\item{scale, na.action}{As in \code{\link[=s4vm]{s4vm()}}. A row that is left out is never chosen.}
+\item{scale, na.action, text.model}{As in \code{\link[=s4vm]{s4vm()}}. A row that is left out is never chosen.}
 
 \item{random.state}{A seed, in place of one drawn from R's generator.}
 }

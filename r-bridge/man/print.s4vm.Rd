@@ -6,9 +6,9 @@
 \alias{coef.s4vm}
 \title{Print, summarize and take coefficients from a fitted model}
 \usage{
-\method{print}{s4vm}(x, ...)
+print.s4vm(x, ...)
 
-\method{summary}{s4vm}(object, ...)
+summary.s4vm(object, ...)
 
 \method{coef}{s4vm}(object, ...)
 }
