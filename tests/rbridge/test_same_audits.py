@@ -32,7 +32,14 @@ def assert_same(embedded, code, expected):
 
 @pytest.mark.parametrize(
     ("case", "by_class"),
-    [("fitted", False), ("fitted", True), ("new", True), ("probable", False), ("slim", True)],
+    [
+        ("fitted", False),
+        ("fitted", True),
+        ("new", True),
+        ("probable", False),
+        ("committee", True),
+        ("slim", True),
+    ],
 )
 def test_every_table_of_an_audit(embedded, case, by_class):
     rows, new = soils(0, 400), soils(1, 300)
@@ -41,6 +48,7 @@ def test_every_table_of_an_audit(embedded, case, by_class):
     new.to_csv("new.csv", index=False)
     embedded("rows <- read.csv('rows.csv'); new <- read.csv('new.csv')")
     settings = {"metric": "balanced_accuracy", "probability": case == "probable"}
+    settings["predictor"] = "committee" if case == "committee" else "svm"
     model = s4vm("y ~ a + b", rows, n_starts=10, random_state=0, **settings)
     if case == "slim":
         model.save("slim.s4vm", rows=False)
