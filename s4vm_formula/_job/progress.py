@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Flags, Floats, Ints
+from .._core.arrays import NO_ROWS, Flags, Floats, Ints
 from .._core.messages import require, warn
 from .._core.options import is_count
 from .._results.advice.audit import Audit, read_audit
@@ -213,7 +213,7 @@ class Progress:
         rows = rows[self.frozen.is_inferred[rows]]
         places = np.searchsorted(np.flatnonzero(self.frozen.is_inferred), rows)
         answers = Column(self.labels[rows], "factor", self.levels)
-        return read_audit(self._labeled_rows(self.frozen, index), places, answers, metric)
+        return read_audit(self._labeled_rows(self.frozen, index), places, answers, metric, NO_ROWS)
 
     @property
     def has_audit_answers(self) -> bool:

@@ -6,7 +6,7 @@ from .._core.arrays import Ints
 from .._core.options import Options
 from .._fitting.rows.dataset import Dataset
 from .._results.advice.first import first_rows
-from .._results.advice.unfamiliar import rows_to_ask
+from .._results.advice.next_batch import rows_to_ask
 from .progress import Progress
 
 
