@@ -90,7 +90,7 @@ caution_if_numbered_classes <- function(y) {
     caution(
       "The response is numeric, so this is a regression. If its values are classes, wrap it in ",
       "factor() or pass type = \"C-classification\"",
-      if (is_marked) ", and if -1 means unlabeled, pass unlabeled.label = -1 or make it NA", "."
+      if (is_marked) ", and if -1 means unlabeled, make it NA or pass unlabeled.label = -1", "."
     )
   }
 }

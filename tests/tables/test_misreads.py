@@ -78,6 +78,15 @@ def test_a_fit_names_the_column_that_costs_a_fifth_of_the_unlabeled_rows(n_lost)
     assert re.search(f"{n_lost} of the 100 unlabeled.*'b'.*impute" if n_lost > 19 else "^$", told)
 
 
+@pytest.mark.parametrize("advice", ["audit_rows", "next_labels"])
+def test_advice_says_when_blanks_kept_every_unlabeled_row_out_of_the_fit(advice):
+    frame = table(20, b=np.where(np.arange(N) < 20, X[:, 1], np.nan))
+    with pytest.warns(UserWarning, match="100 of the 100 unlabeled rows"):
+        model = s4vm("y ~ .", frame, **QUICK)
+    with pytest.raises(ValueError, match=r"left out all 100 of them.*impute"):
+        getattr(model, advice)()
+
+
 UNITS = ["{} kg", "{} months", "EUR {}", "{} EUR", "{}.5 mg/dL", "{}°C", "{} mg / dL", "5 ft {} in"]
 UNITS += ["usd {}", "{}.2 x10^9/L"]
 
