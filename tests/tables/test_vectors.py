@@ -13,6 +13,8 @@ from s4vm_formula._tables.training import read_training
 X = np.random.default_rng(0).normal(np.arange(30)[:, None] % 2 * 2, size=(30, 3)).astype("f4")
 Y = ["p", "q"] * 3 + [None] * 24
 DF = pd.DataFrame({"y": Y, "emb": list(X), "a": np.arange(30) % 4})
+# The committee has experts for a column of vectors, which a bare matrix does not get.
+SEARCH_ALONE = {"search_kernel": "same", "random_state": 0}
 HOLDERS = {
     "arrays": lambda cells: pd.DataFrame({"emb": [c and np.array(c) for c in cells]}),
     "lists": lambda cells: pd.DataFrame({"emb": cells}),
@@ -24,13 +26,13 @@ HOLDERS = {
 
 @pytest.fixture(scope="module")
 def as_matrix():
-    return s4vm(X, Y, random_state=0)
+    return s4vm(X, Y, **SEARCH_ALONE)
 
 
 @pytest.mark.parametrize("hold", HOLDERS.values(), ids=HOLDERS)
 def test_it_fits_and_predicts_as_its_matrix(hold, as_matrix):
     with pytest.warns(UserWarning, match="1 labeled row: a value of 'emb' is missing in row 30"):
-        model = s4vm(hold([*X.tolist(), None]), [*Y, "p"], random_state=0)
+        model = s4vm(hold([*X.tolist(), None]), [*Y, "p"], **SEARCH_ALONE)
     assert model.transduction.tolist() == as_matrix.transduction.tolist()
     found = model.decision_function(hold([None, *X.tolist()]))
     np.testing.assert_allclose(found[1:], as_matrix.decision_function(X))

@@ -56,7 +56,7 @@ def learn_design(
         raise ValueError('na_action="impute" needs dense rows, but x is sparse.')
     x = gather(rows.parts, names)
     columns = dict(zip(names, x.T, strict=True)) if imputes else {}
-    fills: dict[str, Fill] = for_each(lambda name: median(columns[name], name), columns)
+    fills = for_each(lambda name: median(columns[name], name), columns)
     x, complete = without_blanks(x, list(fills.values()))
     design = Design(names, source, fills=fills)
     return design, x, complete, plain_variables(design, x)

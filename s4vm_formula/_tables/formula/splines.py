@@ -46,7 +46,8 @@ def bs(
     if not (low < high and all(low <= knot <= high for knot in inner)):
         raise ValueError(_NOT_BETWEEN)
     column = _columns(values, lambda v: _b_splines(v, inner, low, high, order)[:, 1 - is_full :])
-    learned = {"knots": inner, "degree": order, "intercept": is_full, "Boundary.knots": [low, high]}
+    learned: dict[str, Any] = {"knots": inner, "degree": order, "intercept": is_full}
+    learned["Boundary.knots"] = [low, high]
     return Learned(column, {key: written(v) for key, v in learned.items() if v != []})
 
 

@@ -69,7 +69,9 @@ class TextEncoder:
         x = self.words.transform(texts.distinct[used].tolist())
         if texts.vectors is not None and self.sentence_center is not None:
             vectors = _directions(texts.vectors[used])
-            sentences = unit_rows((vectors - self.sentence_center) * vectors.any(axis=1)[:, None])
+            sentences = unit_rows(
+                (vectors - self.sentence_center) * vectors.any(axis=1, keepdims=True)
+            )
             x = np.hstack([np.sqrt(WORD_SHARE) * x, np.sqrt(1 - WORD_SHARE) * sentences])
         return x[codes]
 

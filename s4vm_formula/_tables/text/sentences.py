@@ -75,7 +75,7 @@ class SentenceModel:
     @property
     def width(self) -> int:
         """The length of its vectors. The first time, this loads the model."""
-        return self.vectors([], progress=False).shape[1]
+        return int(self.vectors([], progress=False).shape[1])
 
     def vectors(self, texts: Sequence[str], progress: bool | None = None) -> Singles:
         """(texts, columns), for distinct texts. An empty text has zeros."""

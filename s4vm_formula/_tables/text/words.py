@@ -57,10 +57,11 @@ class Vocabulary:
         word_rows, runs_in_turn = _flattened([runs_of(word) for word in cut.words])
         run_codes, runs = pd.factorize(runs_in_turn)
         run_counts = cut.counts @ _counts(word_rows, run_codes, (len(cut.words), len(runs)))
+        pair_words: Ints = np.column_stack(np.divmod(kept_pairs, max(len(cut.words), 1)))
         return cls(
             alphabet,
             tuple(cut.words[kept_words]),
-            np.searchsorted(kept_words, np.c_[np.divmod(kept_pairs, max(len(cut.words), 1))]),
+            np.searchsorted(kept_words, pair_words),
             tuple(runs[_commonest(_n_texts_with(run_counts), MOST_RUNS)]),
         )
 
