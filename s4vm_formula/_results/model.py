@@ -118,7 +118,7 @@ class S4VM(Elements):
 
     @property
     def safety(self) -> Safety:
-        """What the unlabeled rows changed, and the gain that is certain under the separators."""
+        """What the method changed, and the gain that is certain if a separator is the truth."""
         return self._fit.safety
 
     @property
@@ -243,7 +243,7 @@ class S4VM(Elements):
         return table if table.shape[1] > 1 else table.iloc[:, 0]
 
     def summary(self) -> Summary:
-        """e1071's summary, then what the unlabeled rows changed. Print it, or display it."""
+        """What to check, what became of the unlabeled rows, and e1071's summary. Print it."""
         self._training.warn_if_edited()
         return summarize(self._training, self._fit)
 

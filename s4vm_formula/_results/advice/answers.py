@@ -85,7 +85,8 @@ def _positions(table: Table) -> "pd.Index[Any]":
     """The column `row`, which a sheet that was read as text has as digits."""
     cells = table.series("row")
     numbers = pd.to_numeric(cells, errors="coerce")
-    return pd.Index(numbers if numbers.notna().all() else cells)
+    positions: pd.Index[Any] = pd.Index(numbers if numbers.notna().all() else cells)
+    return positions
 
 
 def _places(keys: "pd.Index[Any]", asked: "pd.Index[Any]") -> Ints:
