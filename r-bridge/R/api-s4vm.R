@@ -91,7 +91,8 @@
 #'   `predicted` one; with `probability` too, a column such as `probability.yes` for each class.}
 #' \item{by.class}{With `cross`, a `table` of each class's recall and precision, and a `note` on
 #'   what a constant answer would score.}
-#' `fitted` covers the labeled rows. `index` counts the rows with no missing
+#' `fitted` and `decision.values` cover the labeled rows; with unlabeled rows and over 100 classes,
+#' only `predict()` gives the latter. `index` counts the rows with no missing
 #' predictor, labeled or not, those of `data` first. The list holds nothing of Python's: after
 #' `saveRDS()` it predicts where there is no Python, unless it has a named sentence model.
 #'

@@ -62,7 +62,7 @@ sentence_vectors <- function(model, texts, progress = NULL) {
   vectors[!is.na(places), ] <- remembered$vectors[na.omit(places), ]
   new <- which(is.na(places) & grepl("(*UCP)\\S", texts, perl = TRUE))
   if (!length(new)) return(vectors)
-  vectors[new, ] <- run_in_batches(model, texts[new], progress)
+  vectors[new, ] <- kept_or_encoded(model, texts[new], progress)
   new <- utils::tail(new, most_remembered)
   old <- utils::tail(seq_along(remembered$texts), most_remembered - length(new))
   list2env(envir = remembered, list(

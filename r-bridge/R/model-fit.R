@@ -47,7 +47,9 @@ caution_if_inliers_are_assumed <- function(problem) {
 
 with_fitted <- function(model, labeled) {
   if (!is.null(model$baseline)) model$baseline <- with_fitted(model$baseline, labeled)
-  predicted <- predict_matrix(model, labeled$x, decision.values = TRUE)
+  # With 300 classes they would take 360 kB for each row. With no unlabeled rows, svm() has them.
+  keeps_values <- !has_many_classes(model) || !length(model$transduction)
+  predicted <- predict_matrix(model, labeled$x, decision.values = keeps_values)
   model$decision.values <- attr(predicted, "decision.values")
   attr(predicted, "decision.values") <- NULL
   model$fitted <- stats::napredict(model$na.action, predicted)

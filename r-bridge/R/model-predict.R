@@ -113,7 +113,7 @@ predict_matrix <- function(model, x, decision.values = FALSE, probability = FALS
   result
 }
 
-# e1071 predicts the complete rows; the others get NA in their place.
+# Rows that are not complete get NA in their place.
 predict_block <- function(model, x, decision.values, probability) {
   complete <- is_complete(x)
   rows <- x[complete, , drop = FALSE]
@@ -122,9 +122,8 @@ predict_block <- function(model, x, decision.values, probability) {
   rows <- scale_rows(model, rows)
   by_committee <- predicts_by_committee(model)
   by_surrogate <- by_committee || (probability && !is.null(model[["surrogate"]]))
-  predicted <- predict(
-    as_unscaled_svm(model), if (is_sparse(rows)) as_csr(rows) else unname(rows),
-    decision.values = decision.values && !by_committee, probability = probability && !by_surrogate
+  predicted <- predict_by_svm(
+    model, rows, decision.values && !by_committee, probability && !by_surrogate
   )
   if (by_surrogate) {
     predicted <- predict_by_surrogate(model, rows, predicted, decision.values, probability)
@@ -137,11 +136,14 @@ predict_block <- function(model, x, decision.values, probability) {
   )
 }
 
-# The positions of each pair's `first` and `second` class in libsvm's order, and e1071's `names`.
-class_pairs <- function(classes) {
-  first <- rep(seq_along(classes), rev(seq_along(classes)) - 1)
-  second <- sequence(rev(seq_along(classes)) - 1, seq_along(classes) + 1)
-  list(first = first, second = second, names = paste0(classes[first], "/", classes[second]))
+predict_by_svm <- function(model, rows, decision.values, probability) {
+  by_pairs <- decision.values && has_many_classes(model)
+  predicted <- predict(
+    as_unscaled_svm(model), if (is_sparse(rows)) as_csr(rows) else unname(rows),
+    decision.values = decision.values && !by_pairs, probability = probability
+  )
+  if (by_pairs) attr(predicted, "decision.values") <- pair_values(model, rows)
+  predicted
 }
 
 # A column for each level, in their order. A class that had no labeled row gets 0.

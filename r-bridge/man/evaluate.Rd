@@ -4,7 +4,7 @@
 \alias{evaluate}
 \alias{print.s4vm_evaluation}
 \alias{plot.s4vm_evaluation}
-\title{Do unlabeled rows help on these data?}
+\title{Does the S4VM beat the plain SVM on these data?}
 \usage{
 evaluate(
   x,
@@ -48,7 +48,9 @@ against zero. \code{as.data.frame()} gives its \code{table}.
 }
 \description{
 Hides all but a few labels, fits the plain SVM and the S4VM, and scores both on the labels that
-were hidden. It repeats that for many draws, and compares the two with a paired t-test.
+were hidden. It repeats that for many draws, and compares the two with a paired t-test. The gain
+is that of the whole method, so it may come from the method's other kernels and costs as well as
+from the unlabeled rows.
 }
 \details{
 If the package \pkg{evaluate} is attached too, call this one as \code{s4vm::evaluate()}.

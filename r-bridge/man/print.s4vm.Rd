@@ -22,8 +22,10 @@ summary.s4vm(object, ...)
 named vector with the intercept first.
 }
 \description{
-\code{print()} and \code{summary()} show what they show for an \code{\link[e1071:svm]{e1071::svm()}} model, and then what the
-unlabeled rows changed. After \code{cross}, \code{summary()} adds each class's recall and precision.
+\code{print()} shows what it shows for an \code{\link[e1071:svm]{e1071::svm()}} model, and then how many labels the
+unlabeled rows changed. \code{summary()} begins with what you should check, what became of the
+unlabeled rows, and what predicts new rows. Then comes \pkg{e1071}'s summary, and after \code{cross}
+each class's recall and precision.
 \code{coef()} gives the hyperplane of a linear kernel, in the scaled columns,
 for two classes or a regression.
 }

@@ -95,7 +95,8 @@ A list of class \code{s4vm} with the fields of an \code{\link[e1071:svm]{e1071::
 \code{predicted} one; with \code{probability} too, a column such as \code{probability.yes} for each class.}
 \item{by.class}{With \code{cross}, a \code{table} of each class's recall and precision, and a \code{note} on
 what a constant answer would score.}
-\code{fitted} covers the labeled rows. \code{index} counts the rows with no missing
+\code{fitted} and \code{decision.values} cover the labeled rows; with unlabeled rows and over 100 classes,
+only \code{predict()} gives the latter. \code{index} counts the rows with no missing
 predictor, labeled or not, those of \code{data} first. The list holds nothing of Python's: after
 \code{saveRDS()} it predicts where there is no Python, unless it has a named sentence model.
 }
@@ -123,7 +124,7 @@ labeled ones: the paper's beta. The default, \code{"auto"}, allows for shares th
 paper's lambda, by default 3.}
 \item{\code{predictor}}{What answers for new rows. \code{"committee"} follows the labels that were
 inferred closely, and its classes, probabilities and decision values agree. \code{SV}, \code{coefs},
-\code{coef()} and \code{\link[e1071:write.svm]{write.svm()}} are then the plain SVM's. \code{"svm"} is one SVM that imitates those
+\code{coef()} and \code{\link[=write.svm]{write.svm()}} are then the plain SVM's. \code{"svm"} is one SVM that imitates those
 labels, with a warning if it follows under 90\% of them. The default, \code{"auto"}, is the
 committee if there is a text, and otherwise the SVM.}
 \item{\code{search}}{\code{"sampling"} or \code{"annealing"}.}

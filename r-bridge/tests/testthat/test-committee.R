@@ -68,3 +68,26 @@ test_that("rows beyond the range that the model has seen get a warning by column
   x[1:50, 2] <- 0
   expect_warning(predict(regression, x), "50 of 150 .*'Sepal.Width'.*fit again\\.$")
 })
+
+test_that("over 100 classes get e1071's decision values, under every kernel", {
+  x <- matrix(rnorm(606), 202)
+  y <- factor(rep(101:1, 2))
+  for (kernel in svm_kernels) {
+    many <- s4vm(x, y, kernel = kernel, coef0 = 0.5, fitted = FALSE)
+    expect_equal(decisions(many, x[1:3, ]), decisions(`class<-`(many, "svm"), x[1:3, ]),
+                 ignore_attr = "dimnames")
+  }
+  expect_identical(colnames(decisions(many, x[1, ]))[c(1, 5050)], c("101/100", "2/1"))
+})
+
+test_that("300 classes learn from unlabeled rows, and 301 are refused", {
+  centers <- matrix(rnorm(3010, sd = 20), 301)
+  classes <- rep(1:301, 3)
+  x <- centers[classes, ] + rnorm(9030)
+  y <- factor(replace(classes, -(1:602), NA))
+  expect_error(s4vm(x, y), "300")
+  kept <- classes <= 300
+  many <- s4vm(x[kept, ], droplevels(y[kept]), predictor = "committee")
+  expect_gt(mean(predict(many, centers[1:300, ]) == 1:300), 0.95)
+  expect_lt(object.size(many), 3e7)
+})

@@ -28,3 +28,11 @@ test_that("a function of the formula still gets the list", {
   expected <- s4vm(cbind(rowSums(x))[1:12, , drop = FALSE], rows$Species[1:12], scale = FALSE)
   expect_equal(decisions(model, rows), decisions(expected, cbind(rowSums(x))), ignore_attr = TRUE)
 })
+
+test_that("Python is told which columns make one variable", {
+  rows <- cbind(rows, mixed()[c("size", "soil", "Petal.Width")])
+  problem <- formula_problem(Species ~ . + soil:Petal.Width, rows, NULL, na.omit)
+  expect_equal(as_dataset(problem)$variables[1:3], list(
+    kind = c("factor", "vector", "factor"), start = c(0, 2, 8), stop = c(2, 6, 10)
+  ))
+})
