@@ -17,7 +17,8 @@ test_that("the committee's classes, probabilities and decision values agree", {
 
 test_that("the committee follows the inferred labels, and the model's SVM is the plain one", {
   labels <- model$transduction
-  expect_gt(mean(predict(model, rows[-(1:12), ]) == labels), mean(model$baseline$transduction == labels))
+  followed <- function(fit) mean(predict(fit, rows[-(1:12), ]) == labels)
+  expect_gt(followed(model), followed(model$baseline))
   expect_same_fit(model, model$baseline)
   expect_identical(fitted(model), predict(model, rows[1:12, ]))
   files <- replicate(2, tempfile())

@@ -32,6 +32,15 @@ test_that("`.` reads prose as text and says so, and refuses an ID", {
   expect_error(s4vm(topic ~ body, few), "prose.*text\\(body\\)")
 })
 
+test_that("prose and factors are found among thousands of columns", {
+  wide <- cbind(few[1:30, ], matrix(rnorm(30 * 2001), 30), last = gl(3, 1, 30))
+  problem <- formula_problem(topic ~ ., wide, NULL, na.omit)
+  variables <- problem$blueprint$variables
+  expect_identical(variables$kind, c("text", "factor", "factor"))
+  expect_identical(colnames(problem$x)[variables$start + 1], c("text(body)1", "channelchat", "last2"))
+  expect_equal(new_matrix(problem$blueprint, wide), problem$x, ignore_attr = TRUE)
+})
+
 test_that("a text may have any name, be a factor, and stand beside another", {
   odd <- data.frame(
     topic = rows$topic, text = rows$body, `the title` = factor(rev(rows$body)), check.names = FALSE
@@ -85,7 +94,7 @@ test_that("what is no text, or no term of its own, is refused by name", {
 
 test_that("the advice, importance, keywords and the plot take a text", {
   expect_identical(rownames(importance(model, rows[-1])$table), c("body", "channel"))
-  expect_true(all(keywords(model, 3)$login %in% c("password", "account", "locked", "reset", "username")))
+  expect_match(keywords(model, 3)$login, "^(password|account|locked|reset|username)$")
   expect_identical(dim(keywords(model, 3)), c(3L, 3L))
   expect_error(keywords(s4vm(Species ~ ., iris)), "needs a model with a text")
   expect_identical(label.table(model, rows)$label[-(1:9)], unname(model$transduction))
@@ -111,7 +120,7 @@ test_that("a sentence model encodes each text once, over folds, settings, draws 
     topic ~ text(body), data = rows, text.model = counted, cost = c(1, 10),
     tunecontrol = tune.control(cross = 3)
   )
-  scored <- evaluate(truth ~ text(body), data = rows, text.model = counted, n.labeled = 6, repeats = 2)
+  scored <- evaluate(truth ~ text(body), rows, text.model = counted, n.labeled = 6, repeats = 2)
   next.labels(fitted, twice, 2)
   expect_identical(sort(asked$texts[asked$texts != probe_text]), sort(unique(rows$body)))
   expect_identical(tuned$best.model$variables$n.sentence.columns, 16)

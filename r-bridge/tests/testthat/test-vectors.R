@@ -2,8 +2,9 @@ x <- unname(as.matrix(mixed()[1:4]))
 rows <- few_labels()[c("Species", "wet")]
 rows$emb <- unname(split(x, row(x)))
 
-test_that("a list column fits and predicts as its matrix does, under one name", {
-  expected <- quick_s4vm(x, rows$Species)
+test_that("a list column fits and predicts as a matrix column does, under one name", {
+  expect_same_fit(s4vm(Species ~ emb, rows[1:12, ]), s4vm(x[1:12, ], rows$Species[1:12]))
+  expected <- quick_s4vm(rows$Species ~ x)
   for (model in list(quick_s4vm(Species ~ emb, rows), quick_s4vm(rows["emb"], rows$Species))) {
     expect_same_fit(model, expected)
     expect_equal(decisions(model, rows), decisions(expected, x), ignore_attr = TRUE)
