@@ -151,4 +151,5 @@ def _from_arrow_dictionaries(chunks: list[Any], name: str) -> Any:
 def _levels_in(dictionary: Any) -> "pd.Index[Any]":
     is_pandas = _is_pandas_type(dictionary.type)  # the intervals of `pd.cut`, or periods
     levels = list(dictionary.to_pandas()) if is_pandas else dictionary.to_pylist()
-    return pd.Index(levels, dtype=object)
+    index: pd.Index[Any] = pd.Index(levels, dtype=object)
+    return index
