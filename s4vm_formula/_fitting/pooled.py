@@ -32,9 +32,12 @@ def _scored(
     splits = zip(truths, answers, strict=True)
     if measure != "auc":
         return [(true, answer.predicted) for true, answer in splits]
-    classes = np.unique(np.concatenate(truths))
+    classes = np.unique(np.concatenate(truths)).astype(np.intp)
     return [
-        (classes.searchsorted(true), answer.values_of_true_class(true, classes, np.inf))
+        (
+            classes.searchsorted(true).astype(float),
+            answer.values_of_true_class(true, classes, np.inf),
+        )
         for true, answer in splits
     ]
 

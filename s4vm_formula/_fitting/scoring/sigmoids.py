@@ -15,7 +15,7 @@ from ..._core.blocks import blocks
 from ..._core.svm.machine import class_pairs, pairs_of
 from ..._core.tuned import SIGMOID_PRIOR_SLOPE
 
-_WIDEST_LOG_RATIO = 15  # of a slope to the prior's median
+_WIDEST_LOG_RATIO = 15.0  # of a slope to the prior's median
 _GOLDEN_STEPS = 34  # they narrow that range to about 1e-6
 _MOST_NEWTON_STEPS, _NEWTON_TOLERANCE = 100, 1e-10
 _GOLDEN = (np.sqrt(5) - 1) / 2
@@ -91,7 +91,8 @@ def _fit_slopes(sides: _Sides, has_intercepts: bool) -> Floats:
 
 def _minimize_each(losses: Callable[[Floats], Floats], n_problems: int) -> Floats:
     """Golden-section search. The best point so far lies between `near` and `far`, nearer `near`."""
-    near, far = np.full(n_problems, -1.0 * _WIDEST_LOG_RATIO), _WIDEST_LOG_RATIO * np.ones(1)
+    far: Floats = np.full(n_problems, _WIDEST_LOG_RATIO)
+    near = -far
     best = far + _GOLDEN * (near - far)
     least = losses(best)
     for _ in range(_GOLDEN_STEPS):
@@ -100,7 +101,7 @@ def _minimize_each(losses: Callable[[Floats], Floats], n_problems: int) -> Float
         is_better = loss < least
         near, far = np.where(is_better, best, tried), np.where(is_better, far, near)
         best, least = np.where(is_better, tried, best), np.where(is_better, loss, least)
-    return best
+    return np.asarray(best)
 
 
 def _fit_intercepts(sides: _Sides, slopes: Floats, prior_log_odds: Floats) -> Floats:
