@@ -6,10 +6,8 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from ..._core import tuned
-from ..._core.arrays import NO_ROWS, Floats, Ints
-from ..._core.options import Options
+from ..._core.arrays import Floats, Ints
 from ..._core.scaled_rows import ScaledRows
-from ..._fitting.advice import rows_to_label
 from ..._fitting.fit import Fit
 from ..._fitting.rows.dataset import Dataset
 from .label_walk import LabelWalk, nearest_landmarks
@@ -56,12 +54,3 @@ class Familiarity:
             share = walk.n_copies[members].sum() / walk.n_copies.sum()
             groups.append(UnfamiliarGroup(share, walk.landmarks[members]))
         return groups
-
-
-def rows_to_ask(dataset: Dataset, options: Options, n: int, exclude: Ints) -> tuple[Ints, Floats]:
-    """The batch of `next_labels`, which opens with a row of each unfamiliar group."""
-    first = NO_ROWS
-    if options.classifies and len(dataset.unlabeled):
-        for _, rows in Familiarity(dataset, dataset.scaled(options.scale)[1]).groups():
-            first = np.r_[first, rows[~np.isin(rows, exclude)][:1]]
-    return rows_to_label(dataset, options, n, exclude=exclude, first=first)
