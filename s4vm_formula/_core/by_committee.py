@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from . import reasons
+from . import reasons, tuned
 from .arrays import Ints
 from .baseline import classify_rows
 from .committee.calibration import calibrate
@@ -37,6 +37,7 @@ def improve_by_committee(
     # Steps 3 and 4.
     gain = Gain(present, proposals.separators, options.risk_aversion, options.is_balanced)
     margin = least_lead(committee.uncertainty, options.risk_aversion)
+    margin *= 1 - (1 - tuned.GUARD_FOR_EMBEDDINGS) * committee.embedding_share
     labels = guarded_labels(gain, proposals.best, proposals.lead, margin)
     if proposals.lead.max() > margin:
         reason = reasons.why_no_gain(gain)

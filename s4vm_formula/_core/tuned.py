@@ -95,8 +95,16 @@ WORDS_SHARE = 1 / 3  # of a text's variance, beside a sentence model
 EMBEDDING_GAMMA = 0.5  # of the radial kernel
 SMOOTHING_NEIGHBOURS = 20
 SMOOTHING_STEPS, SMOOTHING_PULL = 5, 0.85  # each step moves a row this far toward its neighbours
-SMOOTHED_PRIOR = 2.0  # a factor on the prior of each smoothed expert
-COLUMNS_BESIDE_EMBEDDINGS = 0.3  # and on that of each expert for the other columns
+COLUMNS_BESIDE_EMBEDDINGS = 0.2  # a factor on the prior of each expert for the other columns
+# The plain SVM is weak on texts, so the guard's margin shrinks to this share as their experts take
+# the weight. On the tuning sets, no fit lost over 5 points even with no margin.
+GUARD_FOR_EMBEDDINGS = 0.4
+
+# ---- Many classes --------------------------------------------------------------------------------
+# Chosen on Gaussian blobs in 30 to 300 classes, and checked on the tuning sets of the two suites.
+
+MANY_CLASSES = 25  # with about this many, wrong classes count as much as the squared error
+JUDGES_PER_CLASS = 3  # of the labels, if that makes more than MOST_JUDGING_LABELS
 
 # ---- Tests of significance -----------------------------------------------------------------------
 # Set by argument, and checked only on the cases in tests/.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import tuned
-from ..arrays import Floats, Ints, Singles, sampled, with_every_class
+from ..arrays import Floats, Ints, Singles, sampled
 from ..options import Options
 from ..partition import MAX_SEARCHED_CLASSES, RowPartition
 from ..scaled_rows import ScaledRows
@@ -18,7 +18,7 @@ from .columns import learn_columns
 from .experts import Expert, fixed_kernels, learned_experts
 from .kernels import Mixture
 from .labeled import LabeledSet, merge_copies
-from .members import MODEL_KERNEL, SEARCH, Evidence, weigh
+from .members import MODEL_KERNEL, SEARCH, Evidence, reads_embeddings, weigh
 from .search import search_by_folds, search_scores, search_space
 from .selection import select_columns
 from .views import Block, View
@@ -71,6 +71,15 @@ class Committee:
         """Of a difference between two classes' scores."""
         return min(self.error, 1) / (self.labeled.n_classes * self.labeled.root_of_count)
 
+    @property
+    def embedding_share(self) -> float:
+        """Of the experts' weight, the share that those for texts and vectors have."""
+        experts = {name: weight for name, weight in self.weights.items() if name != SEARCH}
+        of_embeddings = sum(weight for name, weight in experts.items() if reads_embeddings(name))
+        if not (total := sum(experts.values())):  # then the search alone reads the rows
+            return float(any(map(reads_embeddings, experts)))
+        return of_embeddings / total
+
 
 def fit_committee(
     x: ScaledRows, partition: RowPartition, kernel: Kernel, options: Options, workers: Workers
@@ -82,7 +91,7 @@ def fit_committee(
     random = np.random.default_rng([partition.seed, 1])
 
     # Positions in the sample: the labels that judge the members, and the graphs' unlabeled rows.
-    judge_rows = with_every_class(sampled(len(labeled), tuned.MOST_JUDGING_LABELS), labeled.classes)
+    judge_rows = _judges_among(labeled)
     n_graph_rows = max(tuned.LEAST_GRAPH_ROWS, options.search_rows // 4)
     graph_rows = len(labeled) + random.permutation(len(partition.unlabeled_sample))[:n_graph_rows]
     judges, nodes = labeled.take(judge_rows), np.r_[judge_rows, graph_rows]
@@ -137,6 +146,13 @@ def fit_committee(
         columns=selection.kept,
         uncovered=selection.uncovered,
     )
+
+
+def _judges_among(labeled: LabeledSet) -> Ints:
+    """A sample of the labels, with two of each class, since one alone cannot be left out."""
+    most = max(tuned.MOST_JUDGING_LABELS, tuned.JUDGES_PER_CLASS * labeled.n_classes)
+    firsts = [np.flatnonzero(labeled.classes == k)[:2] for k in range(labeled.n_classes)]
+    return np.union1d(sampled(len(labeled), most), np.concatenate(firsts))
 
 
 def _mixture(experts: dict[str, Expert], weights: dict[str, float]) -> Mixture:

@@ -43,6 +43,10 @@ def describe(name: str) -> str:
     return (_OF_COLUMNS | _OF_ALL).get(name) or next(of_embedding, f'the kernel "{name}"')
 
 
+def reads_embeddings(name: str) -> bool:
+    return any(kind in name for kind in _OF_EMBEDDINGS)
+
+
 class Evidence(NamedTuple):
     """What a member is judged by. Both arrays are (rows, classes)."""
 
@@ -64,7 +68,7 @@ class Evidence(NamedTuple):
 
 def weigh(evidence: dict[str, Evidence], labeled: LabeledSet) -> dict[str, float]:
     """Each member's weight, the heaviest first. They sum to 1, and the lightest are 0."""
-    errors = [labeled.error(labeled.clipped(e.left_out)) + e.luck for e in evidence.values()]
+    errors = [_error(e.left_out, labeled) + e.luck for e in evidence.values()]
     priors = _priors(list(evidence))
     sharpness = tuned.SHARPNESS_SLOPE * labeled.root_of_count - tuned.SHARPNESS_OFFSET
     weights = softmax(np.log(priors) - sharpness * np.log(errors))
@@ -73,13 +77,22 @@ def weigh(evidence: dict[str, Evidence], labeled: LabeledSet) -> dict[str, float
     return dict(sorted(named, key=lambda item: -item[1]))
 
 
+def _error(left_out: Floats, labeled: LabeledSet) -> float:
+    """The squared error, mixed with the share of wrong classes as the classes grow many.
+
+    Among many classes a ridge's scores are all small, so its squared error hides that the right
+    class leads. It would lose to a member that is bold and often wrong.
+    """
+    share = (labeled.n_classes - 2) ** 2 / ((labeled.n_classes - 2) ** 2 + tuned.MANY_CLASSES**2)
+    wrong = np.average(left_out.argmax(axis=1) != labeled.classes, weights=labeled.weights)
+    return float((1 - share) * labeled.error(labeled.clipped(left_out)) + share * wrong)
+
+
 def _priors(names: list[str]) -> list[float]:
     """Beside a text or a vector, the many experts for the other columns must not crowd it out."""
-    has_embedding = any(kind in name for name in names for kind in _OF_EMBEDDINGS)
+    has_embedding = any(map(reads_embeddings, names))
     for_columns = tuned.COLUMNS_BESIDE_EMBEDDINGS if has_embedding else 1
     return [
-        tuned.MEMBER_PRIORS.get(name, 1)
-        * (for_columns if name in _OF_COLUMNS else 1)
-        * (tuned.SMOOTHED_PRIOR if name.startswith("smoothed") else 1)
+        tuned.MEMBER_PRIORS.get(name, 1) * (for_columns if name in _OF_COLUMNS else 1)
         for name in names
     ]

@@ -37,12 +37,6 @@ def learn_metrics(
         weights = relative[variable_of] ** power
         return np.asarray(weights / np.sqrt(weights**2 @ variances), dtype=np.float32)
 
-    def mixing_for(gradient_products: Floats) -> Singles:
-        values, axes = np.linalg.eigh(gradient_products)
-        relative = values.clip(0) / (abs(values.mean()) + 1e-300) + tuned.MIXING_FLOOR
-        mixing = (axes * relative**tuned.MIXING_POWER).astype(np.float32)
-        return np.asarray(mixing / np.sqrt(((typical @ mixing) ** 2).sum(axis=1).mean() + 1e-12))
-
     first_round = _ridge_gradient_form(x, labeled) @ x
     weights = weights_for((x * first_round).sum(axis=0), tuned.GENTLE_POWER)
     second_round = _ridge_gradient_form(x * weights, labeled) @ x
@@ -50,11 +44,28 @@ def learn_metrics(
     yield weights_for(squared_gradients, tuned.GENTLE_POWER).__mul__
     yield weights_for(squared_gradients, tuned.SHARP_POWER).__mul__
 
-    if may_mix and x.shape[1] <= tuned.MOST_MIXED_COLUMNS:
-        mixing = mixing_for(x.T @ first_round)
-        mapped_back = x @ mixing @ mixing.T  # by the chain rule
-        form = _ridge_gradient_form(x @ mixing, labeled)
-        yield mixing_for(mapped_back.T @ form @ mapped_back).__rmatmul__
+    if not may_mix:
+        return
+    # Of many features, the steepest are mixed, and the others keep their gentle weights.
+    steepest = np.sort(np.argsort(-squared_gradients, kind="stable")[: tuned.MOST_MIXED_COLUMNS])
+
+    def mixing_for(features: Singles, products: Floats) -> Singles:
+        """(features, features). `features.T @ products` sums the gradients' outer products."""
+        squared = np.einsum("ij,ij->j", features, products)
+        values, axes = np.linalg.eigh(features[:, steepest].T @ products[:, steepest])
+
+        def stretch(slopes: Floats) -> Floats:
+            relative = slopes.clip(0) / (abs(squared.mean()) + 1e-300) + tuned.MIXING_FLOOR
+            return np.asarray(relative**tuned.MIXING_POWER)
+
+        mixing = np.diag(stretch(squared).astype(np.float32))
+        mixing[np.ix_(steepest, steepest)] = axes * stretch(values)
+        return np.asarray(mixing / np.sqrt(((typical @ mixing) ** 2).sum(axis=1).mean() + 1e-12))
+
+    mixing = mixing_for(x, first_round)
+    mapped_back = x @ mixing @ mixing.T  # by the chain rule
+    form = _ridge_gradient_form(x @ mixing, labeled)
+    yield mixing_for(mapped_back, form @ mapped_back).__rmatmul__
 
 
 def _ridge_gradient_form(x: Singles, labeled: LabeledSet) -> Floats:
