@@ -104,6 +104,11 @@ GUARD_FOR_EMBEDDINGS = 0.4
 # Chosen on Gaussian blobs in 30 to 300 classes, and checked on the tuning sets of the two suites.
 
 MANY_CLASSES = 25  # with about this many, wrong classes count as much as the squared error
+# With more classes, the search fits one ridge and not an SVM for each pair. The two were level at
+# 30 classes; the SVMs led with 11 or fewer, and the ridge with 100.
+MOST_CLASSES_IN_PAIRS = 30
+GRAPH_ROWS_PER_CLASS = 6  # if that makes more than LEAST_GRAPH_ROWS
+RIDGE_SEARCH_WEIGHT, RIDGE_SEARCH_ROUNDS = 0.5, 6  # the weight is an unlabeled row's
 JUDGES_PER_CLASS = 3  # of the labels, if that makes more than MOST_JUDGING_LABELS
 
 # ---- Tests of significance -----------------------------------------------------------------------

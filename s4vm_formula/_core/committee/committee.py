@@ -1,7 +1,7 @@
 """The committee: its members' scores, averaged by how well each predicts left-out labels."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from .. import tuned
 from ..arrays import Floats, Ints, Singles, sampled
 from ..options import Options
-from ..partition import MAX_SEARCHED_CLASSES, RowPartition
+from ..partition import RowPartition
 from ..scaled_rows import ScaledRows
 from ..separators.space import SearchSpace
 from ..svm.kernels import Kernel
@@ -19,7 +19,8 @@ from .experts import Expert, fixed_kernels, learned_experts
 from .kernels import Mixture
 from .labeled import LabeledSet, merge_copies
 from .members import MODEL_KERNEL, SEARCH, Evidence, reads_embeddings, weigh
-from .search import search_by_folds, search_scores, search_space
+from .ridge_search import search_by_ridge
+from .search import search_by_svms, search_space
 from .selection import select_columns
 from .views import Block, View
 
@@ -92,7 +93,8 @@ def fit_committee(
 
     # Positions in the sample: the labels that judge the members, and the graphs' unlabeled rows.
     judge_rows = _judges_among(labeled)
-    n_graph_rows = max(tuned.LEAST_GRAPH_ROWS, options.search_rows // 4)
+    for_classes = tuned.GRAPH_ROWS_PER_CLASS * labeled.n_classes
+    n_graph_rows = max(tuned.LEAST_GRAPH_ROWS, for_classes, options.search_rows // 4)
     graph_rows = len(labeled) + random.permutation(len(partition.unlabeled_sample))[:n_graph_rows]
     judges, nodes = labeled.take(judge_rows), np.r_[judge_rows, graph_rows]
 
@@ -115,10 +117,10 @@ def fit_committee(
     mixture, scores, space = _mixture(fixed, fixed_weights), {}, None
     if len(graph_rows):
         space = search_space(sample, nodes, mixture, judges, partition, options, workers)
-    if space and labeled.n_classes <= MAX_SEARCHED_CLASSES:
         guess = np.sum([fixed_weights[name] * evidence[name].left_out for name in fixed], axis=0)
-        evidence[SEARCH], mean_svm = search_by_folds(space, judges, guess, random)
-        scores[SEARCH] = search_scores(sample, nodes, mixture, mean_svm, labeled.n_classes)
+        has_few_classes = labeled.n_classes <= tuned.MOST_CLASSES_IN_PAIRS
+        search = partial(search_by_svms, random=random) if has_few_classes else search_by_ridge
+        evidence[SEARCH], scores[SEARCH] = search(sample, nodes, mixture, space, judges, guess)
     weights = weigh(evidence, judges)
 
     # If the judges are a sample, the best experts are fitted to all labels and weighed again.

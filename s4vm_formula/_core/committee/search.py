@@ -6,7 +6,6 @@ Each separator ignores a fold of the labels, and is judged on that fold as an ex
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import NamedTuple
 
 import numpy as np
 
@@ -28,13 +27,6 @@ from .labeled import LabeledSet
 from .members import Evidence
 from .ridge import fit_ridge
 from .views import Block, View
-
-
-class MeanSvm(NamedTuple):
-    """The mean of the separators' SVMs."""
-
-    weights: Floats  # (nodes, pairs of classes)
-    biases: Floats  # (pairs of classes,)
 
 
 def search_space(
@@ -64,14 +56,29 @@ def search_space(
     return SearchSpace(partition, gram, options, workers)
 
 
-def search_by_folds(
-    space: SearchSpace, labeled: LabeledSet, left_out: Floats, random: np.random.Generator
-) -> tuple[Evidence, MeanSvm]:
-    """Find a separator for each fold. A label that none may ignore keeps its `left_out` scores."""
+def plan_folds(space: SearchSpace, labeled: LabeledSet) -> tuple[list[Ints], list[Ints], Balance]:
+    """Each separator's ignored labels and first guess, and the bounds on the classes' shares."""
     folds = [_sparable(fold, labeled.classes) for fold in labeled.folds(tuned.N_FOLDS)]
-    problems = [ignoring(space.problem, fold) for fold in folds]
     guesses = [_guess(space, labeled, fold) for fold in folds]
     balance = given_balance(space.partition, space.options) or _balance(labeled, guesses)
+    return folds, guesses, balance
+
+
+def search_by_svms(
+    sample: Block,
+    nodes: Ints,
+    mixture: Mixture,
+    space: SearchSpace,
+    labeled: LabeledSet,
+    left_out: Floats,
+    random: np.random.Generator,
+) -> tuple[Evidence, View]:
+    """Find a separator for each fold. The view gives their mean scores (rows, classes).
+
+    A label that no separator may ignore keeps its `left_out` scores.
+    """
+    folds, guesses, balance = plan_folds(space, labeled)
+    problems = [ignoring(space.problem, fold) for fold in folds]
     if space.options.search == "annealing":
         n_moves = space.options.n_starts or tuned.SEARCH_MOVES
         labelings, _ = anneal(problems, space.known, balance, n_moves, random, space.workers)
@@ -81,24 +88,20 @@ def search_by_folds(
 
     for fold, solution in zip(folds, solutions, strict=True):
         left_out[fold] = _scores_of(space.decision_values(solution)[fold], labeled.n_classes)
-    svm = MeanSvm(
-        np.mean([solution.beta.T[: space.n_rows] for solution in solutions], axis=0),
-        np.mean([solution.bias for solution in solutions], axis=0),
-    )
-    values = space.matrix[len(labeled) : space.n_rows, : space.n_rows] @ svm.weights + svm.biases
-    return Evidence(left_out, _scores_of(values, labeled.n_classes)), svm
+    weights = np.mean([solution.beta.T[: space.n_rows] for solution in solutions], axis=0)
+    biases = np.mean([solution.bias for solution in solutions], axis=0)
+    values = space.matrix[len(labeled) : space.n_rows, : space.n_rows] @ weights + biases
 
-
-def search_scores(
-    sample: Block, nodes: Ints, mixture: Mixture, svm: MeanSvm, n_classes: int
-) -> View:
-    """For any block, the search's scores (rows, classes)."""
-    support = np.union1d(0, np.flatnonzero(svm.weights.any(axis=1)))
+    support = np.union1d(0, np.flatnonzero(weights.any(axis=1)))
     terms = [
-        kernel.expansion(sample, nodes[support], share * svm.weights[support])
+        kernel.expansion(sample, nodes[support], share * weights[support])
         for share, kernel in mixture
     ]
-    return lambda block: _scores_of(sum((term(block) for term in terms), svm.biases), n_classes)
+
+    def scores(block: Block) -> Singles:
+        return _scores_of(sum((term(block) for term in terms), biases), labeled.n_classes)
+
+    return Evidence(left_out, _scores_of(values, labeled.n_classes)), scores
 
 
 def _scores_of(decision_values: Floats, n_classes: int) -> Singles:
