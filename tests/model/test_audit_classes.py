@@ -26,10 +26,11 @@ def customers():
 def audits_of(labels, plain, truth, n, by_class, n_audits):
     """Many audits of labels whose errors no fit would be sure to make. Surer rows come first."""
     inferred = Inferred(labels, plain, np.linspace(1, 0.5, len(labels), dtype=np.float32))
+    levels = range(max(labels.max(), truth.max()) + 1)
     for seed in range(n_audits):
         places = draw_audit(labels, n, seed, by_class)
         with warnings.catch_warnings(action="ignore"):
-            yield audit_of_arrays(inferred, (0, 1, 2), places, pd.Series(truth[places]), "accuracy")
+            yield audit_of_arrays(inferred, levels, places, pd.Series(truth[places]), "accuracy")
 
 
 def test_precision_and_recall_of_a_simple_sample_are_exact_binomial(customers):
@@ -90,6 +91,16 @@ def test_intervals_hold_also_for_a_class_that_is_never_predicted(by_class):
         held.append((low <= true) & (true <= high))
     assert np.mean(held, axis=0).min() >= 0.94
     assert "The model misses '2'" in " ".join(str(audit).split())
+
+
+def test_balanced_accuracy_is_covered_with_two_answers_a_class():
+    """Most wrong rows get one of a few labels, where a draw by class seldom finds them."""
+    random = np.random.default_rng(0)
+    truth = random.integers(25, size=N_ROWS)
+    labels = np.where(random.random(N_ROWS) < 0.3, random.integers(8, size=N_ROWS), truth)
+    true = recall_score(truth, labels, average="macro")
+    found = [audit.balanced_accuracy for audit in audits_of(labels, None, truth, 50, True, 60)]
+    assert np.mean([low <= true <= high for _, low, high in found]) >= 0.94
 
 
 @pytest.mark.parametrize("drawn_by_class", [False, True])

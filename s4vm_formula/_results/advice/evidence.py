@@ -49,9 +49,9 @@ class Evidence:
         return np.asarray(self.sample.labels == self.true)
 
     @cached_property
-    def is_seen(self) -> Flags:
-        """For each class, whether an answer has it."""
-        return np.bincount(self.true, minlength=self.n_classes) > 0
+    def n_answers(self) -> Ints:
+        """For each class, how many answers name it."""
+        return np.bincount(self.true, minlength=self.n_classes)
 
     @cached_property
     def accuracy(self) -> Interval:
@@ -82,7 +82,7 @@ class Evidence:
 
     @cached_property
     def balanced_accuracy(self) -> Interval:
-        return mean_over_classes(self.recalls, self.is_seen)
+        return mean_over_classes(self.recalls, self.n_answers)
 
     @cached_property
     def changes(self) -> Ints | None:
@@ -117,7 +117,7 @@ class Evidence:
         for code, changed_from in enumerate(self.changes):
             wins = self._share_of_class(code, is_won, self._only(code, changed_to))
             gains.append(difference(wins, self._share_of_class(code, is_lost, changed_from)))
-        return mean_over_classes(gains, self.is_seen)
+        return mean_over_classes(gains, self.n_answers)
 
     @cached_property
     def ranking(self) -> Ranking:

@@ -132,21 +132,30 @@ def difference(wins: Interval, losses: Interval) -> Interval:
     return Interval(wins.estimate - losses.estimate, wins.low - losses.high, wins.high - losses.low)
 
 
-def mean_over_classes(parts: Sequence[Interval], is_seen: Flags) -> Interval:
-    """The mean of one figure for each class, of which `is_seen` flags those among the answers.
+def mean_over_classes(parts: Sequence[Interval], n_answers: Ints) -> Interval:
+    """The mean of one figure for each class, of which each rests on its `n_answers`.
 
-    A class that was not seen gets the others' mean, as far as its own interval allows. It may also
+    A class without an answer gets the others' mean, as far as its own interval allows. It may also
     have no row at all, and then it would not count, so the interval covers both cases.
     """
     estimates, lows, highs = np.array(parts).T
-    of_seen = _mean_of(estimates[is_seen], lows[is_seen], highs[is_seen])
+    is_seen = n_answers > 0
+    of_seen = _mean_of(estimates[is_seen], lows[is_seen], highs[is_seen], n_answers[is_seen])
     guessed = np.where(is_seen, estimates, np.clip(of_seen.estimate, lows, highs))
-    of_all = _mean_of(guessed, lows, highs)
+    of_all = _mean_of(guessed, lows, highs, n_answers)
     return Interval(of_all.estimate, min(of_all.low, of_seen.low), max(of_all.high, of_seen.high))
 
 
-def _mean_of(estimates: Floats, lows: Floats, highs: Floats) -> Interval:
-    """Of independent figures: the distances to the ends add in squares (Zou and Donner 2008)."""
-    mean, n = float(estimates.mean()), len(estimates)
-    below, above = math.hypot(*(estimates - lows)), math.hypot(*(highs - estimates))
-    return Interval(mean, mean - below / n, mean + above / n)
+def _mean_of(estimates: Floats, lows: Floats, highs: Floats, n_answers: Ints) -> Interval:
+    """The distances to the ends add in squares, as for independent figures (Zou and Donner 2008).
+
+    But a ratio from n answers has a bias of the order 1 / n, which does not cancel between the
+    classes. So that part of each distance adds up whole.
+    """
+    shared = 1 / (1 + n_answers)
+    below, above = (
+        math.sqrt((1 - shared**2) @ distances**2 + (shared @ distances) ** 2) / len(estimates)
+        for distances in (estimates - lows, highs - estimates)
+    )
+    mean = float(estimates.mean())
+    return Interval(mean, mean - below, mean + above)
