@@ -96,7 +96,7 @@ class JobTable:
     def filled(self, labeled: pd.DataFrame, levels: Sequence[Any]) -> Any:
         """The caller's frame with the columns of `Progress.table`."""
         columns = {self.response: self._decoded(labeled.pop("label").to_numpy(), levels, self.form)}
-        names = added_names(list(labeled), self.table.names, self.response)
+        names = added_names(labeled.columns.tolist(), self.table.names, self.response)
         frame = _with(
             self.frame, columns | dict(zip(names, (labeled[c] for c in labeled), strict=True))
         )

@@ -213,6 +213,7 @@ def reading_arrays(path: Path) -> Iterator[tuple[Any, Any]]:
         _check(path.is_file())
         with path.open("rb") as file, NpzFile(file) as arrays:
             # Nothing is compressed, so nothing is larger than the file.
+            assert arrays.zip is not None
             _check(all(part.compress_type == ZIP_STORED for part in arrays.zip.infolist()))
             yield json.loads(arrays["texts"].tobytes()), arrays
 

@@ -43,7 +43,7 @@ class RowIds:
         if cells.dtype.kind == "f" and cells.abs().lt(LARGEST_EXACT_INTEGER).all():
             cells = cells.astype("int64") if cells.mod(1).eq(0).all() else cells
         if cells.dtype.kind in "iu" and cells.min() >= 0:
-            positions = np.argsort(cells.to_numpy(), kind="stable")
+            positions: Ints = np.argsort(cells.to_numpy(), kind="stable")
             ordered = cells.to_numpy()[positions]
             texts = list(map(str, ordered.tolist()))
         else:

@@ -125,7 +125,7 @@ def _fill(sheet: "Worksheet", table: Sequence[Sequence[Any]], widths: Sequence[i
                 cell.value = value
             cell.alignment, cell.border = wrapped, rule
             if row == 1:
-                cell.font = Font(bold=True, color="FFFFFF")
+                cell.font = Font("Calibri", 11, bold=True, color="FFFFFF")
                 cell.fill = PatternFill("solid", _HEADER_COLOUR)
         n_lines = max(map(_n_lines, values, widths))
         sheet.row_dimensions[row].height = min(_TALLEST, _LINE_HEIGHT * n_lines + 3)

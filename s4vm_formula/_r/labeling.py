@@ -129,7 +129,7 @@ def job_table(options: RList, precision: Floats, by_class: Any, taken: list[str]
         "labels": labels,
         "sources": source.categories.tolist(),
         "added": {str(name): cells.to_numpy() for name, cells in added.items()},
-        "names": added_names(list(added), taken, progress.folder.response),
+        "names": added_names(added.columns.tolist(), taken, progress.folder.response),
     }
 
 
@@ -174,7 +174,7 @@ def _read_cells(columns: RList) -> list[Cells]:
         "time": datetime.datetime.fromisoformat,
         "plain": lambda value: value,
     }
-    read = []
+    read: list[Cells] = []
     for column in columns.values():
         sent = column["values"]
         values = map(readers[column["kind"][0]], sent if isinstance(sent, list) else sent.tolist())
