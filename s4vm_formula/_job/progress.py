@@ -3,6 +3,7 @@
 Rows are numbered in the order of their IDs, and a label is a position in `classes`, or NaN.
 """
 
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,6 +29,8 @@ from .ids import RowIds
 from .labels import GivenLabels
 from .limits import MOST_ROWS_WRITTEN
 from .writing import Cells, write_sheet
+
+_WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,14}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +63,7 @@ class Progress:
         known = self.given.levels
         are_numbers = bool(known) and all(type(level) is int for level in known)
         new = self.classes[len(known) :]
-        return *known, *(
-            int(n) if are_numbers and n.isdecimal() and n[0] != "0" else n for n in new
-        )
+        return *known, *(int(n) if are_numbers and _WHOLE_NUMBER.fullmatch(n) else n for n in new)
 
     @cached_property
     def labels(self) -> Floats:
