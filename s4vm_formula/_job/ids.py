@@ -48,9 +48,8 @@ class RowIds:
             texts = list(map(str, ordered.tolist()))
         else:
             texts = [c.strip() if isinstance(c, str) else _spell(c, name) for c in cells.tolist()]
-            positions = _order_of(texts, name)
-            ordered = np.array(texts, dtype=object)[positions]
-            texts = ordered.tolist()
+            positions, ordered = _sort(texts, name)
+            texts = np.array(texts, dtype=object)[positions].tolist()
         if len(repeats := np.flatnonzero(ordered[1:] == ordered[:-1])):
             repeated = list(dict.fromkeys(texts[row] for row in repeats))
             raise _refusal(name, f"must be unique, but repeats {listed(repeated, 3)}")
@@ -97,16 +96,19 @@ def _spell(cell: Any, name: str) -> str:
     return str(cell)
 
 
-def _order_of(texts: list[str], name: str) -> Ints:
-    """The positions of the IDs in their order, once they are checked."""
+def _sort(texts: list[str], name: str) -> tuple[Ints, Any]:
+    """Check the IDs. Returns their positions in order, and their bytes in that order."""
     lengths = np.fromiter(map(len, texts), np.intp, len(texts))
     _check_filled(int(np.sum(lengths == 0)), name)
     if lengths.max() > LONGEST_NAME:
         raise _refusal(name, f"has an ID of over {LONGEST_NAME} characters, which is the limit")
     if not (joined := "".join(texts)).isprintable() and (found := UNWRITABLE.search(joined)):
         raise _refusal(name, f"has the character {found[0]!r}, which no sheet can hold")
-    by_text = np.array(sorted(range(len(texts)), key=texts.__getitem__))
-    return by_text[np.argsort(lengths[by_text], kind="stable")]
+    # UTF-8 sorts as code points do. NumPy sorts 16-bit keys far faster than text.
+    encoded = np.array("\0".join(texts).encode().split(b"\0"))
+    pairs = encoded.astype(f"S{encoded.itemsize + encoded.itemsize % 2}").view(">u2")
+    positions = np.lexsort([*pairs.reshape(len(texts), -1).T[::-1], lengths.astype(np.uint16)])
+    return positions, encoded[positions]
 
 
 def _check_filled(n_blank: int, name: str) -> None:

@@ -55,6 +55,14 @@ def test_sorting_the_table_changes_nothing(tmp_path, formula):
     pd.testing.assert_frame_equal(tables[0], tables[1].loc[tables[0].index])
 
 
+def test_the_model_has_the_rows_in_the_order_of_their_ids(tmp_path):
+    letters = np.random.default_rng(0).choice(list("aB9-é日😀"), (300, 5))
+    ids = list(dict.fromkeys("".join(row[: 1 + at % 5]) for at, row in enumerate(letters)))
+    data = with_labels()[: len(ids)].assign(ticket=ids).set_index("ticket", drop=False)
+    expected = sorted(ids[12:], key=lambda id: (len(id), id))
+    assert open_job(tmp_path, data).model.transduction.index.tolist() == expected
+
+
 @pytest.mark.filterwarnings("ignore:The inplace keyword")
 def test_a_table_that_is_sorted_in_place_later_is_not_misread(tmp_path):
     data = with_labels()

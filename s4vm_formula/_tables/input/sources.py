@@ -70,7 +70,8 @@ def read_subset(subset: Any, table: Table) -> Ints:
             )
         check_same_order(subset, table, "subset")
         return np.flatnonzero(values == 1)
-    if column.kind != "number" or not np.isin(values, np.arange(n_rows)).all():
+    is_position = (values >= 0) & (values < n_rows) & (values == np.floor(values))
+    if column.kind != "number" or not is_position.all():
         raise ValueError(f"subset must be a boolean mask, or positions from 0 to {n_rows - 1}.")
     if len(values) == n_rows > 2 and values.max() <= 1:
         raise ValueError("subset holds only 0 and 1; use .astype(bool) to make it a mask.")
