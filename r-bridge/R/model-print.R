@@ -11,7 +11,7 @@
 #' @param ... Ignored.
 #' @return `print()` returns the model invisibly, `summary()` an object to print, and `coef()` a
 #'   named vector with the intercept first.
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' two <- droplevels(iris[51:150, ])
 #' two$Species[-c(1:4, 51:54)] <- NA
 #' model <- s4vm(Species ~ ., data = two, kernel = "linear")

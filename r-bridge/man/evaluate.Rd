@@ -17,7 +17,7 @@ evaluate(
   na.action = na.omit
 )
 
-print.s4vm_evaluation(x, ...)
+\method{print}{s4vm_evaluation}(x, ...)
 
 \method{plot}{s4vm_evaluation}(x, ...)
 }

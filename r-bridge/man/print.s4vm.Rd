@@ -6,9 +6,9 @@
 \alias{coef.s4vm}
 \title{Print, summarize and take coefficients from a fitted model}
 \usage{
-print.s4vm(x, ...)
+\method{print}{s4vm}(x, ...)
 
-summary.s4vm(object, ...)
+\method{summary}{s4vm}(object, ...)
 
 \method{coef}{s4vm}(object, ...)
 }
@@ -30,9 +30,11 @@ each class's recall and precision.
 for two classes or a regression.
 }
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 two <- droplevels(iris[51:150, ])
 two$Species[-c(1:4, 51:54)] <- NA
 model <- s4vm(Species ~ ., data = two, kernel = "linear")
 summary(model)
 coef(model)
+\dontshow{\}) # examplesIf}
 }
