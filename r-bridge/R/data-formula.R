@@ -25,7 +25,9 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   or_also(
     together(
       y <- read_response(cells, if (is.null(response)) "y" else deparse1(response)),
-      coded <- code_table(terms, data, bundles, unlabeled, na.action, subset, NROW(cells), sentences)
+      coded <- code_table(
+        terms, data, bundles, unlabeled, na.action, subset, NROW(cells), sentences
+      )
     ),
     if (length(bare)) refuse_infinite(as_numbers(Filter(is.numeric, data[bare]), "data"))
   )

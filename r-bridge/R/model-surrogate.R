@@ -1,6 +1,6 @@
 # The committee's answers for new rows. A model's `surrogate` is a kernel ridge regression that
 # stands in for the committee. s4vm_formula/_core/surrogate.py describes its fields, and computes
-# the same. Logits have a column for each of the model's `labels`, and `classes` are positions there.
+# the same. Logits have a column for each of the model's `labels`, and `classes` count those.
 
 # As LIFT_BELOW and LIFT_ABOVE in s4vm_formula/_core/tuned.py.
 lift_below <- 0.1
@@ -46,7 +46,8 @@ as_features <- function(rows, features) {
   values <- by_row[ranked, , drop = FALSE]
   ranks <- 0
   for (ramp in seq_len(nrow(features$middles))) {
-    ranks <- ranks + pmin(pmax((values - features$middles[ramp, ]) * features$slopes[ramp, ], -1), 1)
+    heights <- (values - features$middles[ramp, ]) * features$slopes[ramp, ]
+    ranks <- ranks + pmin(pmax(heights, -1), 1)
   }
   by_row[ranked, ] <- ranks
   t(by_row * features$weights)

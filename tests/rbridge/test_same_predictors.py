@@ -39,7 +39,9 @@ def assert_answers_alike(embedded, model, rows):
 
 
 @pytest.mark.filterwarnings("ignore:The SVM that answers")
-@pytest.mark.parametrize(("n_classes", "predictor"), [(2, "committee"), (5, "committee"), (5, "svm")])
+@pytest.mark.parametrize(
+    ("n_classes", "predictor"), [(2, "committee"), (5, "committee"), (5, "svm")]
+)
 def test_a_fit_in_r_and_models_that_travel(embedded, n_classes, predictor):
     rows, probability = table(n_classes, seed=4), predictor == "svm"
     model = s4vm("y ~ .", rows, predictor=predictor, probability=probability, random_state=0)
