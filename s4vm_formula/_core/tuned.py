@@ -101,15 +101,17 @@ COLUMNS_BESIDE_EMBEDDINGS = 0.2  # a factor on the prior of each expert for the 
 GUARD_FOR_EMBEDDINGS = 0.4
 
 # ---- Many classes --------------------------------------------------------------------------------
-# Chosen on Gaussian blobs in 30 to 300 classes, and checked on the tuning sets of the two suites.
+# Chosen on Gaussian blobs in 30 to 250 classes and on Banking77, and checked on the tuning sets of
+# the two suites.
 
-MANY_CLASSES = 25  # with about this many, wrong classes count as much as the squared error
-# With more classes, the search fits one ridge and not an SVM for each pair. The two were level at
-# 30 classes; the SVMs led with 11 or fewer, and the ridge with 100.
-MOST_CLASSES_IN_PAIRS = 30
-GRAPH_ROWS_PER_CLASS = 6  # if that makes more than LEAST_GRAPH_ROWS
+WRONG_LABELS_MIDPOINT = 25  # with about this many classes, they count as much as the squared error
+# With more classes, labels are left out by folds, and the search fits one ridge in place of an SVM
+# for each pair. The searches were level at 30; the SVMs led with 11 or fewer, the ridge with 100.
+MOST_FEW_CLASSES = 30
+GRAPH_ROWS_PER_CLASS, GRAPH_AXES_PER_CLASS = 10, 2  # if these make more than the usual numbers
 RIDGE_SEARCH_WEIGHT, RIDGE_SEARCH_ROUNDS = 0.5, 6  # the weight is an unlabeled row's
-JUDGES_PER_CLASS = 3  # of the labels, if that makes more than MOST_JUDGING_LABELS
+WRONG_LABELS_SHARPNESS = 0.2  # a factor on the sharpness, where they count alone
+JUDGES_PER_CLASS, MOST_JUDGES_FOR_CLASSES = 8, 1000  # if that makes more than MOST_JUDGING_LABELS
 
 # ---- Tests of significance -----------------------------------------------------------------------
 # Set by argument, and checked only on the cases in tests/.

@@ -12,9 +12,10 @@ from .._core.options import Options
 from .._core.outcome import Safety
 from .._core.svm.libsvm import fit_without_classes
 from .._core.workers import start_workers
+from .answers import Answers
 from .cautions import cautions
 from .fit import Fit
-from .out_of_fold import Answers, add_out_of_fold, plan_folds, shifts_odds
+from .out_of_fold import add_out_of_fold, plan_folds, shifts_odds
 from .parallel import run_tasks
 from .resampling.folds import Fold, only_class, with_feasible_nu, without
 from .rows.dataset import Dataset

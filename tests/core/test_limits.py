@@ -111,7 +111,7 @@ def test_a_hundred_classes_with_two_labels_each_lose_nothing(seed):
 
 
 def test_the_two_searches_gain_alike_where_one_gives_way_to_the_other():
-    most = tuned.MOST_CLASSES_IN_PAIRS
+    most = tuned.MOST_FEW_CLASSES
     x, y = make_blobs(20 * (most + 1), 20, centers=most + 1, cluster_std=5, random_state=0)
     in_pairs, by_ridge = (
         accuracies(x[y < n], y[y < n], first_of_each(y[y < n], 2)) for n in (most, most + 1)

@@ -95,7 +95,8 @@ def test_cross_tune_and_the_estimator_score_the_committee():
     held_out = model.out_of_fold
     assert ((held_out["probability_x0"] > 0.5) == (held_out["predicted"] == "x0")).all()
 
-    tuned = tune("y ~ .", table, ranges={"predictor": ["svm", "committee"]}, random_state=0)
+    ranges = {"predictor": ["svm", "committee"]}
+    tuned = tune(s4vm, "y ~ .", data=table, ranges=ranges, random_state=0)
     assert tuned.best_parameters["predictor"] == "committee"
 
     x = table.drop(columns="y")

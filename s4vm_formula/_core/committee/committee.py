@@ -16,6 +16,7 @@ from ..svm.kernels import Kernel
 from ..workers import Workers
 from .columns import learn_columns
 from .experts import Expert, fixed_kernels, learned_experts
+from .graph import Graph
 from .kernels import Mixture
 from .labeled import LabeledSet, merge_copies
 from .members import MODEL_KERNEL, SEARCH, Evidence, reads_embeddings, weigh
@@ -103,9 +104,10 @@ def fit_committee(
     columns = learn_columns(sample, selection.kept) if len(selection.kept) else None
     if columns and is_linear:
         columns = columns._replace(ranks=columns.standardized)
+    n_axes = max(tuned.GRAPH_AXES, tuned.GRAPH_AXES_PER_CLASS * labeled.n_classes)
     fixed = {
         name: Expert.fit(sample, judge_rows, view_kernel, judges)
-        for name, view_kernel in fixed_kernels(sample, columns, nodes, kernel)
+        for name, view_kernel in fixed_kernels(sample, columns, Graph(nodes, n_axes), kernel)
     }
     experts = fixed.copy()
     if columns:
@@ -118,8 +120,9 @@ def fit_committee(
     if len(graph_rows):
         space = search_space(sample, nodes, mixture, judges, partition, options, workers)
         guess = np.sum([fixed_weights[name] * evidence[name].left_out for name in fixed], axis=0)
-        has_few_classes = labeled.n_classes <= tuned.MOST_CLASSES_IN_PAIRS
-        search = partial(search_by_svms, random=random) if has_few_classes else search_by_ridge
+        search = (
+            search_by_ridge if judges.has_many_classes else partial(search_by_svms, random=random)
+        )
         evidence[SEARCH], scores[SEARCH] = search(sample, nodes, mixture, space, judges, guess)
     weights = weigh(evidence, judges)
 
@@ -152,7 +155,8 @@ def fit_committee(
 
 def _judges_among(labeled: LabeledSet) -> Ints:
     """A sample of the labels, with two of each class, since one alone cannot be left out."""
-    most = max(tuned.MOST_JUDGING_LABELS, tuned.JUDGES_PER_CLASS * labeled.n_classes)
+    for_classes = min(tuned.JUDGES_PER_CLASS * labeled.n_classes, tuned.MOST_JUDGES_FOR_CLASSES)
+    most = max(tuned.MOST_JUDGING_LABELS, for_classes)
     firsts = [np.flatnonzero(labeled.classes == k)[:2] for k in range(labeled.n_classes)]
     return np.union1d(sampled(len(labeled), most), np.concatenate(firsts))
 

@@ -11,9 +11,9 @@ import numpy as np
 from sklearn.utils.extmath import row_norms
 
 from .. import tuned
-from ..arrays import Ints, Matrix, Singles, dense
+from ..arrays import Matrix, Singles, dense
 from ..variables import Variable, of_kind
-from .graph import as_links, graph_features, nearest_points
+from .graph import Graph, as_links, graph_features, nearest_points
 from .kernels import ViewKernel, laplace, radial_kernel
 from .views import Block, View, normalized, principal_axes, unscaled, whitened
 
@@ -28,7 +28,7 @@ class _Part(NamedTuple):
 
 
 def embedding_kernels(
-    sample: Block, ranks: View | None, nodes: Ints, is_linear: bool
+    sample: Block, ranks: View | None, graph: Graph, is_linear: bool
 ) -> Iterator[tuple[str, ViewKernel]]:
     """By name, the kernels of the experts for each embedding, and for all of them together.
 
@@ -40,7 +40,7 @@ def embedding_kernels(
         number = f" {place + 1}" if len(embeddings) > 1 else ""
         parts += _parts_of(variable, number, sample)
         if variable.kind == "vector":
-            yield from _kernels_with_length(variable, number, sample, nodes, is_linear)
+            yield from _kernels_with_length(variable, number, sample, graph, is_linear)
     if not parts:
         return
     if len(parts) > 1:
@@ -160,14 +160,14 @@ def _with_columns(embedding: View, ranks: View, sample: Block, is_linear: bool) 
 
 
 def _kernels_with_length(
-    variable: Variable, number: str, sample: Block, nodes: Ints, is_linear: bool
+    variable: Variable, number: str, sample: Block, graph: Graph, is_linear: bool
 ) -> Iterator[tuple[str, ViewKernel]]:
     """For vectors that are measurements, such as positions or spectra, whose length matters too."""
     vectors = normalized(_centered(variable.columns, sample), sample)
     yield f"whitened vector{number}", ViewKernel(whitened(*principal_axes(vectors, sample), sample))
     if not is_linear:
         yield f"vector distance{number}", ViewKernel(vectors, laplace)
-        yield f"vector graph{number}", ViewKernel(graph_features(vectors, sample, nodes))
+        yield f"vector graph{number}", ViewKernel(graph_features(vectors, sample, graph))
 
 
 def _unit_rows(x: Singles) -> Singles:

@@ -12,7 +12,7 @@ from ..arrays import Ints, Singles, sampled
 from ..svm.kernels import Kernel
 from .columns import ColumnViews
 from .embeddings import embedding_kernels
-from .graph import graph_features
+from .graph import Graph, graph_features
 from .kernels import ViewKernel, city_block_kernel, laplace, model_kernel, radial_kernel
 from .labeled import LabeledSet
 from .members import MODEL_KERNEL, Evidence
@@ -54,23 +54,22 @@ class Expert(NamedTuple):
 
 
 def fixed_kernels(
-    sample: Block, columns: ColumnViews | None, nodes: Ints, kernel: Kernel
+    sample: Block, columns: ColumnViews | None, graph: Graph, kernel: Kernel
 ) -> Iterator[tuple[str, ViewKernel]]:
     """By name, the kernels of the experts that look at no label.
 
-    `columns` is None if the table has only texts and vectors. `nodes` are the rows of the sample
-    that make up a graph, and `kernel` is the model's.
+    `columns` is None if the table has only texts and vectors. `kernel` is the model's.
     """
     is_linear = kernel.name == "linear"  # such a model could not reproduce curved experts
     # A kernel that the user has tuned must not be overruled by worse ones.
     yield MODEL_KERNEL, model_kernel(sample, kernel)
     if columns:
-        yield from column_kernels(sample, columns, nodes, is_linear)
-    yield from embedding_kernels(sample, columns.ranks if columns else None, nodes, is_linear)
+        yield from column_kernels(sample, columns, graph, is_linear)
+    yield from embedding_kernels(sample, columns.ranks if columns else None, graph, is_linear)
 
 
 def column_kernels(
-    sample: Block, columns: ColumnViews, nodes: Ints, is_linear: bool
+    sample: Block, columns: ColumnViews, graph: Graph, is_linear: bool
 ) -> Iterator[tuple[str, ViewKernel]]:
     """Those for numbers and factors."""
     standardized, ranks = columns.standardized, columns.ranks
@@ -88,9 +87,9 @@ def column_kernels(
     yield "city block", city_block_kernel(standardized, sample)
     yield "shells", ViewKernel(_with_radius(standardized, sample))
     yield "steps", ViewKernel(steps(standardized, sample))
-    yield "graph", ViewKernel(graph_features(ranks, sample, nodes))
+    yield "graph", ViewKernel(graph_features(ranks, sample, graph))
     if columns.raw:
-        yield "raw graph", ViewKernel(graph_features(columns.raw, sample, nodes))
+        yield "raw graph", ViewKernel(graph_features(columns.raw, sample, graph))
 
 
 def learned_experts(

@@ -1,5 +1,7 @@
 """The view in which rows are close if a chain of near neighbours joins them."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import linalg, sparse
 
@@ -13,11 +15,19 @@ from .views import Block, View, normalized
 _ALL_BUT_SIGN = 2**31 - 1  # rounding can make a squared distance negative
 
 
-def graph_features(view: View, sample: Block, nodes: Ints) -> View:
-    """Features for the kernel (L + t)^-2, from the normalized Laplacian L of the `nodes`' graph.
+class Graph(NamedTuple):
+    """The size of a graph expert."""
 
-    `nodes` are positions in the sample. Any row takes the weighted mean of its nearest nodes.
+    nodes: Ints  # positions in the sample
+    n_axes: int  # eigenvectors; it takes about one to set a cluster apart
+
+
+def graph_features(view: View, sample: Block, graph: Graph) -> View:
+    """Features for the kernel (L + t)^-2, from the normalized Laplacian L of the nodes' graph.
+
+    Any row takes the weighted mean of its nearest nodes.
     """
+    nodes = graph.nodes
     points = sample[view][nodes]
     n_nearest = min(tuned.GRAPH_NEIGHBOURS + 1, len(nodes))  # a node is its own nearest
 
@@ -35,7 +45,7 @@ def graph_features(view: View, sample: Block, nodes: Ints) -> View:
         widths = reach(squared)[:, None] * node_reach[neighbours]
         return as_links(neighbours, np.exp(-np.minimum(squared / widths, 14)), len(nodes))
 
-    node_features = _smoothest_axes(sample[links][nodes])
+    node_features = _smoothest_axes(sample[links][nodes], graph.n_axes)
 
     def features(block: Block) -> Singles:
         return np.asarray((block[links] @ node_features) / block[links].sum(axis=1)[:, None])
@@ -76,7 +86,7 @@ def _least(distances: Singles, n: int, mask: int) -> Ints:
     return least
 
 
-def _smoothest_axes(links: Matrix) -> Singles:
+def _smoothest_axes(links: Matrix, n_axes: int) -> Singles:
     """(nodes, axes): the Laplacian's first eigenvectors, each times the root of its kernel value.
 
     Inverse iteration finds them at a third of an eigensolver's cost.
@@ -88,7 +98,7 @@ def _smoothest_axes(links: Matrix) -> Singles:
     shifted_laplacian[np.diag_indices(len(weights))] += 1 + tuned.GRAPH_SHIFT
 
     cholesky = linalg.cho_factor(shifted_laplacian, check_finite=False)
-    shape = len(weights), min(tuned.GRAPH_AXES, len(weights))
+    shape = len(weights), min(n_axes, len(weights))
     axes = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
     for _ in range(2):
         for _ in range(2):

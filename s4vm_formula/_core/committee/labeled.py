@@ -45,18 +45,34 @@ class LabeledSet:
         """The factor by which a mean over the labels is surer than one of them."""
         return float(np.sqrt(max(len(self), tuned.FEWEST_COUNTED_LABELS)))
 
+    @property
+    def has_many_classes(self) -> bool:
+        return self.n_classes > tuned.MOST_FEW_CLASSES
+
     @cached_property
-    def shared_groups(self) -> list[Ints]:
-        """The rows of each group that has several."""
+    def left_out_together(self) -> list[Ints]:
+        """Sets of rows that are left out as one. Any other row is left out alone.
+
+        Those are the groups, or with many classes whole folds. Left out alone, a label would find
+        its own class a label short, and nearly always lose to one of the many full ones.
+        """
+        if self.has_many_classes:
+            return self.folds(tuned.N_FOLDS)
         shared = np.flatnonzero(np.bincount(self.groups) > 1)
         return [np.flatnonzero(self.groups == group) for group in shared]
 
     def folds(self, n_folds: int) -> list[Ints]:
-        """The rows of each fold. Whole groups are dealt like cards, class by class."""
+        """The rows of each fold. Whole groups are dealt like cards, class by class.
+
+        With many classes, the deal starts at the first fold for each, so that all lose alike.
+        """
         _, firsts, group_of_row = np.unique(self.groups, return_index=True, return_inverse=True)
-        turn_of_group = np.argsort(np.argsort(self.classes[firsts], kind="stable"))
+        classes = self.classes[firsts]
+        turn_of_group = np.argsort(np.argsort(classes, kind="stable"))
+        if self.has_many_classes:
+            turn_of_group -= np.searchsorted(np.sort(classes), classes)
         fold_of_row = turn_of_group[group_of_row] % n_folds
-        return [np.flatnonzero(fold_of_row == fold) for fold in range(min(n_folds, len(firsts)))]
+        return [np.flatnonzero(fold_of_row == fold) for fold in np.unique(fold_of_row)]
 
     def error(self, scores: Floats) -> float:
         """The squared error of `scores` (rows, classes), as a share of the best constant's."""

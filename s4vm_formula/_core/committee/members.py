@@ -22,7 +22,7 @@ _OF_COLUMNS = {
     "steps": "thresholds on single columns",
     "graph": "chains of close neighbours",
     "raw graph": "chains of close neighbours",
-    "weighted columns": "some columns more than others",
+    "weighted columns": "a weighting of the columns",
     "chosen columns": "a few of the columns",
     "mixed columns": "combinations of the columns",
 }
@@ -68,24 +68,30 @@ class Evidence(NamedTuple):
 
 def weigh(evidence: dict[str, Evidence], labeled: LabeledSet) -> dict[str, float]:
     """Each member's weight, the heaviest first. They sum to 1, and the lightest are 0."""
-    errors = [_error(e.left_out, labeled) + e.luck for e in evidence.values()]
+    share = _share_of_wrong_labels(labeled.n_classes)
+
+    def error(left_out: Floats) -> float:
+        wrong = np.average(left_out.argmax(axis=1) != labeled.classes, weights=labeled.weights)
+        return float((1 - share) * labeled.error(labeled.clipped(left_out)) + share * wrong)
+
+    errors = [error(e.left_out) + e.luck for e in evidence.values()]
     priors = _priors(list(evidence))
     sharpness = tuned.SHARPNESS_SLOPE * labeled.root_of_count - tuned.SHARPNESS_OFFSET
+    sharpness *= 1 - (1 - tuned.WRONG_LABELS_SHARPNESS) * share  # a count is coarser evidence
     weights = softmax(np.log(priors) - sharpness * np.log(errors))
     weights[weights < tuned.LEAST_WEIGHT * weights.max()] = 0
     named = zip(evidence, (weights / weights.sum()).tolist(), strict=True)
     return dict(sorted(named, key=lambda item: -item[1]))
 
 
-def _error(left_out: Floats, labeled: LabeledSet) -> float:
-    """The squared error, mixed with the share of wrong classes as the classes grow many.
+def _share_of_wrong_labels(n_classes: int) -> float:
+    """How far the error is the share of wrong labels, in place of the squared error.
 
     Among many classes a ridge's scores are all small, so its squared error hides that the right
     class leads. It would lose to a member that is bold and often wrong.
     """
-    share = (labeled.n_classes - 2) ** 2 / ((labeled.n_classes - 2) ** 2 + tuned.MANY_CLASSES**2)
-    wrong = np.average(left_out.argmax(axis=1) != labeled.classes, weights=labeled.weights)
-    return float((1 - share) * labeled.error(labeled.clipped(left_out)) + share * wrong)
+    odds = ((n_classes - 2) / tuned.WRONG_LABELS_MIDPOINT) ** 2
+    return odds / (1 + odds)
 
 
 def _priors(names: list[str]) -> list[float]:

@@ -57,7 +57,7 @@ def _fit(gram: Singles, labeled: LabeledSet, noise: float) -> tuple[Ridge, float
     whitened = root @ targets
     duals = root.T @ whitened
     residuals = duals / np.einsum("ij,ij->j", root, root)[:, None]
-    for rows in labeled.shared_groups:
+    for rows in labeled.left_out_together:
         residuals[rows] = np.linalg.solve(root[:, rows].T @ root[:, rows], duals[rows])
 
     misfit = log_determinant + len(targets) * np.log(np.vdot(whitened, whitened))

@@ -5,17 +5,17 @@ the class that the other rows suggest, within the bounds on the classes' shares.
 """
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
 from .. import tuned
-from ..arrays import Floats, Ints
+from ..arrays import NO_ROWS, Floats, Ints, Singles
 from ..separators.balance import Balance
 from ..separators.sorting import prices_for
 from ..separators.space import SearchSpace
 from .kernels import Mixture
 from .labeled import LabeledSet
 from .members import Evidence
-from .search import plan_folds
+from .search import first_guess, plan_folds
 from .views import Block, View
 
 
@@ -27,37 +27,54 @@ def search_by_ridge(
     labeled: LabeledSet,
     left_out: Floats,
 ) -> tuple[Evidence, View]:
-    """What `search_by_svms` gives, from the same arguments."""
-    folds, guesses, balance = plan_folds(space, labeled)
+    """What `search_by_svms` gives, from the same arguments.
+
+    The folds only judge it. Each ignores a label of every class, so a last descent has them all.
+    """
     gram = space.matrix[: space.n_rows, : space.n_rows] + np.float32(1)
-    duals = np.zeros((len(gram), labeled.n_classes))
+    n_unlabeled = len(gram) - len(labeled)
+    weights = np.r_[labeled.weights, np.full(n_unlabeled, tuned.RIDGE_SEARCH_WEIGHT)]
+    inverse = linalg.inv(gram + np.diag(tuned.QUICK_NOISE / weights), check_finite=False)
+
+    folds, guesses, balance = plan_folds(space, labeled)
     for fold, guess in zip(folds, guesses, strict=True):
-        fold_duals = _descend(gram, labeled, fold, guess, balance)
-        left_out[fold] = gram[fold] @ fold_duals
-        duals += fold_duals / len(folds)
+        classes = np.r_[labeled.classes, guess]
+        left_out[fold] = gram[fold] @ _descend(_without(inverse, fold), classes, labeled, balance)
+    classes = np.r_[labeled.classes, first_guess(space, labeled, NO_ROWS)]
+    duals = _descend(inverse, classes, labeled, balance)
 
     terms = [kernel.expansion(sample, nodes, share * duals) for share, kernel in mixture]
     intercept = duals.sum(axis=0).astype(np.float32)
-    evidence = Evidence(left_out, gram[len(labeled) :] @ duals.astype(np.float32))
+    # Its fit to its own guesses is always clear, and so is no evidence of a gap.
+    evidence = Evidence(left_out, _left_out_scores(duals, inverse, classes, len(labeled)))
     return evidence, lambda block: sum((term(block) for term in terms), intercept)
 
 
-def _descend(
-    gram: Floats, labeled: LabeledSet, fold: Ints, guess: Ints, balance: Balance
-) -> Floats:
-    """The duals (nodes, classes) of a ridge that ignores the `fold` and starts from the `guess`."""
-    kept, unlabeled = np.delete(np.arange(len(gram)), fold), slice(len(labeled) - len(fold), None)
-    weights = np.r_[labeled.weights, np.full(len(guess), tuned.RIDGE_SEARCH_WEIGHT)][kept]
-    covariance = gram[np.ix_(kept, kept)] + np.diag(tuned.QUICK_NOISE / weights)
-    inverse = linalg.inv(covariance, overwrite_a=True, check_finite=False)
+def _without(inverse: Floats, fold: Ints) -> Floats:
+    """The inverse of the same matrix less the `fold`'s rows and columns, which become zeros."""
+    across = inverse[fold]
+    return np.asarray(inverse - across.T @ np.linalg.solve(across[:, fold], across))
 
-    classes = np.r_[labeled.classes, guess][kept]
-    ideal = np.eye(labeled.n_classes) - 1 / labeled.n_classes
+
+def _descend(inverse: Floats, classes: Ints, labeled: LabeledSet, balance: Balance) -> Floats:
+    """The duals (nodes, classes) of the ridge whose covariance has this `inverse`.
+
+    `classes` has the labels, and then the guesses, which it changes.
+    """
+
+    def duals() -> Floats:
+        indicators = sparse.csr_array(np.eye(labeled.n_classes)[classes])
+        sums = (indicators.T @ inverse).T
+        return np.asarray(sums - sums.mean(axis=1, keepdims=True))
+
     for _ in range(tuned.RIDGE_SEARCH_ROUNDS):
-        # Each row's scores without its own label, or no label would ever move.
-        residuals = inverse[unlabeled] @ ideal[classes] / inverse.diagonal()[unlabeled, None]
-        losses = (residuals - ideal[classes[unlabeled]]).T.astype(np.float32, order="C")
-        classes[unlabeled] = (losses + prices_for(losses, *balance)[:, None]).argmin(axis=0)
-    duals = np.zeros((len(gram), labeled.n_classes))
-    duals[kept] = inverse @ ideal[classes]
-    return duals
+        scores = _left_out_scores(duals(), inverse, classes, len(labeled))
+        classes[len(labeled) :] = (scores - prices_for(-scores.T, *balance)).argmax(axis=1)
+    return duals()
+
+
+def _left_out_scores(duals: Floats, inverse: Floats, classes: Ints, n_labeled: int) -> Singles:
+    """Each unlabeled node's scores without its own guess, with which no guess would ever move."""
+    scores = -duals[n_labeled:] / inverse.diagonal()[n_labeled:, None] - 1 / duals.shape[1]
+    scores[np.arange(len(scores)), classes[n_labeled:]] += 1
+    return np.asarray(scores, dtype=np.float32)

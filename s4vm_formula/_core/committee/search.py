@@ -59,7 +59,7 @@ def search_space(
 def plan_folds(space: SearchSpace, labeled: LabeledSet) -> tuple[list[Ints], list[Ints], Balance]:
     """Each separator's ignored labels and first guess, and the bounds on the classes' shares."""
     folds = [_sparable(fold, labeled.classes) for fold in labeled.folds(tuned.N_FOLDS)]
-    guesses = [_guess(space, labeled, fold) for fold in folds]
+    guesses = [first_guess(space, labeled, fold) for fold in folds]
     balance = given_balance(space.partition, space.options) or _balance(labeled, guesses)
     return folds, guesses, balance
 
@@ -119,7 +119,7 @@ def _sparable(fold: Ints, classes: Ints) -> Ints:
     return fold[np.isin(classes[fold], np.delete(classes, fold))]
 
 
-def _guess(space: SearchSpace, labeled: LabeledSet, fold: Ints) -> Ints:
+def first_guess(space: SearchSpace, labeled: LabeledSet, fold: Ints) -> Ints:
     """The unlabeled nodes' classes, by a ridge that did not see the fold."""
     kept, unlabeled = np.delete(np.arange(len(labeled)), fold), slice(len(labeled), space.n_rows)
     ridge = fit_ridge(space.matrix[np.ix_(kept, kept)], labeled.take(kept), [tuned.QUICK_NOISE])
