@@ -33,19 +33,12 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
         if getattr(fit.options, name) and not fit.options.classifies:
             yield f"`{name}` is ignored, as {fit.options.type} has no classes to weigh."
     yield from _about_predictor(fit)
-    if len(uncovered := fit.remarks.uncovered):
-        yield (
-            f"In {listed([dataset.columns[j] for j in uncovered])}, most unlabeled rows lie "
-            "apart from all labeled ones, so only the model's own kernel uses such a column. If "
-            "it is a row number, an ID or a date, leave it out. If it matters, label rows from "
-            "its whole range."
-        )
     if len(fit.wild):
         yield wild_rows_note(fit, dataset)
     if len(dataset.unlabeled) and fit.options.classifies:
-        yield from _codes_left_in(fit, dataset)
+        yield from _odd_columns(fit, dataset)
         yield from _ill_sized_kernel(fit, dataset)
-    if _answers_one_class(fit, dataset) and not len(uncovered):
+    if _answers_one_class(fit, dataset) and not len(fit.remarks.uncovered):
         yield from unused_classes_note(fit, dataset)
     if isinstance(fit.baseline.svm, UnconvergedSvm):
         yield "libsvm stopped before it converged: scale the columns with `scale`, or lower `cost`."
@@ -78,12 +71,19 @@ def wild_rows_note(fit: Fit, dataset: Dataset) -> str:
     )
 
 
-def _codes_left_in(fit: Fit, dataset: Dataset) -> Iterator[str]:
-    """Those that labeled rows have too, or that are in too many rows to leave out."""
+def _odd_columns(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    """Codes for missing that could not be left out, and other columns that the labels miss."""
     x, measured = dataset.measured_columns()
-    if codes := [code for code in find_codes(x) if not np.isin(code.rows, fit.wild).all()]:
-        names = np.array(dataset.columns, dtype=object)[measured]
-        columns = dict.fromkeys(names[code.column] for code in codes)
+    names = np.array(dataset.columns, dtype=object)
+    codes = [code for code in find_codes(x) if not np.isin(code.rows, fit.wild).all()]
+    columns = dict.fromkeys(names[measured][code.column] for code in codes)
+    if uncovered := [name for name in names[fit.remarks.uncovered] if name not in columns]:
+        yield (
+            f"In {listed(uncovered)}, most unlabeled rows lie apart from all labeled ones, so only "
+            "the model's own kernel uses such a column. If it is a row number, an ID or a date, "
+            "leave it out. If it matters, label rows from its whole range."
+        )
+    if codes:
         yield (
             f"Far from all other values, {codes[0].value:.15g} is in "
             f"{count(len(codes[0].rows), 'row')}, and was fitted as a number. If it is a code for "

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._core.arrays import Ints
 from .._core.options import Options
-from .answers import Answers as Answers
+from .answers import Answers
 from .fit import Fit
 from .parallel import jobs_per_task
 from .resampling.folds import Fold, draw_folds, most_folds

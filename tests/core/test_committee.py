@@ -9,6 +9,7 @@ from core_cases import blobs, committee_of, fit, randoms, seeded
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from sklearn.datasets import load_digits, load_iris, make_moons
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.kernel_ridge import KernelRidge
@@ -19,7 +20,7 @@ from s4vm_formula import PAPER, S4VMClassifier, s4vm
 from s4vm_formula._core.committee import metric
 from s4vm_formula._core.committee.kernels import laplace
 from s4vm_formula._core.committee.labeled import LabeledSet
-from s4vm_formula._core.committee.members import MEMBERS, SEARCH
+from s4vm_formula._core.committee.members import SEARCH, describe
 from s4vm_formula._core.committee.ridge import fit_ridge
 
 
@@ -46,6 +47,15 @@ def test_left_out_scores_are_those_of_refitting_without_each_unit(random, noise)
         np.testing.assert_allclose(found, refit.predict(1 + kernel[np.ix_([row], rest)])[0])
 
 
+def test_many_classes_each_lose_a_label_when_one_is_left_out():
+    random, classes = np.random.default_rng(0), np.arange(80) % 40
+    kernel = rbf_kernel(random.normal(size=(80, 3)))
+    labels = LabeledSet(classes, np.ones(80), np.arange(80), 40)
+    refit = KernelRidge(0.5, kernel="precomputed").fit(1 + kernel[40:, 40:], labels.targets[40:])
+    found = fit_ridge(kernel, labels, [0.5]).left_out[:40]
+    np.testing.assert_allclose(found, refit.predict(1 + kernel[:40, 40:]), atol=1e-9)
+
+
 def test_the_metric_sums_the_gradients_that_differences_give():
     x = np.random.default_rng(0).normal(size=(12, 3))
     labels = LabeledSet(np.arange(12) % 3, np.ones(12), np.arange(12), 3)
@@ -53,7 +63,8 @@ def test_the_metric_sums_the_gradients_that_differences_give():
     rises = [laplace(x + step, x) - laplace(x - step, x) for step in 1e-4 * np.eye(3)]
     gradients = np.reshape(rises @ duals / 2e-4, (3, -1))
     expected = gradients @ gradients.T
-    np.testing.assert_allclose(x.T @ metric.gradient_form(x, labels) @ x, expected, atol=1e-3)
+    form = metric.gradient_form(cdist(x, x), laplace(x, x) / 2, duals)
+    np.testing.assert_allclose(x.T @ form @ x, expected, atol=1e-3)
 
 
 def test_the_committee_sees_the_same_rows_whatever_their_contrasts_and_units():
@@ -86,7 +97,9 @@ def test_two_moons_are_solved_by_a_graph_with_no_argument():
     assert np.median(right, axis=0)[0] >= 0.95 > 0.9 > np.median(right, axis=0)[1]
     solved = models[np.argmax(right, axis=0)[0]]
     assert solved.search_kernel.filter(regex="graph|search").sum() > 0.5
-    assert set(solved.search_kernel.index) == set(MEMBERS)
+    assert not any(
+        '"' in describe(name) for name in solved.search_kernel.index
+    )  # each has a phrase
     assert "of the committee's weight" in " ".join(str(solved.summary()).split())
 
 
@@ -247,6 +260,8 @@ def test_n_separators_is_the_most_kept_and_turns_no_guard_off(search_rows):
         found = fit(x, y, n_separators=most, search_rows=search_rows)
         assert len(found.separators.objective) == most
         np.testing.assert_array_equal(found.transduction, usual.transduction)
+        np.testing.assert_array_equal(found.decision_values(x), usual.decision_values(x))
+        assert found.safety == usual.safety
 
 
 def test_a_well_tuned_kernel_is_not_overruled():

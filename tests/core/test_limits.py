@@ -159,12 +159,3 @@ def test_random_labels_lose_no_column_however_few_they_are():
         with warnings.catch_warnings(record=True, action="always") as caught:
             s4vm(random.normal(size=(200, 100)), response, type="C", random_state=0)
         assert not any("lie apart" in str(warning.message) for warning in caught)
-
-
-def test_n_separators_limits_only_what_is_kept():
-    x, y = make_classification(300, 8, random_state=1)
-    whole, cut = (fitted(x, y, range(12), n_separators=n) for n in (None, 1))
-    assert len(whole.separators.objective) > len(cut.separators.objective) == 1
-    assert whole.safety.n_changed
-    assert cut.safety == whole.safety
-    assert cut.decision_function(x).equals(whole.decision_function(x))

@@ -15,7 +15,7 @@ from s4vm_formula import s4vm
 from s4vm_formula._core import partition
 from s4vm_formula._core.options import KERNELS
 from s4vm_formula._core.safe.gain import Gain
-from s4vm_formula._core.svm.imitation import least_squares_svm
+from s4vm_formula._core.svm.least_squares import least_squares_svm
 from s4vm_formula.datasets import load_glass
 
 

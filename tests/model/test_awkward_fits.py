@@ -181,7 +181,8 @@ def test_a_regression_predicts_unlabeled_rows_and_warns_once():
     with pytest.warns(UserWarning, match="labeled rows alone") as caught:
         model = s4vm("sl ~ .", table, cross=3)
     assert len(caught) == 1
-    pd.testing.assert_series_equal(model.transduction, model.predict(table[100:]))
+    with pytest.warns(UserWarning, match="beyond the range.*or fit again\\.$"):  # another species
+        pd.testing.assert_series_equal(model.transduction, model.predict(table[100:]))
 
 
 def test_libsvm_giving_up_is_one_warning(monkeypatch):
