@@ -90,7 +90,8 @@ ask_round <- function(job, n) {
       "job_choose_round", dataset = as_dataset(problem), options = options, n = read_option(n, "n"),
       rows = positions_in(job, rownames(problem$x)[is_complete(problem$x)])
     )
-    added <- ask_python("job_add_round", rows = chosen$rows, columns = sheet_cells(job, chosen$rows))
+    columns <- sheet_cells(job, chosen$rows)
+    added <- ask_python("job_add_round", rows = chosen$rows, columns = columns)
     if (!is.null(added$path)) return(added$path)
   }
 }
@@ -191,8 +192,7 @@ job_problem <- function(job, progress) {
     values <- list()
   }
   problem <- keeping_vectors(job, formula_problem(
-    formula, rows, NULL, job$na.action, progress$order + 1, NULL, values,
-    do.call(sentence_options, job$arguments)
+    formula, rows, NULL, job$na.action, progress$order + 1, NULL, values, job$sentences
   ))
   settle_problem(problem, if (progress$can.fit) job$options$type, job$na.action)
 }

@@ -35,10 +35,11 @@ read_job <- function(formula, data, folder, id, classes, na.action, arguments) {
   )
   # data.table sorts in place, so the job keeps the copy that as_table() has made.
   if (inherits(data, "data.table")) data <- `class<-`(table, class(data))
+  if (!is.data.frame(data)) data <- table
   list(
-    formula = formula, id = id, response = response, data = if (is.data.frame(data)) data else table,
-    table = table, like = like[0], sent = sent, na.action = na.action, arguments = arguments,
-    options = options, last = new.env()
+    formula = formula, id = id, response = response, data = data, table = table, like = like[0],
+    sent = sent, na.action = na.action, arguments = arguments, options = options, last = new.env(),
+    sentences = do.call(sentence_options, arguments) # before Python starts, which depends on it
   )
 }
 
@@ -118,7 +119,8 @@ sheet_cells <- function(job, positions) {
 }
 
 column_for_sheet <- function(cells, name) {
-  kind <- if (inherits(cells, "Date")) "date" else if (inherits(cells, "POSIXt")) "time" else "plain"
+  kind <- if (inherits(cells, "Date")) "date" else "plain"
+  if (inherits(cells, "POSIXt")) kind <- "time"
   values <- switch(kind,
     date = format(cells, "%Y-%m-%d"),
     time = format(cells, "%Y-%m-%dT%H:%M:%S"),

@@ -22,7 +22,9 @@ class GivenLabels(NamedTuple):
     @classmethod
     def read(cls, column: Column, name: str, classes: Sequence[Any] | None) -> "GivenLabels":
         """`column` is the response, whose labels may differ from `classes` by case and spaces."""
-        if column.width > 1 or column.unit != "numbers" or np.any(column.values % 1 > 0):
+        labels = column.values[~column.missing]
+        are_whole = np.all(np.isfinite(labels) & (labels == np.trunc(labels)))
+        if column.width > 1 or column.unit != "numbers" or not are_whole:
             raise ValueError(
                 f"The response {quoted(name)} must hold classes: text, categories or whole numbers."
             )

@@ -156,7 +156,8 @@ def _read_job(
     folder = _folder(names)
     if isinstance(ids, list):  # a separator inside an ID stays in the last one, and is refused
         ids = np.array(ids[0].split(_ID_SEPARATOR, len(given["codes"]) - 1), dtype=object)
-    column = Column(given["codes"], as_python(given["kind"]), tuple(given["levels"]))
+    codes = np.where(np.isnan(given["codes"]), np.nan, given["codes"])  # R's NA makes NumPy warn
+    column = Column(codes, as_python(given["kind"]), tuple(given["levels"]))
     if column.kind == "text":
         column = with_levels(column, in_dictionary_order(column.levels), "text")
     rows = RowIds.read(pd.Series(ids, dtype=ids.dtype), folder.id)

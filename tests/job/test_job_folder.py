@@ -102,3 +102,10 @@ def test_a_damaged_record_is_named_and_the_advice_keeps_every_answer(stored, nam
     shutil.rmtree(stored / "records")
     assert given_labels(open_job(stored).table()) == expected
     assert open_job(stored).ask(3).name == "round-3.xlsx"
+
+
+def test_the_fuzzer_finds_nothing_in_its_first_inputs():
+    command = [sys.executable, "-m", "benchmarks.fuzz_job", "300"]
+    done = subprocess.run(command, cwd=FIXTURE.parents[2], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "300 inputs" in done.stdout

@@ -201,6 +201,7 @@ def test_the_formula_may_take_out_the_id(tmp_path):
         ({"classes": ["bug"]}, "two or more"),
         ({"classes": ["bug", "?"]}, "cannot be a class"),
         ({"data": with_labels().replace("bug", "bugs")}, "'bugs'.*nearest is 'bug'"),
+        ({"formula": "size ~ age", "classes": None}, "must hold classes"),
         ({"subset": [1, 2]}, "takes no `subset`"),
         ({"type": "eps-regression"}, "classification"),
         ({"cots": 1}, "cost"),

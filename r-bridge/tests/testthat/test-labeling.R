@@ -20,7 +20,8 @@ open_job <- function(folder, data = blank, ..., classes = topics, formula = topi
 
 # The texts in a column of the sheet, from its XML.
 texts_in <- function(sheet, column = "A") {
-  xml <- readLines(utils::unzip(sheet, "xl/worksheets/sheet1.xml", exdir = tempfile()), warn = FALSE)
+  part <- utils::unzip(sheet, "xl/worksheets/sheet1.xml", exdir = tempfile())
+  xml <- readLines(part, warn = FALSE)
   cells <- unlist(regmatches(xml, gregexpr(paste0('<c r="', column, '[0-9]+".*?</c>'), xml)))
   gsub("<[^>]*>", "", cells)
 }
@@ -121,7 +122,9 @@ test_that("faults in the sheets and in the arguments are named", {
   expect_error(job$ask(), fault, class = "s4vm_error")
   expect_output(print(job), fault)
 
-  refuses <- function(cause, ...) expect_error(open_job(tempfile(), ...), cause, class = "s4vm_error")
+  refuses <- function(cause, ...) {
+    expect_error(open_job(tempfile(), ...), cause, class = "s4vm_error")
+  }
   refuses("not in `data`", blank[-1])
   refuses("must be unique", blank[c(1, 1, 2), ])
   refuses("is blank in 1 row", transform(blank, ticket = replace(ticket, 240, NA)))
