@@ -22,7 +22,7 @@
 #'   `gain`, its 95% interval from `low` to `high`, and its `p.value`.}
 #' \item{draws}{The two accuracies in each draw.}
 #' \item{verdict}{The answer in plain words.}
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' set.seed(1)
 #' result <- evaluate(Species ~ ., data = iris, n.labeled = c(6, 15), repeats = 5, n.starts = 10)
 #' result

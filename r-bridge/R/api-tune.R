@@ -27,7 +27,7 @@
 #'   `best.model` and `performances`, and its `print()` and `summary()`. With unlabeled rows,
 #'   `performances` also has `baseline.error`, the plain SVM's. [plot.s4vm_tune()] draws it.
 #'   `best.s4vm()` returns just the best model.
-#' @examples
+#' @examplesIf interactive() || s4vm_ready()
 #' few <- iris
 #' few$Species[-c(1:5, 51:55, 101:105)] <- NA
 #' set.seed(1)

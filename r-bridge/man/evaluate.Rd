@@ -56,8 +56,10 @@ from the unlabeled rows.
 If the package \pkg{evaluate} is attached too, call this one as \code{s4vm::evaluate()}.
 }
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 set.seed(1)
 result <- evaluate(Species ~ ., data = iris, n.labeled = c(6, 15), repeats = 5, n.starts = 10)
 result
 plot(result)
+\dontshow{\}) # examplesIf}
 }

@@ -70,10 +70,12 @@ There is a warning if the winner does no better than one constant answer.
 \code{data} has no missing values.
 }
 \examples{
+\dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
 few <- iris
 few$Species[-c(1:5, 51:55, 101:105)] <- NA
 set.seed(1)
 tuned <- tune.s4vm(Species ~ ., data = few, cost = c(1, 10), n.starts = 10,
                    tunecontrol = tune.control(cross = 3))
 summary(tuned)
+\dontshow{\}) # examplesIf}
 }
