@@ -25,11 +25,11 @@ check_workflow <- function(formula, data) {
     "add_recipe(..., blueprint = hardhat::default_recipe_blueprint(strings_as_factors = FALSE))"
   )
   response <- eval(formula[[2]], data, environment(formula))
-  caution_if_unlabeled_rows_are_misused(names(mold$blueprint$ptypes$outcomes)[1], response)
+  check_unlabeled_rows(names(mold$blueprint$ptypes$outcomes)[1], response)
 }
 
 # `outcome` names the user's column, and `response` is what the workflow has made of it.
-caution_if_unlabeled_rows_are_misused <- function(outcome, response) {
+check_unlabeled_rows <- function(outcome, response) {
   count_blanks <- function(rows) sum(is.na(read_column(rows[[outcome]], outcome)))
   split <- held_by("tune", "rsplit")
   if (!is.null(split) && count_blanks(rsample::assessment(split))) {

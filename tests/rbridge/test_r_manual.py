@@ -42,6 +42,11 @@ def test_tidymodels_and_mlr3_each_end_in_an_audit(rscript):
 
 
 @pytest.mark.usefixtures("with_r_package")
+def test_r_block_of_the_page_on_sheets_runs(rscript):
+    assert "audit-1.xlsx: 50 rows out" in output_of_r_blocks(rscript, "docs/sheets.md")
+
+
+@pytest.mark.usefixtures("with_r_package")
 def test_r_example_runs(rscript):
     assert "over 10 draws" in output_of(rscript, ROOT / "examples" / "glass.R")
 

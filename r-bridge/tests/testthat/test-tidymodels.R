@@ -245,7 +245,7 @@ test_that("a saved engine holds no copy of the data, and still has what its form
 
   power <- 3
   shifted <- as.function(alist(x = , x + 1), baseenv())
-  formula <- y ~ I(X1^power) + shifted(X2)
+  formula <- y ~ shifted(X1) + I(X2^power)
   saved <- unserialize(serialize(parsnip::fit(spec, formula, rows)$fit, NULL))
   expected <- s4vm(formula, rows, n.starts = 5, random.state = 1)
   expect_equal(decisions(saved, rows), decisions(expected, rows))
