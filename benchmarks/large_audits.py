@@ -38,7 +38,7 @@ SIZES = (50, 200)
 DESIGNS = tuple(product(SIZES, (False, True)))  # the size of an audit, and whether it is by class
 PRECISIONS = (0.8, 0.9, 0.95)
 N_LABELED, N_FOR_INTERVALS, N_FOR_ACCEPTING = 200, 1000, 100
-N_CHOSEN, N_LABELED_FOR_CHOICE, N_DRAWS = 30, (60, 200), 2
+N_CHOSEN, N_LABELED_FOR_CHOICE, N_DRAWS = 30, (60, 200), 1
 _KINDS = ("accuracy", "gain", "balanced_accuracy", "balanced_gain", "share", "precision", "recall")
 _ROUNDING = 1e-12  # a true figure can be an interval's very end
 
