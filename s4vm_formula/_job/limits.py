@@ -1,4 +1,4 @@
-"""How large a sheet may be. What we write stays within what we read, whichever program saves it."""
+"""How large a sheet may be, when it is written and when it is read."""
 
 from collections import Counter
 from contextlib import suppress
@@ -20,10 +20,17 @@ MOST_COLUMNS = 256  # the ID and the answer must be among the first so many
 MOST_TITLE_ROWS = 100
 
 # The XML elements of a workbook, by what they hold. openpyxl is slowest at those of formats.
+# LibreOffice saves a text as a run with its own font wherever the script changes.
+_RUN = ("r", "rPr", "rFont", "sz", "color", "family", "charset", "scheme", "rPh", "phoneticPr")
 _CONTENTS = {"row": "rows", "sheet": "worksheets"} | dict.fromkeys(
-    ("c", "v", "f", "is", "si", "t"), "parts of cells"
+    ("c", "v", "f", "is", "si", "t", *_RUN), "parts of cells"
 )
-_MOST_ELEMENTS = {"rows": MOST_ROWS, "worksheets": 20, "parts of cells": 600_000, "formats": 50_000}
+_MOST_ELEMENTS = {
+    "rows": MOST_ROWS,
+    "worksheets": 20,
+    "parts of cells": 1_500_000,
+    "formats": 50_000,
+}
 _MOST_PARTS = 1000
 
 
@@ -33,7 +40,7 @@ class SheetError(ValueError):
 
 def over_limit(most: int, what: str) -> SheetError:
     return SheetError(
-        f"has over {most:,} {what}, which is the limit; copy the filled rows to a new file"
+        f"has over {most:,} {what}, which is the limit; copy its IDs and answers to a new file"
     )
 
 

@@ -151,6 +151,7 @@ def test_whole_jobs_agree_in_each_language_and_across_them(tmp_path, rscript, co
 @pytest.mark.parametrize(
     ("kind", "cause"),
     [
+        ("xlsx", None),
         (CSV + "44,34,76", None),
         (CSV + "59,34,1", None),  # Windows-1252
         (CSV + "9,34,65535", None),  # UTF-16
@@ -160,7 +161,7 @@ def test_whole_jobs_agree_in_each_language_and_across_them(tmp_path, rscript, co
 def test_each_way_of_saving_gives_the_clean_result_or_names_the_cause(
     tmp_path, convert, kind, cause
 ):
-    job = open_job(tmp_path)
+    job = open_job(tmp_path, TICKETS.assign(mixed="日本 abc " * 150))  # saved as many runs of text
     expected = true_labels(fill(sheet := job.ask(40)))
     (saved,) = convert([sheet], kind)
     sheet.unlink()

@@ -256,7 +256,7 @@ def before_the_end(more):
         (lambda xml: xml + b" " * 50_000_000, "over 50 MB"),
         (before_the_end(b"<row/>" * 50_000), "over 50,000 rows"),
         (before_the_end(b'<row r="50001"><c><v>1</v></c></row>'), "over 50,000 rows"),
-        (before_the_end(b"<row>" + b"<c/>" * 600_000 + b"</row>"), "over 600,000 parts of cells"),
+        (before_the_end(b"<row>" + b"<c/>" * 1_500_000 + b"</row>"), "over 1,500,000 parts"),
         (before_the_end(b"<x/>" * 50_000), "over 50,000 formats"),
         (lambda xml: b'<!DOCTYPE a [<!ENTITY b "c">]>' + xml, "XML entities"),
     ],
