@@ -1,4 +1,7 @@
-"""The defaults beside the models that people would try instead, on two suites of data."""
+"""The defaults beside the models that people would try instead, on two suites of data.
+
+It needs the extra `benchmarks`, for CatBoost.
+"""
 
 from dataclasses import replace
 from itertools import product
@@ -9,18 +12,22 @@ import numpy as np
 import pandas as pd
 
 from s4vm_formula import S4VM
-from s4vm_formula._core import method
+from s4vm_formula._core import by_committee, tuned
 from s4vm_formula._core.committee import members
 from s4vm_formula._core.committee.calibration import ScoreCalibration
+from s4vm_formula._core.committee.scoring import score_unlabeled
+from s4vm_formula._core.safe.gain import Gain
+from s4vm_formula._core.safe.guard import guarded_labels, least_lead
 from s4vm_formula._core.workers import start_workers
 
+from .data import TABLES
 from .draws import SCHEMES
 from .protocol import SIZES, SUITES, UNTOUCHED, draw_case, fit
 from .report import DOCS, publish
-from .rivals import measure_rivals, score
+from .rivals import measure_catboost, measure_rivals, score
 from .runs import accuracy, read_arguments, run_cases
 
-N_DRAWS, N_DRAWS_OF_PARTS = 12, 4
+N_DRAWS, N_DRAWS_OF_PARTS, N_DRAWS_OF_CATBOOST = 4, 2, 2
 OURS, PLAIN, COSTLY, OURS_COSTLY = "**s4vm**", "SVM", "SVM, cost 10", "s4vm, cost 10"
 RISKS = {"s4vm, `risk_aversion=1`": 1, "s4vm, `risk_aversion=10`": 10}
 RIVALS = (
@@ -32,14 +39,14 @@ PARTS = "Without the search", "Without the unlabeled rows"
 
 def measure_ours(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
     rows, response = draw_case(name, size, scheme, draw)
-    committee_of, fit_committee = [], method.fit_committee
+    committee_of, fit_committee = [], by_committee.fit_committee
 
     def once(*given):
         """The committee depends on neither `cost` nor `risk_aversion`."""
         committee_of[:] = committee_of or [fit_committee(*given)]
         return committee_of[0]
 
-    with mock.patch.object(method, "fit_committee", once):
+    with mock.patch.object(by_committee, "fit_committee", once):
         models = {
             OURS: fit(rows.x, response, random_state=draw, probability=True),
             OURS_COSTLY: fit(rows.x, response, random_state=draw, probability=True, cost=10),
@@ -57,12 +64,12 @@ def measure_ours(name: str, size: str, scheme: str, draw: int) -> dict[str, floa
 
 def measure_parts(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
     rows, response = draw_case(name, size, scheme, draw)
-    with mock.patch.dict(members.MEMBERS, {members.SEARCH: ("", 1e-300)}):
+    with mock.patch.dict(tuned.MEMBER_PRIORS, {members.SEARCH: 1e-300}):
         model = fit(rows.x, response, random_state=draw)
     both = model.transduction, _without_unlabeled_rows(model)
     return {
-        title: accuracy(own, rows.y[np.isnan(response)])
-        for title, own in zip(PARTS, both, strict=True)
+        title: accuracy(labels, rows.y[np.isnan(response)])
+        for title, labels in zip(PARTS, both, strict=True)
     }
 
 
@@ -75,13 +82,11 @@ def _without_unlabeled_rows(model: S4VM) -> np.ndarray:
         np.argsort(partition.class_codes)[plain.transduction],
     )
     with start_workers(1, progress=False) as workers:
-        committee = method.fit_committee(x, partition, plain.svm.kernel, options, workers)
-        poll = method.score_unlabeled(
-            committee, ScoreCalibration(0, 1, 0), partition, given, workers
-        )
-    gain = method.Gain(given, poll.separators, options.risk_aversion)
-    least = method.least_lead(committee.uncertainty, options.risk_aversion)
-    return partition.class_codes[method.guarded_labels(gain, poll.best, poll.lead, least)]
+        committee = by_committee.fit_committee(x, partition, plain.svm.kernel, options, workers)
+        proposals = score_unlabeled(committee, ScoreCalibration(0, 1, 0), partition, given, workers)
+    gain = Gain(given, proposals.separators, options.risk_aversion)
+    least = least_lead(committee.uncertainty, options.risk_aversion)
+    return partition.class_codes[guarded_labels(gain, proposals.best, proposals.lead, least)]
 
 
 def measure_awkward(name: str, size: str) -> dict[str, float]:
@@ -91,8 +96,8 @@ def measure_awkward(name: str, size: str) -> dict[str, float]:
     skewed = np.r_[hidden[is_common], hidden[~is_common][: is_common.sum() // 9]]
 
     def fitted(*parts: np.ndarray, **arguments) -> tuple[float, float]:
-        own = np.concatenate(parts)
-        model = fit(rows.x.iloc[own], response[own], random_state=0, **arguments)
+        taken = np.concatenate(parts)
+        model = fit(rows.x.iloc[taken], response[taken], random_state=0, **arguments)
         return tuple(accuracy(m.transduction, rows.y[parts[-1]]) for m in (model, model.baseline))
 
     twice, once = (
@@ -192,6 +197,8 @@ def main() -> None:
     results = results.merge(run_cases(measure_rivals, cases, jobs, uses_method=False))
     first = [case for case in cases if case["draw"] < N_DRAWS_OF_PARTS]
     parts = results.merge(run_cases(measure_parts, first, jobs))
+    slow = [case for case in cases if case["draw"] < N_DRAWS_OF_CATBOOST and case["name"] in TABLES]
+    with_catboost = results.merge(run_cases(measure_catboost, slow, jobs, uses_method=False))
     awkward = run_cases(
         measure_awkward, [{"name": n, "size": s} for n in names for s in SIZES], jobs
     )
@@ -202,6 +209,7 @@ def main() -> None:
         + [overview(own, OURS_COSTLY, COSTLY)]
         for suite, own in suites.items()
     }
+    tables["catboost"] = [overview(with_catboost, title) for title in (OURS, "CatBoost", RIVALS[0])]
     tables["probabilities"] = [probabilities(suites, title) for title in (OURS, *RIVALS[:6], PLAIN)]
     tables["parts"] = [
         *(spread(title, parts, parts[title] - parts[PLAIN]) for title in (OURS, *PARTS)),

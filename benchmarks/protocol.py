@@ -36,9 +36,9 @@ class Rows(NamedTuple):
     new_y: np.ndarray
 
 
-def draw_rows(name: str, draw: int) -> Rows:
+def draw_rows(name: str, draw: int, most: int = MAX_ROWS) -> Rows:
     x, y = load(name)
-    rows = random_for(name, draw).permutation(len(y))[:MAX_ROWS]
+    rows = random_for(name, draw).permutation(len(y))[:most]
     least = _LEAST_IN_TABLE if name in TABLES else _LEAST_CLASS
     rows = rows[np.bincount(y[rows])[y[rows]] >= least]
     x, y = pd.DataFrame(x).iloc[rows], np.unique(y[rows], return_inverse=True)[1]

@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+import pandas as pd
 from scipy.stats import rankdata
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
@@ -68,3 +69,20 @@ def measure_rivals(name: str, size: str, scheme: str, draw: int) -> dict[str, fl
     alone = fit(rows.x[known], response[known])
     labels = map(alone.predict, (rows.x[~known], rows.new_x))
     return found | score("SVM, scaled from labeled rows alone", rows, response, *labels)
+
+
+def fit_catboost(x: pd.DataFrame, y: np.ndarray):
+    """With its defaults, and its own handling of factors."""
+    from catboost import CatBoostClassifier
+
+    factors = list(x.select_dtypes("category"))
+    quiet = {"verbose": False, "allow_writing_files": False}
+    return CatBoostClassifier(cat_features=factors, thread_count=1, **quiet).fit(x, y)
+
+
+def measure_catboost(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
+    rows, response = draw_case(name, size, scheme, draw)
+    known = ~np.isnan(response)
+    model = fit_catboost(rows.x[known], rows.y[known])
+    given, new = (model.predict_proba(x) for x in (rows.x[~known], rows.new_x))
+    return score("CatBoost", rows, response, given.argmax(axis=1), new.argmax(axis=1), new)
