@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import shutil
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -43,12 +44,21 @@ def anchors(page):
     ids=lambda page: page.name,
 )
 def test_python_blocks_run(page, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     plt.switch_backend("agg")
     namespace = {"__name__": "__main__"}
     for block in python_blocks(page):
         exec(compile(block, str(page), "exec"), namespace)
     plt.close("all")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_block_escapes_the_tests(page):
+    """R's blocks run in rbridge/test_r_manual.py, and `py` ones in text/test_sentence_models.py."""
+    languages = [block[1] for block in FENCE.finditer(read(page))]
+    assert read(page).count("```") == 2 * len(languages)
+    assert set(languages) <= {"python", "r", "sh", "text", *["py"] * (page.name == "text.md")}
 
 
 @pytest.mark.parametrize(
@@ -58,9 +68,9 @@ def test_python_blocks_run(page, tmp_path, monkeypatch):
 )
 def test_each_public_docstring_has_an_example_that_runs(public, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    own, *others = doctest.DocTestFinder().find(public)
-    assert own.examples
-    assert not any(doctest.DocTestRunner().run(test).failed for test in (own, *others))
+    first, *others = doctest.DocTestFinder().find(public)
+    assert first.examples
+    assert not any(doctest.DocTestRunner().run(test).failed for test in (first, *others))
 
 
 def test_relative_links_resolve():

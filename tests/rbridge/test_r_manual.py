@@ -1,6 +1,7 @@
 """The R blocks of the manual and the examples for R and rpy2 run, and exit with status 0."""
 
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,18 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 INSTALLS = re.compile(r"^.*(install\.packages|install_s4vm)\(.*$", re.MULTILINE)
+R_PAGES = [
+    page.relative_to(ROOT).as_posix()
+    for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+    if "```r\n" in page.read_text(encoding="utf-8")
+]
+PRINTS = {
+    "README.md": "Number of Support Vectors",
+    "docs/guide.md": "round-1.xlsx: 20 rows out",
+    "docs/r.md": "Number of Support Vectors",
+    "docs/r-frameworks.md": "log_forest(.*By an audit of 50 random rows){2}",  # tidymodels, mlr3
+    "docs/sheets.md": "audit-1.xlsx: 50 rows out",
+}
 
 
 def blocks(page, language):
@@ -24,26 +37,13 @@ def output_of(*command):
     return done.stdout
 
 
-def output_of_r_blocks(rscript, page):
-    Path("page.R").write_text("options(warn = 2)\n" + INSTALLS.sub("", blocks(page, "r")))
-    return output_of(rscript, "page.R")
-
-
 @pytest.mark.usefixtures("with_r_package")
-@pytest.mark.parametrize("page", ["README.md", "docs/r.md"])
+@pytest.mark.parametrize("page", R_PAGES)
 def test_r_blocks_run(rscript, page):
-    assert "Number of Support Vectors" in output_of_r_blocks(rscript, page)
-
-
-@pytest.mark.usefixtures("with_r_package")
-def test_tidymodels_and_mlr3_each_end_in_an_audit(rscript):
-    output = output_of_r_blocks(rscript, "docs/r-frameworks.md")
-    assert output.partition("log_forest")[2].count("By an audit of 50 random rows") == 2
-
-
-@pytest.mark.usefixtures("with_r_package")
-def test_r_block_of_the_page_on_sheets_runs(rscript):
-    assert "audit-1.xlsx: 50 rows out" in output_of_r_blocks(rscript, "docs/sheets.md")
+    shutil.copytree(ROOT / "examples", "examples")
+    code = INSTALLS.sub("", blocks(page, "r"))
+    Path("page.R").write_text(f"options(warn = 2)\nset.seed(1)\n{code}")
+    assert re.search(PRINTS[page], output_of(rscript, "page.R"), re.DOTALL)
 
 
 @pytest.mark.usefixtures("with_r_package")
