@@ -30,6 +30,7 @@ from .labels import GivenLabels
 from .limits import MOST_ROWS_WRITTEN
 from .writing import Cells, write_sheet
 
+_COLUMNS = ["label", "source", "probability", "accepted"]
 _WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,14}")
 
 
@@ -214,13 +215,17 @@ class Progress:
         rows = rows[self.frozen.is_inferred[rows]]
         places = np.searchsorted(np.flatnonzero(self.frozen.is_inferred), rows)
         answers = Column(self.labels[rows], "factor", self.levels)
-        return read_audit(self._labeled_rows(self.frozen, index), places, answers, metric, NO_ROWS)
+        positions = self.ids.positions
+        labeled = self._labeled_rows(self.frozen, index.take(positions), positions)
+        return read_audit(labeled, places, answers, metric, NO_ROWS)
 
     @property
     def has_audit_answers(self) -> bool:
         return bool(np.any(np.isnan(self.fitted_labels) & ~np.isnan(self.labels)))
 
-    def _labeled_rows(self, snapshot: Snapshot, index: "pd.Index[Any]") -> LabeledRows:
+    def _labeled_rows(
+        self, snapshot: Snapshot, keys: "pd.Index[Any]", positions: Ints
+    ) -> LabeledRows:
         """Its classes are those that the model has a label of."""
         known = np.unique(snapshot.labels[snapshot.labels != NO_LABEL])
         is_inferred, is_complete = snapshot.is_inferred, snapshot.labels != NO_LABEL
@@ -228,7 +233,7 @@ class Progress:
         codes = (np.searchsorted(known, c[is_inferred]) for c in (snapshot.labels, snapshot.plain))
         inferred = Inferred(next(codes), next(codes), snapshot.certainty[is_inferred])
         roles = roles_of(~snapshot.is_given, is_complete)
-        given = GivenRows(index.take(self.ids.positions), self.ids.positions, roles)
+        given = GivenRows(keys, positions, roles)
         response = Response(self.folder.response, "category", tuple(self.levels[c] for c in known))
         return LabeledRows(given, y[is_complete], response, inferred)
 
@@ -241,14 +246,15 @@ class Progress:
         index = pd.RangeIndex(len(self.ids))
         if self.has_audit_answers:
             table = self.audit(index, metric).label_table(precision, by_class=by_class)
-        else:
-            table = self._labeled_rows(snapshot, index).table()
+        else:  # in the order of the IDs first, which spares a sort
+            table = self._labeled_rows(snapshot, index, np.arange(len(index))).table()
+            table = table.filter(_COLUMNS).take(self.ids.rows)
         if self.lapse:
             warn(f"{self.lapse} No label is accepted until `ask_audit` has drawn a new one.")
         found = table["label"].cat
         codes = [self.classes.index(level_name(level)) for level in found.categories]
         table["label"] = translate(np.where(found.codes < 0, np.nan, found.codes), codes)
-        return table.filter(["label", "source", "probability", "accepted"])
+        return table.filter(_COLUMNS)
 
     # New sheets. Each method returns the path, or None if another process has added one first.
 
