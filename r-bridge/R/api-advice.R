@@ -1,7 +1,7 @@
 #' Which rows to label, and which labels to check
 #'
 #' `next.labels()` chooses a batch of unlabeled rows whose labels would teach the model most, so
-#' near-duplicates are not asked twice, and wild rows not at all. A group of rows that is unlike
+#' it passes over near-duplicates, and lone rows far from all others. A group of rows that is unlike
 #' every labeled one comes first. `suspect.labels()` ranks the labeled rows by how strongly the
 #' other rows suggest another class. Both follow the model's `metric` and `class.weights`, and give
 #' the same answer every time.

@@ -1,8 +1,11 @@
 #' How right are the inferred labels?
 #'
+#' A fit cannot know how many of its labels are right. An *audit* finds out, from a person's labels
+#' for a random sample of the rows. Audit once the model is final.
+#'
 #' `audit.rows()` draws unlabeled rows at random. It does not show the model's labels, which would
-#' sway the person who answers. `audit()` compares their true labels with the model's
-#' `transduction`, or with its predictions for `newdata`. Any other random sample will do too; rows
+#' sway the person who answers. `audit()` compares their true labels with the model's inferred
+#' ones, or with its predictions for `newdata`. Any other random sample will do too; rows
 #' that cannot be one get a warning, and then nothing is accepted. A true label that the model has
 #' no class for counts as wrong. Blank answers are counted, and left out of the figures.
 #'

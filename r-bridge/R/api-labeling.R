@@ -9,8 +9,9 @@
 #' matter. A blank or `?` skips the row. No row is asked about twice. An answer that is no class, an
 #' unknown ID and sheets that disagree give one error, which lists each file and cell.
 #'
-#' An audit belongs to the labels that the model gave when it was drawn, which are frozen in the
-#' folder. If later answers or other rows change the model, the audit no longer holds, and its
+#' An *audit* is a sheet of random rows, whose answers show how right the model's labels are. It
+#' speaks only of the labels that the model gave when it was drawn, so those are *frozen*: stored in
+#' the folder. If later answers or other rows change the model, the audit no longer holds, and its
 #' answers become ordinary labels.
 #'
 #' @param formula As in [s4vm()]. The response is one column's name, which `data` need not have yet.

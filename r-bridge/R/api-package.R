@@ -1,12 +1,14 @@
 #' @section From a few labels to a labeled table:
+#' [labeling()] runs the whole job through spreadsheets that people fill in. It is made of these
+#' steps, which you can also call yourself:
 #' 1. [first.labels()] chooses the rows to label first.
 #' 2. [s4vm()] fits, and [tune.s4vm()] tunes.
 #' 3. [next.labels()] chooses more rows, and [suspect.labels()] finds labels to check.
 #' 4. [audit.rows()] and [audit()] measure how accurate the result is.
 #' 5. [label.table()] gives every row with its label.
 #'
-#' `vignette("s4vm")` follows these steps. See [parsnip_s4vm()] for tidymodels,
-#' [mlr_learners_classif.s4vm] for mlr3 and [caret_s4vm()] for caret.
+#' `vignette("s4vm")` follows these steps. See [text-terms] for columns of text, [parsnip_s4vm()]
+#' for tidymodels, [mlr_learners_classif.s4vm] for mlr3 and [caret_s4vm()] for caret.
 #'
 #' Python does the fitting, and the first fit sets it up. If that fails, see [install_s4vm()].
 #' @importFrom e1071 tune.control

@@ -1,8 +1,13 @@
 #' Safe semi-supervised support vector machines
 #'
 #' Fits a support vector machine as [e1071::svm()] does, and also learns from rows that have no
-#' label. It looks for several plausible ways to separate all the rows, and departs from the plain
-#' SVM only where that gains whichever of them is true. With no unlabeled rows it is `svm()`.
+#' label. It gives each of those an *inferred* label. With no unlabeled rows it is `svm()`.
+#'
+#' The fit starts from the *plain SVM*, which is fitted to the labeled rows alone. A *committee* of
+#' other learners, which see the unlabeled rows too, proposes plausible labelings of them, called
+#' *separators*. One of its members is the *search* of Li and Zhou's paper, which looks for
+#' boundaries that few rows lie near. The plain SVM's labels are changed only in a way that gains
+#' under every separator. If none is the truth, that can still do harm; [audit()] measures it.
 #'
 #' A row is unlabeled if its response is `NA` or blank, or if it is given in `unlabeled`. Only
 #' classification learns from such rows, for up to 300 classes. [set.seed()] fixes the result. An
@@ -43,6 +48,11 @@
 #'
 #' @section Learning from unlabeled rows:
 #' \describe{
+#'   \item{`predictor`}{What answers for new rows. `"committee"` is usually the more accurate, and
+#'     always gives probabilities; `SV`, `coefs`, `coef()` and [write.svm()] are then the plain
+#'     SVM's. `"svm"` is one SVM that imitates the inferred labels, with a warning if it follows
+#'     under 90% of them. The default, `"auto"`, is the committee if there is a text, and otherwise
+#'     the SVM.}
 #'   \item{`unlabeled.label`}{A value of the response, such as 0, that marks an unlabeled row.}
 #'   \item{`cost.unlabeled`}{The cost of an unlabeled row inside the margin: the paper's C2. The
 #'     default, `"auto"`, follows `cost` and the numbers of rows.}
@@ -51,19 +61,14 @@
 #'   \item{`class.prior`}{The class shares of the unlabeled rows, named by class, if known.}
 #'   \item{`risk.aversion`}{How many rows put right it takes to outweigh one made wrong: the
 #'     paper's lambda, by default 3.}
-#'   \item{`predictor`}{What answers for new rows. `"committee"` follows the labels that were
-#'     inferred closely, and its classes, probabilities and decision values agree. `SV`, `coefs`,
-#'     `coef()` and [write.svm()] are then the plain SVM's. `"svm"` is one SVM that imitates those
-#'     labels, with a warning if it follows under 90% of them. The default, `"auto"`, is the
-#'     committee if there is a text, and otherwise the SVM.}
-#'   \item{`search`}{`"sampling"` or `"annealing"`.}
-#'   \item{`search.kernel`}{`"learned"`: a committee of experts, of which the search is one.
-#'     `"same"`: the search alone, in the model's kernel. By default it is learned, unless `balance`
-#'     or `cost.unlabeled` is a number.}
+#'   \item{`search`}{Which of the paper's two searches runs: `"sampling"` or `"annealing"`.}
+#'   \item{`search.kernel`}{`"learned"` uses the committee. `"same"` uses the search alone, in the
+#'     model's kernel, for up to 100 classes. The default is `"learned"`, unless `balance` or
+#'     `cost.unlabeled` is a number.}
 #'   \item{`n.starts`}{The search's starting points: 100 on its own, and in the committee 10 (5
 #'     with more than two classes, 30 for annealing).}
 #'   \item{`n.separators`}{The most separators to keep.}
-#'   \item{`search.rows`}{The most unlabeled rows to search on. All of them are labeled.}
+#'   \item{`search.rows`}{The most unlabeled rows to learn from, by default 2,500. All are labeled.}
 #'   \item{`random.state`}{A seed, in place of one drawn from R's generator. It gives the result
 #'     that the same `random_state` gives in Python.}
 #'   \item{`n.jobs`, `progress`}{The number of threads (all cores), and whether to show a bar.}
@@ -77,29 +82,32 @@
 #'     for each row. A weight of 0 drops the label. A named column is no predictor.}
 #'   \item{`groups`}{Rows that no fold may separate, such as one patient's; given as `weights` are.}
 #' }
-#' Probabilities describe the population, so with weights the predicted class need not be the most
-#' probable one.
+#' If an SVM predicts, the probabilities describe the population, so with weights the predicted
+#' class need not be the most probable one. If the committee predicts, weights, `class.prior` and
+#' the balanced metric tilt the probabilities as they tilt the classes, so that the two agree.
 #'
 #' @return A list of class `s4vm` with the fields of an [e1071::svm()] model, and:
-#' \item{transduction}{The classes given to the unlabeled rows, those of `data` first.}
-#' \item{certainty}{The probability of each of those classes, where the fit has worked it out.}
+#' \item{transduction}{The inferred labels, those of `data` first. [label.table()] has every row.}
+#' \item{certainty}{The probability of each of those labels, where the fit has worked it out.}
 #' \item{baseline}{The plain SVM on the labeled rows, with the same scaling and methods.}
-#' \item{separators}{The plausible separators: their `labels`, `objective` and `weight`.}
-#' \item{safety}{`n.changed`, `worst.case.gain`, `fell.back` and `reason`.}
+#' \item{separators}{The separators: their `labels`, `objective` and `weight`.}
+#' \item{safety}{`n.changed` counts the inferred labels that are not the plain SVM's.
+#'   `worst.case.gain` is their gain under the least favourable separator, and no measured gain.
+#'   `fell.back` says whether new rows get the plain SVM's answer, and `reason` why.}
 #' \item{search.kernel}{The weight of each member of the committee, heaviest first.}
 #' \item{out.of.fold}{With `cross`, each labeled row's `fold`, its `true` response and the
 #'   `predicted` one; with `probability` too, a column such as `probability.yes` for each class.}
 #' \item{by.class}{With `cross`, a `table` of each class's recall and precision, and a `note` on
 #'   what a constant answer would score.}
 #' `fitted` and `decision.values` cover the labeled rows; with unlabeled rows and over 100 classes,
-#' only `predict()` gives the latter. `index` counts the rows with no missing
-#' predictor, labeled or not, those of `data` first. The list holds nothing of Python's: after
-#' `saveRDS()` it predicts where there is no Python, unless it has a named sentence model.
+#' only `predict()` gives the latter. `index` counts the rows with no missing predictor, labeled or
+#' not, those of `data` first. After `saveRDS()` the model predicts where there is no Python, unless
+#' it has a named sentence model.
 #'
 #' @references Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 #'   *Proceedings of the 28th International Conference on Machine Learning*.
-#' @seealso [predict.s4vm()], [plot.s4vm()], [tune.s4vm()], [evaluate()], [next.labels()],
-#'   [importance()], [keywords()], [install_s4vm()]
+#' @seealso [labeling()], [label.table()], [next.labels()], [audit()], [predict.s4vm()],
+#'   [plot.s4vm()], [tune.s4vm()], [evaluate()], [importance()], [keywords()]
 #' @examplesIf interactive() || s4vm_ready()
 #' few <- iris
 #' few$Species[-c(1:3, 51:53, 101:103)] <- NA

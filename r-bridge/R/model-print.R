@@ -3,9 +3,8 @@
 #' `print()` shows what it shows for an [e1071::svm()] model, and then how many labels the
 #' unlabeled rows changed. `summary()` begins with what you should check, what became of the
 #' unlabeled rows, and what predicts new rows. Then comes \pkg{e1071}'s summary, and after `cross`
-#' each class's recall and precision.
-#' `coef()` gives the hyperplane of a linear kernel, in the scaled columns,
-#' for two classes or a regression.
+#' each class's recall and precision. `coef()` gives the hyperplane of a linear kernel, in the
+#' scaled columns, for two classes or a regression.
 #'
 #' @param x,object A model from [s4vm()].
 #' @param ... Ignored.

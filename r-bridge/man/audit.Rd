@@ -81,13 +81,16 @@ intervals. An estimate that rests on no row is missing.}
 \item{is.random}{\code{FALSE} if the rows cannot be a random sample.}
 }
 \description{
-\code{audit.rows()} draws unlabeled rows at random. It does not show the model's labels, which would
-sway the person who answers. \code{audit()} compares their true labels with the model's
-\code{transduction}, or with its predictions for \code{newdata}. Any other random sample will do too; rows
-that cannot be one get a warning, and then nothing is accepted. A true label that the model has
-no class for counts as wrong. Blank answers are counted, and left out of the figures.
+A fit cannot know how many of its labels are right. An \emph{audit} finds out, from a person's labels
+for a random sample of the rows. Audit once the model is final.
 }
 \details{
+\code{audit.rows()} draws unlabeled rows at random. It does not show the model's labels, which would
+sway the person who answers. \code{audit()} compares their true labels with the model's inferred
+ones, or with its predictions for \code{newdata}. Any other random sample will do too; rows
+that cannot be one get a warning, and then nothing is accepted. A true label that the model has
+no class for counts as wrong. Blank answers are counted, and left out of the figures.
+
 \code{accept()} flags the surest rows, as many as the audit can vouch for, and warns if that is none.
 In at most 5\% of random audits is less than \code{precision} of the flagged labels right. That is
 about the flagged rows together or, with \code{by.class}, about those of every label apart. It needs

@@ -57,8 +57,9 @@ sorted, with other rows and columns, or as a CSV file, and letter case and stray
 matter. A blank or \verb{?} skips the row. No row is asked about twice. An answer that is no class, an
 unknown ID and sheets that disagree give one error, which lists each file and cell.
 
-An audit belongs to the labels that the model gave when it was drawn, which are frozen in the
-folder. If later answers or other rows change the model, the audit no longer holds, and its
+An \emph{audit} is a sheet of random rows, whose answers show how right the model's labels are. It
+speaks only of the labels that the model gave when it was drawn, so those are \emph{frozen}: stored in
+the folder. If later answers or other rows change the model, the audit no longer holds, and its
 answers become ordinary labels.
 }
 \examples{

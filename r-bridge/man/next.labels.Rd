@@ -41,7 +41,7 @@ instead counts the rows of \code{unlabeled} from 1, and names each row's table i
 }
 \description{
 \code{next.labels()} chooses a batch of unlabeled rows whose labels would teach the model most, so
-near-duplicates are not asked twice, and wild rows not at all. A group of rows that is unlike
+it passes over near-duplicates, and lone rows far from all others. A group of rows that is unlike
 every labeled one comes first. \code{suspect.labels()} ranks the labeled rows by how strongly the
 other rows suggest another class. Both follow the model's \code{metric} and \code{class.weights}, and give
 the same answer every time.

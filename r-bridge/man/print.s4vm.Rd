@@ -25,9 +25,8 @@ named vector with the intercept first.
 \code{print()} shows what it shows for an \code{\link[e1071:svm]{e1071::svm()}} model, and then how many labels the
 unlabeled rows changed. \code{summary()} begins with what you should check, what became of the
 unlabeled rows, and what predicts new rows. Then comes \pkg{e1071}'s summary, and after \code{cross}
-each class's recall and precision.
-\code{coef()} gives the hyperplane of a linear kernel, in the scaled columns,
-for two classes or a regression.
+each class's recall and precision. \code{coef()} gives the hyperplane of a linear kernel, in the
+scaled columns, for two classes or a regression.
 }
 \examples{
 \dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}

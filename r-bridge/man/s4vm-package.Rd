@@ -9,6 +9,8 @@ Learns from labeled and unlabeled rows with the safe semi-supervised support vec
 }
 \section{From a few labels to a labeled table}{
 
+\code{\link[=labeling]{labeling()}} runs the whole job through spreadsheets that people fill in. It is made of these
+steps, which you can also call yourself:
 \enumerate{
 \item \code{\link[=first.labels]{first.labels()}} chooses the rows to label first.
 \item \code{\link[=s4vm]{s4vm()}} fits, and \code{\link[=tune.s4vm]{tune.s4vm()}} tunes.
@@ -17,8 +19,8 @@ Learns from labeled and unlabeled rows with the safe semi-supervised support vec
 \item \code{\link[=label.table]{label.table()}} gives every row with its label.
 }
 
-\code{vignette("s4vm")} follows these steps. See \code{\link[=parsnip_s4vm]{parsnip_s4vm()}} for tidymodels,
-\link{mlr_learners_classif.s4vm} for mlr3 and \code{\link[=caret_s4vm]{caret_s4vm()}} for caret.
+\code{vignette("s4vm")} follows these steps. See \link{text-terms} for columns of text, \code{\link[=parsnip_s4vm]{parsnip_s4vm()}}
+for tidymodels, \link{mlr_learners_classif.s4vm} for mlr3 and \code{\link[=caret_s4vm]{caret_s4vm()}} for caret.
 
 Python does the fitting, and the first fit sets it up. If that fails, see \code{\link[=install_s4vm]{install_s4vm()}}.
 }

@@ -85,27 +85,34 @@ e1071's \code{"inverse"}, which also lowers the cost.}
 }
 \value{
 A list of class \code{s4vm} with the fields of an \code{\link[e1071:svm]{e1071::svm()}} model, and:
-\item{transduction}{The classes given to the unlabeled rows, those of \code{data} first.}
-\item{certainty}{The probability of each of those classes, where the fit has worked it out.}
+\item{transduction}{The inferred labels, those of \code{data} first. \code{\link[=label.table]{label.table()}} has every row.}
+\item{certainty}{The probability of each of those labels, where the fit has worked it out.}
 \item{baseline}{The plain SVM on the labeled rows, with the same scaling and methods.}
-\item{separators}{The plausible separators: their \code{labels}, \code{objective} and \code{weight}.}
-\item{safety}{\code{n.changed}, \code{worst.case.gain}, \code{fell.back} and \code{reason}.}
+\item{separators}{The separators: their \code{labels}, \code{objective} and \code{weight}.}
+\item{safety}{\code{n.changed} counts the inferred labels that are not the plain SVM's.
+\code{worst.case.gain} is their gain under the least favourable separator, and no measured gain.
+\code{fell.back} says whether new rows get the plain SVM's answer, and \code{reason} why.}
 \item{search.kernel}{The weight of each member of the committee, heaviest first.}
 \item{out.of.fold}{With \code{cross}, each labeled row's \code{fold}, its \code{true} response and the
 \code{predicted} one; with \code{probability} too, a column such as \code{probability.yes} for each class.}
 \item{by.class}{With \code{cross}, a \code{table} of each class's recall and precision, and a \code{note} on
 what a constant answer would score.}
 \code{fitted} and \code{decision.values} cover the labeled rows; with unlabeled rows and over 100 classes,
-only \code{predict()} gives the latter. \code{index} counts the rows with no missing
-predictor, labeled or not, those of \code{data} first. The list holds nothing of Python's: after
-\code{saveRDS()} it predicts where there is no Python, unless it has a named sentence model.
+only \code{predict()} gives the latter. \code{index} counts the rows with no missing predictor, labeled or
+not, those of \code{data} first. After \code{saveRDS()} the model predicts where there is no Python, unless
+it has a named sentence model.
 }
 \description{
 Fits a support vector machine as \code{\link[e1071:svm]{e1071::svm()}} does, and also learns from rows that have no
-label. It looks for several plausible ways to separate all the rows, and departs from the plain
-SVM only where that gains whichever of them is true. With no unlabeled rows it is \code{svm()}.
+label. It gives each of those an \emph{inferred} label. With no unlabeled rows it is \code{svm()}.
 }
 \details{
+The fit starts from the \emph{plain SVM}, which is fitted to the labeled rows alone. A \emph{committee} of
+other learners, which see the unlabeled rows too, proposes plausible labelings of them, called
+\emph{separators}. One of its members is the \emph{search} of Li and Zhou's paper, which looks for
+boundaries that few rows lie near. The plain SVM's labels are changed only in a way that gains
+under every separator. If none is the truth, that can still do harm; \code{\link[=audit]{audit()}} measures it.
+
 A row is unlabeled if its response is \code{NA} or blank, or if it is given in \code{unlabeled}. Only
 classification learns from such rows, for up to 300 classes. \code{\link[=set.seed]{set.seed()}} fixes the result. An
 unlabeled row far from all the others takes no part, gets the plain SVM's label, and is named in
@@ -114,6 +121,11 @@ a warning.
 \section{Learning from unlabeled rows}{
 
 \describe{
+\item{\code{predictor}}{What answers for new rows. \code{"committee"} is usually the more accurate, and
+always gives probabilities; \code{SV}, \code{coefs}, \code{coef()} and \code{\link[=write.svm]{write.svm()}} are then the plain
+SVM's. \code{"svm"} is one SVM that imitates the inferred labels, with a warning if it follows
+under 90\% of them. The default, \code{"auto"}, is the committee if there is a text, and otherwise
+the SVM.}
 \item{\code{unlabeled.label}}{A value of the response, such as 0, that marks an unlabeled row.}
 \item{\code{cost.unlabeled}}{The cost of an unlabeled row inside the margin: the paper's C2. The
 default, \code{"auto"}, follows \code{cost} and the numbers of rows.}
@@ -122,19 +134,14 @@ labeled ones: the paper's beta. The default, \code{"auto"}, allows for shares th
 \item{\code{class.prior}}{The class shares of the unlabeled rows, named by class, if known.}
 \item{\code{risk.aversion}}{How many rows put right it takes to outweigh one made wrong: the
 paper's lambda, by default 3.}
-\item{\code{predictor}}{What answers for new rows. \code{"committee"} follows the labels that were
-inferred closely, and its classes, probabilities and decision values agree. \code{SV}, \code{coefs},
-\code{coef()} and \code{\link[=write.svm]{write.svm()}} are then the plain SVM's. \code{"svm"} is one SVM that imitates those
-labels, with a warning if it follows under 90\% of them. The default, \code{"auto"}, is the
-committee if there is a text, and otherwise the SVM.}
-\item{\code{search}}{\code{"sampling"} or \code{"annealing"}.}
-\item{\code{search.kernel}}{\code{"learned"}: a committee of experts, of which the search is one.
-\code{"same"}: the search alone, in the model's kernel. By default it is learned, unless \code{balance}
-or \code{cost.unlabeled} is a number.}
+\item{\code{search}}{Which of the paper's two searches runs: \code{"sampling"} or \code{"annealing"}.}
+\item{\code{search.kernel}}{\code{"learned"} uses the committee. \code{"same"} uses the search alone, in the
+model's kernel, for up to 100 classes. The default is \code{"learned"}, unless \code{balance} or
+\code{cost.unlabeled} is a number.}
 \item{\code{n.starts}}{The search's starting points: 100 on its own, and in the committee 10 (5
 with more than two classes, 30 for annealing).}
 \item{\code{n.separators}}{The most separators to keep.}
-\item{\code{search.rows}}{The most unlabeled rows to search on. All of them are labeled.}
+\item{\code{search.rows}}{The most unlabeled rows to learn from, by default 2,500. All are labeled.}
 \item{\code{random.state}}{A seed, in place of one drawn from R's generator. It gives the result
 that the same \code{random_state} gives in Python.}
 \item{\code{n.jobs}, \code{progress}}{The number of threads (all cores), and whether to show a bar.}
@@ -150,8 +157,9 @@ that the same \code{random_state} gives in Python.}
 for each row. A weight of 0 drops the label. A named column is no predictor.}
 \item{\code{groups}}{Rows that no fold may separate, such as one patient's; given as \code{weights} are.}
 }
-Probabilities describe the population, so with weights the predicted class need not be the most
-probable one.
+If an SVM predicts, the probabilities describe the population, so with weights the predicted
+class need not be the most probable one. If the committee predicts, weights, \code{class.prior} and
+the balanced metric tilt the probabilities as they tilt the classes, so that the two agree.
 }
 
 \examples{
@@ -170,6 +178,6 @@ Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 \emph{Proceedings of the 28th International Conference on Machine Learning}.
 }
 \seealso{
-\code{\link[=predict.s4vm]{predict.s4vm()}}, \code{\link[=plot.s4vm]{plot.s4vm()}}, \code{\link[=tune.s4vm]{tune.s4vm()}}, \code{\link[=evaluate]{evaluate()}}, \code{\link[=next.labels]{next.labels()}},
-\code{\link[=importance]{importance()}}, \code{\link[=keywords]{keywords()}}, \code{\link[=install_s4vm]{install_s4vm()}}
+\code{\link[=labeling]{labeling()}}, \code{\link[=label.table]{label.table()}}, \code{\link[=next.labels]{next.labels()}}, \code{\link[=audit]{audit()}}, \code{\link[=predict.s4vm]{predict.s4vm()}},
+\code{\link[=plot.s4vm]{plot.s4vm()}}, \code{\link[=tune.s4vm]{tune.s4vm()}}, \code{\link[=evaluate]{evaluate()}}, \code{\link[=importance]{importance()}}, \code{\link[=keywords]{keywords()}}
 }

@@ -36,7 +36,10 @@ if TYPE_CHECKING:
 
 
 class S4VM(Elements):
-    """One ordinary SVM, and a record of how it was chosen. `s4vm` and `load` make one.
+    """A fitted model. `s4vm` and `load` make one.
+
+    Begin with `summary`. `label_table` has the labels of the fit's rows, and `predict` gives those
+    of new rows. `next_labels` picks rows to label, and `audit` measures the accuracy.
 
     It has the elements of e1071's svm object, with `_` for `.`: `SV`, `index`, `coefs`, `rho`,
     `labels`, `levels`, `nSV`, `tot_nSV`, `fitted`, `residuals`, `decision_values`, the settings,
@@ -296,7 +299,7 @@ class S4VM(Elements):
         """Write the SVM in libsvm's format, with class i of `levels` as i + 1.
 
         If columns or the response were scaled, the scale files get each one's center and scale.
-        The format cannot hold the committee, so the model's `predictor` must be "svm".
+        The format cannot hold the committee: if that predicts, the file has the plain SVM.
         """
         write_model(self._fit, self.type, svm_file)
         for scaling, path in (self._fit.x_scaling, scale_file), (self._fit.y_scaling, yscale_file):
