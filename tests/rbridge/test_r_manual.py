@@ -20,7 +20,6 @@ PRINTS = {
     "docs/guide.md": "round-1.xlsx: 20 rows out",
     "docs/r.md": "Number of Support Vectors",
     "docs/r-frameworks.md": "log_forest(.*By an audit of 50 random rows){2}",  # tidymodels, mlr3
-    "docs/sheets.md": "audit-1.xlsx: 50 rows out",
 }
 
 

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import re
+import shutil
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -229,7 +230,9 @@ def test_a_forked_process_predicts_and_fits_after_a_fit(real):
 
 @pytest.mark.sentence_model
 def test_the_manual_s_blocks_run_with_a_real_model(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[2] / "docs" / "text.md").read_text("utf-8")
+    root = Path(__file__).parents[2]
+    shutil.copytree(root / "examples", tmp_path / "examples")
+    page = (root / "docs" / "text.md").read_text("utf-8")
     blocks = re.findall(r"^```py(?:thon)?\n(.*?)^```$", page, re.MULTILINE | re.DOTALL)
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks), namespace := {})
