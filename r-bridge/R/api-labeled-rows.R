@@ -90,7 +90,7 @@ new_inferred <- function(model, labels, plain, certainty, is_margin = FALSE) {
 }
 
 # A model that Python saved with `rows=False` has lost the plain SVM.
-has_baseline <- function(model) !isTRUE(grepl("rows=False", model$safety$reason, fixed = TRUE))
+has_baseline <- function(model) !isTRUE(model[["without.rows"]])
 
 # For each row, the decision value for its label against the closest rival.
 margins_of <- function(model, x, codes) {

@@ -13,6 +13,8 @@ upgrades <- list(
   identity, # only adds fields, of which an older version would overlook `surrogate`
   function(model) {
     model$python.fields <- "surrogate"
+    # Only the wording told of a model that Python saved with `rows=False`.
+    if (any(grepl("rows=False", model$safety$reason, fixed = TRUE))) model$without.rows <- TRUE
     model
   }
 )

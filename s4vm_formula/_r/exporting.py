@@ -44,13 +44,18 @@ def _about(training: Training) -> RList:
     # R's one-classification calls no row unlabeled.
     unlabeled = slice(0 if training.response.form == "inlier" else None)
     complete = training.unlabeled_complete[unlabeled]
-    return {
+    about: RList = {
         "levels": training.response.level_names or None,
         "columns": None if training.design.source == "array" else training.design.columns,
         "rows": _names(training.rows.index),
         "unlabeled": {"complete": complete, "names": _names(training.unlabeled_index[unlabeled])},
         "n.incomplete": training.n_omitted,
-    } | ({} if training.response.marker is None else {"marker": training.response.marker})
+    }
+    if training.response.marker is not None:
+        about["marker"] = training.response.marker
+    if not training.has_all_rows:
+        about["without.rows"] = True
+    return about
 
 
 def _labeled(model: S4VM) -> RList:

@@ -33,3 +33,11 @@ test_that("the variables that a fit is told of stay in the model, for advice to 
   expect_identical(fit_to(c(problem, list(variables = told)))[["variables"]], told)
   expect_null(fit_to(problem)[["variables"]])
 })
+
+test_that("an older model that Python saved without its rows is known to lack the plain SVM", {
+  model <- s4vm(Species ~ ., iris)
+  model$format.version <- 3L
+  expect_true(has_baseline(upgraded(model)))
+  model$safety$reason <- "This model was saved with `rows=False`, which keeps only the rows."
+  expect_false(has_baseline(upgraded(model)))
+})
