@@ -80,6 +80,9 @@ def _read_coding(saved: Any, variables: tuple[str, ...], texts: dict[str, TextEn
     are_known = all(term and term[0] >= 0 and term[-1] < len(predictors) for term in terms)
     expect(are_known and 0 < len(terms) == len(set(terms)), "distinct terms")
     Terms(None, tuple(p.expression for p in predictors), terms).check_texts()
+    in_terms = {text_in(predictors[term[0]].expression) for term in terms} - {None}
+    n_texts = sum(p.kind == "text" for p in predictors)
+    expect(len(in_terms) == n_texts, "one term for each text")
     return Coding(predictors, terms)
 
 

@@ -17,9 +17,11 @@ A model that came from R knows only `columns`, `classes` and `pairs`, so `PREDIC
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
+from ..._core.arrays import Matrix
 from ..._core.options import Options
 from ..._core.outcome import Labelings, Safety
 from ..._core.surrogate import Features, Surrogate
@@ -210,14 +212,15 @@ def _results(options: Options) -> Table:
     }
 
 
-def write_fit(fit: Fit) -> Saved:
+def write_fit(fit: Fit, training: Training) -> Saved:
     results, baseline = _results(fit.options), fit.baseline
-    improved_svm = None if fit.svm is baseline.svm else _SVM.write(fit.svm)
+    write_svm = partial(_write_svm, x=training.rows.x, scaling=fit.x_scaling)
+    improved_svm = None if fit.svm is baseline.svm else write_svm(fit.svm)
     return {
         "arguments": {name: getattr(fit.options, name) for name in _ARGUMENTS},
         "gamma": fit.svm.kernel.gamma,
         "model": {"svm": improved_svm, **write_table(results, vars(fit))},
-        "baseline": {"svm": _SVM.write(baseline.svm), **write_table(results, vars(baseline))},
+        "baseline": {"svm": write_svm(baseline.svm), **write_table(results, vars(baseline))},
         **write_table({**_COMMON, **_FINDINGS, **PREDICTORS}, vars(fit)),
     }
 
@@ -232,16 +235,18 @@ def read_fit(saved: Saved, training: Training) -> Fit:
         "levels": len(training.response.levels),
         "folds": options.cross,
     }
-    svm = _SVM.read(saved["baseline"]["svm"], known)
+    common = read_table(_COMMON, saved, known)
+    read_svm = partial(_read_svm, x=training.rows.x, scaling=common["x_scaling"])
+    svm = read_svm(saved["baseline"]["svm"], known)
     known |= lengths_of(svm)
     baseline = Fit(
         options,
         svm,
-        **read_table(_COMMON, saved, known),
+        **common,
         **read_table(_results(options), saved["baseline"], known),
     )
     changes = {
-        "svm": Maybe(_SVM).read(saved["model"]["svm"], known) or svm,
+        "svm": svm if saved["model"]["svm"] is None else read_svm(saved["model"]["svm"], known),
         **read_table(_results(options), saved["model"], known),
         **read_table({**_FINDINGS, **PREDICTORS}, saved, known),
     }
@@ -251,6 +256,24 @@ def read_fit(saved: Saved, training: Training) -> Fit:
     _check_against_training(baseline, training)
     _check_against_training(fit, training)
     return fit
+
+
+def _write_svm(svm: Svm, x: Matrix, scaling: Scaling) -> Saved:
+    """The key "SV" is None if the dense training rows give the support vectors exactly."""
+    is_dense = isinstance(x, np.ndarray) and isinstance(svm.support_vectors, np.ndarray)
+    are_in_x = is_dense and np.array_equal(svm.support_vectors, scaling.apply(x[svm.index]))
+    are_distinct = len(np.unique(svm.index)) == len(svm.index)
+    return {**_SVM.write(svm), **({"SV": None} if are_in_x and are_distinct else {})}
+
+
+def _read_svm(saved: Saved, known: Known, x: Matrix, scaling: Scaling) -> Svm:
+    if saved["SV"] is None:
+        index = Positions(None, below="rows").read(saved["index"], known)
+        # Repeated or sparse rows could take far more memory than the file.
+        expect(isinstance(x, np.ndarray) and len(np.unique(index)) == len(index), "distinct rows")
+        saved = saved | {"SV": scaling.apply(x[index])}
+    svm: Svm = _SVM.read(saved, known)
+    return svm
 
 
 def lengths_of(svm: Svm) -> Known:

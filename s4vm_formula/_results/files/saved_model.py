@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Floats, Matrix
+from ..._core.variables import of_kind
 from ..._fitting.fit import Fit
 from ..._tables.design.design import Design
 from ..._tables.design.model_frame import plain_variables
@@ -18,6 +19,7 @@ from .checks import expect
 from .saved_design import read_design, read_response, write_design, write_response
 from .saved_fit import read_fit, write_fit
 from .saved_index import read_factor, read_index, write_factor, write_index
+from .saved_text import expect_coordinates
 from .schema import (
     Array,
     DenseOrSparse,
@@ -47,7 +49,7 @@ _LEFT_OUT: Table = {"row": Positions("left out"), "y": Array("left out", finite=
 
 
 def save_parts(training: Training, fit: Fit, path: FilePath) -> None:
-    write_archive({"training": _write_training(training), "fit": write_fit(fit)}, path)
+    write_archive({"training": _write_training(training), "fit": write_fit(fit, training)}, path)
 
 
 def load_parts(path: FilePath, text_model: Any = None) -> tuple[Training, Fit]:
@@ -92,6 +94,8 @@ def _read_training(saved: Saved) -> Training:
     values = read_table(_TRAINING, saved, {"columns": len(design.columns)})
     x, y, weights, complete = (values[key] for key in ("x", "y", "weights", "unlabeled_complete"))
     _check_codes(y, response)
+    for text in of_kind(design.matrix_variables, "text"):
+        expect_coordinates(x[:, text.columns])
     expect(len(y) or not values["has_all_rows"], "a row")
     expect(complete.sum() == np.isnan(y).sum(), "a flag for each unlabeled row")
     expect(weights is None or (weights[~np.isnan(y)] > 0).all(), "positive weights")
