@@ -1,8 +1,9 @@
 """A model's answers for the rows of its fit, or for those of another table."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -36,9 +37,22 @@ def answers_for(
 ) -> "tuple[Floats, pd.Index[Any]]":
     """As `Design.apply`, with a warning if many rows lie beyond what the fit has seen."""
     watch = RangeWatch(fit.seen)
-    found = training.design.apply(watch.around(answer), newdata, unseen, width)
+    found = training.design.apply(
+        watch.around(partial(_without_overflow, answer)), newdata, unseen, width
+    )
     watch.warn(training.design.columns, fit.options.classifies)
     return found
+
+
+def _without_overflow(answer: Callable[[Matrix], Floats], x: Matrix) -> Floats:
+    """An infinite distance is harmless, but a NaN among the scores would pick a class unseen."""
+    with suppress(FloatingPointError), np.errstate(all="ignore", invalid="raise"):
+        if np.isfinite(values := answer(x)).all():
+            return values
+    raise ValueError(
+        "The model's scores overflow: a row is far larger than those in the fit, or the model's "
+        "file was damaged."
+    )
 
 
 def fitted_rows(training: Training, fit: Fit) -> LabeledRows:

@@ -27,7 +27,9 @@ def keywords(training: Training, fit: Fit, n: int) -> pd.DataFrame:
     texts = of_kind(training.rows.variables, "text")
     contrasts = against_the_rest(training.rows.x, classes.astype(np.intp), len(levels))
     found = find_keywords(contrasts, texts, encoders, n)
-    table = pd.DataFrame(found, index=pd.Index(levels), dtype=object).T
+    columns = [pd.Series(words, dtype=object) for words in found]  # a class may have fewer than n
+    table = pd.concat(columns, axis=1).set_axis(pd.Index(levels), axis=1)
+    table = table.where(table.notna(), None)
     return table.set_axis(pd.RangeIndex(1, len(table) + 1, name="rank"))
 
 
@@ -61,8 +63,9 @@ def against_the_rest(x: Matrix, classes: Ints, n_classes: int) -> Floats:
     cells = classes, np.arange(len(classes))
     sums = dense(sparse.csr_array((np.ones(len(classes)), cells), (n_classes, len(classes))) @ x)
     sizes = np.bincount(classes, minlength=n_classes)[:, None]
-    rest = (sums.sum(axis=0) - sums) / np.maximum(len(classes) - sizes, 1)
-    return np.asarray((sums / np.maximum(sizes, 1) - rest) * (sizes > 0))
+    with np.errstate(over="ignore", invalid="ignore"):  # only a text's columns are read
+        rest = (sums.sum(axis=0) - sums) / np.maximum(len(classes) - sizes, 1)
+        return np.asarray((sums / np.maximum(sizes, 1) - rest) * (sizes > 0))
 
 
 def _shown_terms(vocabulary: Vocabulary) -> dict[int, str]:

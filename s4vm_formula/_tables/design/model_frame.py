@@ -13,7 +13,7 @@ from ..._core.messages import quoted
 from ..formula.expressions import Expression, Name, names_in
 from ..formula.functions import FACTOR_MAKERS
 from ..formula.terms import Terms, text_in
-from ..input.columns import Column, complete_rows
+from ..input.columns import Column, complete_rows, index_of_levels
 from ..input.faults import for_each
 from ..input.misreads import check_predictor
 from ..input.rows import ChosenRows
@@ -159,4 +159,6 @@ def _as_cells(column: Column) -> Any:
     if column.kind == "number":
         return column.values if column.width == 1 else list(column.values)
     codes = np.nan_to_num(column.values, nan=-1).astype(int)
-    return pd.Categorical.from_codes(codes, pd.Index(column.levels), column.kind == "ordered")
+    return pd.Categorical.from_codes(
+        codes, index_of_levels(column.levels), column.kind == "ordered"
+    )

@@ -12,7 +12,7 @@ from ..input.columns import Column
 from ..input.faults import for_each
 from ..input.rows import MAX_CELLS, ChosenRows
 from ..input.text_kinds import is_prose
-from ..text.cells import has_strings, read_texts
+from ..text.cells import has_strings, texts_of_any_length, within_limit
 from ..text.encoder import TextEncoder, Texts
 from ..text.sentences import SentenceModel
 from ..text.words import N_COLUMNS
@@ -63,7 +63,7 @@ def find_texts(rows: ChosenRows, terms: Terms) -> dict[str, Column]:
     table = rows.parts[0][0]
 
     def read(name: str) -> Column:
-        return read_texts([part.series(name) for part, _ in rows.parts], name)
+        return texts_of_any_length([part.series(name) for part, _ in rows.parts], name)
 
     def read_declared(name: str) -> Column:
         if table.has_number_dtype(name) and table.series(name).notna().any():
@@ -76,4 +76,4 @@ def find_texts(rows: ChosenRows, terms: Terms) -> dict[str, Column]:
             may_be_prose = not table.has_number_dtype(name) and has_strings(table.series(name))
             if may_be_prose and is_prose(column := read(name)):
                 texts[name] = column
-    return texts
+    return for_each(lambda name: within_limit(texts[name], name), texts)

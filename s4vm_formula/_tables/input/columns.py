@@ -131,6 +131,18 @@ def level_name(value: Any) -> str:
     return str(value)
 
 
+def index_of_levels(levels: Sequence[Any]) -> "pd.Index[Any]":
+    """pandas' own type of text cannot hold a lone surrogate, which a failed decoding leaves."""
+    try:
+        index: pd.Index[Any] = pd.Index(levels)
+    except UnicodeEncodeError as error:
+        raise ValueError(
+            f"The value {error.object[:60]!a} is no valid Unicode; read the data again, with the "
+            "encoding that it was saved in."
+        ) from None
+    return index
+
+
 def in_dictionary_order(levels: Iterable[Any]) -> list[Any]:
     """Sort as R does in an English locale (a, A, b, B), whatever the locale is here."""
 

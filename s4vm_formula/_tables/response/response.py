@@ -11,7 +11,7 @@ from ..._core.messages import listed, quoted
 from ..formula.evaluation import evaluate
 from ..formula.expressions import Expression, Name, names_in
 from ..formula.syntax import parse_expression
-from ..input.columns import Column, level_name, read_column, with_levels
+from ..input.columns import Column, index_of_levels, level_name, read_column, with_levels
 from ..input.misreads import numbers_of
 from ..input.table import Table, as_series, as_table
 
@@ -47,13 +47,13 @@ class Response:
         """The class of each code, in the dtype that the caller's labels had. -1 is missing."""
         levels = [False, True] if self.form == "inlier" else list(self.levels)
         if self.form in ("category", "ordered"):
-            return pd.Categorical.from_codes(codes, pd.Index(levels), self.form == "ordered")
+            return pd.Categorical.from_codes(codes, index_of_levels(levels), self.form == "ordered")
+        if any(isinstance(level, str) for level in levels):
+            return pd.Series(index_of_levels(levels)).array.take(codes, allow_fill=True)
         types = {type(level) for level in levels}
-        dtype = None
-        if not any(isinstance(level, str) for level in levels):
-            level_type = float if types == {int, float} else types.pop()
-            plain, nullable = _DTYPES.get(level_type, (None, None))
-            dtype = nullable if (codes < 0).any() else plain
+        level_type = float if types == {int, float} else types.pop()
+        plain, nullable = _DTYPES.get(level_type, (None, None))
+        dtype = nullable if (codes < 0).any() else plain
         return pd.Series(levels, dtype=dtype).array.take(codes, allow_fill=True)
 
     def read(self, values: Any) -> Floats:

@@ -20,17 +20,25 @@ def has_strings(cells: "pd.Series[Any]") -> bool:
 
 def read_texts(parts: Sequence["pd.Series[Any]"], name: str) -> Column:
     """The cells of all `parts` in turn. The column's levels are the distinct texts."""
+    return within_limit(texts_of_any_length(parts, name), name)
+
+
+def within_limit(column: Column, name: str) -> Column:
+    if (longest := max(map(len, column.levels), default=0)) > MAX_CHARACTERS:
+        raise ValueError(
+            f"Column {quoted(name)} has a text of {longest:,} characters, and the limit is "
+            f"{MAX_CHARACTERS:,}; cut it short."
+        )
+    return column
+
+
+def texts_of_any_length(parts: Sequence["pd.Series[Any]"], name: str) -> Column:
     cells = np.concatenate([part.to_numpy(dtype=object) for part in parts])
     try:
         codes, distinct = factorize(pd.Series(cells, dtype=object))
     except TypeError:
         raise _not_text(name, "lists or other containers") from None
     texts = tuple(cell if type(cell) is str else _as_text(cell, name) for cell in distinct)
-    if (longest := max(map(len, texts), default=0)) > MAX_CHARACTERS:
-        raise ValueError(
-            f"Column {quoted(name)} has a text of {longest:,} characters, and the limit is "
-            f"{MAX_CHARACTERS:,}; cut it short."
-        )
     is_missing = (codes < 0) | (codes == texts.index(NA) if NA in texts else False)
     return Column(np.where(is_missing, np.nan, codes), "text", texts)
 

@@ -1,5 +1,6 @@
 """`text_model`: a sentence model, which gives each text a vector."""
 
+import math
 import os
 import threading
 from collections.abc import Callable, Sequence
@@ -113,7 +114,7 @@ class SentenceModel:
             self.probe = found
             self._remember([PROBE], found[None])
         elif found.shape != self.probe.shape or (
-            np.linalg.norm(found - self.probe) > _PROBE_TOLERANCE * np.linalg.norm(self.probe)
+            math.dist(found, self.probe) > _PROBE_TOLERANCE * math.hypot(*self.probe)
         ):
             raise ValueError(
                 "`text_model` gives other vectors than it did at the fit, so the predictions would "
