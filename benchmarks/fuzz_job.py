@@ -9,16 +9,11 @@ import io
 import json
 import random
 import re
-import resource
 import shutil
-import signal
-import sys
-import tempfile
-import time
-import traceback
 import warnings
 import zipfile
-from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,41 +23,25 @@ import pandas as pd
 from s4vm_formula import Labeling
 from s4vm_formula._job.vectors import add_vectors, read_vectors
 
-MEMORY_CAP = 3 * 2**30  # bytes of address space
-CPU_CAP, CLOCK_CAP = 5, 120  # seconds for one input
+from .fuzzing import ODD_TEXTS, ODD_VALUES, Input, as_bytes, changed_bytes, run
 
 SAVED_BY_LIBREOFFICE = Path(__file__).parents[1] / "tests/fixtures/job1/topics/round-1.xlsx"
 CLASSES = ["billing", "bug", "other"]
 PROBE = np.ones(4, np.float32)
 TEXTS = [
-    *["", " ", "?", "??", "NA", "#N/A", "=1+1", "bug", "BUG ", "biling", "ticket", "topic", "TRUE"],
-    *["0", "-1", "00003", "3.0", "1e5", "1e999", "nan", "1.2E+17", "9" * 18, "9" * 5000, "²", "٣"],
-    *["\0", "\x1b", "\u200b", "\ufeff", "\ufffd", "\ud800", "_x0000_", "ǆ" * 255, "x" * 200_000],
-    *['"', '""', ",", ";", "\t", "\n", "\r", "`n`", "{}", "../x.xlsx", "audit-1.xlsx", "A0"],
+    *ODD_TEXTS,
+    *["??", "#N/A", "=1+1", "bug", "BUG ", "biling", "ticket", "topic", "00003", "1e5", "1.2E+17"],
+    *["9" * 18, "_x0000_", "../x.xlsx", "audit-1.xlsx", "A0"],
     *["1048577", "4294967296", "XFD1048576", "A1:XFD1048576", "s", "b", "d", "e", "inlineStr"],
 ]
-VALUES = [*TEXTS, None, True, 0, -1, 2, 3.5, 10**400, float("nan"), [], [[]], {}, ["00001"], [1]]
+VALUES = [*TEXTS, *ODD_VALUES, ["00001"]]
 CELLS = [None, True, 3, -1, 3.5, 1e17, 1e308, datetime.date(2024, 1, 2), datetime.time(1, 2)]
 DTYPES = ["?", "u1", "i1", ">i2", "i8", "u8", "f2", "f8", "c8", "U3", "M8[s]", "O"]
 XML_PIECE = re.compile(rb'(?<==")[^"]*(?=")|(?<=>)[^<]+(?=<)|<[^>]*>')
 
 
-class Hang(BaseException):
-    """No Exception, or the package would report it as a damaged file."""
-
-
-def as_bytes(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
-
-
-def changed_bytes(contents: bytes, draw: random.Random) -> bytes:
-    for _ in range(draw.choice([1, 1, 2, 8])):
-        start = draw.randrange(len(contents) + 1)
-        stop = start + draw.choice([0, 1, 1, 4, 40, len(contents)])
-        new = [b"", draw.randbytes(min(stop - start, 40)), as_bytes(draw.choice(TEXTS))]
-        middle = draw.choice([*new, contents[start:stop] * 3])
-        contents = contents[:start] + middle + contents[stop:]
-    return contents
+def job_bytes(contents: bytes, draw: random.Random) -> bytes:
+    return changed_bytes(contents, draw, TEXTS)
 
 
 def changed_xml(xml: bytes, draw: random.Random) -> bytes:
@@ -156,21 +135,21 @@ def xml_parts(contents: bytes, draw: random.Random) -> bytes:
 def array_headers(contents: bytes, draw: random.Random) -> bytes:
     def change(part: bytes, draw: random.Random) -> bytes:
         huge = re.sub(rb"\(\d+(,.*}) {9}", rb"(99999999999\1", part, count=1)
-        return draw.choice([huge, changed_bytes(part[:128], draw) + part[128:]])
+        return draw.choice([huge, job_bytes(part[:128], draw) + part[128:]])
 
     return changed_part(contents, draw, change)
 
 
 # A kind of input: its share of 100, the files that it starts from, and its change.
 KINDS = {
-    "workbook, bytes": (12, r".*\.xlsx", changed_bytes),
+    "workbook, bytes": (12, r".*\.xlsx", job_bytes),
     "workbook, XML": (18, r".*\.xlsx", xml_parts),
     "workbook, cells": (3, r".*\.csv", workbook_cells),
-    "CSV, bytes": (14, r".*\.csv", changed_bytes),
+    "CSV, bytes": (14, r".*\.csv", job_bytes),
     "CSV, cells": (20, r".*\.csv", csv_cells),
-    "records, bytes": (6, r".*\.json", changed_bytes),
+    "records, bytes": (6, r".*\.json", job_bytes),
     "records, fields": (10, r".*\.json", json_fields),
-    "arrays, bytes": (4, r".*\.npz", changed_bytes),
+    "arrays, bytes": (4, r".*\.npz", job_bytes),
     "arrays, headers": (3, r".*\.npz", array_headers),
     "arrays, values": (6, r".*\.npz", array_values),
     "files lost or misplaced": (4, r".*", None),
@@ -229,58 +208,16 @@ def read(job: Labeling, path: Path, draw: random.Random) -> str:
     return "refused" if "The sheets have" in status else "read"
 
 
-def outcome_of(job: Labeling, path: Path, draw: random.Random) -> str:
-    signal.setitimer(signal.ITIMER_PROF, CPU_CAP)
-    signal.alarm(CLOCK_CAP)
-    try:
-        with warnings.catch_warnings(action="error"):
-            warnings.simplefilter("ignore", UserWarning)
-            return read(job, path, draw)
-    except (Exception, Hang) as error:
-        where = traceback.extract_tb(error.__traceback__)[-1]
-        is_ours = "s4vm_formula" in Path(where.filename).parts and where.line.startswith("raise ")
-        if isinstance(error, ValueError) and is_ours:
-            return "refused"
-        return f"FOUND {type(error).__name__} at {Path(where.filename).name}:{where.lineno}"
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.alarm(0)
-
-
-def fuzz(seeds: range, folder: Path) -> tuple[Counter, float]:
-    """How often each kind of input had each outcome, and the CPU seconds of the slowest."""
+def inputs(seeds: range, folder: Path) -> Iterator[Input]:
     jobs, files = make_jobs(folder)
-    outcomes, slowest = Counter(), 0.0
-    for seed in seeds:
-        kind, path = damage(folder, files, draw := random.Random(seed))
-        start = time.process_time()
-        outcome = outcome_of(draw.choice(jobs), path, draw)
-        slowest = max(slowest, time.process_time() - start)
-        if outcome.startswith("FOUND") and not outcomes[kind, outcome]:
-            print(f"seed {seed}, {kind}, {path.relative_to(folder)}: {outcome}", flush=True)
-        outcomes[kind, outcome] += 1
+    for draw in map(random.Random, seeds):
+        kind, path = damage(folder, files, draw)
+        name = str(path.relative_to(folder))
+        yield kind, name, partial(read, draw.choice(jobs), path, draw)
         shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         if path.suffix != ".xlsx":
-            path.write_bytes(files[str(path.relative_to(folder))])
-    return outcomes, slowest
-
-
-def main() -> None:
-    def interrupt(*_: object) -> None:
-        raise Hang
-
-    n_inputs = int(sys.argv[1]) if len(sys.argv) > 1 else 35_000
-    first = int(sys.argv[2]) if len(sys.argv) > 2 else 0
-    resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
-    for number in signal.SIGPROF, signal.SIGALRM:
-        signal.signal(number, interrupt)
-    with tempfile.TemporaryDirectory() as folder:
-        outcomes, slowest = fuzz(range(first, first + n_inputs), Path(folder))
-    print(pd.Series(outcomes).unstack(fill_value=0).to_string())
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**10
-    print(f"{n_inputs:,} inputs; the slowest took {slowest:.2f} s; peak memory {peak:.0f} MiB")
-    sys.exit(any(outcome.startswith("FOUND") for _, outcome in outcomes))
+            path.write_bytes(files[name])
 
 
 if __name__ == "__main__":
-    main()
+    run(inputs)
