@@ -17,7 +17,7 @@ from .report import publish
 from .rivals import fit_catboost
 from .runs import accuracy, hidden, random_for, read_arguments, run_cases
 
-BUDGETS, N_DRAWS = (100, 300, 1000), 3
+BUDGETS, N_DRAWS = (100, 300, 1000), 2
 FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS = 2400, 5000, 100
 INFERRED, COMMITTEE, SVM = "Inferred labels", '`predictor="committee"`', '`predictor="svm"`'
 PLAIN, RIVALS = "Plain SVM", ("Random forest", "Gradient boosting", "CatBoost")

@@ -109,7 +109,7 @@ def s4vm(
             search alone, in the model's kernel. "auto" is "same" if `balance` or `cost_unlabeled`
             is a number.
         predictor: What labels new rows: "svm", one SVM that imitates the result, or "committee",
-            the committee itself. "auto" is "committee" with a text, and else "svm".
+            a closer imitation of the committee. "auto" is "committee" with a text, and else "svm".
         metric: What the guarantee and all scores are about: "accuracy", or "balanced_accuracy"
             for rare classes.
         n_starts: The search's starting points, the paper's N: 100 on its own, and in the committee

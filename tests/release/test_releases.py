@@ -73,6 +73,9 @@ def test_a_released_model_opens_whole_and_can_be_saved_again(path, tmp_path):
         assert "Support Vectors" in str(model.summary())
     # Also what no member shows, such as the weights and the wild rows.
     before, after = map(read_archive, (path, tmp_path / "again"))
+    for saved in before, after:  # a file may leave the support vectors to its rows: see `model.SV`
+        for svm in filter(None, (saved["fit"][side]["svm"] for side in ("model", "baseline"))):
+            del svm["SV"]
     np.testing.assert_equal(after["fit"], before["fit"])
     by_row = "x", "y", "weights", "groups", "positions", "unlabeled_complete"
     for key in "design", "response", *by_row:

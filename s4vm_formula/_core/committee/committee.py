@@ -102,7 +102,7 @@ def fit_committee(
     # The experts.
     selection, is_linear = select_columns(sample, labeled), kernel.name == "linear"
     columns = learn_columns(sample, selection.kept) if len(selection.kept) else None
-    if columns and is_linear:
+    if columns and is_linear:  # ranks are curved in the columns
         columns = columns._replace(ranks=columns.standardized)
     n_axes = max(tuned.GRAPH_AXES, tuned.GRAPH_AXES_PER_CLASS * labeled.n_classes)
     fixed = {
@@ -114,16 +114,17 @@ def fit_committee(
         experts.update(learned_experts(sample, columns, judge_rows, judges, is_linear))
     evidence = {name: expert.evidence(graph_rows) for name, expert in experts.items()}
 
-    # The search. It must not see a left-out label, even through a learned metric.
+    # The search. A learned metric would show it the labels that it leaves out, so it gets the fixed
+    # kernels alone. Their few weights have seen those labels too, which we accept.
     fixed_weights = weigh({name: evidence[name] for name in fixed}, judges)
-    mixture, scores, space = _mixture(fixed, fixed_weights), {}, None
+    mixture, scorers, space = _mixture(fixed, _one_curved(fixed, fixed_weights)), {}, None
     if len(graph_rows):
         space = search_space(sample, nodes, mixture, judges, partition, options, workers)
-        guess = np.sum([fixed_weights[name] * evidence[name].left_out for name in fixed], axis=0)
+        fallback = np.sum([fixed_weights[name] * evidence[name].left_out for name in fixed], axis=0)
         search = (
             search_by_ridge if judges.has_many_classes else partial(search_by_svms, random=random)
         )
-        evidence[SEARCH], scores[SEARCH] = search(sample, nodes, mixture, space, judges, guess)
+        evidence[SEARCH], scorers[SEARCH] = search(sample, nodes, mixture, space, judges, fallback)
     weights = weigh(evidence, judges)
 
     # If the judges are a sample, the best experts are fitted to all labels and weighed again.
@@ -131,12 +132,12 @@ def fit_committee(
         finalists = {*list(weights)[: tuned.N_FINALISTS], MODEL_KERNEL}
         experts = {name: e.refitted(labeled) for name, e in experts.items() if name in finalists}
         left_out = {name: expert.ridge.left_out for name, expert in experts.items()}
-        left_out |= {name: np.array(sample[view][: len(labeled)]) for name, view in scores.items()}
+        left_out |= {name: np.array(sample[view][: len(labeled)]) for name, view in scorers.items()}
         evidence = {name: _widened(evidence[name], left_out[name], judge_rows) for name in left_out}
         weights = weigh(evidence, labeled) | {name: 0.0 for name in weights if name not in evidence}
 
-    scores |= {name: expert.scores() for name, expert in experts.items() if weights[name]}
-    members = [Member(name, weight, scores[name]) for name, weight in weights.items() if weight]
+    scorers |= {name: expert.scores() for name, expert in experts.items() if weights[name]}
+    members = [Member(name, weight, scorers[name]) for name, weight in weights.items() if weight]
     parts = [member.weight * labeled.clipped(evidence[member.name].left_out) for member in members]
     return Committee(
         sample=sample,
@@ -163,6 +164,17 @@ def _judges_among(labeled: LabeledSet) -> Ints:
 
 def _mixture(experts: dict[str, Expert], weights: dict[str, float]) -> Mixture:
     return [(weights[name], expert.kernel) for name, expert in experts.items() if weights[name]]
+
+
+def _one_curved(experts: dict[str, Expert], weights: dict[str, float]) -> dict[str, float]:
+    """The heaviest curved kernel on the columns takes the weight of the others, which are like it.
+
+    The search's scores need each such kernel between every row and every node, at most of the
+    cost of labeling many rows.
+    """
+    of_columns = (name for name in weights if not reads_embeddings(name))
+    curved = [name for name in of_columns if experts[name].kernel.function]
+    return weights | dict.fromkeys(curved, 0.0) | {curved[0]: sum(weights[name] for name in curved)}
 
 
 def _widened(evidence: Evidence, left_out: Floats, judge_rows: Ints) -> Evidence:

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.utils.extmath import row_norms
 
 from .. import tuned
-from ..arrays import Ints, Singles, sampled
+from ..arrays import NO_ROWS, Ints, Singles, sampled
 from ..svm.kernels import Kernel
 from .columns import ColumnViews
 from .embeddings import embedding_kernels
@@ -75,13 +75,13 @@ def column_kernels(
     standardized, ranks = columns.standardized, columns.ranks
     components, spreads = principal_axes(standardized, sample)
     white = whitened(components, spreads, sample)
-    if ranks is not standardized:
+    if ranks is not standardized:  # for a linear model they are the same view
         components, spreads = principal_axes(ranks, sample)
     first_axes = stretched(components, spreads**tuned.FIRST_AXES_POWER, sample)
 
     yield "whitened linear", ViewKernel(white)
     yield "first axes", ViewKernel(first_axes)
-    if is_linear:
+    if is_linear:  # only kernels that are linear in the columns belong above this line
         return
     yield "whitened radial", radial_kernel(white, tuned.WHITENED_GAMMA, sample)
     yield "city block", city_block_kernel(standardized, sample)
@@ -103,6 +103,7 @@ def learned_experts(
     x, typical = features[rows], features[sampled(len(features), 4 * tuned.N_LANDMARKS)]
 
     def metrics_without(fold: Ints) -> Iterator[Metric]:
+        # If all labels are one group, there is one fold, and one of its rows must do.
         kept = np.delete(np.arange(len(x)), fold) if len(fold) < len(x) else fold[:1]
         return learn_metrics(
             x[kept], labeled.take(kept), typical, columns.variable_of, may_mix=not is_linear
@@ -113,7 +114,8 @@ def learned_experts(
         return np.asarray(mapped @ mapped.T if is_linear else laplace(mapped, mapped))
 
     folds = labeled.folds(tuned.N_FOLDS)
-    by_metric = zip(_LEARNED_METRICS, *map(metrics_without, [rows[:0], *folds]), strict=False)
+    # From all labels, and then without each fold. A linear model has no last metric.
+    by_metric = zip(_LEARNED_METRICS, *map(metrics_without, [NO_ROWS, *folds]), strict=False)
     for name, metric, *fold_metrics in by_metric:
         ridge = fit_ridge(gram(metric), labeled)
         for fold, fold_metric in zip(folds, fold_metrics, strict=True):

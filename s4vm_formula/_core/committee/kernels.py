@@ -11,8 +11,9 @@ from sklearn.utils.extmath import safe_sparse_dot
 
 from .. import tuned
 from ..arrays import Floats, Ints, Matrix, Singles, sampled
+from ..blocks import blocks
 from ..compiled import compiled
-from ..svm.kernels import Kernel, decay, moved, offsets, squared_distances
+from ..svm.kernels import Kernel, moved, offsets, squared_distances
 from .views import Block, View, scaled
 
 # From features (m, d) and (n, d) to the kernel (m, n).
@@ -21,10 +22,11 @@ KernelFunction: TypeAlias = Callable[[Matrix, Matrix], Any]
 
 @dataclass(frozen=True, eq=False)
 class ViewKernel:
-    """`factor` times a `function` of two rows' features. With no function, it is their product.
+    """`factor` times a `function` of two rows' features. With no function, that is their product.
 
-    Every expert's kernel has a variance of about 1, so that one set of noises suits them all.
-    A `normalized` view gives a linear kernel that, and `with_unit_variance` gives it to any other.
+    Every expert's kernel has a variance of about 1, so that one set of noises suits them all. The
+    variance is the mean of its diagonal, less the mean of all its entries. For a linear kernel,
+    write `ViewKernel(normalized(view, sample))`. For any other, use `with_unit_variance`.
     """
 
     view: View
@@ -34,7 +36,8 @@ class ViewKernel:
     def between(self, sample: Block, rows: Ints, columns: Ints) -> Singles:
         """The kernel (rows, columns), where both are positions in the sample."""
         a, b = sample[self.view][rows], sample[self.view][columns]
-        values = a @ b.T if self.function is None else self.function(a, b) * self.factor
+        values = a @ b.T if self.function is None else self.function(a, b)
+        values *= self.factor
         return np.asarray(values, dtype=np.float32)
 
     def expansion(self, sample: Block, rows: Ints, weights: Floats) -> View:
@@ -44,13 +47,20 @@ class ViewKernel:
         if function is None:
             planes = basis.T @ coefficients
             return lambda block: block[self.view] @ planes
-        return lambda block: function(block[self.view], basis) @ coefficients
+
+        def expanded(block: Block) -> Singles:
+            features = block[self.view]
+            runs = blocks(features.shape[0], len(rows), cached=True)
+            return np.vstack([function(features[run], basis) @ coefficients for run in runs])
+
+        return expanded
 
 
 Mixture: TypeAlias = list[tuple[float, ViewKernel]]  # a weighted sum of kernels
 
 
 def with_unit_variance(view: View, function: KernelFunction, sample: Block) -> ViewKernel:
+    """The kernel, scaled to a variance of 1 on some rows of the sample."""
     some = _landmarks(view, sample)
     values = function(some, some)
     size = float(abs(values.diagonal()).mean())
@@ -93,6 +103,27 @@ def laplace(a: Singles, b: Singles) -> Singles:
 def laplace_of(distances: Singles) -> Singles:
     """It overwrites the `distances`."""
     return tuned.LAPLACE_HEIGHT * decay(distances, tuned.LAPLACE_RATE)
+
+
+def decay(distances: Singles, rate: float) -> Singles:
+    """exp(-rate * distances) to within 1e-6, in place. Scoring many rows is mostly this."""
+    distances = np.ascontiguousarray(distances, dtype=np.float32)
+    _decay(distances.reshape(-1), np.float32(rate))
+    return distances
+
+
+@compiled
+def _decay(cells: Singles, rate: np.float32) -> None:
+    """Taylor's series for e = exp(x / 16) - 1, then (1 + e) ** 16. It vectorizes, unlike exp."""
+    one, two, factor = np.float32(1), np.float32(2), -rate / np.float32(16)
+    for i in range(len(cells)):
+        x = max(cells[i] * factor, np.float32(-1.25))
+        e = np.float32(1 / 24) + x * np.float32(1 / 120) + x * x * np.float32(1 / 720)
+        e = x * (one + x * (np.float32(1 / 2) + x * (np.float32(1 / 6) + x * e)))
+        e *= e + two
+        e *= e + two
+        e *= e + two
+        cells[i] = one + e * (e + two)
 
 
 def city_block_distances(a: Singles, b: Singles) -> Singles:

@@ -1,4 +1,4 @@
-"""Who sits on the committee, and how each earns its weight."""
+"""How each member earns its weight, and what a summary says of it."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,8 @@ from .labeled import LabeledSet
 SEARCH, MODEL_KERNEL = "low-density search", "model's kernel"
 
 
-# For each member, what ends a summary's sentence "The classes are best told apart by ...".
+# For each member, what ends a summary's sentence "The classes are best told apart by ...". These
+# first ones are the experts for numbers and factors, whose priors fall beside an embedding.
 _OF_COLUMNS = {
     "whitened linear": "a flat boundary",
     "first axes": "the directions in which the rows spread most",
@@ -26,7 +27,7 @@ _OF_COLUMNS = {
     "chosen columns": "a few of the columns",
     "mixed columns": "combinations of the columns",
 }
-# These come plain, "smoothed", "radial" and so on, and with a number if there are several.
+# The names of the experts in embeddings.py hold one of these, as "smoothed words 2" does.
 _OF_EMBEDDINGS = {
     "embeddings and columns": "texts or vectors together with the other columns",
     "all embeddings": "all that the texts or vectors hold together",
@@ -44,7 +45,7 @@ def describe(name: str) -> str:
 
 
 def reads_embeddings(name: str) -> bool:
-    return any(kind in name for kind in _OF_EMBEDDINGS)
+    return name not in _OF_COLUMNS and any(kind in name for kind in _OF_EMBEDDINGS)
 
 
 class Evidence(NamedTuple):

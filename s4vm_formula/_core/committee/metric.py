@@ -4,7 +4,7 @@ This is the recursive feature machine of Radhakrishnan et al. (Science, 2024), f
 """
 
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -21,10 +21,25 @@ Metric: TypeAlias = Callable[[Singles], Singles]
 _SAME_POINT = 3e-3  # the Laplace kernel has no gradient at a distance of 0
 
 
+class _Mixing(NamedTuple):
+    """A `matrix` on the `mixed` features, and `weights` on the others."""
+
+    mixed: Ints
+    weights: Singles
+    matrix: Singles
+
+    def __call__(self, x: Singles) -> Singles:
+        if len(self.mixed) == x.shape[1]:
+            return x @ self.matrix
+        mapped = x * self.weights
+        mapped[:, self.mixed] = x[:, self.mixed] @ self.matrix
+        return mapped
+
+
 def learn_metrics(
     x: Singles, labeled: LabeledSet, typical: Singles, variable_of: Ints, may_mix: bool
 ) -> Iterator[Metric]:
-    """Weights for the variables, gentle and then sharp; then, of few features, any linear map.
+    """Weights for the variables, gentle and then sharp; then, if it `may_mix`, a linear map.
 
     `x` has the labeled rows' centered features. Each metric leaves the `typical` rows with a
     total variance of 1. Features of one variable get one weight.
@@ -46,11 +61,11 @@ def learn_metrics(
 
     if not may_mix:
         return
-    # Of many features, the steepest are mixed, and the others keep their gentle weights.
+    # Of many features, the steepest are mixed, and the others only weighted.
     steepest = np.sort(np.argsort(-squared_gradients, kind="stable")[: tuned.MOST_MIXED_COLUMNS])
 
-    def mixing_for(features: Singles, products: Floats) -> Singles:
-        """(features, features). `features.T @ products` sums the gradients' outer products."""
+    def mixing_for(features: Singles, products: Floats) -> _Mixing:
+        """`features.T @ products` sums the gradients' outer products."""
         squared = np.einsum("ij,ij->j", features, products)
         values, axes = np.linalg.eigh(features[:, steepest].T @ products[:, steepest])
 
@@ -58,14 +73,14 @@ def learn_metrics(
             relative = slopes.clip(0) / (abs(squared.mean()) + 1e-300) + tuned.MIXING_FLOOR
             return np.asarray(relative**tuned.MIXING_POWER)
 
-        mixing = np.diag(stretch(squared).astype(np.float32))
-        mixing[np.ix_(steepest, steepest)] = axes * stretch(values)
-        return np.asarray(mixing / np.sqrt(((typical @ mixing) ** 2).sum(axis=1).mean() + 1e-12))
+        parts = [part.astype(np.float32) for part in (stretch(squared), axes * stretch(values))]
+        variance = (_Mixing(steepest, *parts)(typical) ** 2).sum(axis=1).mean()
+        return _Mixing(steepest, *(part / np.sqrt(variance + 1e-12) for part in parts))
 
     mixing = mixing_for(x, first_round)
-    mapped_back = x @ mixing @ mixing.T  # by the chain rule
-    form = _ridge_gradient_form(x @ mixing, labeled)
-    yield mixing_for(mapped_back, form @ mapped_back).__rmatmul__
+    mapped_back = mixing._replace(matrix=mixing.matrix.T)(mixing(x))  # by the chain rule
+    form = _ridge_gradient_form(mixing(x), labeled)
+    yield mixing_for(mapped_back, form @ mapped_back)
 
 
 def _ridge_gradient_form(x: Singles, labeled: LabeledSet) -> Floats:

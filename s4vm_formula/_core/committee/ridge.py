@@ -19,7 +19,8 @@ from .labeled import LabeledSet
 class Ridge(NamedTuple):
     """A row's scores are (1 + its kernel with the labeled rows) @ `duals`.
 
-    The 1 is a free intercept. Without it, all rows would get the labeled rows' class shares.
+    The 1 gives it an intercept, which is learned and penalized like the other terms. Centering the
+    targets in its place would give all rows the labeled rows' class shares.
     """
 
     duals: Floats  # (labeled rows, classes)

@@ -75,7 +75,7 @@ def search_by_svms(
 ) -> tuple[Evidence, View]:
     """Find a separator for each fold. The view gives their mean scores (rows, classes).
 
-    A label that no separator may ignore keeps its `left_out` scores.
+    It overwrites the `left_out` scores, but for those of a label that no separator may ignore.
     """
     folds, guesses, balance = plan_folds(space, labeled)
     problems = [ignoring(space.problem, fold) for fold in folds]

@@ -1,7 +1,8 @@
 """Views: ways to turn rows into features. Each is learned on the sample, and then fits any row.
 
 A view is a function of a `Block`, and gives an array with a row for each of the block's rows.
-Write `block[view]` and not `view(block)`, so that views which build on it share the result.
+`block[view]` keeps the result for other views that build on it. Call `view(block)` only where
+nothing else will need it.
 """
 
 from collections.abc import Callable
