@@ -52,6 +52,7 @@ def improve_by_committee(
 
     # For step 5.
     scores = committee.average(committee.sample_scores + calibration.offsets)
+    committee.sample.clear()  # its views are spent, and are most of a fit's memory
 
     def imitate() -> Svm:
         """It follows the scores as the guard left them, in which each row's safe label leads."""

@@ -292,6 +292,9 @@ def documents():
 
 def test_many_labeled_sparse_rows_are_never_made_dense():
     x = sparse.csr_array(sparse.random(600, 50_000, 1e-3, random_state=np.random.default_rng(0)))
+    committee_of(
+        x[:30, :900], hidden(np.arange(30) % 2, range(9))
+    )  # so that loading is not counted
     tracemalloc.start()
     committee_of(x, hidden(np.arange(600) % 2, range(500)))
     peak = tracemalloc.get_traced_memory()[1]

@@ -187,13 +187,15 @@ def test_new_rows_get_the_baseline_if_no_svm_of_the_kernel_passes_the_check():
 
 
 @pytest.mark.parametrize("informative", [True, False])
-def test_a_search_on_some_of_the_labels_must_beat_the_baseline_on_the_rest(
+def test_a_method_on_some_of_the_labels_must_not_lose_to_the_baseline_on_the_rest(
     informative, monkeypatch
 ):
     monkeypatch.setattr(partition, "MOST_SAMPLED_LABELS", 30)
     x, truth, _ = blobs(900, spread=1.5)
-    # A tiny cost makes a poor baseline; otherwise it knows far more than the search.
-    arguments = {"cost": 1e-3} if informative else {"cost": 30, "gamma": 1}
+    arguments = {"cost": 1e-3}  # which makes a poor baseline
+    if not informative:  # on stripes, the baseline knows far more than thirty labels can tell
+        x = np.random.default_rng(0).random((900, 2))
+        truth, arguments = (8 * x[:, 0]).astype(int) % 2, {"cost": 30, "gamma": 100}
     outcome = fit(x, np.r_[truth[:600], np.full(300, np.nan)], **arguments)
     assert (outcome.safety.n_changed > 0) == informative
     assert ("sample of the labeled rows" in outcome.safety.reason) != informative

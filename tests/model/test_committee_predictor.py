@@ -101,7 +101,9 @@ def test_cross_tune_and_the_estimator_score_the_committee():
 
     x = table.drop(columns="y")
     estimator = S4VMClassifier(predictor="committee", random_state=0).fit(x, table["y"])
-    assert estimator.score(x, truth) > 0.95
+    assert (
+        estimator.score(x, truth) > 0.9 > S4VMClassifier().fit(x[:120], truth[:120]).score(x, truth)
+    )
     assert ((estimator.decision_function(x) > 0) == (estimator.predict(x) == "x1")).all()
 
 

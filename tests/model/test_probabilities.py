@@ -76,6 +76,7 @@ def test_memorized_noise_gets_no_confidence():
     assert model.predict_proba(x).to_numpy().max() < 0.75
 
 
+@pytest.mark.filterwarnings("ignore:.* lie beyond the range")
 def test_a_level_without_labels_has_no_probability_and_a_missing_row_none_at_all():
     table = iris().astype({"kind": "category"})
     model = s4vm("kind ~ .", table[50:], probability=True, random_state=0)

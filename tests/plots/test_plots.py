@@ -93,6 +93,7 @@ def test_rows_are_marked_by_their_roles(model):
     assert ("plain SVM" in legend(ax)) == (not model.safety.fell_back)
 
 
+@pytest.mark.filterwarnings("ignore:.* lie beyond the range")  # the plot has margins
 def test_regions_are_the_predictions_in_the_slice(model):
     ax = model.plot("Al ~ Mg", slice={"Na": 14.0}, grid=15)
 
