@@ -3,7 +3,6 @@
 It needs the extra `benchmarks`, for CatBoost.
 """
 
-from dataclasses import replace
 from itertools import product
 from unittest import mock
 
@@ -11,17 +10,12 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from s4vm_formula import S4VM
 from s4vm_formula._core import by_committee, tuned
 from s4vm_formula._core.committee import members
-from s4vm_formula._core.committee.calibration import ScoreCalibration
-from s4vm_formula._core.committee.scoring import score_unlabeled
-from s4vm_formula._core.safe.gain import Gain
-from s4vm_formula._core.safe.guard import guarded_labels, least_lead
-from s4vm_formula._core.workers import start_workers
 
 from .data import TABLES
 from .draws import SCHEMES
+from .parts import without_unlabeled_rows
 from .protocol import SIZES, SUITES, UNTOUCHED, draw_case, fit
 from .report import DOCS, publish
 from .rivals import measure_catboost, measure_rivals, score
@@ -66,27 +60,11 @@ def measure_parts(name: str, size: str, scheme: str, draw: int) -> dict[str, flo
     rows, response = draw_case(name, size, scheme, draw)
     with mock.patch.dict(tuned.MEMBER_PRIORS, {members.SEARCH: 1e-300}):
         model = fit(rows.x, response, random_state=draw)
-    both = model.transduction, _without_unlabeled_rows(model)
+    both = model.transduction, without_unlabeled_rows(model._training.rows, model._fit.options)
     return {
         title: accuracy(labels, rows.y[np.isnan(response)])
         for title, labels in zip(PARTS, both, strict=True)
     }
-
-
-def _without_unlabeled_rows(model: S4VM) -> np.ndarray:
-    """The guarded labels of a committee whose views and graphs saw the labeled rows alone."""
-    options, plain = model._fit.options, model._fit.baseline
-    x, partition = model._training.rows.partitioned(options)
-    partition, given = (
-        replace(partition, unlabeled_sample=partition.unlabeled_sample[:0]),
-        np.argsort(partition.class_codes)[plain.transduction],
-    )
-    with start_workers(1, progress=False) as workers:
-        committee = by_committee.fit_committee(x, partition, plain.svm.kernel, options, workers)
-        proposals = score_unlabeled(committee, ScoreCalibration(0, 1, 0), partition, given, workers)
-    gain = Gain(given, proposals.separators, options.risk_aversion)
-    least = least_lead(committee.uncertainty, options.risk_aversion)
-    return partition.class_codes[guarded_labels(gain, proposals.best, proposals.lead, least)]
 
 
 def measure_awkward(name: str, size: str) -> dict[str, float]:

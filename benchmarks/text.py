@@ -5,6 +5,7 @@ By default it measures accuracy and log loss on the 11 sets. The sentence vector
 """
 
 import argparse
+from dataclasses import replace
 from functools import partial
 from itertools import product
 
@@ -14,7 +15,11 @@ import pandas as pd
 from sklearn.metrics import log_loss
 from tqdm import tqdm
 
+from s4vm_formula import S4VM
+from s4vm_formula._core.arrays import dense
+
 from . import text_data, text_speed
+from .parts import without_unlabeled_rows
 from .report import publish
 from .runs import accuracy
 from .text_data import BUDGETS, NAMES, SHORT, TUNING, UNTOUCHED, draw_case, sentence_vectors
@@ -60,8 +65,16 @@ def measure(name: str, encoder: str, budget: str, draw: int, has_parts: bool) ->
         inferred = model.transduction
         found["new"] = accuracy(model.predict(new), new["y"].to_numpy())
         found["inferred"] = accuracy(inferred, table["y"][inferred.index].to_numpy())
-        found["labeled alone"] = accuracy(alone.predict(unlabeled), unlabeled["y"].to_numpy())
+        found["labeled alone"] = accuracy(_from_labels(alone, unlabeled), unlabeled["y"].to_numpy())
     return found
+
+
+def _from_labels(alone: S4VM, unlabeled: pd.DataFrame) -> np.ndarray:
+    """The labels by an encoder and a committee that have seen only the rows of `alone`."""
+    rows, design = alone._training.rows, alone._training.design
+    x = np.vstack([dense(rows.x), design.apply(dense, unlabeled, "ignore")[0]])
+    both = replace(rows, x=x, y=np.r_[rows.y, np.full(len(unlabeled), np.nan)], index=None)
+    return np.array(alone.levels)[without_unlabeled_rows(both, alone._fit.options)]
 
 
 def measure_csv(name: str, encoder: str, draw: int) -> dict[str, float]:
@@ -117,8 +130,8 @@ def tabulate(results: pd.DataFrame) -> dict[str, list[dict]]:
             row[f"Lead over {RIVALS[encoder]}"] = pair(lead, "+.1f")
         if "new" in rows:
             gains = {
-                "Over a fit to the labeled rows alone": means("s4vm") - means("labeled alone"),
-                "Over the plain SVM on the same columns": means("s4vm") - means("plain SVM"),
+                "What the unlabeled rows add": means("s4vm") - means("labeled alone"),
+                "Over the plain SVM": means("s4vm") - means("plain SVM"),
                 "New rows, over inferred labels": means("new") - means("inferred"),
             }
             parts.append(
@@ -145,7 +158,7 @@ def read_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--sets", nargs="+", default=["all"], choices=[*SUITES, *NAMES], metavar="NAME")
     add("--encoders", nargs="+", default=list(ENCODERS), choices=ENCODERS)
-    add("--draws", type=int, help="draws of labels (default: 6, and 1 for SetFit)")
+    add("--draws", type=int, help="draws of labels (default: 4, and 1 for SetFit)")
     add("--no-parts", action="store_true", help="skip the fits with fewer unlabeled rows")
     add("--jobs", type=int, default=-1, help="processes (default: all cores)")
     add("--write", action="store_true", help="put the tables in docs/benchmarks.md")
@@ -159,7 +172,7 @@ def read_arguments() -> argparse.Namespace:
 def main() -> None:
     given = read_arguments()
     names = [name for chosen in given.sets for name in SUITES.get(chosen, [chosen])]
-    draws = range(given.draws or (1 if given.setfit else 6))
+    draws = range(given.draws or (1 if given.setfit else 4))
     if given.speed:
         tables = {"text speed": [text_speed.CASES[case]() for case in given.speed]}
     elif given.setfit:

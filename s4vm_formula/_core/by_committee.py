@@ -36,8 +36,7 @@ def improve_by_committee(
 
     # Steps 3 and 4.
     gain = Gain(present, proposals.separators, options.risk_aversion, options.is_balanced)
-    margin = least_lead(committee.uncertainty, options.risk_aversion)
-    margin *= 1 - (1 - tuned.GUARD_FOR_EMBEDDINGS) * committee.embedding_share
+    margin = guard_margin(committee, options)
     labels = guarded_labels(gain, proposals.best, proposals.lead, margin)
     if proposals.lead.max() > margin:
         reason = reasons.why_no_gain(gain)
@@ -78,6 +77,12 @@ def improve_by_committee(
     return Improvement(
         gain, labels, found, reason, imitate, proposals.certainty, surrogate, committee.uncovered
     )
+
+
+def guard_margin(committee: Committee, options: Options) -> float:
+    """The lead in scores that a change needs. It is less for texts, on which the SVM is weak."""
+    share = 1 - (1 - tuned.GUARD_FOR_EMBEDDINGS) * committee.embedding_share
+    return share * least_lead(committee.uncertainty, options.risk_aversion)
 
 
 def _record(committee: Committee, separators: Ints, n_searched: int) -> Labelings:

@@ -32,9 +32,8 @@ def svm_for_new_rows(
     workers: Workers,
 ) -> Predictor:
     """The SVM of the safe labels if it passes the check, or else one on the way to it."""
-    gain, checked = improvement.gain, np.arange(len(partition.unlabeled))
-    if options.uses_committee:
-        checked = sampled(len(checked), _MOST_CHECKED)
+    gain, n_rows = improvement.gain, len(partition.unlabeled)
+    checked = sampled(n_rows, _MOST_CHECKED if options.uses_committee else n_rows)
     if options.uses_committee or len(checked) > options.search_rows:
         gain = _plain_gain(gain, checked)
     rows, labels = partition.unlabeled[checked], improvement.labels[checked]

@@ -69,11 +69,14 @@ class SpareLabels:
     @cached_property
     def _held_out(self) -> Ints:
         """The classes by a baseline that is fitted to all other labels."""
-        kept = {
-            name: np.delete(getattr(self.partition, name), self.positions)
-            for name in ("labeled", "classes", "weights")
-        }
-        rest = replace(self.partition, **kept)
+        partition = self.partition
+        kept = np.delete(np.arange(len(partition.classes)), self.positions)
+        rest = replace(
+            partition,
+            labeled=partition.labeled[kept],
+            classes=partition.classes[kept],
+            weights=partition.weights[kept],
+        )
         nu = min(self.options.nu, 0.99 * nu_limit(np.bincount(rest.classes, rest.weights)))
         options = replace(self.options, nu=nu)
         svm = fit_classifier(self.x[rest.labeled], rest, self.baseline.kernel, options)

@@ -103,7 +103,7 @@ def likeness(squared: Floats, reach: float) -> Floats:
     """The Laplace kernel for these squared distances, which it overwrites."""
     np.sqrt(squared, out=squared)
     squared /= -reach
-    return np.exp(squared, out=squared)
+    return np.asarray(np.exp(squared, out=squared))
 
 
 def _levelled(logits: Floats, classes: Ints) -> Floats:

@@ -8,10 +8,12 @@ import datetime as dt
 import functools
 import inspect
 import json
+import tempfile
 import warnings
 import zipfile
 from decimal import Decimal
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -65,6 +67,19 @@ def dense(table):
 def embedded(table):
     """With a column of vectors, one of which is missing."""
     return table.assign(sizes=[None, *dense(table)[1:]])
+
+
+def described(table):
+    """With a text about each flower."""
+    petals = np.where(table["pl"] > 5, "long", np.where(table["pl"] > 2.5, "middling", "tiny"))
+    return table.assign(
+        note=[f"{a} Blüte, {b} petals" for a, b in zip(table["size"], petals, strict=True)]
+    )
+
+
+def vowels(texts):
+    """A stand-in for a sentence model."""
+    return np.array([[1 + text.count(letter) for letter in "aeiou"] for text in texts], dtype=float)
 
 
 def spoilt():
@@ -147,7 +162,15 @@ MODELS |= {
     "linear_odds": lambda: s4vm(MEASURES, few(), kernel="linear", probability=True, **BOLD),
     "sparse_odds": lambda: s4vm(thin(few()), few()["kind"], probability=True, **BOLD),
 }
+MODELS |= {
+    "by_committee": lambda: s4vm(MEASURES, few(), predictor="committee", **BOLD),
+    "text": lambda: s4vm("kind ~ text(note) + sw", described(few()), probability=True, **BOLD),
+    "sentences": lambda: s4vm("kind ~ text(note)", described(few()), text_model=vowels, **BOLD),
+}
+TEXT_MODELS = {"sentences": vowels}
 NEW_ROWS = {
+    "text": described,
+    "sentences": described,
     "vectors": embedded,
     "sparse_odds": thin,
     "sparse": thin,
@@ -187,7 +210,7 @@ def answers(name, model):
         found |= {f"{side}.{member}": getattr(fitted, member) for member in members}
         found[f"{side}.predict"] = fitted.predict(new)
         found[f"{side}.decision_function"] = fitted.decision_function(new)
-        if fitted.probA is not None:
+        if fitted.probA is not None or not fitted._fit.predicts_by_svm:
             found[f"{side}.predict_proba"] = fitted.predict_proba(new)
     for member in ("n_changed", "worst_case_gain", "fell_back", "reason"):
         found[f"safety.{member}"] = getattr(model.safety, member)
@@ -198,6 +221,8 @@ def answers(name, model):
         found["label_table"] = model.label_table().drop(columns="unfamiliar")
     if name == "grouped":
         found["out_of_fold"] = model.out_of_fold
+    if name == "text":
+        found["keywords"] = model.keywords(2)
     if name == "weighted":
         found["coef"] = model.coef()
     if name in ("weighted", "sparse_factor", "times", "calls"):
@@ -239,7 +264,11 @@ def surface():
     model = s4vm(MEASURES, few(), cross=3, probability=True, **QUICK)
     codes = few()["kind"].astype("category").cat.codes
     estimator = S4VMClassifier(kernel="linear", probability=True, **QUICK)
+    with tempfile.TemporaryDirectory() as folder:
+        job = s4vm_formula.Labeling(MEASURES, few().reset_index(), folder=folder, id="index")
+        job_members = {name: getattr(job, name) for name in dir(job) if not name.startswith("_")}
     results = {
+        "job": SimpleNamespace(**job_members),
         "model": model,
         "model.separators": model.separators,
         "model.safety": model.safety,
@@ -277,6 +306,8 @@ def surface():
         "model.label_table()": model.label_table(),
         "model.audit_rows()": model.audit_rows(),
         "model.audit().shares": results["model.audit()"].shares,
+        "model.audit().by_class": results["model.audit()"].by_class,
+        "model.audit().label_table()": results["model.audit()"].label_table(),
         "first_labels()": s4vm_formula.first_labels(MEASURES, flowers()),
         "model.importance().table": results["model.importance()"].table,
         "model.out_of_fold": model.out_of_fold,

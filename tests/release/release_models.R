@@ -2,7 +2,8 @@
 # `write-fixtures` runs it, from r-bridge/tests/testthat.
 
 library(s4vm)
-for (helper in c("helper-data.R", "helper-saved.R", "helper-release.R")) source(helper)
+helpers <- c("helper-data.R", "helper-saved.R", "helper-release.R", "helper-texts.R")
+for (helper in helpers) source(helper)
 set.seed(1)
 
 folder <- paste0("format-", s4vm:::format_version)
@@ -34,3 +35,6 @@ keep("sparse", quick_s4vm(sparse, plants$Species, probability = TRUE), x[15:30, 
 vectors <- data.frame(Species = replace(as.character(plants$Species), 19:60, "?"))
 vectors$sizes <- lapply(1:60, function(row) unname(x[row, ]))
 keep("vectors", quick_s4vm(Species ~ sizes, vectors, unlabeled.label = "?"), vectors[15:30, ])
+
+keep("predictor", quick_s4vm(Species ~ ., plants, predictor = "committee"), plants[15:30, ])
+keep("text", quick_s4vm(topic ~ text(body) + age, tickets(45)), tickets(60)[40:60, ])

@@ -2,10 +2,11 @@
 
 import json
 import zipfile
+from functools import partial
 
 import numpy as np
 import pytest
-from release_cases import FIXTURES, MODELS, PAPER, answers, saved_keys, surface
+from release_cases import FIXTURES, MODELS, PAPER, TEXT_MODELS, answers, saved_keys, surface
 
 from s4vm_formula import load
 from s4vm_formula._results.files.archive import read_archive
@@ -65,8 +66,9 @@ def leaves(tree):
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_a_released_model_opens_whole_and_can_be_saved_again(path, tmp_path):
     expected = json.loads((path.parent / "answers.json").read_text())[path.stem]
-    load(path).save(tmp_path / "again")
-    for model in load(path), load(tmp_path / "again"):
+    opened = partial(load, text_model=TEXT_MODELS.get(path.stem))
+    opened(path).save(tmp_path / "again")
+    for model in opened(path), opened(tmp_path / "again"):
         found = answers(path.stem, model)
         for key in expected:
             assert leaves(found[key]) == pytest.approx(leaves(expected[key]), abs=1e-9), key

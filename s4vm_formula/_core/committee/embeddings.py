@@ -5,6 +5,7 @@ direction that counts, and its neighbours among the unlabeled rows steady that d
 """
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,7 @@ def embedding_kernels(
         parts.append(_joined(parts))
 
     for part in parts:
-        best = sharpened = normalized(lambda block, part=part: block[part.sharpened], sample)
+        best = sharpened = normalized(itemgetter(part.sharpened), sample)
         yield part.name, ViewKernel(sharpened)
         if not is_linear:
             best = _smoothed(part, sample)
@@ -102,13 +103,13 @@ def _centered(columns: slice, sample: Block) -> View:
 
 
 def _joined(parts: list[_Part]) -> _Part:
-    sizes, each = [np.float32(part.share**0.5) for part in parts], list(parts)
+    sizes = [np.float32(part.share**0.5) for part in parts]
 
     def side_by_side(views: list[View]) -> View:
         pairs = list(zip(sizes, views, strict=True))
         return lambda block: _unit_rows(np.hstack([size * block[view] for size, view in pairs]))
 
-    plain, sharpened = [part.plain for part in each], [part.sharpened for part in each]
+    plain, sharpened = [part.plain for part in parts], [part.sharpened for part in parts]
     return _Part("all embeddings", 1, side_by_side(plain), side_by_side(sharpened))
 
 
@@ -119,13 +120,14 @@ def _smoothed(part: _Part, sample: Block) -> View:
     the sample takes the last step alone.
     """
     points, start = sample[part.plain], sample[part.sharpened]
+    is_directed = row_norms(points) > 0
     n_nearest = min(tuned.SMOOTHING_NEIGHBOURS + 1, len(points))  # a point is its own nearest
     pull = np.float32(tuned.SMOOTHING_PULL)
 
     def links(block: Block) -> Matrix:
         """(rows, points), weighted by the cosine."""
         neighbours, squared = nearest_points(block[part.plain], points, n_nearest)
-        has_direction = block[part.plain].any(axis=1)[:, None] & points.any(axis=1)[neighbours]
+        has_direction = block[part.plain].any(axis=1)[:, None] & is_directed[neighbours]
         return as_links(neighbours, (1 - squared / 2).clip(0) * has_direction, len(points))
 
     def step(rows: Singles, weights: Matrix, reached: Singles) -> Singles:
@@ -139,7 +141,7 @@ def _smoothed(part: _Part, sample: Block) -> View:
 
     def smoothed(block: Block) -> Singles:
         features = step(block[part.sharpened], block[links], reached)
-        return _unit_rows((features - center) * features.any(axis=1)[:, None])
+        return _unit_rows((features - center) * features.any(axis=1, keepdims=True))
 
     return normalized(smoothed, sample)
 

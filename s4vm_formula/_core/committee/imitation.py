@@ -40,7 +40,8 @@ def _telling_rows(nodes: Ints, logits: Singles) -> Ints:
     """The `nodes`, which cover the sample, and the other rows that lie nearest to a boundary."""
     others = np.delete(np.arange(len(logits)), nodes)
     leads = np.diff(np.sort(logits[others], axis=1)[:, -2:])[:, 0]
-    return np.r_[nodes, others[np.argsort(leads, kind="stable")[: tuned.SURROGATE_BOUNDARY_ROWS]]]
+    nearest = np.argsort(leads, kind="stable")[: tuned.SURROGATE_BOUNDARY_ROWS]
+    return np.concatenate([nodes, others[nearest]])
 
 
 def _even_features(x: Matrix, columns: Ints, embeddings: list[Variable]) -> Features:

@@ -4,7 +4,8 @@ This is the recursive feature machine of Radhakrishnan et al. (Science, 2024), f
 """
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple, TypeAlias
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 
@@ -21,7 +22,8 @@ Metric: TypeAlias = Callable[[Singles], Singles]
 _SAME_POINT = 3e-3  # the Laplace kernel has no gradient at a distance of 0
 
 
-class _Mixing(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class _Mixing:
     """A `matrix` on the `mixed` features, and `weights` on the others."""
 
     mixed: Ints
@@ -78,7 +80,7 @@ def learn_metrics(
         return _Mixing(steepest, *(part / np.sqrt(variance + 1e-12) for part in parts))
 
     mixing = mixing_for(x, first_round)
-    mapped_back = mixing._replace(matrix=mixing.matrix.T)(mixing(x))  # by the chain rule
+    mapped_back = replace(mixing, matrix=mixing.matrix.T)(mixing(x))  # by the chain rule
     form = _ridge_gradient_form(mixing(x), labeled)
     yield mixing_for(mapped_back, form @ mapped_back)
 
