@@ -7,6 +7,7 @@
 #' the same answer every time.
 #'
 #' A model does not hold its rows, so pass them as they were passed to [s4vm()], after any `subset`.
+#' Those of a [job's][labeling] model are `job$data`.
 #'
 #' @param model A classifier from [s4vm()], or a fit of tidymodels, caret or mlr3 that holds one.
 #' @param data The labeled and unlabeled rows: a data frame with the response, or the matrix `x`.
@@ -162,18 +163,24 @@ advice_table <- function(problem, rows, ...) {
 }
 
 # The `model` and the `problem` of its rows, of which some are `complete`, and of those `inferred`.
-read_advised <- function(asked, model, data, y, unlabeled, weights) {
+read_advised <- function(asked, model, data, y, unlabeled, weights, has_newdata = FALSE) {
   model <- model_with_rows(model, !missing(data))
   require_classes(model, asked)
-  x <- new_matrix(model, data, "data")
+  remedy <- if (has_newdata) {
+    " With `newdata`, you can leave `data` out."
+  } else if (grepl("audit|table", asked)) {
+    " Rows that the model was not fitted to go in `newdata`."
+  }
+  x <- advised_matrix(model, data, remedy)
   n_data <- nrow(x)
   y <- responses_of(model, data, y, n_data)
   if (all(is.na(y))) {
     fail(
       "No row of `data` has a label. If it has no column for the response, pass them as `y`.",
-      if (grepl("audit|table", asked)) " Rows that the model was not fitted to go in `newdata`."
+      remedy, " For a job's model, pass `job$data`."
     )
   }
+  caution_if_inferred(data, y)
   if (!is.null(unlabeled)) x <- rbind(x, new_matrix(model, unlabeled, "unlabeled"))
   refuse_infinite(x)
   scalable <- if (is.null(model[["scalable"]])) model$scaled else model$scalable
@@ -183,6 +190,27 @@ read_advised <- function(asked, model, data, y, unlabeled, weights) {
   complete <- which(is_complete(x))
   inferred <- complete[is.na(problem$y[complete])]
   list(model = model, problem = problem, complete = complete, inferred = inferred)
+}
+
+# `unseen` is only for new rows, so the advice that predict() gives would not help here.
+advised_matrix <- function(model, data, remedy) {
+  tryCatch(new_matrix(model, data, "data"), s4vm_error = function(error) {
+    advice <- paste0(" `data` is for the rows of the fit.", remedy)
+    fail(gsub(advice_on_unseen, advice, conditionMessage(error), fixed = TRUE))
+  })
+}
+
+# A delivered table has the model's own labels, which would pass for given ones.
+caution_if_inferred <- function(data, y) {
+  for (name in if (is.data.frame(data)) grep("(^|_)source$", names(data), value = TRUE)) {
+    n <- sum(data[[name]] %in% "inferred" & !is.na(y))
+    if (n) {
+      caution(
+        "By its column ", quoted(name), ", ", n, " of the labels in `data` were inferred, but here ",
+        "they count as given. Pass the rows that the model was fitted to: for a job, `job$data`."
+      )
+    }
+  }
 }
 
 require_classes <- function(model, asked) {
@@ -242,7 +270,7 @@ baseline_of <- function(model) if (is.null(model$baseline)) model else model$bas
 
 model_with_rows <- function(model, has_rows) {
   model <- engine_model(model)
-  if (!has_rows) fail("A model does not hold its rows: pass them as `data`.")
+  if (!has_rows) fail("A model does not hold its rows: pass them as `data`, or a job's `job$data`.")
   model
 }
 

@@ -73,9 +73,13 @@ importance.s4vm <- function(model, data, y = NULL, ...) {
     matrix(as_numeric_codes(predict_matrix(model, x)), nrow(table))
   }
   x <- if (is_matrix) table else new_matrix(model, table)
-  own <- if (is_matrix) seq_len(ncol(x)) else own_columns(model, names(table), attr(x, "sources"))
-  variables <- lapply(seq_along(own), function(j) {
-    if (length(own[[j]])) list(columns = own[[j]] - 1) else list(answers = recoded(j))
+  direct <- if (is_matrix) {
+    seq_len(ncol(x))
+  } else {
+    direct_columns(model, names(table), attr(x, "sources"))
+  }
+  variables <- lapply(seq_along(direct), function(j) {
+    if (length(direct[[j]])) list(columns = direct[[j]] - 1) else list(answers = recoded(j))
   })
   result <- ask_python(
     "importance", true = true, svm = describe_svm(model),
@@ -87,7 +91,7 @@ importance.s4vm <- function(model, data, y = NULL, ...) {
 }
 
 # The columns of each variable that is a term as it stands, and in no other. Python shuffles those.
-own_columns <- function(model, names, sources) {
+direct_columns <- function(model, names, sources) {
   if (!is.null(model$raw)) return(vector("list", length(names)))
   terms <- stats::delete.response(model$terms)
   joined <- attr(terms, "factors")[, attr(terms, "order") > 1, drop = FALSE]

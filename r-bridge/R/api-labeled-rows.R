@@ -12,7 +12,9 @@
 
 read_labeled <- function(asked, model, data, y, unlabeled, weights, newdata, unseen) {
   needs_data <- is.null(newdata) || !missing(data)
-  given <- if (needs_data) read_advised(asked, model, data, y, unlabeled, weights)
+  given <- if (needs_data) {
+    read_advised(asked, model, data, y, unlabeled, weights, has_newdata = !is.null(newdata))
+  }
   if (is.null(newdata)) {
     if (asked == "audit.rows") refuse_if_unlabeled_are_lost(given$problem, asked)
     return(fitted_rows(given))
@@ -52,7 +54,9 @@ predicted_rows <- function(model, given, newdata, unseen) {
   if (!isTRUE(unseen %in% c("error", "missing", "ignore"))) {
     fail("`unseen` must be \"error\", \"missing\" or \"ignore\".")
   }
-  x <- new_matrix(model, newdata, unseen = unseen)
+  x <- tryCatch(new_matrix(model, newdata, unseen = unseen), s4vm_error = function(error) {
+    fail(gsub("In predict(), pass", "Pass", conditionMessage(error), fixed = TRUE))
+  })
   refuse_infinite(x)
   caution_if_beyond_range(model, x)
   is_inferred <- setNames(is_complete(x), rownames(x))

@@ -31,10 +31,13 @@
 #'   rows as in [audit.rows()], and returns its path. While an audit holds, this adds rows to it.}
 #' \item{model}{The model of all labels but those of an audit that holds. It has the rows in the
 #'   order of their IDs.}
+#' \item{data}{The rows of `model` in its order, with only the labels that it was fitted to. Pass
+#'   them where a call wants the model's rows, as in `suspect.labels(job$model, job$data)`.}
 #' \item{audit()}{The [audit()] of the frozen labels.}
-#' \item{table(precision = 0.95, by.class = FALSE)}{`data` with the response filled, and with the
+#' \item{table(precision = NULL, by.class = FALSE)}{`data` with the response filled, and with the
 #'   columns `source` and `probability` of [label.table()]. After an audit, `accepted` marks the
-#'   labels to rely on.}
+#'   labels to rely on, at a `precision` of 0.95 by default; see [accept()]. Before that, either
+#'   argument gets a warning.}
 #' @examplesIf interactive() || s4vm_ready()
 #' flowers <- cbind(plant = 1:150, iris[1:4])
 #' job <- labeling(Species ~ ., flowers, folder = tempfile(), id = "plant")
@@ -49,13 +52,15 @@ labeling <- function(formula, data, folder, id, classes = NULL, ..., na.action =
                      predictor = "committee", random.state = 0) {
   arguments <- list(..., predictor = predictor, random.state = random.state)
   job <- read_job(formula, data, folder, id, classes, na.action, arguments)
+  job$call <- match.call()
   ask_python("job_open", job = job$sent, options = job$options, n_guesses = count_guesses(job))
   members <- list(
     ask = function(n = 30) ask_round(job, n),
     ask.audit = function(n = 200, by.class = FALSE) ask_audit(job, n, by.class),
     model = function() job_model(job),
+    data = function() job_data(job),
     audit = function() job_audit(job),
-    table = function(precision = 0.95, by.class = FALSE) job_table(job, precision, by.class)
+    table = function(precision = NULL, by.class = FALSE) job_table(job, precision, by.class)
   )
   structure(members, class = "s4vm_labeling", job = job)
 }
@@ -65,7 +70,7 @@ labeling <- function(formula, data, folder, id, classes = NULL, ..., na.action =
 
 #' @export
 `[[.s4vm_labeling` <- function(x, i) {
-  if (identical(i, "model")) .subset2(x, i)() else .subset2(x, i)
+  if (i %in% c("model", "data")) .subset2(x, i)() else .subset2(x, i)
 }
 
 #' @export
@@ -117,6 +122,13 @@ job_model <- function(job) {
   model <- fit_job(job, progress)
   if (progress$is.frozen) send_inferred(job, progress, model) # which warns if they differ
   model
+}
+
+job_data <- function(job) {
+  progress <- read_progress(job)
+  rows <- job$table
+  rows[[job$response]] <- rows_to_fit(job, progress)[[job$response]]
+  rows[progress$order + 1, , drop = FALSE]
 }
 
 job_audit <- function(job) {
@@ -178,6 +190,8 @@ fit_job <- function(job, progress) {
         if (startsWith(warning$message, "`predictor` is ignored")) invokeRestart("muffleWarning")
       }
     )
+    job$last$model$call <- job$call
+    if (!is.null(job$last$model$baseline)) job$last$model$baseline$call <- job$call
     job$last$labels <- labels
   }
   job$last$model

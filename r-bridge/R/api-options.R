@@ -12,7 +12,7 @@ e1071_options <- function() {
 }
 
 # Those that come through the dots.
-own_options <- c(
+s4vm_options <- c(
   "cost.unlabeled", "balance", "class.prior", "risk.aversion", "search", "search.kernel", "metric",
   "n.starts", "n.separators", "search.rows", "groups", "weights", "random.state", "n.jobs",
   "progress", "predictor"
@@ -34,9 +34,9 @@ read_options <- function(...) {
   names(options) <- ifelse(is.na(full), names(options), full)
   twice <- names(options)[duplicated(names(options))]
   if (length(twice)) fail("`", twice[1], "` is given twice.")
-  is_known <- names(options) %in% c(e1071_options(), own_options, table_arguments())
+  is_known <- names(options) %in% c(e1071_options(), s4vm_options, table_arguments())
   known <- c(
-    e1071_options(), own_options, "formula", "data", "unlabeled", "subset", "na.action",
+    e1071_options(), s4vm_options, "formula", "data", "unlabeled", "subset", "na.action",
     table_arguments()
   )
   for (name in names(options)[!is_known]) ignore_option(name, known)

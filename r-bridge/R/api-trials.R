@@ -58,19 +58,19 @@ read_validation <- function(problem, x, y) {
 # The `scores` of each setting, and the errors of the `constants`, which need no predictor.
 score_settings <- function(dataset, settings, splits, validation, control) {
   numbered <- function(items) setNames(as.list(items), seq_along(items))
-  is_own <- is.function(control$error.fun)
+  is_custom <- is.function(control$error.fun)
   trials <- ask_python(
     "trials", dataset = dataset, settings = numbered(settings), seeds = splits$seeds,
     train = numbered(lapply(splits$plan$train.ind, `-`, 1)), validation = validation,
-    error_fun = if (is_own) TRUE else read_option(control$error.fun, "error.fun")
+    error_fun = if (is_custom) TRUE else read_option(control$error.fun, "error.fun")
   )
   levels <- union(dataset$levels, validation$levels)
-  own_error <- function(true, predicted) {
+  custom_error <- function(true, predicted) {
     control$error.fun(from_codes(true, levels), from_codes(predicted, levels))
   }
   sum_up <- function(repeats) {
     by_repeat <- lapply(repeats, function(run) {
-      if (is_own) mapply(own_error, trials$truths, run$predicted) else run$splits
+      if (is_custom) mapply(custom_error, trials$truths, run$predicted) else run$splits
     })
     errors <- apply(do.call(cbind, by_repeat), 1, control$repeat.aggregate)
     pooled <- unlist(lapply(repeats, `[[`, "pooled"))

@@ -141,6 +141,11 @@ read_variable <- function(variable, name) {
   if (is.object(variable) && !is.factor(variable)) read_column(variable, name) else variable
 }
 
+advice_on_unseen <- paste(
+  " In predict(), pass unseen = \"missing\" for NA in such rows, or unseen = \"ignore\" to do",
+  "without the level."
+)
+
 # `text_blocks` has the columns of each text.
 formula_matrix <- function(blueprint, table, unseen = "error",
                            text_blocks = encode_texts(blueprint, table)) {
@@ -173,8 +178,7 @@ with_known_levels <- function(column, levels, name, unseen, filled) {
   if (unseen == "error" && anyNA(codes[is_new])) {
     fail(
       "Column ", quoted(name), " has the level ", quoted(unique(cells[is_new & is.na(codes)])),
-      ", which the model has not seen; it knows ", quoted(levels), ". In predict(), pass ",
-      "unseen = \"missing\" for NA in such rows, or unseen = \"ignore\" to do without the level."
+      ", which the model has not seen; it knows ", quoted(levels), ".", advice_on_unseen
     )
   }
   # One level has no contrasts: it is a constant column.

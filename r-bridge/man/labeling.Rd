@@ -41,10 +41,13 @@ They are those of \code{\link[=first.labels]{first.labels()}} until two classes 
 rows as in \code{\link[=audit.rows]{audit.rows()}}, and returns its path. While an audit holds, this adds rows to it.}
 \item{model}{The model of all labels but those of an audit that holds. It has the rows in the
 order of their IDs.}
+\item{data}{The rows of \code{model} in its order, with only the labels that it was fitted to. Pass
+them where a call wants the model's rows, as in \code{suspect.labels(job$model, job$data)}.}
 \item{audit()}{The \code{\link[=audit]{audit()}} of the frozen labels.}
-\item{table(precision = 0.95, by.class = FALSE)}{\code{data} with the response filled, and with the
+\item{table(precision = NULL, by.class = FALSE)}{\code{data} with the response filled, and with the
 columns \code{source} and \code{probability} of \code{\link[=label.table]{label.table()}}. After an audit, \code{accepted} marks the
-labels to rely on.}
+labels to rely on, at a \code{precision} of 0.95 by default; see \code{\link[=accept]{accept()}}. Before that, either
+argument gets a warning.}
 }
 \description{
 Runs a labeling job in which people fill in spreadsheets, over as many days as it takes. The

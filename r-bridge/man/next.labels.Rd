@@ -48,6 +48,7 @@ the same answer every time.
 }
 \details{
 A model does not hold its rows, so pass them as they were passed to \code{\link[=s4vm]{s4vm()}}, after any \code{subset}.
+Those of a \link[=labeling]{job's} model are \code{job$data}.
 }
 \examples{
 \dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}

@@ -131,12 +131,14 @@ class Labeling:
         """
         return self._progress().audit(self._table.index, self._options.metric)
 
-    def table(self, precision: float = 0.95, *, by_class: bool = False) -> Any:
+    def table(self, precision: float | None = None, *, by_class: bool = False) -> Any:
         """`data` in its order and kind of frame, with the response filled and some more columns.
 
         `source` is "given", "audited", "inferred" or "left out", and `probability` that of an
         inferred label. After an audit, `accepted` marks the labels to rely on: those that a person
-        gave, and those that the audit's `accept(precision, by_class=by_class)` flags.
+        gave, and as many of the surest others as the audit can vouch for at `precision`, which is
+        0.95 by default; with `by_class`, for each label apart. Before an audit is answered, either
+        argument gets a warning.
         """
         progress = self._progress()
         labeled = progress.table(

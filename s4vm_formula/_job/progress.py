@@ -240,17 +240,23 @@ class Progress:
     # The results
 
     def table(
-        self, snapshot: Snapshot, metric: str, precision: float, by_class: bool
+        self, snapshot: Snapshot, metric: str, precision: float | None, by_class: bool
     ) -> pd.DataFrame:
         """In the table's order: `label`, `source`, `probability` and, by an audit, `accepted`."""
         index = pd.RangeIndex(len(self.ids))
         if self.has_audit_answers:
-            table = self.audit(index, metric).label_table(precision, by_class=by_class)
+            asked = () if precision is None else (precision,)
+            table = self.audit(index, metric).label_table(*asked, by_class=by_class)
         else:  # in the order of the IDs first, which spares a sort
             table = self._labeled_rows(snapshot, index, np.arange(len(index))).table()
             table = table.filter(_COLUMNS).take(self.ids.rows)
         if self.lapse:
             warn(f"{self.lapse} No label is accepted until `ask_audit` has drawn a new one.")
+        elif not self.has_audit_answers and (precision is not None or by_class):
+            warn(
+                f"`{'by_class' if precision is None else 'precision'}` is ignored, and the table "
+                "has no column `accepted`, until a sheet of `ask_audit` is answered."
+            )
         found = table["label"].cat
         codes = [self.classes.index(level_name(level)) for level in found.categories]
         table["label"] = translate(np.where(found.codes < 0, np.nan, found.codes), codes)

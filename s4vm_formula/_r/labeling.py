@@ -118,7 +118,7 @@ def job_audit(options: RList) -> RList:
     }
 
 
-def job_table(options: RList, precision: Floats, by_class: Any, taken: list[str]) -> RList:
+def job_table(options: RList, precision: Floats | None, by_class: Any, taken: list[str]) -> RList:
     """`taken` are the names of the table's columns."""
     assert _step.snapshot is not None
     progress, metric = _step.progress, read_options(options).metric

@@ -18,6 +18,8 @@ from .advice.unfamiliar import Familiarity
 
 _MOVES_SHOWN = 5
 _UNSEEN_SHOWN = 8
+_NEARLY_ALL = 0.8  # of the unlabeled rows, in one or two of the plain SVM's classes
+_FAR_FEWER = 0.25  # the share of all rows by which the result must give those classes less
 
 
 class Findings(NamedTuple):
@@ -41,6 +43,7 @@ class Findings(NamedTuple):
             *_changes(fit, dataset.level_names),
             *([] if fit.safety.reason == GAINED else [fit.safety.reason]),  # `_guarantee` says it
             *_guarantee(fit),
+            *_collapse(fit, dataset.level_names),
             *_structure(fit),
             *_sample(fit),
             *_cross_validation(fit),
@@ -112,7 +115,8 @@ def _unknown_accuracy(fit: Fit) -> Iterator[str]:
     if len(fit.transduction):
         yield (
             "The fit cannot tell how many of the inferred labels are right. To measure that, "
-            "label the random rows of `audit_rows`, and pass your answers to `audit`."
+            "label the random rows of `audit_rows` (in a job, of `ask_audit`), and call `audit` "
+            "on your answers."
         )
 
 
@@ -160,6 +164,24 @@ def _guarantee(fit: Fit) -> Iterator[str]:
         f"true labels. If {condition} is the truth, they put at least as many rows right as they "
         f"make wrong{rarity}. If not, they may do harm."
     )
+
+
+def _collapse(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
+    """A plain SVM that hardly tells the classes apart makes any gain over it look large."""
+    if fit.separators is None or not fit.safety.n_changed:
+        return
+    plain = fit.baseline.transduction
+    commonest = np.argsort(-np.bincount(plain.astype(np.intp)), kind="stable")
+    for codes in commonest[:1], commonest[:2]:
+        before, after = np.isin(plain, codes).mean(), np.isin(fit.transduction, codes).mean()
+        if before >= _NEARLY_ALL and before - after >= _FAR_FEWER:
+            classes = " or ".join(f'"{level_names[code]}"' for code in codes)
+            yield (
+                f"The plain SVM labels {before:.0%} of these rows {classes}, and this model "
+                f"{after:.0%}. So a large gain over that SVM may only show that it is poor, as it "
+                "often is at too low a `cost`."
+            )
+            return
 
 
 def _structure(fit: Fit) -> Iterator[str]:

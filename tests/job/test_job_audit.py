@@ -110,3 +110,12 @@ def test_there_is_no_audit_before_there_is_a_model(tmp_path):
         job.audit()
     with pytest.raises(ValueError, match="from 1 to 5000"):
         open_job(tmp_path, DATA).ask_audit(5001)
+
+
+def test_a_precision_with_no_answered_audit_gets_a_warning(tmp_path):
+    job = open_job(tmp_path, DATA)
+    with pytest.warns(UserWarning, match="`precision` is ignored.*`ask_audit`"):
+        job.table(precision=0.95)
+    job.ask_audit(5)
+    with pytest.warns(UserWarning, match="`by_class` is ignored"):
+        job.table(by_class=True)

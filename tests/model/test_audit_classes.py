@@ -126,13 +126,29 @@ def test_accepting_by_class_keeps_a_poor_label_from_hiding_behind_a_good_one():
         assert audit.accept(0.9, by_class=True).tolist() == (labels == 0).tolist()
 
 
-def test_the_print_names_a_missed_class_and_offers_accept_only_if_it_flags(customers):
+def print_of(audit):
+    return " ".join(str(audit).split())
+
+
+def test_the_print_names_a_missed_class_and_counts_what_the_table_accepts(customers):
     model, truth = customers
-    small, large = (
-        " ".join(str(model.audit(truth[model.audit_rows(n, random_state=0).index])).split())
-        for n in (20, 1500)
-    )
-    assert "`accept`" not in small
-    assert "`accept` flags" in large
+    few, many = (truth[model.audit_rows(n, random_state=0).index] for n in (20, 1500))
+    assert "the table accepts" not in print_of(model.audit(few))
+    audit = model.audit(many)
+    accepted = audit.label_table().query("source == 'inferred'")["accepted"]
+    assert f"accepts {accepted.sum():,} of the 1,420 labels that nobody checked" in print_of(audit)
+    assert "before the auditor's corrections" in print_of(audit)
     assert (model.transduction[truth == "yes"] == "yes").mean() < 0.45
-    assert "misses most rows of 'yes'" in large
+    assert f"misses most rows of 'yes': by {sum(many == 'yes')} audited rows" in print_of(audit)
+
+
+@pytest.mark.parametrize(
+    ("metric", "score"), [("accuracy", "accuracy is about 80%"), ("balanced_accuracy", "about 50%")]
+)
+def test_the_print_of_a_whole_audit_says_so_and_scores_the_plain_svm(metric, score):
+    truth = (np.arange(100) % 5 == 0).astype(int)
+    inferred = Inferred(truth, 0 * truth, np.ones(100, dtype=np.float32))
+    text = print_of(audit_of_arrays(inferred, [0, 1], np.arange(100), pd.Series(truth), metric))
+    assert f"{score}. The gain" in text
+    assert "The audit took every row" in text
+    assert "accepts" not in text

@@ -201,3 +201,15 @@ def test_the_estimator_refuses_a_missing_text_and_a_needless_model():
         S4VMClassifier().fit(texts, TRUTH).predict([texts[0], None])
     with pytest.raises(ValueError, match="`text_model` needs"):
         S4VMClassifier(text_model=WordVectors()).fit(DF[["hours"]], TRUTH)
+
+
+@pytest.mark.parametrize(("cost", "collapses"), [(0.1, True), (100, False)])
+def test_the_summary_says_when_the_plain_svm_gives_nearly_all_rows_one_class(cost, collapses):
+    commonest = TRUTH.iloc[0]
+    uneven = DF.assign(topic=DF["topic"].fillna(TRUTH[commonest == TRUTH][-3:]))
+    fitted = s4vm(FORMULA, uneven, cost=cost, random_state=0)
+    share = (fitted.baseline.transduction == commonest).mean()
+    assert (share > 0.9) == collapses
+    note = f'The plain SVM labels {share:.0%} of these rows "{commonest}"'
+    text = " ".join(str(fitted.summary()).split())
+    assert (note in text) == ("The plain SVM labels" in text) == collapses

@@ -130,3 +130,13 @@ test_that("new rows get predict()'s labels and an audit, with or without the row
   expect_gt(mean(delivered$accepted), 0.6)
   expect_gte(mean((delivered$label == new$kind)[delivered$accepted]), 0.85)
 })
+
+test_that("new rows in the wrong place get the advice that works", {
+  sites <- transform(few[1:120, ], site = c("north", "south"))
+  fitted <- quick_s4vm(kind ~ ., sites)
+  new <- transform(customers(3, 30)[1:5], site = c("north", "east"))
+  expect_error(audit.rows(fitted, new), "'east'.*'south'. `data` is for [^.]*\\. Rows.*`newdata`.$")
+  expect_error(audit.rows(fitted, newdata = new), "'south'. Pass unseen = ")
+  expect_error(audit.rows(fitted, sites[-6], newdata = new), "you can leave `data` out")
+  expect_equal(nrow(audit.rows(fitted, newdata = new, n = 20, unseen = "ignore")), 20)
+})

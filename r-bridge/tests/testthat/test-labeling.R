@@ -56,6 +56,20 @@ test_that("a job is the plain calls, however the table is sorted", {
   expect_output(print(job), "round-1.xlsx: 9 answered, 0 skipped\n  round-2.xlsx: 5 rows out")
 })
 
+test_that("a job hands out its model's rows, shows the user's call, and says what it ignores", {
+  slipped <- transform(tickets, topic = replace(topic, c(2, 19:240), c("other", rep(NA, 222))))
+  job <- labeling(topic ~ ., slipped[240:1, ], folder = withr::local_tempdir(), id = "ticket")
+  expect_identical(job$data, slipped)
+  suspect <- expect_silent(suspect.labels(job$model, job$data, 1))
+  expect_identical(job$data$ticket[suspect$row], tickets$ticket[2])
+  expect_error(suspect.labels(job$model), "job$data", fixed = TRUE)
+  expect_warning(suspect.labels(job$model, job$table()), "222 of the labels .* were inferred")
+  expect_output(print(summary(job$model)), "`ask.audit`.*labeling\\(formula = topic ~ ., data = slip")
+  expect_warning(job$table(0.95), "`precision` is ignored.*`ask.audit`")
+  expect_warning(job$table(by.class = TRUE), "`by.class` is ignored")
+  expect_silent(job$table())
+})
+
 test_that("an audit is that of the model, until answers change it", {
   folder <- withr::local_tempdir()
   job <- open_job(folder, few)

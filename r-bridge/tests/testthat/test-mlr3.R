@@ -20,7 +20,7 @@ test_that("the learner passes mlr3's own tests", {
   set.seed(1)
   result <- helpers$run_autotest(learner)
   expect_true(result, info = result$error)
-  apart <- c("x", "y", "epsilon", "cross", "probability", "fitted", "subset", own_options)
+  apart <- c("x", "y", "epsilon", "cross", "probability", "fitted", "subset", s4vm_options)
   apart <- c(apart, "text.columns", "text.model")
   result <- helpers$run_paramtest(learner, s4vm.default, apart, "train")
   expect_true(result, info = result$error)
@@ -71,7 +71,7 @@ test_that("the parameters are those of the release, and their values are Python'
   expect_contains(set$ids(), c(
     "unlabeled", "type", "kernel", "cost", "gamma", "degree", "coef0", "nu", "class.weights",
     "scale", "cachesize", "tolerance", "shrinking", "na.action", "unseen",
-    setdiff(own_options, row_arguments)
+    setdiff(s4vm_options, row_arguments)
   ))
   options <- reticulate::import("s4vm_formula._core.options")$Options
   takes <- function(value, id) {

@@ -94,13 +94,17 @@ test_that("the same folds can be made without the unlabeled rows", {
   for (split in plain$splits) expect_setequal(c(split$in_id, split$out_id), 1:18)
 })
 
-test_that("plain folds of a table with blanks lead to resample_labeled()", {
+expect_advice_on_plain_folds <- function() {
   set.seed(1)
   flow <- workflows::workflow(Species ~ Petal.Width, classifier(parsnip::svm_rbf()))
   scored <- suppressMessages(tune::fit_resamples(
     flow, rsample::mc_cv(few, times = 1), metrics = yardstick::metric_set(yardstick::accuracy)
   ))
   expect_match(tune::collect_notes(scored)$note, "resample_labeled\\(data, 'Species'", all = FALSE)
+}
+
+test_that("plain folds of a table with blanks lead to resample_labeled()", {
+  expect_advice_on_plain_folds()
 })
 
 test_that("the default grid is spent where scaled columns need it", {
@@ -181,12 +185,7 @@ test_that("the warning on plain folds does not depend on the name of tune's loop
   do.call(local_mocked_bindings, c(setNames(list(function(...) renamed(...)), name), list(
     .package = "tune", .env = environment()
   )))
-  set.seed(1)
-  flow <- workflows::workflow(Species ~ Petal.Width, classifier(parsnip::svm_rbf()))
-  scored <- suppressMessages(tune::fit_resamples(
-    flow, rsample::mc_cv(few, times = 1), metrics = yardstick::metric_set(yardstick::accuracy)
-  ))
-  expect_match(tune::collect_notes(scored)$note, "resample_labeled\\(data, 'Species'", all = FALSE)
+  expect_advice_on_plain_folds()
 })
 
 test_that("an unseen level leads to `unseen` in set_engine(), which works", {

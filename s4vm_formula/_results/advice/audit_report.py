@@ -33,7 +33,7 @@ class Report:
             self.on_choice(),
             " ".join([*self._on_accuracy(), *self._on_gain(), *self._on_answers()]),
             " ".join(self._on_missed_classes()),
-            self._on_accepting(),
+            " ".join(self._on_delivery()),
             "Each class's true share, precision and recall, with 95% intervals:",
         ]
         filled = (textwrap.fill(text, _WIDTH) for text in paragraphs if text)
@@ -81,6 +81,10 @@ class Report:
             yield "They are the plain SVM's labels, so the gain is 0."
             return
         metric = " in balanced accuracy" if self.is_balanced else ""
+        score = evidence.balanced_accuracy if self.is_balanced else evidence.accuracy
+        # As a difference, so that the printed figures add up.
+        plain = np.clip(score.estimate - gain.estimate, 0, 1)
+        yield f"The plain SVM's {'balanced ' * self.is_balanced}accuracy is about {plain:.0%}."
         points = "{:+.1f} points ({:+.1f} to {:+.1f})".format(*(100 * end for end in gain))
         verdict = "helped" if gain.low > 0 else "hurt" if gain.high < 0 else "may or may not help"
         yield f"The gain{metric} over the plain SVM is {points}, so the changes {verdict}."
@@ -115,26 +119,44 @@ class Report:
         missed.sort(key=lambda code: recalls[code].high)
         for code in missed[:_MOST_NAMED]:
             verb = "misses" if recalls[code].high < _MISSED else "may miss"
+            rows = count(int(evidence.n_answers[code]), "audited row")
             yield (
-                f"The model {verb} most rows of {quoted(names[code])}: it finds "
-                f"{_percent(recalls[code])}."
+                f"The model {verb} most rows of {quoted(names[code])}: by {rows} of that class, it "
+                f"finds {_percent(recalls[code])}."
             )
-        if others := [names[code] for code in missed[_MOST_NAMED:]]:
-            yield f"It may also miss most rows of {listed(others)}."
+        if others := missed[_MOST_NAMED:]:
+            rows = count(int(evidence.n_answers[others].sum()), "audited row")
+            classes = listed([names[code] for code in others])
+            yield f"By {rows} in all, it may also miss most rows of {classes}."
+
+    def _on_delivery(self) -> Iterator[str]:
+        """What the table with the auditor's answers will show."""
+        evidence = self.evidence
+        if evidence.sign_of_choice:
+            return
+        if not evidence.is_right.all():
+            yield "These figures are from before the auditor's corrections, which the table has."
+        if len(evidence.places) == len(evidence.inferred.labels):
+            yield "The audit took every row, so the table has no label that nobody checked."
+        else:
+            yield self._on_accepting()
 
     def _on_accepting(self) -> str:
         evidence, aim = self.evidence, _aim(_USUAL_PRECISION)
-        if evidence.sign_of_choice:
-            return ""
-        call, flags = "`accept`", evidence.accepted(_USUAL_PRECISION, by_class=False)
-        if not flags.any():
-            call, flags = "`accept` by class", evidence.accepted(_USUAL_PRECISION, by_class=True)
-        if not flags.any():
+        labels = np.delete(evidence.inferred.labels, evidence.places)
+        for by_class in False, True:
+            flags = np.delete(evidence.accepted(_USUAL_PRECISION, by_class), evidence.places)
+            if flags.any():
+                break
+        else:
             return f"The audit vouches for no row {aim}{self._remedy(_USUAL_PRECISION, False)}"
-        offer = f"{call} flags {count(int(flags.sum()), 'row')} ({flags.mean():.0%}) {aim}."
-        unflagged = np.setdiff1d(evidence.inferred.labels, evidence.inferred.labels[flags])
-        if len(unflagged):
-            offer += f" None of them is labeled {listed([self.names[c] for c in unflagged])}."
+        offer = (
+            f"{aim.capitalize()}{' and with `by_class`' * by_class}, the table accepts "
+            f"{flags.sum():,} of the {count(len(flags), 'label')} that nobody checked "
+            f"({flags.mean():.0%})."
+        )
+        if len(unaccepted := np.setdiff1d(labels, labels[flags])):
+            offer += f" It accepts none that is {listed([self.names[c] for c in unaccepted])}."
         return offer
 
     def _remedy(self, precision: float, by_class: bool) -> str:
