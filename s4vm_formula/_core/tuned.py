@@ -30,6 +30,7 @@ MEMBER_PRIORS = {
 SHARPNESS_SLOPE, SHARPNESS_OFFSET = 2.65, 5.1
 FEWEST_COUNTED_LABELS = 10  # fewer count as this many, or even a clear gap would be distrusted
 MOST_LUCK, LEAST_LUCK = 0.1, 0.01  # the least is for a boundary that no unlabeled row lies near
+SKILL_FOR_CREDIT = 0.2  # the least luck needs an error this far below a constant's; set by argument
 NEAR_BOUNDARY = 0.4  # a row is near one if its class leads by under this share of the mean lead
 LEAST_WEIGHT = 0.05  # as a share of the largest; a lighter member is dropped
 SCORE_OVERSHOOT = 0.3  # how far a member's score may lie beyond the targets
@@ -127,9 +128,11 @@ SPARE_DEVIATIONS = 3
 SPARE_SHARE, MOST_SPARE_LABELS = 0.2, 5000
 
 # ---- Which rows to label next -------------------------------------------------------------------
-# Chosen on the benchmark of advice. No record was kept of the values that were tried.
+# Chosen on the benchmark of advice. The sharpness was then chosen among 1.5, 3 and 4, on batches
+# of 20 from the tuning sets and texts. More local kernels did no better.
 ASKING_NOISE = 0.6  # of a label, in the Gaussian process
-ASKING_SHARPNESS = 4  # with which a row's importance falls away from a boundary
+ASKING_SHARPNESS = 1.5  # with which a row's importance falls away from a boundary
+ASKING_TEMPERATURE = 4  # turns scores into the chance that a row is of a rare class
 ASKING_RARE_WORTH = 6  # of a row that is surely of a rare class, beside one on a boundary
 
 # ---- The published search, under "auto" (separators/) --------------------------------------------

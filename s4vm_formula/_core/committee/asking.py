@@ -69,7 +69,7 @@ def row_worth(scores: Singles, rarity: Floats) -> Floats:
     It is high near a boundary, and where a rare class is likely, as its few labels say least.
     """
     second, first = np.sort(scores, axis=1)[:, -2:].T
-    sharpness = tuned.ASKING_SHARPNESS
-    unsure = np.exp(-sharpness * (first - second) / (np.mean(first - second) + 1e-30))
-    rare = tuned.ASKING_RARE_WORTH * softmax(sharpness * scores, axis=1) ** 2 @ rarity**2
+    unsure = np.exp(-tuned.ASKING_SHARPNESS * (first - second) / (np.mean(first - second) + 1e-30))
+    chances = softmax(tuned.ASKING_TEMPERATURE * scores, axis=1)
+    rare = tuned.ASKING_RARE_WORTH * chances**2 @ rarity**2
     return np.asarray(unsure + rare)

@@ -54,17 +54,18 @@ class Evidence(NamedTuple):
     left_out: Floats  # its scores of labeled rows, each from a fit that did not see that label
     unlabeled: Singles  # its scores of some unlabeled rows
 
-    @property
-    def luck(self) -> float:
-        """Added to the error, since a few labels can be fitted by luck.
+    def luck(self, error: float) -> float:
+        """Added to the `error`, since a few labels can be fitted by luck.
 
-        That hardly happens with a boundary that no unlabeled row lies near.
+        That hardly happens with a boundary that no unlabeled row lies near. But such a boundary
+        means nothing if it does not predict the labels, as when all rows get the same scores.
         """
         leads = np.diff(np.sort(self.unlabeled, axis=1)[:, -2:])
         if not len(leads):
             return tuned.MOST_LUCK
         share_near = float(np.mean(leads <= tuned.NEAR_BOUNDARY * leads.mean()))
-        return min(tuned.LEAST_LUCK + share_near, tuned.MOST_LUCK)
+        credit = max(tuned.MOST_LUCK - tuned.LEAST_LUCK - share_near, 0)
+        return tuned.MOST_LUCK - credit * float(np.clip((1 - error) / tuned.SKILL_FOR_CREDIT, 0, 1))
 
 
 def weigh(evidence: dict[str, Evidence], labeled: LabeledSet) -> dict[str, float]:
@@ -75,7 +76,8 @@ def weigh(evidence: dict[str, Evidence], labeled: LabeledSet) -> dict[str, float
         wrong = np.average(left_out.argmax(axis=1) != labeled.classes, weights=labeled.weights)
         return float((1 - share) * labeled.error(labeled.clipped(left_out)) + share * wrong)
 
-    errors = [error(e.left_out) + e.luck for e in evidence.values()]
+    errors = [error(member.left_out) for member in evidence.values()]
+    errors = [e + member.luck(e) for e, member in zip(errors, evidence.values(), strict=True)]
     priors = _priors(list(evidence))
     sharpness = tuned.SHARPNESS_SLOPE * labeled.root_of_count - tuned.SHARPNESS_OFFSET
     sharpness *= 1 - (1 - tuned.WRONG_LABELS_SHARPNESS) * share  # a count is coarser evidence
