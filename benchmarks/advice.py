@@ -1,4 +1,4 @@
-"""Advice on labels, on the 46 data sets: which rows to label next, and which labels to check."""
+"""Advice on labels: which rows to label next, and which labels to check."""
 
 from itertools import product
 
@@ -7,12 +7,14 @@ import pandas as pd
 
 from s4vm_formula import S4VM
 
+from . import text_data
 from .draws import draw_labeled
-from .protocol import SETS, UNTOUCHED, draw_rows, fit
+from .protocol import SETS, UNTOUCHED, Rows, draw_rows, fit
 from .report import publish
 from .runs import accuracy, hidden, random_for, read_arguments, run_cases
+from .text_rivals import fit_ours
 
-N_DRAWS = 8
+N_DRAWS, N_DRAWS_OF_TEXTS = 8, 3
 RANDOM_BUDGETS = (30, 45, 60)
 
 
@@ -24,12 +26,21 @@ def smallest_margins(model: S4VM, x: pd.DataFrame, n: int) -> pd.Index:
     return values.abs().where(involved).min(axis=1).nsmallest(n).index
 
 
+def _draw_texts(name: str, draw: int) -> Rows:
+    table = text_data.load(name).sample(frac=1, random_state=draw).reset_index(drop=True)
+    x, y, n_new = table.drop(columns="y"), table["y"].to_numpy(), len(table) // 4
+    return Rows(x[n_new:], y[n_new:], x[:n_new], y[:n_new])
+
+
 def measure_asking(name: str, draw: int) -> dict[str, float]:
-    rows, random = draw_rows(name, draw), random_for(name, "asking", draw)
+    draw_from = _draw_texts if name in text_data.NAMES else draw_rows
+    rows, random = draw_from(name, draw), random_for(name, "asking", draw)
     x, y = rows.x.reset_index(drop=True), rows.y
     first = draw_labeled(y, max(10, 2 * (y.max() + 1)), "equal", random)
 
     def fitted(labeled: np.ndarray) -> S4VM:
+        if name in text_data.NAMES:
+            return fit_ours(x.assign(y=y), labeled, random_state=draw)
         return fit(x, hidden(y, labeled), random_state=draw)
 
     start, others = fitted(first), random.permutation(np.delete(np.arange(len(y)), first))
@@ -71,7 +82,9 @@ def asking_table(results: pd.DataFrame) -> list[dict]:
         rows.append(
             {"Rule": rule, "Mean gain": f"{gains.mean():+.1f}", "Median": f"{gains.median():+.1f}"}
             | {"Worst set": f"{gains.min():+.1f} ({gains.idxmin()})"}
-            | {"Untouched third": f"{gains[gains.index.isin(UNTOUCHED)].mean():+.1f}"}
+            | {
+                "Untouched third": f"{gains[gains.index.isin(UNTOUCHED + text_data.UNTOUCHED)].mean():+.1f}"
+            }
             | {
                 "Random labels that match": "outside 30 to 60"
                 if np.isnan(matched)
@@ -99,8 +112,11 @@ def main() -> None:
     arguments = read_arguments(__doc__)
     names, n_draws = (SETS[:3], 2) if arguments.quick else (SETS, N_DRAWS)
     cases = [{"name": name, "draw": draw} for name, draw in product(names, range(n_draws))]
+    texts = product(text_data.NAMES[: len(names)], range(min(n_draws, N_DRAWS_OF_TEXTS)))
+    text_cases = [{"name": name, "draw": draw} for name, draw in texts]
     tables = {
         "asking": asking_table(run_cases(measure_asking, cases, arguments.jobs)),
+        "asking of texts": asking_table(run_cases(measure_asking, text_cases, arguments.jobs)),
         "checking": checking_table(run_cases(measure_checking, cases, arguments.jobs)),
     }
     publish("benchmarks.md", tables, not arguments.quick)
