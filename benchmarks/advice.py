@@ -15,6 +15,7 @@ from .runs import accuracy, hidden, random_for, read_arguments, run_cases
 from .text_rivals import fit_ours
 
 N_DRAWS, N_DRAWS_OF_TEXTS = 8, 3
+ALL_UNTOUCHED = UNTOUCHED + text_data.UNTOUCHED
 RANDOM_BUDGETS = (30, 45, 60)
 
 
@@ -82,9 +83,7 @@ def asking_table(results: pd.DataFrame) -> list[dict]:
         rows.append(
             {"Rule": rule, "Mean gain": f"{gains.mean():+.1f}", "Median": f"{gains.median():+.1f}"}
             | {"Worst set": f"{gains.min():+.1f} ({gains.idxmin()})"}
-            | {
-                "Untouched third": f"{gains[gains.index.isin(UNTOUCHED + text_data.UNTOUCHED)].mean():+.1f}"
-            }
+            | {"Untouched third": f"{gains[gains.index.isin(ALL_UNTOUCHED)].mean():+.1f}"}
             | {
                 "Random labels that match": "outside 30 to 60"
                 if np.isnan(matched)

@@ -101,9 +101,7 @@ def unfamiliar_row(found: pd.DataFrame) -> dict:
     return {
         "`unfamiliar`: mean AUC (sets)": f"{aucs.mean():.2f} ({aucs.count()})",
         "... its median; worst set": f"{aucs.median():.2f}; {aucs.min():.2f} ({aucs.idxmin()})",
-        "Summary warns of a class with no label, few / more labels": " / ".join(
-            f"{noticed[size]:.0%}" for size in SIZES
-        ),
+        "Summary warns of the withheld class": " / ".join(f"{noticed[size]:.0%}" for size in SIZES),
         "... with no class withheld": f"{found['false'].mean():.1%}",
     }
 
