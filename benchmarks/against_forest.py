@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.datasets import make_classification
 from sklearn.ensemble import RandomForestClassifier
 
-from s4vm_formula import s4vm
+from s4vm_formula import S4VM, s4vm
 
 from .data import load
 from .draws import draw_labeled
@@ -28,9 +28,10 @@ def made(n_rows: int, n_columns: int, n_classes: int) -> tuple[np.ndarray, np.nd
     return make_classification(n_rows, n_columns, **shape, random_state=0)
 
 
-def _fit(x, response: np.ndarray, **arguments) -> None:
+def _fit(x, response: np.ndarray, **arguments) -> S4VM:
     with warnings.catch_warnings(action="ignore"):
-        s4vm(x, response, type="C-classification", random_state=0, progress=False, **arguments)
+        quiet = {"random_state": 0, "progress": False}
+        return s4vm(x, response, type="C-classification", **quiet, **arguments)
 
 
 def _times(x, y: np.ndarray, n_labeled: int) -> np.ndarray:
@@ -70,3 +71,22 @@ def past_search_rows() -> str:
     response = hidden(y, np.arange(300))
     within, past = median_seconds(*(partial(_fit, x[:n], response[:n]) for n in (2800, 2900)))
     return f"{past / within:.2f} times as long ({past:.2f} s, {within:.2f} s)"
+
+
+def committee_against_svm() -> dict[str, str]:
+    """The time with `predictor="committee"`, over that with "svm", on each of the made tables."""
+    fits, answers = [], []
+    for *shape, n_labeled in MADE:
+        x, y = made(*shape)
+        response = hidden(y, draw_labeled(y, n_labeled, "stratified", random_for("speed")))
+        both = [partial(_fit, x, response, predictor=name) for name in ("committee", "svm")]
+        fits.append(np.divide(*median_seconds(*both, repeats=3)))
+        if len(y) == 100_000:
+            predictions = (partial(fit().predict, x) for fit in both)
+            answers.append(np.divide(*median_seconds(*predictions, repeats=3)))
+    return {
+        f'{work} with `predictor="committee"`, on the made tables above': (
+            ", ".join(f"{ratio:.2f}" for ratio in ratios) + ' times as long as with "svm"'
+        )
+        for work, ratios in (("A fit", fits), ("`predict` of 100,000 rows", answers))
+    }

@@ -158,6 +158,7 @@ def main() -> None:
     fitting, predicting = against_svc(n_new)
     compiling, loading = first_fit_delays()
     others = {
+        **against_forest.committee_against_svm(),
         "With 30 classes, 2,600 unlabeled rows against 2,500": against_forest.past_search_rows(),
         "`PAPER` against the cold search": against_cold_search(CASES[: 2 if quick else None]),
         "Two threads against one, `PAPER` on digit1, linear": thread_ratio("linear"),

@@ -44,7 +44,7 @@ class Message(str):
 
     def __new__(cls, *parts: str | Fix) -> Self:
         message = super().__new__(cls, "".join(map(str, parts)))
-        message.parts = tuple(own for part in parts for own in getattr(part, "parts", [part]))
+        message.parts = tuple(leaf for part in parts for leaf in getattr(part, "parts", [part]))
         return message
 
     @classmethod

@@ -134,6 +134,6 @@ def _ill_sized_kernel(fit: Fit, dataset: Dataset) -> Iterator[str]:
             yield "A linear search on columns this large is slow: scale them with `scale`."
     elif fit.options.gamma is None and 0 < kernel.gamma * spread < _FLAT:
         yield (
-            f"With `gamma` at 1 / {x.shape[1]:,} columns, the kernel is nearly constant on these "
-            f'rows. Use gamma="scale", which is about {scale_gamma(x):.2g} here.'
+            f"With `gamma` at 1 / {1 / kernel.gamma:,.0f} columns, the kernel is nearly constant "
+            f'on these rows. Use gamma="scale", which is about {scale_gamma(x):.2g} here.'
         )

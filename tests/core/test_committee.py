@@ -18,9 +18,9 @@ from sklearn.svm import SVC
 
 from s4vm_formula import PAPER, S4VMClassifier, s4vm
 from s4vm_formula._core.committee import metric
-from s4vm_formula._core.committee.kernels import laplace
+from s4vm_formula._core.committee.kernels import decay, laplace
 from s4vm_formula._core.committee.labeled import LabeledSet
-from s4vm_formula._core.committee.members import SEARCH, describe
+from s4vm_formula._core.committee.members import SEARCH, Evidence, describe, weigh
 from s4vm_formula._core.committee.ridge import fit_ridge
 
 
@@ -326,3 +326,30 @@ def test_gamma_scale_is_scikit_learns(container):
     ours = S4VMClassifier(gamma="scale", scale=False).fit(container(x), truth)
     expected = SVC(gamma="scale").fit(x, truth).decision_function(x)
     np.testing.assert_allclose(ours.decision_function(x), expected, atol=2e-3)
+
+
+def test_the_quick_exponential_is_numpys():
+    distances = np.r_[np.linspace(0, 60, 10_001), 1e30].astype(np.float32)
+    expected = np.exp(-0.7 * distances.astype(float))
+    np.testing.assert_allclose(decay(distances, 0.7), expected, rtol=0, atol=1e-6)
+
+
+def test_a_member_that_gives_all_rows_the_same_scores_gets_no_credit_for_a_gap():
+    labels = LabeledSet(np.arange(40) % 2, np.ones(40), np.arange(40), 2)
+    spread = np.linspace(-1, 1, 50)[:, None] * [1, -1]
+    constant = Evidence(np.zeros((40, 2)), np.tile([0.1, -0.1], (50, 1)))
+    weights = weigh({"constant": constant, "guessing": Evidence(np.zeros((40, 2)), spread)}, labels)
+    assert weights["constant"] == pytest.approx(weights["guessing"])
+
+
+@pytest.mark.parametrize("width", [40, 1500])
+def test_a_column_of_vectors_is_one_variable_however_wide(width):
+    """The classes differ along a direction in its last columns, and a number says nothing."""
+    random, truth = np.random.default_rng(0), np.arange(300) % 3
+    vectors = random.normal(size=(300, width)) / width**0.5
+    vectors[:, -30:] += np.repeat(np.eye(3), 10, axis=1)[truth] / 8
+    table = pd.DataFrame({"vector": list(vectors), "noise": random.normal(size=300)})
+    table["y"] = pd.Series(list("abcabcabc"))
+    model = s4vm("y ~ .", table, predictor="committee", random_state=0)
+    assert (model.transduction == np.array(list("abc"))[truth[9:]]).mean() > 0.85
+    assert model.search_kernel.filter(regex="vector|embeddings|search").sum() > 0.8
