@@ -206,8 +206,8 @@ caution_if_inferred <- function(data, y) {
     n <- sum(data[[name]] %in% "inferred" & !is.na(y))
     if (n) {
       caution(
-        "By its column ", quoted(name), ", ", n, " of the labels in `data` were inferred, but here ",
-        "they count as given. Pass the rows that the model was fitted to: for a job, `job$data`."
+        "By its column ", quoted(name), ", ", n, " of the labels in `data` were inferred, but ",
+        "here they count as given. Pass the rows of the fit: for a job, `job$data`."
       )
     }
   }

@@ -78,6 +78,9 @@ keywords <- function(model, n = 10) {
   model <- engine_model(model)
   if (is.null(model$levels)) fail("`keywords` needs classes, and ", type_of(model), " has none.")
   if (is.null(model$texts)) fail("`keywords` needs a model with a text, as in y ~ text(body).")
+  if (isTRUE(model[["without.rows"]])) {
+    fail("The model has no `keywords`, as Python saved it with `rows=False`.")
+  }
   words <- ask_python(
     "keywords", contrasts = model$class.contrasts, variables = model$variables,
     encoders = lapply(model$texts, `[[`, "words"), n = read_option(n, "n")

@@ -122,7 +122,7 @@ a warning.
 
 \describe{
 \item{\code{predictor}}{What answers for new rows. \code{"committee"} is usually the more accurate, and
-always gives probabilities; \code{SV}, \code{coefs}, \code{coef()} and \code{\link[e1071:write.svm]{write.svm()}} are then the plain
+always gives probabilities; \code{SV}, \code{coefs}, \code{coef()} and \code{\link[=write.svm]{write.svm()}} are then the plain
 SVM's. \code{"svm"} is one SVM that imitates the inferred labels, with a warning if it follows
 under 90\% of them. The default, \code{"auto"}, is the committee if there is a text, and otherwise
 the SVM.}
@@ -179,5 +179,5 @@ Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 }
 \seealso{
 \code{\link[=labeling]{labeling()}}, \code{\link[=label.table]{label.table()}}, \code{\link[=next.labels]{next.labels()}}, \code{\link[=audit]{audit()}}, \code{\link[=predict.s4vm]{predict.s4vm()}},
-\code{\link[=plot.s4vm]{plot.s4vm()}}, \code{\link[=tune.s4vm]{tune.s4vm()}}, \code{\link[generics:evaluate]{evaluate()}}, \code{\link[ranger:importance]{importance()}}, \code{\link[=keywords]{keywords()}}
+\code{\link[=plot.s4vm]{plot.s4vm()}}, \code{\link[=tune.s4vm]{tune.s4vm()}}, \code{\link[=evaluate]{evaluate()}}, \code{\link[=importance]{importance()}}, \code{\link[=keywords]{keywords()}}
 }

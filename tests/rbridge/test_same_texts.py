@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from s4vm_formula import s4vm
+from s4vm_formula import load, s4vm
 from s4vm_formula.rbridge import from_r, to_r
 
 FIXTURE = Path(__file__).parents[2] / "r-bridge" / "tests" / "testthat" / "texts.csv"
@@ -147,3 +147,9 @@ def test_a_real_sentence_model_from_r(r):
     np.testing.assert_allclose(later["values"], expected.decision_function(paraphrases), atol=1e-2)
     assert "starts no download" in later["refusal"]
     assert later["again"] == "weather"
+
+
+def test_r_has_no_keywords_either_for_a_model_saved_without_rows(embedded):
+    s4vm("topic ~ text(body)", ROWS, random_state=3).save("slim.s4vm", rows=False)
+    code = "tryCatch(keywords(model), error = conditionMessage)"
+    assert "rows=False" in embedded(code, model=to_r(load("slim.s4vm")))[0]
