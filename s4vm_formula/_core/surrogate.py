@@ -112,6 +112,6 @@ def _levelled(logits: Floats, classes: Ints) -> Floats:
     level = (logits[chosen] + logits.max(axis=1)) / 2
     # A trace of the old lead keeps the levelled rows in their order.
     tie = _TIE / (1 + level - logits[chosen])
-    logits = np.minimum(logits, level[:, None])
-    logits[chosen] = level + tie
-    return logits
+    levelled: Floats = np.minimum(logits, level[:, None])
+    levelled[chosen] = level + tie
+    return levelled

@@ -34,6 +34,7 @@ class Workers:
     pool: ThreadPoolExecutor
     progress: bool | None
     stop: Flags
+    n_jobs: int
 
     def map(
         self, work: Callable[[Item], Result], items: Sequence[Item], title: str
@@ -42,6 +43,13 @@ class Workers:
         # Ctrl-C in the middle of `submit` would break the pool's locks.
         futures = interruptibly(lambda: [self.pool.submit(work, item) for item in items])
         return [_result(f) for f in with_progress(futures, len(futures), title, self.progress)]
+
+    def beside(self, work: Callable[[], Result]) -> Callable[[], Result]:
+        """Start short `work` on a spare core. The function returned waits for its result."""
+        if self.n_jobs == 1:
+            return work
+        future = interruptibly(lambda: self.pool.submit(work))
+        return lambda: _result(future)
 
     def in_turn(self, work: Callable[[Item], object], items: Sequence[Item], title: str) -> None:
         """For steps that each depend on the one before."""
@@ -52,8 +60,9 @@ class Workers:
 @contextmanager
 def start_workers(n_jobs: int | None, progress: bool | None) -> Iterator[Workers]:
     """Threads that run BLAS on one thread each, and that all end with the block."""
-    pool = ThreadPoolExecutor(count_jobs(n_jobs), "s4vm", initializer=_limit_blas)
-    workers = Workers(pool, progress, np.zeros(1, dtype=bool))
+    n_jobs = count_jobs(n_jobs)
+    pool = ThreadPoolExecutor(n_jobs, "s4vm", initializer=_limit_blas)
+    workers = Workers(pool, progress, np.zeros(1, dtype=bool), n_jobs)
     with one_blas_thread():
         try:
             yield workers

@@ -10,6 +10,7 @@ from sklearn.datasets import make_blobs, make_classification
 
 from s4vm_formula import s4vm
 from s4vm_formula._core import partition, tuned
+from s4vm_formula._core.arrays import ends_of
 
 
 def fitted(x, y, labeled, **arguments):
@@ -159,3 +160,12 @@ def test_random_labels_lose_no_column_however_few_they_are():
         with warnings.catch_warnings(record=True, action="always") as caught:
             s4vm(random.normal(size=(200, 100)), response, type="C", random_state=0)
         assert not any("lie apart" in str(warning.message) for warning in caught)
+
+
+@pytest.mark.parametrize("n_rows", [1024, 1025, 1056, 1087])
+@pytest.mark.parametrize("n_columns", [0, 1, 7])
+def test_the_ends_of_a_column_are_found_in_any_row(n_rows, n_columns):
+    x = np.random.default_rng(0).normal(size=(n_rows, n_columns))
+    for row in 0, 30, 31, 32, n_rows - 1:
+        x[row] *= 100 * np.abs(x).max(initial=1)
+        np.testing.assert_array_equal(ends_of(x), (x.min(axis=0), x.max(axis=0)))

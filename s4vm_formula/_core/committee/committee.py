@@ -105,13 +105,13 @@ def fit_committee(
     if columns and is_linear:  # ranks are curved in the columns
         columns = columns._replace(ranks=columns.standardized)
     n_axes = max(tuned.GRAPH_AXES, tuned.GRAPH_AXES_PER_CLASS * labeled.n_classes)
+    to_learn = learned_experts(sample, columns, judge_rows, judges, is_linear) if columns else ()
+    learned = workers.beside(lambda: dict(to_learn))
     fixed = {
         name: Expert.fit(sample, judge_rows, view_kernel, judges)
         for name, view_kernel in fixed_kernels(sample, columns, Graph(nodes, n_axes), kernel)
     }
-    experts = fixed.copy()
-    if columns:
-        experts.update(learned_experts(sample, columns, judge_rows, judges, is_linear))
+    experts = fixed | learned()
     evidence = {name: expert.evidence(graph_rows) for name, expert in experts.items()}
 
     # The search. A learned metric would show it the labels that it leaves out, so it gets the fixed

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, sampled, varies
+from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, ends_of, sampled, varies
 from ..._core.tuned import (
     MISSING_CODE_FEW_VALUES,
     MISSING_CODE_MAX_SHARE,
@@ -94,7 +94,7 @@ def _lone_rows(x: Matrix, is_labeled: Flags) -> Ints:
         sample = x[sampled(len(x), _SAMPLE)]
         middle = np.median(sample, axis=0)
         usual = np.quantile(np.abs(sample - middle), 0.7, axis=0)
-        low, high = x.min(axis=0), x.max(axis=0)
+        low, high = ends_of(x)
         farthest = np.maximum(high - middle, middle - low) * varies(low, high)
         farthest_labeled = np.abs(x[is_labeled] - middle).max(axis=0)
         suspect = np.flatnonzero(farthest > WILD_GAP * np.maximum(usual, farthest_labeled))
