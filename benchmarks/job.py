@@ -1,10 +1,8 @@
 """The time of each step of a labeling job on a million rows, against that of one fit.
 
-A step is what a new process does: it makes the job, and calls one member. Run it with
-`python -m benchmarks.job [rows]`.
+A step is what a new process does: it makes the job, and calls one member.
 """
 
-import sys
 import tempfile
 from pathlib import Path
 
@@ -14,6 +12,8 @@ import pandas as pd
 
 from s4vm_formula import Labeling, s4vm
 
+from .report import publish
+from .runs import read_arguments
 from .scale import gaussians
 from .timing import seconds
 
@@ -35,23 +35,23 @@ def time_job(data: pd.DataFrame, truth: pd.Series, folder: str) -> dict[str, flo
         return Labeling("y ~ .", data, folder=folder, id="id", classes=CLASSES, progress=False)
 
     times = {}
-    for name, sheet in ("first ask", "round-1.xlsx"), ("next ask", "round-2.xlsx"):
+    for name, sheet in ("first `ask`", "round-1.xlsx"), ("next `ask`", "round-2.xlsx"):
         times[name] = seconds(lambda: job().ask(30))
         fill(Path(folder, sheet), truth)
-    times["print"] = seconds(lambda: str(job()))
-    times["model"] = seconds(lambda: job().model)
+    times["`print`"] = seconds(lambda: str(job()))
+    times["`model`"] = seconds(lambda: job().model)
     tables = []
-    times["table"] = seconds(lambda: tables.append(job().table()))
+    times["`table`"] = seconds(lambda: tables.append(job().table()))
 
     labels = tables[0]["y"].where(tables[0]["source"] == "given").astype("category")
     rows = data.drop(columns="id").assign(y=labels)
     settings = {"na_action": "impute", "predictor": "committee", "random_state": 0}
     times["fit"] = seconds(lambda: s4vm("y ~ .", rows, progress=False, **settings))
 
-    times["ask_audit"] = seconds(lambda: job().ask_audit(200))
+    times["`ask_audit`"] = seconds(lambda: job().ask_audit(200))
     fill(Path(folder, "audit-1.xlsx"), truth)
-    times["audit"] = seconds(lambda: str(job().audit()))
-    times["audited table"] = seconds(lambda: job().table(0.9))
+    times["`audit`"] = seconds(lambda: str(job().audit()))
+    times["audited `table`"] = seconds(lambda: job().table(0.9))
     return times
 
 
@@ -70,12 +70,15 @@ def measure(n_rows: int, id_kind: str, repeats: int) -> pd.Series:
 
 
 def main() -> None:
-    n_rows = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000_000
+    quick = read_arguments(__doc__).quick
     measure(5000, "numbers", 1)  # loads and compiles everything
+    rows = []
     for id_kind in "numbers", "text":
-        times = measure(n_rows, id_kind, REPEATS)
-        table = pd.DataFrame({"seconds": times, "fits": times / times["fit"]})
-        print(f"\n{n_rows:,} rows of 20 columns, with {id_kind} as IDs\n{table.round(2)}")
+        times = measure(50_000 if quick else 1_000_000, id_kind, REPEATS)
+        fit = times.pop("fit")
+        ratios = {step: f"{time / fit:.2f}" for step, time in times.items()}
+        rows.append({"IDs": id_kind, "One fit": f"{fit:.1f} s"} | ratios)
+    publish("benchmarks.md", {"job": rows}, not quick)
 
 
 if __name__ == "__main__":
