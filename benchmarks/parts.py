@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from s4vm_formula._core.baseline import classify_rows, fit_baseline
+from s4vm_formula._core.baseline import fit_baseline
 from s4vm_formula._core.by_committee import guard_margin
+from s4vm_formula._core.classify import classify_rows
 from s4vm_formula._core.committee.calibration import ScoreCalibration
 from s4vm_formula._core.committee.committee import fit_committee
 from s4vm_formula._core.committee.scoring import score_unlabeled

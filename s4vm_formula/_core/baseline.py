@@ -4,14 +4,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from .arrays import Ints, Matrix, Singles, class_type, sampled
+from .arrays import Ints, Matrix, sampled
 from .blocks import blocks
 from .options import Options
 from .partition import RowPartition
 from .scaled_rows import ScaledRows
 from .svm.kernels import Kernel
 from .svm.libsvm import fit_classifier
-from .svm.machine import Svm, class_pairs, vote
+from .svm.machine import Svm
 from .variables import of_kind
 from .workers import Workers
 
@@ -48,27 +48,3 @@ def scale_gamma(x: Matrix) -> float:
     """scikit-learn's "scale": 1 / (the columns times the variance of all cells)."""
     variance = x.multiply(x).mean() - x.mean() ** 2 if sparse.issparse(x) else x.var()
     return float(1 / (x.shape[1] * variance)) if variance > 0 else 1.0
-
-
-def classify_rows(
-    svm: Svm, x: ScaledRows, rows: Ints, workers: Workers, with_margins: bool = False
-) -> tuple[Ints, Singles]:
-    """Each row's class, as a position in `svm.labels`, and if asked its least margin."""
-    n_classes = len(svm.labels)
-    first, second = class_pairs(n_classes).T
-    classes = np.empty(len(rows), class_type(n_classes))
-    margins = np.empty(len(rows) * with_margins, np.float32)
-
-    def classify(block: slice) -> None:
-        if not with_margins:
-            classes[block] = svm.winners(x[rows[block]])
-            return
-        values = svm.decision_values(x[rows[block]])
-        classes[block] = vote(values, n_classes)
-        winner = classes[block, None]
-        signed = np.where(winner == first, values, np.where(winner == second, -values, np.inf))
-        margins[block] = np.clip(signed.min(axis=1), -1e30, 1e30)
-
-    width = max(len(svm.index), len(first) * with_margins, x.shape[1])
-    workers.map(classify, blocks(len(rows), width, cached=True), "Labeling")
-    return classes, margins

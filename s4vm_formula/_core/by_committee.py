@@ -6,7 +6,7 @@ import numpy as np
 
 from . import reasons, tuned
 from .arrays import Ints
-from .baseline import classify_rows
+from .classify import classify_rows
 from .committee.calibration import calibrate
 from .committee.committee import Committee, fit_committee
 from .committee.imitation import fit_surrogate

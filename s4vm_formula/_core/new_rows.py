@@ -6,8 +6,8 @@ import numpy as np
 
 from . import reasons
 from .arrays import Ints, sampled
-from .baseline import classify_rows
 from .blocks import blocks
+from .classify import classify_rows
 from .options import Options
 from .outcome import Improvement, Predictor
 from .partition import RowPartition

@@ -7,7 +7,7 @@ import numpy as np
 
 from . import reasons
 from .arrays import spaced
-from .baseline import classify_rows
+from .classify import classify_rows
 from .options import Options
 from .outcome import Improvement, Labelings
 from .partition import RowPartition

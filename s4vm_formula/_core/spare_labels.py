@@ -11,7 +11,7 @@ import numpy as np
 
 from . import tuned
 from .arrays import Ints, sampled
-from .baseline import classify_rows
+from .classify import classify_rows
 from .options import Options
 from .partition import RowPartition
 from .scaled_rows import ScaledRows

@@ -60,7 +60,11 @@ def test_the_metric_sums_the_gradients_that_differences_give():
     x = np.random.default_rng(0).normal(size=(12, 3))
     labels = LabeledSet(np.arange(12) % 3, np.ones(12), np.arange(12), 3)
     duals = fit_ridge(laplace(x, x), labels, [0.3]).duals
-    rises = [laplace(x + step, x) - laplace(x - step, x) for step in 1e-4 * np.eye(3)]
+
+    def in_doubles(rows):  # single precision would drown the differences
+        return tuned.LAPLACE_HEIGHT * np.exp(-tuned.LAPLACE_RATE * cdist(rows, x))
+
+    rises = [in_doubles(x + step) - in_doubles(x - step) for step in 1e-4 * np.eye(3)]
     gradients = np.reshape(rises @ duals / 2e-4, (3, -1))
     expected = gradients @ gradients.T
     form = metric.gradient_form(cdist(x, x), laplace(x, x) / 2, duals)

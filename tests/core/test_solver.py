@@ -9,6 +9,8 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.svm import SVC
 
 from s4vm_formula._core.separators.descent import fit_labels
+from s4vm_formula._core.svm.kernels import Kernel
+from s4vm_formula._core.svm.quick_kernel import quickened
 from s4vm_formula._core.svm.s3vm import Solution, objective
 
 
@@ -85,3 +87,10 @@ def test_gives_up_at_once_when_told_to_stop():
     fit_labels(problem, finished, labels, 1e-3)
     fit_labels(problem._replace(stop=np.ones(1, dtype=bool)), stopped, labels, 1e-3)
     assert objective(stopped) > 1.5 * objective(finished)
+
+
+def test_the_compiled_radial_kernel_is_numpys_to_the_last_digit():
+    ends = [0, 1e-300, 1011, 1012, 1e300, np.inf, np.nan]
+    squared = np.r_[10 ** np.random.default_rng(0).uniform(-20, 3.1, 10_000), ends]
+    found = quickened(Kernel("radial", 0.7, 3, 0)).of(squared.copy())
+    np.testing.assert_allclose(found, np.exp(-0.7 * squared), rtol=5e-16, atol=1e-307)

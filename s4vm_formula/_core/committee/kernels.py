@@ -97,12 +97,15 @@ def city_block_kernel(view: View, sample: Block) -> ViewKernel:
 
 def laplace(a: Singles, b: Singles) -> Singles:
     """Its variance is about 1 on a normalized view."""
-    return laplace_of(np.sqrt(squared_distances(a, b)))
+    squared = squared_distances(a, b)
+    return laplace_of(np.sqrt(squared, out=squared))
 
 
 def laplace_of(distances: Singles) -> Singles:
     """It overwrites the `distances`."""
-    return tuned.LAPLACE_HEIGHT * decay(distances, tuned.LAPLACE_RATE)
+    values = decay(distances, tuned.LAPLACE_RATE)
+    values *= tuned.LAPLACE_HEIGHT
+    return values
 
 
 def decay(distances: Singles, rate: float) -> Singles:

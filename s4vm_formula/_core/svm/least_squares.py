@@ -3,11 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.linalg import lapack
 
 from .. import tuned
 from ..arrays import Floats, Ints, Matrix
 from .kernels import squared_distances
 from .machine import Svm, class_pairs
+from .quick_kernel import quickened
 
 
 def least_squares_svm(x: Matrix, classes: Ints, scores: Floats, like: Svm) -> Svm:
@@ -17,7 +19,8 @@ def least_squares_svm(x: Matrix, classes: Ints, scores: Floats, like: Svm) -> Sv
     (rows, classes). As in any SVM, a pair of classes uses the rows of those two alone.
     """
     kernel, pairs = like.kernel, class_pairs(len(like.labels))
-    gram = squared_distances(x, x) / -2 if kernel.name == "linear" else kernel.between(x, x)
+    quick = quickened(kernel)
+    gram = squared_distances(x, x) / -2 if kernel.name == "linear" else quick.between(x, x)
     variance = gram.diagonal().mean() - gram.mean()
     noise = tuned.IMITATING_SVM_NOISE * max(
         abs(variance), 1e-9 * abs(gram.diagonal()).max(), 1e-100
@@ -37,11 +40,18 @@ def least_squares_svm(x: Matrix, classes: Ints, scores: Floats, like: Svm) -> Sv
 
 
 def _solve(gram: Floats, noise: float, targets: Floats) -> tuple[Floats, float]:
-    """The rows' weights, which sum to 0, and a free bias."""
+    """The rows' weights, which sum to 0, and a free bias. It overwrites the `gram` matrix."""
     n_rows = len(gram)
+    gram.flat[:: n_rows + 1] += noise
+    _, solved, is_indefinite = lapack.dposv(gram.T, np.c_[targets, np.ones(n_rows)], lower=True)
+    if not is_indefinite:
+        for_targets, for_ones = solved.T
+        bias = for_targets.sum() / for_ones.sum()
+        return for_targets - bias * for_ones, bias
+
+    # Cholesky takes under half the time, but fails on the sigmoid and the shifted linear kernel.
     system = np.ones((n_rows + 1, n_rows + 1))
     system[:-1, :-1] = gram
-    system.flat[: -1 : n_rows + 2] += noise
     system[-1, -1] = 0
     solved = np.linalg.solve(system, np.append(targets, 0))
     return solved[:-1], solved[-1]
