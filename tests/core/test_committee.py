@@ -17,6 +17,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 from s4vm_formula import PAPER, S4VMClassifier, s4vm
+from s4vm_formula._core import tuned
 from s4vm_formula._core.committee import metric
 from s4vm_formula._core.committee.kernels import decay, laplace
 from s4vm_formula._core.committee.labeled import LabeledSet
