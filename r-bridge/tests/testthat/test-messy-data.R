@@ -43,8 +43,9 @@ test_that("a removed column is never read", {
 })
 
 test_that("dates are numbers, as in svm(), and must stay dates", {
-  model <- fit_with(day = as.Date("2020-01-01") + 1:90)
-  expect_same_fit(model, fit_with(day = 1:90))
+  days <- (1:90 * 37) %% 90 # in no order, so that the labeled rows cover their range
+  model <- fit_with(day = as.Date("2020-01-01") + days)
+  expect_same_fit(model, fit_with(day = days))
   expect_error(predict(model, cbind(mixed(), day = "2020-01-05")), "'day' must hold Date values")
 })
 
