@@ -21,7 +21,7 @@ from s4vm_formula._core.arrays import dense
 from . import text_data, text_speed
 from .parts import without_unlabeled_rows
 from .report import publish
-from .runs import accuracy
+from .runs import Case, accuracy, run_cases
 from .text_data import BUDGETS, NAMES, SHORT, TUNING, UNTOUCHED, draw_case, sentence_vectors
 from .text_rivals import fit_ours, logistic_probabilities, setfit_labels
 
@@ -98,9 +98,13 @@ def measure_setfit(name: str, budget: str, draw: int) -> dict[str, float]:
     }
 
 
+def grid(**choices) -> list[Case]:
+    return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+
+
 def run(function, n_jobs: int, **choices) -> pd.DataFrame:
     """A row for each combination of the `choices`, with what `function` returns."""
-    cases = [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+    cases = grid(**choices)
     parallel = joblib.Parallel(n_jobs, return_as="generator")
     results = tqdm(parallel(joblib.delayed(function)(**c) for c in cases), total=len(cases))
     return pd.DataFrame([case | found for case, found in zip(cases, results, strict=True)])
@@ -177,7 +181,10 @@ def main() -> None:
         tables = {"text speed": [text_speed.CASES[case]() for case in given.speed]}
     elif given.setfit:
         short = [name for name in names if name in SHORT]
-        results = run(measure_setfit, 1, name=short, budget=BUDGETS, draw=draws)
+        # Each case takes minutes, so these resume after an interruption.
+        results = run_cases(
+            measure_setfit, grid(name=short, budget=BUDGETS, draw=draws), given.jobs
+        )
         means = {title: by_set(results, title) for title in results.columns[3:]}
         rows = [{"Data": n} | {t: pair(m.loc[n]) for t, m in means.items()} for n in short]
         tables = {
