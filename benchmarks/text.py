@@ -151,6 +151,7 @@ def _against_rival(means) -> dict[str, str]:
         "s4vm (%)": pair(means("s4vm").mean()),
         "Logistic regression (%)": pair(means("rival").mean()),
         "Lead": pair(leads.mean(), "+.1f"),
+        "Median": pair(leads.median(), "+.1f"),
         "Worst set": pair(leads.min(), "+.1f"),
         "Log loss": pair(means("log loss").mean(), ".2f"),
         "Its log loss": pair(means("rival's log loss").mean(), ".2f"),
