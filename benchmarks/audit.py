@@ -6,7 +6,6 @@
 import sys
 import tempfile
 import warnings
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +20,7 @@ from s4vm_formula._results.advice.unfamiliar import Familiarity
 from .draws import SCHEMES
 from .protocol import SIZES, SUITES, UNTOUCHED, draw_case, draw_rows, fit
 from .report import publish
-from .runs import accuracy, hidden, random_for, read_arguments, run_cases
+from .runs import accuracy, grid, hidden, random_for, read_arguments, run_cases
 from .scale import _gibibytes, gaussians
 from .timing import seconds
 
@@ -165,9 +164,7 @@ def main() -> None:
     ]
     columns = {title: {} for title in groups}
     for measure, ways, row in parts:
-        ways = {"name": names, **ways}
-        cases = [dict(zip(ways, case, strict=True)) for case in product(*ways.values())]
-        found = run_cases(measure, cases, arguments.jobs)
+        found = run_cases(measure, grid(name=names, **ways), arguments.jobs)
         for title, members in groups.items():
             columns[title] |= row(found[found["name"].isin(members)])
     digits = {"": f"All ten digits are among the first 20 rows in {digits_covered()} draws of 10"}

@@ -5,6 +5,7 @@ import hashlib
 import json
 import zlib
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 import joblib
@@ -24,6 +25,11 @@ def read_arguments(description: str | None) -> argparse.Namespace:
     parser.add_argument("--quick", action="store_true", help="a small part, only printed")
     parser.add_argument("--jobs", type=int, default=-1, help="processes (default: all cores)")
     return parser.parse_args()
+
+
+def grid(**choices) -> list[Case]:
+    """A case for each combination of the `choices`."""
+    return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
 
 
 def run_cases(

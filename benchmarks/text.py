@@ -7,7 +7,6 @@ By default it measures accuracy and log loss on the 11 sets. The sentence vector
 import argparse
 from dataclasses import replace
 from functools import partial
-from itertools import product
 
 import joblib
 import numpy as np
@@ -21,7 +20,7 @@ from s4vm_formula._core.arrays import dense
 from . import text_data, text_speed
 from .parts import without_unlabeled_rows
 from .report import publish
-from .runs import Case, accuracy, run_cases
+from .runs import accuracy, grid, run_cases
 from .text_data import BUDGETS, NAMES, SHORT, TUNING, UNTOUCHED, draw_case, sentence_vectors
 from .text_rivals import fit_ours, logistic_probabilities, setfit_labels
 
@@ -96,10 +95,6 @@ def measure_setfit(name: str, budget: str, draw: int) -> dict[str, float]:
         "s4vm, text alone": accuracy(fit(table[["text", "y"]]).transduction, truth),
         "s4vm": accuracy(fit(table).transduction, truth),
     }
-
-
-def grid(**choices) -> list[Case]:
-    return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
 
 
 def run(function, n_jobs: int, **choices) -> pd.DataFrame:
