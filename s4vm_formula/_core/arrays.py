@@ -15,7 +15,7 @@ Flags: TypeAlias = NDArray[np.bool_]
 Matrix: TypeAlias = Any
 
 NO_ROWS: Ints = np.empty(0, dtype=np.intp)
-_FOLDED_ROWS = 32
+_FOLDED_ROWS = 32  # rows that `ends_of` lays side by side
 _NOISE, _SINGLE_NOISE = 16 * np.finfo(np.float64).eps, 4 * np.finfo(np.float32).eps
 
 
@@ -51,7 +51,7 @@ def ends_of(x: Matrix) -> tuple[Floats, Floats]:
         # NumPy is slow to reduce narrow rows, so lay many of them side by side first.
         n_left = len(x) % _FOLDED_ROWS
         wide = x[n_left:].reshape(len(x) // _FOLDED_ROWS, -1)
-        ends = np.array([wide.min(axis=0), wide.max(axis=0)])
+        ends = np.array([wide.min(axis=0), wide.max(axis=0)])  # (2, _FOLDED_ROWS * columns)
         x = np.vstack([x[:n_left], ends.reshape(2 * _FOLDED_ROWS, x.shape[1])])
     return dense(x.min(axis=0)).ravel(), dense(x.max(axis=0)).ravel()
 

@@ -106,7 +106,7 @@ def fit_committee(
         columns = columns._replace(ranks=columns.standardized)
     n_axes = max(tuned.GRAPH_AXES, tuned.GRAPH_AXES_PER_CLASS * labeled.n_classes)
     to_learn = learned_experts(sample, columns, judge_rows, judges, is_linear) if columns else ()
-    learned = workers.beside(lambda: dict(to_learn))
+    learned = workers.beside(lambda: dict(to_learn))  # a generator, so the work happens here
     fixed = {
         name: Expert.fit(sample, judge_rows, view_kernel, judges)
         for name, view_kernel in fixed_kernels(sample, columns, Graph(nodes, n_axes), kernel)

@@ -43,6 +43,7 @@ def _solve(gram: Floats, noise: float, targets: Floats) -> tuple[Floats, float]:
     """The rows' weights, which sum to 0, and a free bias. It overwrites the `gram` matrix."""
     n_rows = len(gram)
     gram.flat[:: n_rows + 1] += noise
+    # By Cholesky. The bias is what makes the weights sum to 0.
     _, solved, is_indefinite = lapack.dposv(gram.T, np.c_[targets, np.ones(n_rows)], lower=True)
     if not is_indefinite:
         for_targets, for_ones = solved.T

@@ -13,7 +13,7 @@ from ..compiled import compiled
 from .kernels import Kernel
 
 _LEAST_EXPONENT = -708.0  # below it, the result is not a normal number
-_PER_LOG_2 = 1.4426950408889634
+_PER_LOG_2 = 1.4426950408889634  # 1 / log(2)
 # log(2) in two parts, so that a multiple of the first is exact.
 _LOG_2_HEAD, _LOG_2_TAIL = 0.693145751953125, 1.4286068203094173e-06
 # Adding this rounds to an integer k, and leaves k + 1023, the exponent of 2 ** k, in the last bits.
@@ -40,7 +40,7 @@ def _exp_of_product(cells: Floats, factor: float) -> None:
         rounded = np.float64(x * _PER_LOG_2 + _ROUNDER)
         k = rounded - _ROUNDER
         r = x - k * _LOG_2_HEAD - k * _LOG_2_TAIL
-        # Taylor's series, in groups that the processor can work on at once.
+        # Taylor's series for exp(r) up to r ** 13 / 13!, in groups that run side by side.
         r2 = r * r
         r4 = r2 * r2
         low = 1 / 2 + r * (1 / 6) + r2 * (1 / 24 + r * (1 / 120))
