@@ -1,6 +1,5 @@
 """`first_labels`: where to begin when no row has a label."""
 
-import warnings
 from typing import Any
 
 import pandas as pd
@@ -8,7 +7,10 @@ import pandas as pd
 from .._core.messages import warn
 from .._results.advice.first import first_rows
 from .._results.advice.tables import table_of
-from .fit import prepare
+from .._tables.arguments import read_options
+from .._tables.formula.spellings import from_formulaic
+from .._tables.input.r_objects import from_rpy2
+from .._tables.training import read_training
 
 
 def first_labels(
@@ -17,7 +19,7 @@ def first_labels(
     n: int = 20,
     *,
     scale: Any = True,
-    na_action: str = "omit",
+    na_action: str = "auto",
     random_state: Any = None,
     text_model: Any = None,
 ) -> pd.DataFrame:
@@ -27,11 +29,11 @@ def first_labels(
 
     Args:
         x: An R formula, or the predictors. A response is not used, but name it, as in
-            `"y ~ ."`, if the data have one: `.` would hold it, and with it its blanks.
+            `"y ~ ."`, if the data have one: `.` would hold it.
         data: The formula's data frame.
         n: How many rows to choose.
         scale: As in `s4vm`.
-        na_action: As in `s4vm`. A row that is left out is never chosen.
+        na_action: Blanks are filled, unless it is "omit" or "fail".
         random_state: One seed gives one table.
         text_model: As in `s4vm`.
 
@@ -39,12 +41,15 @@ def first_labels(
         >>> sorted(first_labels([[0], [1], [2], [10], [11], [12]], n=2)["row"].tolist())
         [1, 4]
     """
-    settings = {"scale": scale, "na_action": na_action, "random_state": random_state}
-    settings["text_model"] = text_model
-    with warnings.catch_warnings():  # this type reads no label, and says so if there are some
-        warnings.filterwarnings("ignore", "One-classification")
-        training, dataset, options = prepare(x, data=data, type="one-classification", **settings)
-    chosen = first_rows(dataset, options, n)
+    options = read_options({"scale": scale, "random_state": random_state})
+    training = read_training(
+        from_formulaic(from_rpy2(x)),
+        data=data,
+        na_action=na_action,
+        text_model=text_model,
+        reads_response=False,
+    )
+    chosen = first_rows(training.rows, options, n)
     if len(chosen) < n and training.n_omitted:
         warn(
             f"There are only {len(chosen):,} rows to choose from, as {training.n_omitted:,} more "

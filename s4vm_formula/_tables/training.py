@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Flags, Floats, Ints, Matrix, spaced
-from .._core.messages import only_one_class, warn
+from .._core.messages import only_one_class, require, warn
 from .._fitting.rows.dataset import Dataset
 from .design.design import Design
 from .design.model_frame import learn_design
@@ -26,6 +26,8 @@ from .response.response import Response
 from .response.row_values import cells_of, read_groups, read_weights
 
 _CHECKED_ROWS = 1000
+_NA_ACTIONS = ("auto", "omit", "impute", "fail")
+_NO_FIT = "none"  # the type of rows that are read with no response
 
 Values = TypeVar("Values", Floats, Ints, "pd.Index[Any]")
 
@@ -63,7 +65,7 @@ class Training:
     @property
     def n_omitted(self) -> int:
         """The labeled rows (in one-classification, any rows) that lack a predictor."""
-        if self.type == ONE_CLASS:
+        if self.type in (ONE_CLASS, _NO_FIT):
             return self.given.count(Role.INCOMPLETE_UNLABELED)
         return self.given.count(Role.INCOMPLETE_LABELED) + self.given.n_unrecorded
 
@@ -114,17 +116,22 @@ def read_training(
     unlabeled: Any = None,
     type: str | None = None,
     subset: Any = None,
-    na_action: str = "omit",
+    na_action: str = "auto",
     weights: Any = None,
     groups: Any = None,
     unlabeled_label: Any = None,
     text_model: Any = None,
     progress: bool | None = None,
+    reads_response: bool = True,
 ) -> Training:
-    """Read the arguments of `s4vm` that bring rows. One error names all faults of the table."""
-    if not isinstance(na_action, str) or na_action not in ("omit", "impute", "fail"):
-        raise ValueError(f"na_action must be 'omit', 'impute' or 'fail', not {na_action!r}.")
-    formula, imputes = x if isinstance(x, str) else None, na_action == "impute"
+    """Read the arguments of `s4vm` that bring rows. One error names all faults of the table.
+
+    Unless it `reads_response`, every row is unlabeled, and a formula's left side only keeps its
+    columns out of `.`. Such rows are for choosing the first labels, and not for a fit.
+    """
+    is_known = isinstance(na_action, str) and na_action in _NA_ACTIONS
+    require(is_known, "na_action", '"auto", "omit", "impute" or "fail"', na_action)
+    formula = x if isinstance(x, str) else None
     not_predictors = [name for name in (weights, groups) if isinstance(name, str)]
 
     # Find the tables, the columns that the formula reads, and the rows that take part.
@@ -135,33 +142,39 @@ def read_training(
     more = None if unlabeled is None else read_other_rows(unlabeled, "unlabeled", names, source)
     in_response = list(names_in(left)) if left else []
     chosen = table, read_subset(subset, table)
-    rows = choose_rows(chosen, y, more, names, in_response, imputes)
+    rows = choose_rows(chosen, y, more, names, in_response, na_action in ("auto", "impute"))
 
     # Read the columns. `matrix` has the `complete` rows, and `codes` has a value for all `rows`.
     faults, complete = Faults(), np.zeros(len(rows), dtype=bool)
     with faults:
         check_names(table, names, terms)
+    response, codes = Response(None, "inlier"), np.full(len(rows), np.nan)
+    if reads_response:
+        with faults:
+            type, response, codes = read_response(left, y, rows, type, unlabeled_label)
+    else:
+        type, weights, groups = _NO_FIT, None, None
+    is_one_class = type == ONE_CLASS
+    if na_action == "auto" and _has_unlabeled(rows, None if is_one_class else codes, weights):
+        na_action = "impute"
     with faults:
         design, matrix, complete, variables = learn_design(
-            rows, source, terms, imputes, text_model, progress
+            rows, source, terms, na_action, text_model, progress
         )
         check_finite(matrix, design.columns, _where(complete, rows.index))
-    with faults:
-        type, response, codes = read_response(left, y, rows, type, unlabeled_label)
-    if not (imputes or complete.any()):  # name an empty column, as learning the fills would have
+    if not complete.any():
         with faults:
             check_values(rows, terms)
     faults.refuse()
 
-    # Settle which rows count as labeled. One-classification has no labels, and fits all rows.
-    is_one_class = type == ONE_CLASS
+    # Settle which rows count as labeled. With no labels to read, all rows take part.
     if weights is not None:
         weights = _read_weights(weights, rows, complete, None if is_one_class else codes)
         codes[weights == 0] = np.nan
-    is_labeled = ~np.isnan(codes)
-    is_fitted = is_labeled | is_one_class
+    is_labeled, takes_all = ~np.isnan(codes), is_one_class or not reads_response
+    is_fitted = is_labeled | takes_all
     refuse_lost_rows(rows, complete, is_fitted, na_action)
-    if is_one_class:
+    if takes_all:
         warn_of_lost_rows(rows, complete, has_response=left is not None or y is not None)
     else:
         warn_of_lost_labels(rows, complete, is_labeled)
@@ -187,6 +200,14 @@ def read_training(
         labeled_x=matrix[is_fitted] if is_borrowed else None,
         checksum=checksum(matrix, codes) if is_borrowed else None,
     )
+
+
+def _has_unlabeled(rows: ChosenRows, codes: Floats | None, weights: Any) -> bool:
+    """Whether some row awaits a label. With no `codes`, only those of `unlabeled` do."""
+    if codes is None:
+        return len(rows) > len(rows.parts[0][1])
+    drops_a_label = weights is not None and cells_of(weights, "weights", rows).isin([0]).any()
+    return bool(drops_a_label or np.isnan(codes).sum() > rows.n_empty)
 
 
 def _read_weights(weights: Any, rows: ChosenRows, complete: Flags, codes: Floats | None) -> Floats:

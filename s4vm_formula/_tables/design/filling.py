@@ -1,39 +1,55 @@
 """`na_action="impute"`: what stands in for a blank in each of the data's own variables."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
+from scipy import sparse
 
-from ..._core.arrays import Flags, Floats
+from ..._core.arrays import Flags, Floats, Matrix, dense, spaced
+from ..._core.blocks import blocks
 from ..._core.messages import quoted
 from ..input.columns import Column, level_name, plain_number, with_levels
+from ..input.faults import for_each
 from ..input.misreads import numbers_of
 
 MISSING_LEVEL = "(missing)"
+_SAMPLE = 10_000
 
 Fill: TypeAlias = float | tuple[float, ...] | str  # a median, those of a vector, or MISSING_LEVEL
 
 
-def median(values: Floats, name: str) -> float:
-    known = values[~np.isnan(values)]
-    if not len(known):
-        raise ValueError(f"Column {quoted(name)} has no value to fill blanks with; leave it out.")
-    if np.isinf(known).any():
-        raise ValueError(
-            f"Column {quoted(name)} has an infinite value; correct it, or make it missing."
-        )
-    return float(np.median(known))
+def medians(x: Matrix, names: Sequence[str]) -> list[float]:
+    """Of each column's finite values. A long column with no blank is judged by a sample."""
+    sample = x if x.shape[0] <= _SAMPLE else x[spaced(x.shape[0], _SAMPLE)]
+    n_rows, columns, found = sample.shape[0], np.arange(x.shape[1]), np.zeros(x.shape[1])
+    if sparse.issparse(x):  # the median is 0 unless half of a column's cells are stored
+        columns = columns[2 * np.bincount(sample.indices, minlength=len(columns)) >= n_rows]
+    with np.errstate(all="ignore"):
+        for some in blocks(len(columns), n_rows) if n_rows else ():
+            found[columns[some]] = np.median(dense(sample[:, columns[some]]), axis=0)
+    with_blanks = np.flatnonzero(~np.isfinite(found)).tolist()
+    exact = for_each(lambda j: _median(dense(x[:, [j]]), names[j]), with_blanks)
+    found[with_blanks] = list(exact.values())
+    return list(found.tolist())
+
+
+def _median(values: Floats, name: str) -> float:
+    if np.isnan(values).all():
+        raise ValueError(f"Column {quoted(name)} has no values; leave it out.")
+    finite = values[np.isfinite(values)]  # the others are refused later, with their row
+    return float(np.quantile(finite, 0.5)) if len(finite) else 0.0
 
 
 def learn_fill(column: Column, name: str, is_computed_with: bool) -> Fill:
     """Truth values are a factor, unless a call needs them as they are: then the commoner fills."""
     if column.width > 1:
-        return tuple(median(values, name) for values in column.values.T)
+        return tuple(medians(column.values, [name] * column.width))
     if column.kind == "number":
-        return median(column.values, name)
+        return medians(column.values[:, None], [name])[0]
     if column.kind == "logical" and is_computed_with:
-        return float(round(median(column.values, name)))
+        return float(round(_median(column.values, name)))
     return MISSING_LEVEL
 
 

@@ -23,7 +23,7 @@ from ..text.cells import blanks_as_empty
 from ..text.sentences import SentenceModel
 from .coding import Coding
 from .design import Design, column_of
-from .filling import MISSING_LEVEL, Fill, filled, learn_fill, median
+from .filling import MISSING_LEVEL, Fill, filled, learn_fill, medians
 from .numeric import gather, without_blanks
 from .predictors import Predictor
 from .texts import find_texts, learn_text
@@ -36,27 +36,25 @@ def learn_design(
     rows: ChosenRows,
     source: Source,
     terms: Terms | None,
-    imputes: bool,
+    na_action: str,
     text_model: Any = None,
     progress: bool | None = None,
 ) -> Learned:
-    """With no `terms`, every variable is one."""
+    """With no `terms`, every variable is one. Here, "auto" fills blanks if there is a text."""
     names, table = rows.variables, rows.parts[0][0]
     model = None if text_model is None else SentenceModel.of(text_model)
     texts = {} if table.is_sparse else find_texts(rows, terms or Terms.of_columns(names))
     if model and not texts:
         raise ValueError("`text_model` needs a text to read, as in the formula y ~ text(body).")
+    imputes = na_action == "impute" or (na_action == "auto" and bool(texts))
     if texts or not _are_numbers(rows, terms):
         terms = (terms or Terms.of_columns(names)).with_texts(texts)
         terms.check_texts()
         raw, fills = _read_variables(rows, terms, texts, imputes)
         design = Design(names, source, None, _units(terms, raw), fills)
         return _learn_coding(design, rows, terms, raw, model, progress if texts else False)
-    if imputes and table.is_sparse:
-        raise ValueError('na_action="impute" needs dense rows, but x is sparse.')
     x = gather(rows.parts, names)
-    columns = dict(zip(names, x.T, strict=True)) if imputes else {}
-    fills = for_each(lambda name: median(columns[name], name), columns)
+    fills: dict[str, Fill] = dict(zip(names, medians(x, names), strict=True)) if imputes else {}
     x, complete = without_blanks(x, list(fills.values()))
     design = Design(names, source, fills=fills)
     return design, x, complete, plain_variables(design, x)

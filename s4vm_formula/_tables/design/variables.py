@@ -63,9 +63,7 @@ def check_values(rows: ChosenRows, terms: Terms | None) -> None:
         except (ValueError, TypeError):  # the design has named it
             return
         if not (known := ~column.missing).any():
-            raise ValueError(
-                f"No complete row is left to fit: {quoted(name)} has no values; leave it out."
-            )
+            raise ValueError(f"Column {quoted(name)} has no values; leave it out.")
         check_finite(np.c_[column.values[known]], [name] * column.width, rows.index[known])
 
     bare = [p.name for p in terms.predictors if isinstance(p, Name)] if terms else rows.variables

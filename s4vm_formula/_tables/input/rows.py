@@ -1,6 +1,7 @@
 """The rows that take part in a fit: the chosen ones of the data, and then those of `unlabeled`."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -25,6 +26,7 @@ class ChosenRows:
 
     parts: Sequence[Part]  # the data, and `unlabeled` if it was given
     variables: tuple[str, ...]  # the columns that the predictors read
+    n_empty: int = 0  # the rows with nothing in any cell that take part all the same
 
     def __len__(self) -> int:
         return sum(len(rows) for _, rows in self.parts)
@@ -110,8 +112,15 @@ def choose_rows(
     filled = [(part, rows[~is_spacer[rows]]) for (part, rows), is_spacer in pairs]
     kept = ChosenRows(filled, variables)
     # Where every predictor has blanks, a row with nothing else is a row like the others.
-    are_rows = imputes and all(kept.blanks(name).any() for name in variables)
-    return ChosenRows(parts, variables) if are_rows else kept
+    if imputes and _all_have_blanks(kept):
+        return ChosenRows(parts, variables, sum(len(rows) for _, rows in parts) - len(kept))
+    return kept
+
+
+def _all_have_blanks(rows: ChosenRows) -> bool:
+    with suppress(ValueError, TypeError):  # the design names each column that cannot be read
+        return not rows.parts[0][0].is_sparse and all(rows.blanks(n).any() for n in rows.variables)
+    return False
 
 
 def _made_dense(table: Table) -> Table:
