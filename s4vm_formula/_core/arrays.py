@@ -45,6 +45,15 @@ def dense(x: Matrix) -> Any:
     return x.toarray() if sparse.issparse(x) else x
 
 
+def stacked(parts: list[Matrix]) -> Matrix:
+    """One below the other. The result is sparse if the first part is."""
+    if len(parts) == 1:
+        return parts[0]
+    if sparse.issparse(parts[0]):
+        return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
+    return np.vstack([dense(part) for part in parts])
+
+
 def ends_of(x: Matrix) -> tuple[Floats, Floats]:
     """Each column's least and greatest value."""
     if not sparse.issparse(x) and x.flags.c_contiguous and len(x) > _FOLDED_ROWS**2:

@@ -63,12 +63,16 @@ def improve_by_committee(
         rows = committee.sample.rows[nodes]
         return least_squares_svm(x[rows], new, guarded, baseline).within(rows)
 
-    surrogate, is_linear = None, baseline.kernel.name == "linear"
+    is_linear = baseline.kernel.name == "linear"
     if options.predicts_by_committee(has_text=bool(of_kind(x.variables, "text"))):
-        # Its probabilities agree with its classes, so any weights of the classes tilt both.
-        surrogate = fit_surrogate(committee, calibration.temperature * scores.T, is_linear)
-        surrogate = replace(surrogate, margin=calibration.temperature * margin)
-    elif options.probability:
+        # New rows need the lead that the guard asked of these rows in the end.
+        least = float(proposals.lead[labels == present].max(initial=margin))
+        surrogate = replace(
+            fit_surrogate(committee, calibration.temperature * scores.T, is_linear),
+            margin=calibration.temperature * least,
+            untilt=calibration.biases[:, 0].astype(float) if partition.is_tilted else None,
+        )
+    else:
         surrogate = fit_surrogate(committee, calibration.logits(scores).T, is_linear)
         surrogate = replace(surrogate, follows_svm=not partition.is_tilted)
 

@@ -7,7 +7,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache  # private, so pyproject.toml bounds numba
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

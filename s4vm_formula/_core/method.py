@@ -19,7 +19,7 @@ from .blocks import blocks
 from .by_committee import improve_by_committee
 from .new_rows import baseline_for_new_rows, committee_for_new_rows, svm_for_new_rows
 from .options import Options
-from .outcome import Outcome, Remarks, Safety
+from .outcome import Outcome, Safety
 from .partition import RowPartition
 from .published import improve_as_published
 from .scaled_rows import ScaledRows
@@ -55,7 +55,7 @@ def improve_safely(
         separators=replace(improvement.found, labels=_as_codes(improvement.found.labels, codes)),
         certainty=None if certainty is None else np.where(is_changed, certainty[1], certainty[0]),
         surrogate=predictor.surrogate,
-        remarks=Remarks(predictor.agreement, improvement.uncovered),
+        uncovered=improvement.uncovered,
     )
 
 

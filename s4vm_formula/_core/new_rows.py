@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from . import reasons
-from .arrays import Ints, sampled
+from . import reasons, tuned
+from .arrays import Floats, Ints, sampled
 from .blocks import blocks
 from .classify import classify_rows
+from .committee.agreement import corrected, corrections
 from .options import Options
 from .outcome import Improvement, Predictor
 from .partition import RowPartition
 from .safe.gain import Gain
-from .safe.guard import guarded_labels
 from .scaled_rows import ScaledRows
 from .spare_labels import SpareLabels
 from .surrogate import NEVER, Surrogate
@@ -36,22 +36,17 @@ def svm_for_new_rows(
     checked = sampled(n_rows, _MOST_CHECKED if options.uses_committee else n_rows)
     if options.uses_committee or len(checked) > options.search_rows:
         gain = _plain_gain(gain, checked)
-    rows, labels = partition.unlabeled[checked], improvement.labels[checked]
-
-    def predictor(svm: Svm, classes: Ints, reason: str) -> Predictor:
-        agreement = float(np.mean(classes == labels))
-        return Predictor(svm, improvement.surrogate, svm is baseline, reason, agreement)
+    rows, surrogate = partition.unlabeled[checked], improvement.surrogate
 
     svm = improvement.imitate()
     spare = SpareLabels(x, partition, baseline, options, workers)
     if options.uses_committee and spare.refute_svm(svm):  # the published steps have asked them
-        return predictor(baseline, gain.baseline, reasons.SVM_FAILED_ON_LABELS)
+        return baseline_for_new_rows(baseline, surrogate, reasons.SVM_FAILED_ON_LABELS)
     for share in _SHARES_OF_THE_WAY:
         between = svm if share == 1 else baseline.toward(svm, share, x)
-        classes = classify_rows(between, x, rows, workers)[0]
-        if gain.worst_case(classes) > 0:
-            return predictor(between, classes, reasons.GAINED)
-    return predictor(baseline, gain.baseline, reasons.NOT_REPRODUCED)
+        if gain.worst_case(classify_rows(between, x, rows, workers)[0]) > 0:
+            return Predictor(between, surrogate, False, reasons.GAINED)
+    return baseline_for_new_rows(baseline, surrogate, reasons.NOT_REPRODUCED)
 
 
 def committee_for_new_rows(
@@ -62,23 +57,36 @@ def committee_for_new_rows(
     options: Options,
     workers: Workers,
 ) -> Predictor:
-    """The surrogate, with its margin raised until it passes the check."""
+    """The surrogate, corrected where it misses the safe labels, if it then passes the check."""
     surrogate = improvement.surrogate
     assert surrogate is not None
     assert surrogate.margin is not None
+    margin = surrogate.margin
     checked = sampled(len(partition.unlabeled), _MOST_CHECKED)
+    checked = checked[~np.isin(partition.unlabeled[checked], x.wild)]
     gain, rows = _plain_gain(improvement.gain, checked), partition.unlabeled[checked]
-    runs = blocks(len(rows), max(x.shape[1], len(surrogate.weights)))
-    logits = np.vstack(workers.map(lambda run: surrogate.logits(x[rows[run]]), runs, "Checking"))
-    best = logits.argmax(axis=1)
-    lead = logits.max(axis=1) - logits[np.arange(len(rows)), gain.baseline]
+    safe = improvement.labels[checked]
 
-    is_kept = guarded_labels(gain, best, lead, surrogate.margin) == gain.baseline
-    margin = float(lead[is_kept].max(initial=surrogate.margin))
-    if margin > surrogate.margin:  # clear of that row, whatever the rounding
-        margin *= 1 + 1e-6
-    if gain.worst_case(np.where(lead > margin, best, gain.baseline)) > 0:
-        return Predictor(baseline, replace(surrogate, margin=margin), False, reasons.GAINED)
+    def logits_by(surrogate: Surrogate) -> Floats:
+        runs = blocks(len(rows), max(x.shape[1], len(surrogate.weights)))
+        return np.vstack(workers.map(lambda run: surrogate.logits(x[rows[run]]), runs, "Checking"))
+
+    logits, most_landmarks = (
+        logits_by(surrogate),
+        len(surrogate.weights) + tuned.MOST_AGREEMENT_ROWS,
+    )
+    for _ in range(tuned.AGREEMENT_ROUNDS if surrogate.reach else 0):  # a plane has no landmarks
+        changes = corrections(logits, gain.baseline, safe, margin)
+        worst_first = np.argsort(-changes.max(axis=1), kind="stable")
+        n_missed = min(changes.any(axis=1).sum(), most_landmarks - len(surrogate.weights))
+        if not len(missed := worst_first[:n_missed]):
+            break
+        surrogate = corrected(surrogate, x[rows[missed]], changes[missed])
+        logits = logits_by(surrogate)
+
+    logits[np.arange(len(rows)), gain.baseline] += margin
+    if gain.worst_case(logits.argmax(axis=1)) > 0:
+        return Predictor(baseline, surrogate, False, reasons.GAINED)
     return baseline_for_new_rows(baseline, surrogate, reasons.COMMITTEE_NOT_REPRODUCED)
 
 

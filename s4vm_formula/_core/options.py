@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
 from numbers import Integral, Real
-from types import MappingProxyType
-from typing import Any, TypeAlias
+from types import MappingProxyType, NoneType
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 
@@ -118,7 +118,7 @@ class Options:
     degree: int = _option(3, _whole("a whole number from 0 to 1000", lambda v: 0 <= v <= 1000))
     gamma: float | str | None = _option(None, _NOT_NEGATIVE, "distance", "scale")
     coef0: float = _option(0.0, _number("a number", math.isfinite))
-    cost: float = _option(1.0, _POSITIVE)
+    cost: float | None = _option(None, _POSITIVE)
     nu: float = _option(0.5, _number("above 0 and at most 1", lambda v: 0 < v <= 1))
     epsilon: float = _option(0.1, _NOT_NEGATIVE)
     tolerance: float = _option(0.001, _POSITIVE)
@@ -144,9 +144,7 @@ class Options:
     n_starts: int | None = _option(None, _COUNT)
     n_separators: int | None = _option(None, _COUNT)
     search_rows: int = _option(2500, _whole("a whole number of at least 10", lambda v: v >= 10))
-    random_state: int | None = _option(
-        None, _whole("a whole number of at least 0", lambda v: v >= 0)
-    )
+    random_state: int | None = _option(0, _whole("a whole number of at least 0", lambda v: v >= 0))
     n_jobs: int | None = _option(None, _whole("a whole number other than 0", lambda v: v != 0))
     progress: bool | None = _option(None, _FLAG)
 
@@ -158,13 +156,13 @@ class Options:
             guess = get_close_matches(_OTHER_NAMES.get(name, name), known, 1)
             hint = f" Did you mean `{guess[0]}`?" if guess else ""
             raise TypeError(f"There is no argument `{name}`.{hint}")
-        return cls(
-            **{
-                name: _check(name, value, **declared[name].metadata)
-                for name, value in arguments.items()
-                if value is not None or declared[name].default is not None
-            }
-        )
+
+        def kept(name: str, value: Any) -> Any:
+            if value is None and NoneType in get_args(declared[name].type):
+                return None
+            return _check(name, value, **declared[name].metadata)
+
+        return cls(**{name: kept(name, value) for name, value in arguments.items()})
 
     @property
     def classifies(self) -> bool:
@@ -175,6 +173,11 @@ class Options:
         return self.type in TYPES[3:]
 
     @property
+    def label_cost(self) -> float:
+        """`cost`, or e1071's default. A fit with a text has set a default of its own."""
+        return self.cost or 1.0
+
+    @property
     def uses_committee(self) -> bool:
         """A number for one of the paper's parameters asks for the paper's method."""
         if self.search_kernel == "auto":
@@ -183,7 +186,9 @@ class Options:
 
     def predicts_by_committee(self, has_text: bool) -> bool:
         """Whether new rows are to get the committee's answer, if there is a committee."""
-        return has_text if self.predictor == "auto" else self.predictor == "committee"
+        if self.predictor == "auto":  # a linear model of columns is wanted for its coefficients
+            return has_text or self.kernel != "linear"
+        return self.predictor == "committee"
 
     @property
     def is_balanced(self) -> bool:

@@ -60,14 +60,6 @@ class Predictor(NamedTuple):
     surrogate: Surrogate | None
     fell_back: bool
     reason: str
-    agreement: float = 1.0  # the share of the safe labels that an SVM which predicts also gives
-
-
-class Remarks(NamedTuple):
-    """What the warnings of a fit need to know. It is not saved."""
-
-    svm_agreement: float = 1.0
-    uncovered: Ints = NO_ROWS
 
 
 class Outcome(NamedTuple):
@@ -80,4 +72,4 @@ class Outcome(NamedTuple):
     separators: Labelings
     certainty: Singles | None  # the committee's probability of each `transduction` label
     surrogate: Surrogate | None
-    remarks: Remarks
+    uncovered: Ints

@@ -125,7 +125,10 @@ def _refuse_many_classes(n_classes: int, options: Options) -> None:
 
 
 def _refuse_large_costs(options: Options, weight: float) -> None:
-    for name, cost in {"cost": options.cost, "cost_unlabeled": options.cost_unlabeled}.items():
+    for name, cost in {
+        "cost": options.label_cost,
+        "cost_unlabeled": options.cost_unlabeled,
+    }.items():
         if not isinstance(cost, str) and max(cost, cost * weight, weight) > MAX_COST:
             raise ValueError(
                 f"With unlabeled rows, `{name}`, each weight and their product must be at "

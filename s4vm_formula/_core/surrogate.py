@@ -52,6 +52,7 @@ class Surrogate:
 
     Attributes:
         follows_svm: Whether the SVM's class is made the most probable.
+        untilt: If weights or a prior tilt the logits, what to add to them for true odds.
         margin: If the surrogate predicts, the lead in logits that a class needs to replace the
             plain SVM's. If it is None, an SVM predicts, and this only gives probabilities.
     """
@@ -63,6 +64,7 @@ class Surrogate:
     follows_svm: bool = False
     features: Features | None = None
     margin: float | None = None
+    untilt: Floats | None = None
 
     def logits(self, x: Matrix) -> Floats:
         """(rows, classes), for scaled rows."""
@@ -87,13 +89,19 @@ class Surrogate:
 
     def probabilities(self, x: Matrix, classes: Ints) -> Floats:
         """(rows, classes). `classes` are the SVM's, as positions in its `labels`."""
+        if self.untilt is not None:
+            return np.asarray(softmax(self.logits(x) + self.untilt, axis=1))
         if self.margin is not None:
             return np.asarray(softmax(self.guarded_logits(x, classes), axis=1))
         logits = self.logits(x)
         return np.asarray(softmax(_levelled(logits, classes) if self.follows_svm else logits, 1))
 
+    def points_of(self, x: Matrix) -> Matrix:
+        """Scaled rows in the space of the `rows`."""
+        return self.features.of(x) if self.features else x
+
     def _likeness(self, x: Matrix) -> Floats:
-        x = self.features.of(x) if self.features else x
+        x = self.points_of(x)
         if not self.reach:
             return np.asarray(dense(x @ self.rows.T))
         return likeness(squared_distances(x, self.rows), self.reach)

@@ -87,6 +87,9 @@ SURROGATE_POWER, SURROGATE_FLOOR = 0.5, 0.003  # as SHARP_POWER and WEIGHING_FLO
 # The plain SVM's class is lifted from where it leads by LIFT_BELOW in the logits, to where another
 # class leads by LIFT_ABOVE margins.
 LIFT_BELOW, LIFT_ABOVE = 0.1, 1.5
+# Rows to which the surrogate gives another label than the fit did join it, in a few rounds, with
+# their own label leading by this much in the logits.
+AGREEMENT_ROUNDS, MOST_AGREEMENT_ROWS, AGREEMENT_CLEARANCE = 4, 1000, 0.03
 
 # ---- Texts and vectors (committee/embeddings.py) -------------------------------------------------
 # Chosen on the seven tuning sets of texts, starting from a prototype that had seen all eleven.
@@ -100,6 +103,10 @@ COLUMNS_BESIDE_EMBEDDINGS = 0.2  # a factor on the prior of each expert for the 
 # The plain SVM is weak on texts, so the guard's margin shrinks to this share as their experts take
 # the weight. On the tuning sets, no fit lost over 5 points even with no margin.
 GUARD_FOR_EMBEDDINGS = 0.4
+
+# The plain SVM's `cost` if there is a text. A text's rows are nearly at right angles, so at a cost
+# of 1 it cannot fit its own labels, and gives most rows one class.
+COST_WITH_TEXT = 10.0
 
 # ---- Many classes --------------------------------------------------------------------------------
 # Chosen on Gaussian blobs in 30 to 250 classes and on Banking77, and checked on the tuning sets of

@@ -67,7 +67,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         degree: int = 3,
         gamma: float | str | None = None,
         coef0: float = 0.0,
-        cost: float = 1.0,
+        cost: float | None = None,
         nu: float = 0.5,
         tolerance: float = 0.001,
         shrinking: bool = True,
@@ -88,7 +88,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         search_rows: int = 2500,
         unlabeled_label: Any = -1,
         text_model: Any = None,
-        random_state: Any = None,
+        random_state: Any = 0,
         n_jobs: int | None = None,
         progress: bool | None = False,
     ) -> None:
@@ -147,7 +147,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @available_if(lambda self: self._has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
-        """A column for each of `classes_`. Without a committee, needs `probability=True`."""
+        """A column for each of `classes_`. With no unlabeled rows, needs `probability=True`."""
         return self._answer(lambda x: self._predictor.probabilities(x, len(self.classes_)), X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -215,7 +215,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         else:
             x = self._rows(X)
             result = in_blocks(lambda b: answer(x[b]), x.shape[0], width)
-        watch.warn(design.columns, classifies=True)
+        watch.warn(design.columns)
         return np.asarray(result)
 
     def _scores(self, x: Matrix) -> Floats:

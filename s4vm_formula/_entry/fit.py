@@ -24,7 +24,7 @@ def s4vm(
     data: Any = None,
     unlabeled: Any = None,
     subset: Any = None,
-    na_action: str = "omit",
+    na_action: str = "auto",
     weights: Any = None,
     groups: Any = None,
     unlabeled_label: Any = None,
@@ -34,7 +34,7 @@ def s4vm(
     degree: int = 3,
     gamma: float | str | None = None,
     coef0: float = 0.0,
-    cost: float = 1.0,
+    cost: float | None = None,
     nu: float = 0.5,
     epsilon: float = 0.1,
     tolerance: float = 0.001,
@@ -56,7 +56,7 @@ def s4vm(
     n_starts: int | None = None,
     n_separators: int | None = None,
     search_rows: int = 2500,
-    random_state: int | np.random.Generator | np.random.RandomState | None = None,
+    random_state: int | np.random.Generator | np.random.RandomState | None = 0,
     n_jobs: int | None = None,
     progress: bool | None = None,
     **misspelled: object,
@@ -72,8 +72,9 @@ def s4vm(
         data: The formula's data frame, by name.
         unlabeled: More unlabeled rows. A response column in them is never read.
         subset: The rows of `data` or `x` to use: 0-based positions, or a flag for each row.
-        na_action: For rows with a missing predictor: "omit" leaves them out, "fail" refuses them,
-            and "impute" fills in the median, or for a factor the level "(missing)".
+        na_action: For rows with a missing predictor: "impute" fills the blanks, "omit" leaves the
+            rows out, and "fail" refuses them. "auto" fills if there are unlabeled rows or a text,
+            and else omits, as e1071 does.
         weights: Factors on `cost` for the labeled rows: a column's name, or a value for each
             row. A weight of 0 drops the label. A named column is no predictor.
         groups: Rows that no fold may separate, such as one patient's; given as `weights` are.
@@ -87,7 +88,7 @@ def s4vm(
         gamma: The kernel's factor; by default 1 / the number of columns. "distance" is 1 / the
             mean distance between rows, and "scale" is scikit-learn's.
         coef0: The constant in the polynomial and sigmoid kernels.
-        cost: The cost of an error on a labeled row: the paper's C1.
+        cost: The cost of an error on a labeled row, the paper's C1: 1, or 10 with a text.
         nu: For the nu types and one-classification.
         epsilon: The error that eps-regression ignores, in units of the scaled response.
         tolerance: libsvm's stopping rule.
@@ -97,7 +98,8 @@ def s4vm(
         class_weights: Factors on `cost` by class; "balanced", so that all classes weigh the same;
             or e1071's "inverse" of each class's labeled rows, which also lowers the cost.
         cross: The number of folds in a cross-validation on the labeled rows, or 0 for none.
-        probability: Whether to calibrate probabilities for `predict_proba`.
+        probability: Whether to calibrate libsvm's probabilities. A committee has its own, so only
+            a fit without unlabeled rows, or by the published method, needs this.
         fitted: Whether the model offers `fitted`, `residuals` and `decision_values`.
         cost_unlabeled: The paper's C2. "auto" follows `cost` and the numbers of rows.
         balance: The paper's beta: how far a separator's class shares may stray from the
@@ -108,8 +110,8 @@ def s4vm(
         search_kernel: "learned": a committee of experts, of which the search is one. "same": the
             search alone, in the model's kernel. "auto" is "same" if `balance` or `cost_unlabeled`
             is a number.
-        predictor: What labels new rows: "svm", one SVM that imitates the result, or "committee",
-            a closer imitation of the committee. "auto" is "committee" with a text, and else "svm".
+        predictor: What labels new rows: the "committee", or one "svm" that imitates it. "auto" is
+            the committee, but for a linear kernel without a text, whose SVM has `coef`.
         metric: What the guarantee and all scores are about: "accuracy", or "balanced_accuracy"
             for rare classes.
         n_starts: The search's starting points, the paper's N: 100 on its own, and in the committee
@@ -117,7 +119,7 @@ def s4vm(
         n_separators: The most separators to keep, the paper's T: 10, or 3 for annealing. The
             committee keeps every member whose weight is near the largest.
         search_rows: With more unlabeled rows than this, the search uses a sample of this size.
-        random_state: One seed gives one result, at any `n_jobs`.
+        random_state: One seed gives one result, at any `n_jobs`. None draws a new seed.
         n_jobs: The number of threads; by default all cores.
         progress: Whether to show a bar; by default for long work that someone is watching.
         misspelled: Refused, with the name that was probably meant.

@@ -111,6 +111,9 @@ def labels_to_check(dataset: Dataset, options: Options, n: int) -> tuple[Ints, I
 
     is_given = np.eye(scores.shape[1], dtype=bool)[classes]
     rivals_lead = np.where(is_given, -np.inf, scores).max(axis=1) - scores[is_given]
+    # Without its only label a class is unknown, so the other rows can say nothing against it.
+    is_only = np.bincount(classes)[classes] == 1
+    rivals_lead[is_only], scores[is_only] = 0, is_given[is_only]
     ranked = np.argsort(-rivals_lead, kind="stable")[:n]
     suggested = partition.class_codes[scores.argmax(axis=1)[ranked]]
     return partition.labeled[ranked], suggested, rivals_lead[ranked]

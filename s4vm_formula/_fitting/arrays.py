@@ -11,12 +11,15 @@ from .._core.messages import warn
 from .._core.options import Options
 from .._core.outcome import Safety
 from .._core.svm.libsvm import fit_without_classes
+from .._core.tuned import COST_WITH_TEXT
+from .._core.variables import of_kind
 from .._core.workers import start_workers
 from .answers import Answers
 from .cautions import cautions
 from .fit import Fit
 from .out_of_fold import add_out_of_fold, plan_folds, shifts_odds
 from .parallel import run_tasks
+from .resampling.copies import with_copies_grouped
 from .resampling.folds import Fold, only_class, with_feasible_nu, without
 from .rows.dataset import Dataset
 from .rows.scaling import learn_scaling
@@ -36,6 +39,8 @@ def fit_arrays(dataset: Dataset, options: Options) -> Fit:
         # Every row with a weight is an example of the one class, and is scored.
         weights = np.ones(len(dataset.y)) if dataset.weights is None else dataset.weights
         dataset = replace(dataset, y=np.where(weights > 0, 1.0, np.nan))
+    if options.cross or options.probability:
+        dataset = with_copies_grouped(dataset, options.cross)
     folds = plan_folds(dataset, options)
     fit = _fit(dataset, options)
     if not folds:
@@ -115,6 +120,8 @@ def _calibrated_without_refits(fit: Fit, dataset: Dataset) -> Fit:
 
 
 def _fit(dataset: Dataset, options: Options) -> Fit:
+    if options.cost is None and of_kind(dataset.variables, "text"):
+        options = replace(options, cost=COST_WITH_TEXT)
     return (_fit_classes if options.classifies else _fit_labeled)(dataset, options)
 
 

@@ -13,9 +13,9 @@ from .._core.svm.libsvm import UnconvergedSvm
 from .fit import Fit
 from .rows.dataset import Dataset
 from .rows.wild import find_codes
+from .seen import MOST_SIZED_ROWS, SeenRanges, in_another_unit
 
 _TELLING = 10  # rows that a class's share of the labels promises, before none is a surprise
-_LEAST_AGREEMENT = 0.9  # of the SVM for new rows with the inferred labels
 _FLAT = 0.01  # gamma times the mean squared distance
 _STEEP = 1000  # the mean squared distance for each column, which is 2 once they are scaled
 
@@ -37,15 +37,17 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
         yield wild_rows_note(fit, dataset)
     if len(dataset.unlabeled) and fit.options.classifies:
         yield from _odd_columns(fit, dataset)
+        yield from _other_units(dataset)
+    if fit.predicts_by_svm:  # a committee has kernels of its own
         yield from _ill_sized_kernel(fit, dataset)
-    if _answers_one_class(fit, dataset) and not len(fit.remarks.uncovered):
+    if _answers_one_class(fit, dataset) and not len(fit.uncovered):
         yield from unused_classes_note(fit, dataset)
     if isinstance(fit.baseline.svm, UnconvergedSvm):
         yield "libsvm stopped before it converged: scale the columns with `scale`, or lower `cost`."
 
 
 def _about_predictor(fit: Fit) -> Iterator[str]:
-    options, agreement = fit.options, fit.remarks.svm_agreement
+    options = fit.options
     if options.predictor == "committee" and fit.predicts_by_svm:
         cause = "there are no unlabeled rows to learn from"
         if not options.classifies:
@@ -53,13 +55,6 @@ def _about_predictor(fit: Fit) -> Iterator[str]:
         elif not options.uses_committee:
             cause = "the published method has no committee"
         yield f"`predictor` is ignored, as {cause}: an SVM answers for new rows."
-    elif options.uses_committee and agreement < _LEAST_AGREEMENT:
-        yield Message(
-            f"The SVM that answers for new rows follows only {int(100 * agreement)}% of the "
-            "inferred labels. For answers like those, set `predictor` to ",
-            Fix("value", "committee"),
-            ".",
-        )
 
 
 def wild_rows_note(fit: Fit, dataset: Dataset) -> str:
@@ -77,7 +72,7 @@ def _odd_columns(fit: Fit, dataset: Dataset) -> Iterator[str]:
     names = np.array(dataset.columns, dtype=object)
     codes = [code for code in find_codes(x) if not np.isin(code.rows, fit.wild).all()]
     columns = dict.fromkeys(names[measured][code.column] for code in codes)
-    if uncovered := [name for name in names[fit.remarks.uncovered] if name not in columns]:
+    if uncovered := [name for name in names[fit.uncovered] if name not in columns]:
         yield (
             f"In {listed(uncovered)}, most unlabeled rows lie apart from all labeled ones, so only "
             "the model's own kernel uses such a column. If it is a row number, an ID or a date, "
@@ -89,6 +84,13 @@ def _odd_columns(fit: Fit, dataset: Dataset) -> Iterator[str]:
             f"{count(len(codes[0].rows), 'row')}, and was fitted as a number. If it is a code for "
             f'missing, make it missing in {listed(list(columns))} and set `na_action` to "impute".'
         )
+
+
+def _other_units(dataset: Dataset) -> Iterator[str]:
+    of_labeled = SeenRanges.of(dataset, dataset.x[dataset.labeled])
+    unlabeled = dataset.x[dataset.unlabeled[sampled(len(dataset.unlabeled), MOST_SIZED_ROWS)]]
+    for column, factor in of_labeled.rescaled(unlabeled):
+        yield in_another_unit(dataset.columns[column], factor, "unlabeled rows", "the labeled ones")
 
 
 def unused_classes_note(fit: Fit, dataset: Dataset) -> Iterator[str]:
@@ -130,7 +132,8 @@ def _ill_sized_kernel(fit: Fit, dataset: Dataset) -> Iterator[str]:
     x = fit.x_scaling.apply(dataset.x[sampled(len(dataset.y), 64)])
     spread = squared_distances(x, x).mean()
     if kernel.name == "linear":
-        if not fit.options.uses_committee and spread > _STEEP * x.shape[1]:
+        is_searched = fit.separators and not fit.options.uses_committee
+        if is_searched and spread > _STEEP * x.shape[1]:
             yield "A linear search on columns this large is slow: scale them with `scale`."
     elif fit.options.gamma is None and 0 < kernel.gamma * spread < _FLAT:
         yield (

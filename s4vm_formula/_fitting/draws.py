@@ -11,6 +11,7 @@ from .._core.messages import require
 from .._core.options import Options, is_count
 from .arrays import fit_part
 from .parallel import jobs_per_task, run_tasks
+from .resampling.copies import with_copies_grouped
 from .resampling.folds import each_class_first, rows_outside, with_feasible_nu
 from .rows.dataset import Dataset
 from .scoring.scores import percent
@@ -45,7 +46,7 @@ def score_draws(
             'rows. If the response holds classes, pass type="C-classification".'
         )
     require(is_count(repeats, 2), "repeats", "a whole number of at least 2", repeats)
-    sizes = _checked_sizes(n_labeled, dataset)
+    sizes, dataset = _checked_sizes(n_labeled, dataset), with_copies_grouped(dataset)
     random = np.random.default_rng(options.random_state)
     inner = replace(options, n_jobs=jobs_per_task(repeats, options.n_jobs))
     draws = []
@@ -53,7 +54,8 @@ def score_draws(
         order = _group_by_group(dataset, each_class_first(dataset, random))
         if not len(_scored(dataset, order[: sizes[-1]])):
             raise ValueError(
-                f"{sizes[-1]} labels leave none of the `groups` to score: lower `n_labeled`."
+                f"{sizes[-1]} labels leave no row to score but their copies and the rows of their "
+                "`groups`: lower `n_labeled`."
             )
         seeded = replace(inner, random_state=int(random.integers(2**32)))
         draws += [_Draw(dataset, seeded, number, size, order) for size in sizes]

@@ -9,7 +9,7 @@ import numpy as np
 from .._core.arrays import NO_ROWS, Floats, Ints, Matrix, Singles
 from .._core.blocks import in_blocks
 from .._core.options import Options
-from .._core.outcome import Labelings, Remarks, Safety
+from .._core.outcome import Labelings, Safety
 from .._core.surrogate import Surrogate
 from .._core.svm.machine import Svm, class_pairs
 from .rows.scaling import Scaling
@@ -40,7 +40,8 @@ class Fit:
     calibration: Calibration | None = None  # libsvm's
     surrogate: Surrogate | None = None  # if there is one, it gives the probabilities
     seen: SeenRanges | None = None  # of a fit that a user gets
-    remarks: Remarks = field(default_factory=Remarks)
+    # Columns that the committee left out. Only the warnings need them, so they are not saved.
+    uncovered: Ints = field(default_factory=lambda: NO_ROWS)
 
     @property
     def baseline(self) -> "Fit":

@@ -1,16 +1,18 @@
 """The range of each number that a fit has seen, and a warning for new rows that lie beyond it.
 
-Beyond that range a kernel fades and a rank stops, so answers there can be sure and wrong.
+Beyond that range a kernel fades and a rank stops, so answers there can be sure and wrong. So can
+those for a column in another unit, whose numbers may well lie within the range.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from scipy.special import gammaln
 
-from .._core.arrays import Flags, Floats, Ints, Matrix, dense, ends_of
+from .._core.arrays import Flags, Floats, Ints, Matrix, dense, ends_of, sampled, stacked
 from .._core.messages import count, listed, warn
 from .._core.variables import columns_outside
 from .rows.dataset import Dataset
@@ -19,6 +21,10 @@ from .rows.dataset import Dataset
 _SLACK = 0.02  # as a share of the range
 _FEWEST_ROWS, _LEAST_SHARE = 5, 0.1
 _CHANCE = 1e-6  # that rows from the same source would lie beyond the range so often
+# A column is in another unit if its values are at least so many times larger or smaller, by so many
+# standard errors, while the spread of their logarithms changes by under this factor.
+_LEAST_FACTOR, _LEAST_ERRORS, _MOST_SPREAD_FACTOR = 2, 6, 1.5
+_FEWEST_SIZED_ROWS, MOST_SIZED_ROWS = 10, 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +35,7 @@ class SeenRanges:
     low: Floats
     high: Floats
     n_rows: int
+    sizes: Floats | None = None  # the `_log_sizes` of the columns, unless they are sparse
 
     @classmethod
     def of(cls, dataset: Dataset, x: Matrix) -> Self:
@@ -37,7 +44,24 @@ class SeenRanges:
         low, high = ends_of(x if is_number.all() else x[:, is_number])
         with np.errstate(over="ignore"):
             slack = _SLACK * high - _SLACK * low + 1e-6 * np.maximum(abs(low), abs(high))
-            return cls(np.flatnonzero(is_number), low - slack, high + slack, x.shape[0])
+            low, high = low - slack, high + slack
+        columns = np.flatnonzero(is_number)
+        return cls(columns, low, high, x.shape[0], _log_sizes(x, columns))
+
+    def rescaled(self, x: Matrix) -> Iterator[tuple[int, float]]:
+        """The columns in which the rows `x` look like the seen ones times a factor, with that."""
+        if self.sizes is None or (sizes := _log_sizes(x, self.columns)) is None:
+            return
+        counts, means, spreads = np.stack(
+            [self.sizes, sizes], axis=1
+        )  # each (old and new, columns)
+        shift = means[1] - means[0]
+        error = np.sqrt((spreads**2 / counts.clip(1)).sum(axis=0))
+        is_far = abs(shift) > np.maximum(np.log(_LEAST_FACTOR), _LEAST_ERRORS * error)
+        is_same_shape = spreads.max(axis=0) < _MOST_SPREAD_FACTOR * spreads.min(axis=0)
+        is_known = counts.min(axis=0) >= _FEWEST_SIZED_ROWS
+        for place in np.flatnonzero(is_far & is_same_shape & is_known):
+            yield int(self.columns[place]), float(np.exp(min(shift[place], 700)))
 
     def count_beyond(self, x: Matrix) -> Ints:
         """For each of the `columns`, the rows of `x` that lie beyond its range."""
@@ -60,12 +84,33 @@ class SeenRanges:
         return np.asarray(are_many & (log_chance < np.log(_CHANCE)))
 
 
+def _log_sizes(x: Matrix, columns: Ints) -> Floats | None:
+    """(3, columns): the cells other than 0, and the mean and the spread of their logarithms."""
+    if sparse.issparse(x):
+        return None
+    cells = abs(x[np.ix_(sampled(len(x), MOST_SIZED_ROWS), columns)])
+    is_counted = cells > 0
+    logs, counts = np.log(np.where(is_counted, cells, 1)), is_counted.sum(axis=0)
+    means = logs.sum(axis=0) / counts.clip(1)
+    variances = ((logs - means) ** 2 * is_counted).sum(axis=0) / counts.clip(1)
+    return np.array([counts, means, np.sqrt(variances)])
+
+
+def in_another_unit(column: str, factor: float, rows: str, others: str) -> str:
+    return (
+        f"In {listed([column])}, the {rows} have about {factor:.2g} times the values of {others}. "
+        "If the unit or the currency has changed, convert them, or their answers may be wrong "
+        "however sure they look."
+    )
+
+
 class RangeWatch:
     """Counts the rows of one call that lie beyond what was `seen`, a block at a time."""
 
     def __init__(self, seen: SeenRanges | None) -> None:
         self._seen, self._n_rows = seen, 0
         self._counts = np.zeros(len(seen.columns) if seen else 0, dtype=np.intp)
+        self._samples: list[Matrix] = []
 
     def around(self, answer: Callable[[Matrix], Any]) -> Callable[[Matrix], Any]:
         """`answer`, which now also counts the unscaled rows that it is given."""
@@ -74,12 +119,18 @@ class RangeWatch:
             if self._seen:
                 self._n_rows += x.shape[0]
                 self._counts += self._seen.count_beyond(x)
+                # A later block adds fewer rows, so that the sample stays small.
+                most = MOST_SIZED_ROWS // (1 + len(self._samples))
+                self._samples.append(x[sampled(x.shape[0], most)])
             return answer(x)
 
         return counting
 
-    def warn(self, column_names: Sequence[str], classifies: bool) -> None:
-        if not self._seen:
+    def warn(self, column_names: Sequence[str]) -> None:
+        if not (self._seen and self._samples):
+            return
+        for column, factor in self._seen.rescaled(stacked(self._samples)):
+            warn(in_another_unit(column_names[column], factor, "new rows", "the fit's"))
             return
         telling = np.flatnonzero(self._seen.are_telling(self._counts, self._n_rows))
         if not len(telling):
@@ -90,6 +141,6 @@ class RangeWatch:
             f"{self._counts[telling[0]]:,} of {count(self._n_rows, 'row')} lie beyond the range "
             f"that the model has seen in {listed([first])}"
             + (f", and many in {listed(others)}" if others else "")
-            + ", so their answers may be wrong however sure they look. Leave such a column out, "
-            + ("or fit again with these rows as `unlabeled`." if classifies else "or fit again.")
+            + ", so their answers may be wrong however sure they look. Check that the unit is the "
+            "same. If it is, leave such a column out, or label some of these rows and fit again."
         )

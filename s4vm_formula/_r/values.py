@@ -148,7 +148,7 @@ def _describe_svm(fit: Fit) -> RList:
     return {
         "type": TYPES.index(str(options.type)),
         "kernel": KERNELS.index(svm.kernel.name),
-        "cost": options.cost,
+        "cost": options.label_cost,
         "degree": svm.kernel.degree,
         "gamma": svm.kernel.gamma,
         "coef0": svm.kernel.coef0,

@@ -6,18 +6,17 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Floats, Ints
-from .._core.messages import warn
 from .._tables.input.columns import level_name
 from .._tables.input.containers import without_mask
 
 
-def class_agreement(table: Any, match_names: bool = False) -> dict[str, float]:
+def class_agreement(table: Any, match_names: bool | None = None) -> dict[str, float]:
     """How well two classifications of the same rows agree.
 
     Args:
         table: Their contingency table, such as `pandas.crosstab(predicted, true)`.
-        match_names: Pair rows and columns by name, not by position. Use it when a class may be
-            absent from one side, or the two sides are in different orders.
+        match_names: Whether to pair rows and columns by name, or by position. By default they
+            are paired by name if one side has all the names of the other.
 
     Returns:
         `diag`, the share of the rows on the diagonal; `kappa`, that share corrected for chance;
@@ -32,10 +31,14 @@ def class_agreement(table: Any, match_names: bool = False) -> dict[str, float]:
     if isinstance(table, pd.DataFrame):
         _refuse_margins(table, counts)
         named_rows, named_columns = _pair_by_name(table)
-        if match_names:
+        if match_names or (match_names is None and len(named_rows) == len(rows)):
             rows, columns = named_rows, named_columns
-        elif (named_rows != named_columns).any():
-            warn("Rows and columns of one name are in different places; pass match_names=True.")
+        elif match_names is None and (named_rows != named_columns).any():
+            raise ValueError(
+                "Some names are in different places among the rows and the columns, and each side "
+                "has names of its own. Pass match_names=True to pair them by name, or False to "
+                "pair them by position."
+            )
     shares = counts / counts.sum()
     diag = shares[rows, columns].sum()
     by_chance = shares.sum(axis=1)[rows] @ shares.sum(axis=0)[columns]

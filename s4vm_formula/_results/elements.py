@@ -41,7 +41,7 @@ class Elements:
 
     type = _element(lambda fit: str(fit.options.type))
     kernel = _element(lambda fit: fit.options.kernel)
-    cost = _element(lambda fit: fit.options.cost)
+    cost = _element(lambda fit: fit.options.label_cost)
     degree = _element(lambda fit: fit.options.degree)
     gamma = _element(lambda fit: fit.svm.kernel.gamma)
     coef0 = _element(lambda fit: fit.options.coef0)

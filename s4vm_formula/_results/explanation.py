@@ -234,7 +234,7 @@ def _predictor(fit: Fit) -> str:
     svm = "one SVM that was fitted to imitate the inferred labels, and may be less accurate."
     if fit.safety.fell_back:
         svm = "the plain SVM on the labeled rows, which does not follow the inferred labels."
-    if not fit.options.uses_committee or fit.options.predictor == "committee":
+    if not fit.options.uses_committee:
         return f"They are predicted by {svm}"
     return Message(
         f"They are predicted by {svm} For the method that gave those labels, set `predictor` to ",

@@ -43,9 +43,8 @@ class S4VM(Elements):
 
     It has the elements of e1071's svm object, with `_` for `.`: `SV`, `index`, `coefs`, `rho`,
     `labels`, `levels`, `nSV`, `tot_nSV`, `fitted`, `residuals`, `decision_values`, the settings,
-    and the results of `cross` and `probability`. Positions are 0-based. With
-    `predictor="committee"`, the committee answers for new rows, and `SV`, `coefs` and `rho` are
-    those of the plain SVM.
+    and the results of `cross` and `probability`. Positions are 0-based. Where the committee
+    answers for new rows, `SV`, `coefs` and `rho` are those of the plain SVM that it builds on.
 
     Example:
         >>> from s4vm_formula import s4vm
@@ -77,7 +76,7 @@ class S4VM(Elements):
         return pd.DataFrame(values, index, self._decision_names(), copy=False)
 
     def predict_proba(self, newdata: Any, *, unseen: str = "error") -> pd.DataFrame:
-        """A column for each of `levels`. It needs `probability=True` or `predictor="committee"`."""
+        """A column for each of `levels`. Without a committee, it needs `probability=True`."""
         if self.levels is None:
             raise ValueError(f"A model of type {self.type} has no classes to give probabilities.")
         width = len(self.levels)
@@ -235,11 +234,7 @@ class S4VM(Elements):
         """
         if self.kernel != "linear":
             raise ValueError(f"`coef` needs the linear kernel, not the {self.kernel} one.")
-        if not self._fit.predicts_by_svm:
-            raise ValueError(
-                "The committee predicts for this model, so it has no `coef`. Fit it again with "
-                '`predictor` set to "svm".'
-            )
+        self._require_svm("it has no `coef`")
         weights = np.vstack([-self.rho, self._fit.svm.hyperplanes])
         terms = ["(Intercept)", *self._training.design.columns]
         table = pd.DataFrame(weights, terms, self._decision_names())
@@ -299,8 +294,9 @@ class S4VM(Elements):
         """Write the SVM in libsvm's format, with class i of `levels` as i + 1.
 
         If columns or the response were scaled, the scale files get each one's center and scale.
-        The format cannot hold the committee: if that predicts, the file has the plain SVM.
+        The format cannot hold a committee, so fit a model with unlabeled rows by `predictor="svm"`.
         """
+        self._require_svm("`write_svm` cannot write it")
         write_model(self._fit, self.type, svm_file)
         for scaling, path in (self._fit.x_scaling, scale_file), (self._fit.y_scaling, yscale_file):
             if scaling is not None and scaling.scaled.any():
@@ -329,6 +325,13 @@ class S4VM(Elements):
         if not self._fit.options.classifies:
             raise ValueError(f"`{member}` needs classes, and {self.type} has none.")
         self._training.warn_if_edited()
+
+    def _require_svm(self, consequence: str) -> None:
+        if not self._fit.predicts_by_svm:
+            raise ValueError(
+                f"The committee predicts for this model, so {consequence}. Fit it again with "
+                '`predictor` set to "svm".'
+            )
 
     def _require_rows(self, member: str) -> None:
         if not self._training.has_all_rows:

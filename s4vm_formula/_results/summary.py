@@ -99,7 +99,7 @@ def _parameters(fit: Fit) -> Iterator[tuple[str, Any]]:
     yield "SVM-Type", options.type
     yield "SVM-Kernel", kernel.name
     if options.type == "C-classification" or options.regresses or fit.separators:
-        yield "cost", options.cost
+        yield "cost", options.label_cost
     if kernel.name == "polynomial":
         yield "degree", kernel.degree
     if kernel.name != "linear":

@@ -73,7 +73,7 @@ def _weighted(features: Features, x: Matrix, logits: Singles) -> Features:
 def _laplace_surrogate(x: Matrix, logits: Singles) -> Surrogate:
     gram, reach = _laplace_gram(x)
     biases = logits.mean(axis=0, dtype=np.float64)
-    return Surrogate(reach, x, _solved(gram, logits - biases), biases)
+    return Surrogate(reach, x, ridge_duals(gram, logits - biases), biases)
 
 
 def _linear_surrogate(x: Matrix, logits: Singles) -> Surrogate:
@@ -81,14 +81,14 @@ def _linear_surrogate(x: Matrix, logits: Singles) -> Surrogate:
     squared, biases = squared_distances(x, x), logits.mean(axis=0, dtype=np.float64)
     means, usual = squared.mean(axis=0), max(float(squared.mean()), 1e-100)
     centered_products = (means + means[:, None] - squared - means.mean()) / usual
-    duals = _solved(centered_products, logits - biases)
+    duals = ridge_duals(centered_products, logits - biases)
     planes = x.T @ (duals - duals.mean(axis=0)) * (2 / usual)
     return Surrogate(0.0, planes.T, np.eye(len(biases)), biases - (x @ planes).mean(axis=0))
 
 
 def _left_out_error(x: Matrix, logits: Singles) -> float:
     """The squared error of a Laplace surrogate at rows left out in turn, as in `ridge.py`."""
-    inverse = _solved(_laplace_gram(x)[0], np.eye(len(logits)))
+    inverse = ridge_duals(_laplace_gram(x)[0], np.eye(len(logits)))
     residuals = inverse @ (logits - logits.mean(axis=0)) / inverse.diagonal()[:, None]
     return float(np.vdot(residuals, residuals))
 
@@ -100,7 +100,7 @@ def _laplace_gram(x: Matrix) -> tuple[Floats, float]:
     return likeness(squared, reach), reach
 
 
-def _solved(gram: Floats, targets: Floats) -> Floats:
+def ridge_duals(gram: Floats, targets: Floats) -> Floats:
     """The duals of a kernel ridge regression. It overwrites the `gram`."""
     gram[np.diag_indices(len(gram))] += tuned.SURROGATE_NOISE
     factor = linalg.cho_factor(gram.T, overwrite_a=True, check_finite=False)

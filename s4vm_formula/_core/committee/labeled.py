@@ -5,11 +5,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from .. import tuned
-from ..arrays import Floats, Ints, Matrix
+from ..arrays import Floats, Ints
+from ..copies import first_copies, joined_groups
 from ..partition import RowPartition
 from ..scaled_rows import ScaledRows
 
@@ -94,28 +93,11 @@ def merge_copies(x: ScaledRows, partition: RowPartition) -> DistinctLabels:
     """Sampled labels with the same cells and class become one row with all their weight."""
     sample, n_classes = partition.labeled_sample, len(partition.class_codes)
     classes, weights = partition.classes[sample], partition.sample_weights
-    groups = originals = _first_copies(x.unscaled(partition.labeled[sample]))
+    groups = originals = first_copies(x.unscaled(partition.labeled[sample]))
     if partition.groups is not None:
-        groups = _joined(originals, partition.groups[sample])
+        groups = joined_groups(originals, partition.groups[sample])
     keys = originals * n_classes + classes
     _, kept, merged_into = np.unique(keys, return_index=True, return_inverse=True)
     totals = np.bincount(merged_into, weights / weights.max()).clip(1e-12)
     labeled = LabeledSet(classes[kept], totals / totals.mean(), groups[kept], n_classes)
     return DistinctLabels(labeled, sample[kept], merged_into)
-
-
-def _first_copies(x: Matrix) -> Ints:
-    """For each row, the first one that has the same cells."""
-    cells = sparse.csr_array(x)
-    runs = map(slice, cells.indptr, cells.indptr[1:])
-    keys = (cells.indices[run].tobytes() + cells.data[run].tobytes() for run in runs)
-    seen: dict[bytes, int] = {}
-    return np.array([seen.setdefault(key, row) for row, key in enumerate(keys)])
-
-
-def _joined(originals: Ints, groups: Floats) -> Ints:
-    """Groups that hold copies of one row become one group."""
-    n_rows = len(originals)
-    group_nodes = n_rows + np.unique(groups, return_inverse=True)[1]
-    ties = sparse.csr_array((np.ones(n_rows), (originals, group_nodes)), (2 * n_rows, 2 * n_rows))
-    return np.asarray(connected_components(ties, directed=False)[1][originals])

@@ -21,10 +21,11 @@ def guarded_labels(gain: Gain, best: Ints, lead: Singles, margin: float) -> Ints
     """The safe labels, from each row's `best` class and its `lead` over the baseline's class."""
     clear = np.flatnonzero(lead > margin)
     clear = clear[np.argsort(-lead[clear], kind="stable")]
+    may_stop = np.append(np.diff(lead[clear]) < 0, True)  # copies of a row share its label
     so_far, n_taken = np.zeros(gain.separators.shape[1]), 0
     for block in blocks(len(clear), len(so_far)) if len(clear) else ():
         totals = so_far + gain.of_changes(clear[block], best[clear[block]]).cumsum(axis=0)
-        if len(positive := np.flatnonzero(totals.min(axis=1) > 1e-6)):
+        if len(positive := np.flatnonzero((totals.min(axis=1) > 1e-6) & may_stop[block])):
             n_taken = block.start + positive[-1] + 1
         so_far = totals[-1]
     labels = gain.baseline.copy()

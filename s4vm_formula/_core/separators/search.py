@@ -24,7 +24,7 @@ def find_separators(space: ModelSpace, baseline: Ints) -> tuple[list[Separator],
     options, workers = space.options, space.workers
     random = np.random.default_rng([space.partition.seed, 1])
     given = given_balance(space.partition, options)
-    balance = given or automatic_balance(space, options.cost)
+    balance = given or automatic_balance(space, options.label_cost)
     n_separators = options.n_separators or _DEFAULT_SEPARATORS[options.search]
     n_starts, problems = options.n_starts or _DEFAULT_STARTS, [space.problem] * n_separators
     if options.balance == "auto":

@@ -50,7 +50,11 @@ class SearchSpace:
     @cached_property
     def costs(self) -> tuple[float, float]:
         """C1 and C2 of Eq. 1, as given or as `cost_unlabeled="auto"` sets them."""
-        partition, cost, given = self.partition, self.options.cost, self.options.cost_unlabeled
+        partition, cost, given = (
+            self.partition,
+            self.options.label_cost,
+            self.options.cost_unlabeled,
+        )
         n_sampled = len(partition.unlabeled_sample)
         if not isinstance(given, str):
             # In a sample of the unlabeled rows, each row stands for several.
@@ -132,7 +136,7 @@ class ModelSpace(SearchSpace):
     @cached_property
     def firm_problem(self) -> Problem:
         """With a cost on the unlabeled rows' labels that is high enough to keep them."""
-        firm = max(self.options.cost, SAFE_LABEL_COST / self.problem.class_weights.min())
+        firm = max(self.options.label_cost, SAFE_LABEL_COST / self.problem.class_weights.min())
         # Large columns multiply every cost, and with it the solver's time.
         size = 1.0
         if self.kernel.name == "linear":

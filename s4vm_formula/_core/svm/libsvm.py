@@ -30,7 +30,7 @@ def fit_classifier(x: Matrix, partition: RowPartition, kernel: Kernel, options: 
         machine = NuSVC(nu=options.nu, **settings)
     else:
         by_class = dict(enumerate(partition.class_weights))
-        machine = SVC(C=options.cost, class_weight=by_class, **settings)
+        machine = SVC(C=options.label_cost, class_weight=by_class, **settings)
     origin = _origin(x, kernel)
     _fit_quietly(machine, *_padded(moved(x, origin), classes, weights))
     return _extract(machine, x, origin, kernel, partition.class_codes)
@@ -46,9 +46,9 @@ def fit_without_classes(
             raise ValueError("`nu` must be below 1 in one-classification, or no row is inside.")
         machine = OneClassSVM(nu=options.nu, **settings)
     elif options.type == "nu-regression":
-        machine = NuSVR(C=options.cost, nu=options.nu, **settings)
+        machine = NuSVR(C=options.label_cost, nu=options.nu, **settings)
     else:
-        machine = SVR(C=options.cost, epsilon=options.epsilon, **settings)
+        machine = SVR(C=options.label_cost, epsilon=options.epsilon, **settings)
     # A linear one-class SVM measures from the true origin.
     origin = _origin(x, kernel) * (y is not None or kernel.name == "radial")
     _fit_quietly(machine, moved(x, origin), y, weights)

@@ -12,6 +12,7 @@ from ..._fitting.arrays import fit_and_warn
 from ..._fitting.out_of_fold import plan_folds
 from ..._fitting.pooled import check_measure, constant_answers, no_skill
 from ..._fitting.resampling.control import TuneControl
+from ..._fitting.resampling.copies import with_copies_grouped
 from ..._fitting.resampling.splits import describe_splits, draw_splits
 from ..._fitting.rows.dataset import Dataset
 from ..._fitting.trials import run_trials
@@ -70,7 +71,8 @@ def tune(
     validation = read_validation(training, validation_x, validation_y)
 
     random = np.random.default_rng(options.random_state)
-    splits = draw_splits(dataset, control, validation is not None, random)
+    grouped = with_copies_grouped(dataset, control.cross * (control.sampling == "cross"))
+    splits = draw_splits(grouped, control, validation is not None, random)
     seeds = random.integers(2**32, size=control.nrepeat).tolist()
     settings = list_settings(grid, control.random, random)
     candidates = [with_setting(options, setting) for setting in settings]
@@ -79,7 +81,7 @@ def tune(
     check_measure(measure, options, truths)
     scorer = Scorer(truths, control, measure, training.response.decode)
 
-    trials = run_trials(dataset, splits, validation.x if validation else None, candidates, seeds)
+    trials = run_trials(grouped, splits, validation.x if validation else None, candidates, seeds)
     table = scorer.table(settings, trials)
     best = int(table["error"].argmin())
     least = float(table["error"].iloc[best])
@@ -142,4 +144,5 @@ def _read_control(control: TuneControl | None, has_validation: bool) -> TuneCont
 def _refuse_untunable(dataset: Dataset, options: Options) -> None:
     if not (options.classifies or options.regresses):
         raise ValueError("`tune` needs a response to score, and one-classification has none.")
-    plan_folds(dataset, options)  # so that the best model's `cross` cannot fail after the search
+    # So that the best model's `cross` cannot fail after the search.
+    plan_folds(with_copies_grouped(dataset, options.cross), options)

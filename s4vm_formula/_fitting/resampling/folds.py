@@ -92,7 +92,7 @@ def without(dataset: Dataset, held_out: Ints) -> Dataset:
 
 
 def _units(dataset: Dataset) -> str:
-    return "labeled rows" if dataset.groups is None else "labeled `groups`"
+    return "labeled rows" if dataset.groups is None else "labeled `groups` or distinct rows"
 
 
 def only_class(fold: Dataset, options: Options) -> float | None:

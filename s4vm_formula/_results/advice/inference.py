@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from ..._core.arrays import NO_ROWS, Floats, Ints, Matrix
+from ..._core.arrays import NO_ROWS, Floats, Ints, Matrix, stacked
 from ..._core.blocks import in_blocks
 from ..._core.options import Options
 from ..._core.svm.machine import class_pairs
@@ -40,7 +39,7 @@ def answers_for(
     found = training.design.apply(
         watch.around(partial(_without_overflow, answer)), newdata, unseen, width
     )
-    watch.warn(training.design.columns, fit.options.classifies)
+    watch.warn(training.design.columns)
     return found
 
 
@@ -109,7 +108,7 @@ def asked_places(dataset: Dataset, options: Options) -> Ints:
 
 def unfamiliar_scores(dataset: Dataset, options: Options) -> Floats:
     """For each unlabeled row of a dataset that no fit has scaled."""
-    return Familiarity(dataset, dataset.scaled(options.scale)[1]).scores()
+    return Familiarity.before_a_fit(dataset, options).scores()
 
 
 def _encoded(training: Training, fit: Fit, newdata: Any, unseen: str) -> tuple[GivenRows, Matrix]:
@@ -121,21 +120,13 @@ def _encoded(training: Training, fit: Fit, newdata: Any, unseen: str) -> tuple[G
         return np.zeros(block.shape[0])
 
     answered, index = answers_for(training, fit, keep, newdata, unseen)
-    return _record(index, answered), _stacked(parts)
+    return _record(index, answered), stacked(parts)
 
 
 def _record(index: Any, answers: Floats) -> GivenRows:
     """Every row is unlabeled, and one whose answer is NaN is left out."""
     roles = roles_of(np.ones(len(index), dtype=bool), complete=~np.isnan(answers))
     return GivenRows(index, np.arange(len(index)), roles)
-
-
-def _stacked(parts: list[Matrix]) -> Matrix:
-    """Sparse if the first part is."""
-    if sparse.issparse(parts[0]):
-        return sparse.vstack([sparse.csr_array(part) for part in parts], format="csr")
-    dense = [part.toarray() if sparse.issparse(part) else part for part in parts]
-    return dense[0] if len(dense) == 1 else np.vstack(dense)
 
 
 def beside_labeled(dataset: Dataset, x: Matrix) -> Dataset:
@@ -146,7 +137,7 @@ def beside_labeled(dataset: Dataset, x: Matrix) -> Dataset:
         return None if values is None else np.r_[values, np.full(x.shape[0], np.nan)]
 
     y, weights, groups = map(padded, (labeled.y, labeled.weights, labeled.groups))
-    return replace(labeled, x=_stacked([labeled.x, x]), y=y, weights=weights, groups=groups)
+    return replace(labeled, x=stacked([labeled.x, x]), y=y, weights=weights, groups=groups)
 
 
 def _margins(fit: Fit, x: Matrix, labels: Ints) -> Floats:

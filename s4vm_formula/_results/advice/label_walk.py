@@ -30,7 +30,7 @@ class LabelWalk:
     label_rate: Floats  # the labels that a walk from it meets, as a share of those expected
 
     @classmethod
-    def over(cls, x: ScaledRows, n_rows: int, labeled: Ints) -> "LabelWalk":
+    def over(cls, x: ScaledRows, n_rows: int, labeled: Ints, n_jobs: int | None) -> "LabelWalk":
         """The same rows always give the same walk."""
         size = min(n_rows, tuned.UNFAMILIAR_LANDMARKS)
         drawn = np.random.default_rng(0).choice(n_rows, size, replace=False)
@@ -40,13 +40,15 @@ class LabelWalk:
         # Copies of a row are one landmark, or they would be each other's only neighbours.
         kept, n_copies = np.unique(distances.argmin(axis=1), return_counts=True)
         landmarks, links = sample[kept], _link_neighbours(distances[kept][:, kept])
-        n_labels = np.bincount(nearest_landmarks(x, labeled, landmarks), minlength=len(kept))
+        n_labels = np.bincount(
+            nearest_landmarks(x, labeled, landmarks, n_jobs), minlength=len(kept)
+        )
         n_expected = n_copies * n_labels.sum() / len(sample)
         met, expected = _sums_along_walk(links, np.column_stack([n_labels, n_expected])).T
         return cls(landmarks, n_copies, links, n_labels, n_expected, met / expected)
 
 
-def nearest_landmarks(x: ScaledRows, rows: Ints, landmarks: Ints) -> Ints:
+def nearest_landmarks(x: ScaledRows, rows: Ints, landmarks: Ints, n_jobs: int | None) -> Ints:
     """For each of the `rows`, the position in `landmarks` of the one that it belongs to."""
     targets = x[landmarks]
 
@@ -55,7 +57,7 @@ def nearest_landmarks(x: ScaledRows, rows: Ints, landmarks: Ints) -> Ints:
             return np.asarray(squared_distances(x[rows[block]], targets).argmin(axis=1))
 
     runs = blocks(len(rows), len(landmarks), cached=True)
-    with start_workers(None if len(runs) > 1 else 1, progress=False) as workers:
+    with start_workers(n_jobs if len(runs) > 1 else 1, progress=False) as workers:
         return np.concatenate(workers.map(nearest, runs, "Unfamiliar rows"))
 
 

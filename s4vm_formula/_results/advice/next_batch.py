@@ -13,6 +13,6 @@ def rows_to_ask(dataset: Dataset, options: Options, n: int, exclude: Ints) -> tu
     """The `n` rows, best first, and their scores. No row of `exclude` is among them."""
     first = NO_ROWS
     if options.classifies and len(dataset.unlabeled):
-        for group in Familiarity(dataset, dataset.scaled(options.scale)[1]).groups():
+        for group in Familiarity.before_a_fit(dataset, options).groups():
             first = np.r_[first, group.rows[~np.isin(group.rows, exclude)][:1]]
     return rows_to_label(dataset, options, n, exclude=exclude, first=first)

@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from ..._core import tuned
 from ..._core.arrays import Floats, Ints
+from ..._core.options import Options
 from ..._core.scaled_rows import ScaledRows
 from ..._fitting.fit import Fit
 from ..._fitting.rows.dataset import Dataset
@@ -21,20 +22,24 @@ class UnfamiliarGroup(NamedTuple):
 class Familiarity:
     """What a `LabelWalk` says of the dataset's rows. `x` has them scaled."""
 
-    def __init__(self, dataset: Dataset, x: ScaledRows) -> None:
-        self._dataset, self._x = dataset, x
-        self._walk = LabelWalk.over(x, len(dataset.y), dataset.labeled)
+    def __init__(self, dataset: Dataset, x: ScaledRows, n_jobs: int | None) -> None:
+        self._dataset, self._x, self._n_jobs = dataset, x, n_jobs
+        self._walk = LabelWalk.over(x, len(dataset.y), dataset.labeled, n_jobs)
+
+    @classmethod
+    def before_a_fit(cls, dataset: Dataset, options: Options) -> "Familiarity":
+        return cls(dataset, dataset.scaled(options.scale)[1], options.n_jobs)
 
     @classmethod
     def of(cls, dataset: Dataset, fit: Fit) -> "Familiarity":
         scale = fit.x_scaling.apply
-        return cls(
-            dataset, ScaledRows(dataset.x, dataset.scalable, scale, fit.wild, dataset.variables)
-        )
+        x = ScaledRows(dataset.x, dataset.scalable, scale, fit.wild, dataset.variables)
+        return cls(dataset, x, fit.options.n_jobs)
 
     def scores(self) -> Floats:
         """For each unlabeled row: 1 if the walk meets no label, and 1 / e at the overall rate."""
-        nearest = nearest_landmarks(self._x, self._dataset.unlabeled, self._walk.landmarks)
+        rows, landmarks = self._dataset.unlabeled, self._walk.landmarks
+        nearest = nearest_landmarks(self._x, rows, landmarks, self._n_jobs)
         return np.asarray(np.exp(-self._walk.label_rate)[nearest])
 
     def groups(self) -> list[UnfamiliarGroup]:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from scipy import sparse
 
-from ..._core.messages import warn
 from ..._core.options import TYPES
 from ..._core.svm.machine import Svm
 from ..._fitting.fit import Fit
@@ -16,12 +15,6 @@ _TYPES = dict(zip(TYPES, ("c_svc", "nu_svc", "one_class", "epsilon_svr", "nu_svr
 
 
 def write_model(predictor: Fit, type: str, path: FilePath) -> None:
-    if not predictor.predicts_by_svm:
-        warn(
-            "This model predicts by its committee, which libsvm's format cannot hold, so the file "
-            "has the plain SVM. For an SVM that learned from the unlabeled rows, set `predictor` "
-            'to "svm".'
-        )
     _write_lines(path, _header(predictor, type), ["SV"], _support_vectors(predictor.svm))
 
 

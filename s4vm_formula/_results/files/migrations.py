@@ -38,8 +38,16 @@ def _from_3(document: Document) -> None:
         fit["surrogate"] |= {"features": None, "margin": None}
 
 
+def _from_4(document: Document) -> None:
+    fit = document["fit"]
+    if fit["surrogate"] is not None:
+        fit["surrogate"]["untilt"] = None
+    if fit["seen"] is not None:
+        fit["seen"]["sizes"] = None
+
+
 # The step from each version to the next, which changes the document in place.
-_STEPS: list[Callable[[Document], None]] = [_from_1, _from_2, _from_3]
+_STEPS: list[Callable[[Document], None]] = [_from_1, _from_2, _from_3, _from_4]
 VERSION = len(_STEPS) + 1
 
 

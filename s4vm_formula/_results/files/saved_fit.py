@@ -108,6 +108,7 @@ _SURROGATE = Record(
     follows_svm=Scalar(bool),
     features=Maybe(_FEATURES),
     margin=Maybe(Scalar(float)),
+    untilt=Maybe(Array("classes")),
 ).checked_by(_check_surrogate)
 
 _SEEN = Record(
@@ -116,6 +117,7 @@ _SEEN = Record(
     low=Array("numbers", finite=False),
     high=Array("numbers", finite=False),
     n_rows=Scalar(int),
+    sizes=Maybe(Array(3, "numbers")),
 ).checked_by(lambda seen: expect(0 < seen.n_rows < 2**62, "rows"))
 
 
