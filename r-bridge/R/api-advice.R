@@ -183,8 +183,7 @@ read_advised <- function(asked, model, data, y, unlabeled, weights, has_newdata 
   caution_if_inferred(data, y)
   if (!is.null(unlabeled)) x <- rbind(x, new_matrix(model, unlabeled, "unlabeled"))
   refuse_infinite(x)
-  scalable <- if (is.null(model[["scalable"]])) model$scaled else model$scalable
-  problem <- new_problem(x, y, n_data, scalable, NULL, model)
+  problem <- new_problem(x, y, n_data, model$scalable, NULL, model)
   values <- read_row_values(row_values_in(weights = weights), data, unlabeled)
   problem <- apply_row_values(with_row_values(problem, values))
   complete <- which(is_complete(x))
@@ -194,10 +193,8 @@ read_advised <- function(asked, model, data, y, unlabeled, weights, has_newdata 
 
 # `unseen` is only for new rows, so the advice that predict() gives would not help here.
 advised_matrix <- function(model, data, remedy) {
-  tryCatch(new_matrix(model, data, "data"), s4vm_error = function(error) {
-    advice <- paste0(" `data` is for the rows of the fit.", remedy)
-    fail(gsub(advice_on_unseen, advice, conditionMessage(error), fixed = TRUE))
-  })
+  advice <- paste0(" `data` is for the rows of the fit.", remedy)
+  advising_on_unseen(new_matrix(model, data, "data"), advice)
 }
 
 # A delivered table has the model's own labels, which would pass for given ones.
@@ -274,7 +271,6 @@ model_with_rows <- function(model, has_rows) {
   model
 }
 
-# The first format has no `settings`, and gets the defaults.
 settings_of <- function(model) {
   c(model$settings, list(
     type = type_of(model), kernel = if (model$kernel == 0) "linear" else "radial"

@@ -135,6 +135,7 @@ s4vm.formula <- function(formula, data = NULL, ..., unlabeled = NULL, subset,
   problem <- formula_problem(
     formula, data, unlabeled, na.action, subset, NULL, row_values_in(...), sentence_options(...)
   )
+  problem$data_names <- names(data)
   fit_problem(problem, options, na.action, as_call_to("s4vm", match.call()))
 }
 
@@ -158,5 +159,5 @@ s4vm.default <- function(x, y = NULL, scale = TRUE, type = NULL, kernel = "radia
 
 as_call_to <- function(name, call) {
   call[[1]] <- as.name(name)
-  call
+  without_values(call)
 }

@@ -62,6 +62,7 @@ tune.s4vm <- function(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coe
   result <- found$result
   if (tunecontrol$best.model) {
     call <- as_call_to("best.s4vm", match.call())
+    problem$data_names <- names(if (is.null(data)) y else data)
     result$best.model <- fit_settled(problem, found$options, na.action, call)
   }
   result
@@ -107,7 +108,7 @@ search_grid <- function(dataset, grid, fixed, type, validation, control) {
 best.s4vm <- function(x, tunecontrol = tune.control(), ...) {
   tunecontrol$best.model <- TRUE
   model <- tune.s4vm(x, ..., tunecontrol = tunecontrol)$best.model
-  model$call <- model$baseline$call <- match.call()
+  model$call <- model$baseline$call <- as_call_to("best.s4vm", match.call())
   model
 }
 

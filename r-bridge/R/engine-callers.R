@@ -58,16 +58,12 @@ caution_of_lost_rows <- function(n_unlabeled) {
 # predict() for a package that passes it no arguments. There, `unseen` is given `where` the fit's
 # arguments are, and the model keeps it.
 predict_in_engine <- function(model, rows, where, ..., unseen = c(model[["unseen"]], "error")[1]) {
-  withCallingHandlers(predict(model, rows, ..., unseen = unseen), s4vm_error = function(error) {
-    fail(sub("In predict(), pass", paste0("In ", where, ", pass"), error$message, fixed = TRUE))
-  })
+  advising_on_unseen(predict(model, rows, ..., unseen = unseen), how_to_pass_unseen(where))
 }
 
 with_unseen <- function(model, unseen) {
   if (is.null(unseen)) return(model)
-  if (!isTRUE(unseen %in% c("error", "missing", "ignore"))) {
-    fail("`unseen` must be \"error\", \"missing\" or \"ignore\".")
-  }
+  check_unseen(unseen)
   model$unseen <- unseen
   model
 }

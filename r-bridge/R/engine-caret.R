@@ -72,7 +72,9 @@ caret_coding <- function() {
   training <- frame_of_caller(utils::getS3method("train", "formula", envir = asNamespace("caret")))
   if (is.null(training)) return(NULL)
   terms <- stats::delete.response(training$Terms)
-  new_coding(terms, stats::.getXlevels(terms, training$m), training$cons, as_table(training$data))
+  data <- as_table(training$data)
+  coding <- new_coding(terms, stats::.getXlevels(terms, training$m), training$cons, data)
+  without_caller(coding, names(data), nrow(data))
 }
 
 new_coding <- function(terms, xlevels, contrasts, data) {

@@ -37,7 +37,6 @@ parsnip_s4vm <- function(formula, data, ..., unseen = NULL, text.columns = NULL)
   predictors <- setdiff(names(data), all.vars(formula[[2]]))
   formula <- with_text_columns(formula, text.columns, predictors)
   check_workflow(formula, data)
-  formula <- without_caller(formula, names(data))
   with_unseen(s4vm(formula, data, ...), unseen)
 }
 
@@ -45,18 +44,6 @@ parsnip_s4vm <- function(formula, data, ..., unseen = NULL, text.columns = NULL)
 #' @export
 parsnip_s4vm_predict <- function(object, newdata, ...) {
   predict_in_engine(object, newdata, "set_engine()", ...)
-}
-
-# parsnip writes the formula beside several copies of the data, which would be saved with the model.
-# This keeps only the values and functions that the formula names.
-without_caller <- function(formula, columns) {
-  called <- setdiff(all.names(formula), all.vars(formula))
-  find <- function(name) {
-    get0(name, environment(formula), if (name %in% c(called, columns, ".")) "function" else "any")
-  }
-  found <- lapply(setNames(nm = unique(all.names(formula))), find)
-  environment(formula) <- list2env(Filter(Negate(is.null), found), parent = globalenv())
-  formula
 }
 
 #' @rdname parsnip_s4vm

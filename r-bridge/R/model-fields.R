@@ -13,7 +13,6 @@ new_s4vm <- function(fit, about) {
   model$baseline <- if (!is.null(fit$baseline)) new_s4vm(fit$baseline, about)
   model$separators <- new_separators(fit$separators, as_labels, names(about$unlabeled))
   model$safety <- fit$safety
-  model$explanation <- fit$explanation
   model$findings <- fit$findings
   weights <- unlist(fit$separators$kernel_weights)
   model$search.kernel <- if (length(weights)) weights[order(-weights)]

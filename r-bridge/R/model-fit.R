@@ -10,11 +10,11 @@ fit_settled <- function(problem, options, na.action, call) {
   caution_if_labels_are_lost(problem)
   if (draws_at_random(dataset, options)) options <- with_seed(options)
   fit <- ask_python("fit", dataset = dataset, options = options)
-  fit$explanation <- paste(c(fit$explanation, note_on_na(problem)), collapse = " ")
   fit$findings$to.check <- c(as.list(note_on_na(problem)), fit$findings$to.check)
 
   complete <- setNames(is_complete(problem$x), rownames(problem$x))
-  model <- new_s4vm(fit, c(problem$blueprint, list(
+  blueprint <- without_caller(problem$blueprint, problem$data_names, sum(problem$in_data))
+  model <- new_s4vm(fit, c(blueprint, list(
     call = call,
     levels = levels(problem$y),
     columns = colnames(problem$x),

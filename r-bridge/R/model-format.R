@@ -16,6 +16,12 @@ upgrades <- list(
     # Only the wording told of a model that Python saved with `rows=False`.
     if (any(grepl("rows=False", model$safety$reason, fixed = TRUE))) model$without.rows <- TRUE
     model
+  },
+  function(model) {
+    # What the first formats lack. They told their findings in one paragraph.
+    if (is.null(model[["findings"]])) model$findings <- list(unlabeled.rows = model$explanation)
+    if (is.null(model[["scalable"]])) model$scalable <- model$scaled
+    model
   }
 )
 

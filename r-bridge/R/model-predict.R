@@ -34,6 +34,7 @@
 predict.s4vm <- function(object, newdata, decision.values = FALSE, probability = FALSE, ...,
                          na.action = na.pass, unseen = "error", type = "class", text.model = NULL) {
   object <- if (is.null(text.model)) upgraded(object) else use.text.model(object, text.model)
+  if (missing(newdata)) refuse_misnamed_rows(...)
   ignore_in_predict(...names(), type)
   if (isTRUE(grepl("^prob", type)) && !probability && !decision.values) {
     if (missing(newdata)) fail("A model does not hold its rows: pass them as `newdata`.")
@@ -48,9 +49,7 @@ predict.s4vm <- function(object, newdata, decision.values = FALSE, probability =
     caution("The model has no probabilities: fit it with `probability = TRUE`.")
     probability <- FALSE
   }
-  if (!isTRUE(unseen %in% c("error", "missing", "ignore"))) {
-    fail("`unseen` must be \"error\", \"missing\" or \"ignore\".")
-  }
+  check_unseen(unseen)
   if (imputes(na.action) && is.null(object$fills)) {
     fail("The model has no values to fill gaps with: fit it with na.action = \"impute\".")
   }
@@ -62,6 +61,21 @@ predict.s4vm <- function(object, newdata, decision.values = FALSE, probability =
   if (inherits(dropped, "omit")) x <- x[-dropped, , drop = FALSE]
   caution_if_beyond_range(object, x)
   predict_matrix(object, x, decision.values, probability)
+}
+
+check_unseen <- function(unseen) {
+  if (!isTRUE(unseen %in% c("error", "missing", "ignore"))) {
+    fail("`unseen` must be \"error\", \"missing\" or \"ignore\".")
+  }
+}
+
+# predict.svm() would answer for the rows of the fit.
+refuse_misnamed_rows <- function(...) {
+  is_rows <- function(value) length(value) > 1 || is.list(value)
+  given <- list(...)
+  for (name in names(given)[names(given) %in% c("data", "x") | vapply(given, is_rows, TRUE)]) {
+    fail("There is no argument `", name, "`. Did you mean `newdata`?")
+  }
 }
 
 # Published scripts hand predict.svm() the arguments of other models' methods.

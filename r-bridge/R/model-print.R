@@ -63,9 +63,7 @@ coef.s4vm <- function(object, ...) {
 has_hyperplane <- function(model) model$kernel == 0 && model$nclasses == 2
 
 print_findings <- function(model) {
-  # Older models have only the one paragraph.
-  findings <- model[["findings"]]
-  if (is.null(findings)) findings <- list(unlabeled.rows = model$explanation)
+  findings <- model$findings
   points <- c(note_on_left_out(model), unlist(findings$to.check))
   sections <- list(
     "To check:" = unlist(lapply(points, strwrap, initial = " - ", prefix = "   ")),
@@ -128,13 +126,9 @@ note_on_left_out <- function(model) {
   )
 }
 
-# do.call() and e1071::tune() put whole tables in the call.
+# e1071::tune() gives its best model a call of its own, which may hold whole tables.
 as_printable_svm <- function(model) {
-  shorten <- function(part) {
-    is_short <- is.language(part) || (is.atomic(part) && length(part) <= 10) || is.null(part)
-    if (is_short) part else as.name(paste0("<", class(part)[1], ">"))
-  }
-  model$call <- as.call(lapply(model$call, shorten))
+  model$call <- without_values(model$call)
   structure(unclass(model), class = "svm")
 }
 

@@ -2,7 +2,7 @@
 
 # Under rpy2, Python is served by a package that was installed apart from this one. So raise this,
 # here and in s4vm_formula/_r/server.py, when a request or a reply changes.
-protocol <- 4L
+protocol <- 5L
 
 python <- new.env()
 
@@ -12,7 +12,7 @@ ask_python <- function(task, ...) {
   reply <- decode(python$serve(request))
   for (text in reply$warnings) caution(text)
   if (!is.null(reply$interrupted)) interrupt()
-  if (!is.null(reply$error)) fail(reply$error)
+  if (!is.null(reply$faults)) stop(new_error(unlist(reply$faults, use.names = FALSE)))
   reply$value
 }
 
@@ -59,7 +59,7 @@ import_server <- function(requirements) {
 
 # Older reticulate takes any folder with a pyproject.toml, such as the clone, for a Poetry project.
 hush_poetry <- function(warning) {
-  if (grepl("Poetry", conditionMessage(warning))) invokeRestart("muffleWarning")
+  if (identical(conditionCall(warning)[[1]], quote(poetry_config))) invokeRestart("muffleWarning")
 }
 
 fail_without_python <- function(cause, sentence_models) {

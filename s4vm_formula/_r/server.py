@@ -17,7 +17,7 @@ from .values import RList, describe_fit, plain, read_dataset, read_options, read
 from .wire import decode, encode
 
 # Raise it, here and in r-bridge/R/python-session.R, when a request or a reply changes.
-PROTOCOL = 4
+PROTOCOL = 5
 
 # Older reticulate prints Python's output through R, and says this if R sees the interrupt first.
 _INTERRUPTED_WHILE_PRINTING = "(Unknown exception occurred)"
@@ -46,8 +46,10 @@ def _failure(error: BaseException) -> RList:
     if isinstance(error, KeyboardInterrupt) or str(error) == _INTERRUPTED_WHILE_PRINTING:
         return {"interrupted": True}
     if isinstance(error, ValueError | TypeError):
-        return {"error": _message(error)}
-    return {"error": f"Python failed with {type(error).__name__}: {error}"}
+        # R tells several faults together with those that it has found itself.
+        faults = getattr(error, "faults", {"": error}).values()
+        return {"faults": {str(n): _message(fault) for n, fault in enumerate(faults)}}
+    return {"faults": {"0": f"Python failed with {type(error).__name__}: {error}"}}
 
 
 def _fit(dataset: RList, options: RList) -> RList:

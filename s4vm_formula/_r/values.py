@@ -95,7 +95,7 @@ def _describe_model(fit: Fit, dataset: Dataset) -> RList:
         "predictors": table_to_r(PREDICTORS, vars(fit)),
         "separators": fit.separators and vars(fit.separators),
         "safety": _dotted(asdict(fit.safety)) | {"reason": Message(fit.safety.reason)},
-        **_describe_findings(Findings.of(fit, dataset)),
+        "findings": _describe_findings(Findings.of(fit, dataset)),
         "out.of.fold": _describe_held_out(fit, dataset),
         "by.class": _describe_classes(fit, dataset),
         # What advice on labels and importance need to know of the fit.
@@ -121,13 +121,11 @@ def _class_contrasts(fit: Fit, dataset: Dataset) -> Floats | None:
 
 
 def _describe_findings(findings: Findings) -> RList:
-    """`explanation` has all of the sentences, and `findings` has them by section."""
-    sections = {
+    return {
         "to.check": {str(n): Message(point) for n, point in enumerate(findings.to_check)},
         "unlabeled.rows": Message(findings.unlabeled_rows),
         "new.rows": Message(findings.new_rows),
     }
-    return {"explanation": findings.paragraph, "findings": sections}
 
 
 def _describe_held_out(fit: Fit, dataset: Dataset) -> RList | None:

@@ -2,16 +2,12 @@
 # `write-fixtures` runs it, from r-bridge/tests/testthat.
 
 library(s4vm)
-helpers <- c("helper-data.R", "helper-saved.R", "helper-release.R", "helper-texts.R")
+helpers <- c("helper-data.R", "helper-saved.R", "helper-texts.R")
 for (helper in helpers) source(helper)
 set.seed(1)
 
 folder <- paste0("format-", s4vm:::format_version)
 dir.create(folder, showWarnings = FALSE)
-
-if (!file.exists(file.path(folder, "surface.txt"))) {
-  writeLines(surface_lines(c(surface(), surface_of_reports())), file.path(folder, "surface.txt"))
-}
 
 keep <- function(name, model, rows) {
   path <- file.path(folder, paste0(name, c(".rds", "-gives.rds")))
@@ -36,5 +32,5 @@ vectors <- data.frame(Species = replace(as.character(plants$Species), 19:60, "?"
 vectors$sizes <- lapply(1:60, function(row) unname(x[row, ]))
 keep("vectors", quick_s4vm(Species ~ sizes, vectors, unlabeled.label = "?"), vectors[15:30, ])
 
-keep("predictor", quick_s4vm(Species ~ ., plants, predictor = "committee"), plants[15:30, ])
+keep("predictor", quick_s4vm(Species ~ ., plants, predictor = "svm"), plants[15:30, ])
 keep("text", quick_s4vm(topic ~ text(body) + age, tickets(45)), tickets(60)[40:60, ])

@@ -1,9 +1,9 @@
 test_that("a model carries its format, and one without is upgraded from the first", {
   model <- s4vm(Species ~ ., iris)
-  expect_identical(c(model$format.version, model$baseline$format.version), c(4L, 4L))
+  expect_identical(c(model$format.version, model$baseline$format.version), c(5L, 5L))
   first <- readRDS(test_path("format-1", "formula.rds"))
   expect_null(first$format.version)
-  expect_identical(upgraded(first)$baseline$format.version, 4L)
+  expect_identical(upgraded(first)$baseline$format.version, 5L)
   classes <- attr(upgraded(first)$terms, "dataClasses")
   expect_identical(classes, c(Species = "factor", attr(first$terms, "dataClasses")))
   expect_identical(upgraded(upgraded(first)), upgraded(first))
@@ -11,9 +11,9 @@ test_that("a model carries its format, and one without is upgraded from the firs
 
 test_that("a model from a later version is refused by every method", {
   model <- s4vm(Species ~ ., iris)
-  model$format.version <- 5L
+  model$format.version <- 6L
   for (method in list(predict, fitted, print, summary, coef, plot)) {
-    expect_error(method(model), "has format 5.*up to 4. Install a newer", class = "s4vm_error")
+    expect_error(method(model), "has format 6.*up to 5. Install a newer", class = "s4vm_error")
   }
 })
 

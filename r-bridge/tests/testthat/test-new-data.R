@@ -41,13 +41,14 @@ test_that("a matrix model finds columns by name, and by position if they have no
   expect_error(predict(plain, matrix(1, 2, 3)), "must have 4 columns, not 3")
 })
 
-test_that("columns with wholly different names are read by position, with a warning", {
+test_that("columns with other names are refused, and those with none are read by position", {
   plain <- s4vm(iris[1:4], iris$Species)
-  expect_warning(
-    renamed <- decisions(plain, setNames(iris[1:4], letters[1:4])),
-    "none of the columns 'Sepal.Length'.*'a', 'b', 'c' and 1 more are read by position"
-  )
-  expect_equal(renamed, decisions(plain, iris))
+  renamed <- setNames(iris[4:1], letters[1:4])
+  expect_error(predict(plain, renamed), "columns 'a', 'b', 'c' and 1 more, but .*'Sepal.Length'")
+  expect_error(s4vm(iris[1:4], iris$Species, unlabeled = renamed), "`unlabeled` has the columns")
+  expect_equal(decisions(plain, unname(iris[1:4])), decisions(plain, iris))
+  made_up <- as.data.frame(unname(as.matrix(iris[1:4])))
+  expect_equal(expect_silent(decisions(plain, made_up)), decisions(plain, iris))
   expect_silent(predict(plain, unname(as.matrix(iris[1:4]))))
   expect_silent(predict(s4vm(unname(as.matrix(iris[1:4])), iris$Species), iris[1:4]))
 })
@@ -65,12 +66,18 @@ test_that("`type` gives classes or probabilities, and leaves e1071's form to tho
   expect_error(predict(fitted, type = "prob"), "pass them as `newdata`")
 })
 
+test_that("new rows under another name are refused, where svm() answers for its own rows", {
+  expect_error(predict(model, data = mixed()), "no argument `data`. Did you mean `newdata`")
+  expect_error(predict(model, test = mixed()), "no argument `test`. Did you mean `newdata`")
+  expect_error(predict(s4vm(cars$speed, cars$dist), x = 7), "Did you mean `newdata`")
+  expect_identical(predict(model, se.fit = FALSE), fitted(model))
+})
+
 test_that("no argument is swallowed, but those of published scripts pass", {
   rows <- mixed()
   classes <- predict(model, rows)
   expect_error(predict(model, new_data = rows), "no argument `new_data`. Did you mean `newdata`")
   expect_error(predict(model, rows, probabilty = TRUE), "Did you mean `probability`")
-  expect_warning(predict(model, data = rows), "no argument `data`")
   expect_warning(predict(model, rows, probabilities = TRUE), "no argument `probabilities`")
   expect_warning(predict(model, rows, seed = 1), "no argument `seed`, so it is ignored")
   expect_warning(predict(model, rows, type = "votes"), "neither .class. nor .prob.")

@@ -20,7 +20,7 @@ test_that("a wild row is named as R names it", {
   rows$Sepal.Width[40] <- 9999
   rows$Sepal.Width[20] <- NA
   expect_warning(model <- quick_s4vm(Species ~ ., rows), "label: '114'")
-  expect_match(model$explanation, "label: '114'")
+  expect_match(unlist(model$findings), all = FALSE, "label: '114'")
   expect_warning(quick_s4vm(unname(as.matrix(rows[1:4])), rows$Species), "label: '40'")
   expect_warning(quick_s4vm(Species ~ ., `rownames<-`(rows, paste0("r", 1:90))), "label: 'r40'")
 })

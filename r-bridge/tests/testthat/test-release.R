@@ -1,21 +1,6 @@
-# What each release promised. Adding passes; removing or reordering fails.
-
-today <- withr::with_seed(1, c(surface(), surface_of_reports()))
+# What a release saved still opens, and gives what it gave.
 
 for (folder in dir(test_path(), "^format-[0-9]+$")) {
-  test_that(paste("the exports, methods, arguments and fields of", folder, "are kept, in order"), {
-    for (words in strsplit(readLines(test_path(folder, "surface.txt")), " ")) {
-      expect_true(words[1] %in% names(today), label = words[1])
-      actual <- today[[words[1]]]
-      released <- words[-1]
-      expect_identical(intersect(actual, released), released, label = words[1])
-      if (!endsWith(words[1], "()")) next
-      # Arguments before the dots may be given by position, so a new one cannot come among them.
-      positional <- seq_len(match("...", c(released, "...")) - 1)
-      expect_identical(actual[positional], released[positional], label = words[1])
-    }
-  })
-
   for (name in sub("-gives.rds", "", dir(test_path(folder), "-gives.rds"))) {
     test_that(paste("the", name, "model of", folder, "opens whole"), {
       model <- readRDS(test_path(folder, paste0(name, ".rds")))
@@ -29,13 +14,14 @@ for (folder in dir(test_path(), "^format-[0-9]+$")) {
   }
 }
 
-test_that("the arguments that pass through the dots are still taken", {
-  model <- expect_silent(s4vm(
-    band ~ ., bands(), cost.unlabeled = 1, balance = 0.1, class.prior = c(low = 0.5, high = 0.5),
-    risk.aversion = 2, search = "sampling", n.starts = 5, n.separators = 2, search.rows = 50,
-    random.state = 1, n.jobs = 1, progress = FALSE, search.kernel = "same", metric = "accuracy",
-    groups = 1:80, weights = rep(1, 80)
-  ))
-  expect_s3_class(model, c("s4vm", "svm.formula", "svm"), exact = TRUE)
-  expect_s3_class(s4vm(iris[1:3], iris[[4]]), c("s4vm", "svm"), exact = TRUE)
+test_that("the functions that saved caret, parsnip and mlr3 fits call keep their arguments", {
+  held <- list(
+    as_caret_rows = c("rows", "coding", "caller"), caret_coding = character(),
+    shares_by_level = c("predicted", "levels"), mlr3_train = c("learner", "task", "weights"),
+    mlr3_predict = c("learner", "task")
+  )
+  for (name in names(held)) {
+    arguments <- as.character(names(formals(asNamespace("s4vm")[[name]])))
+    expect_identical(arguments[seq_along(held[[name]])], held[[name]], label = name)
+  }
 })

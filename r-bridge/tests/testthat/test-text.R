@@ -128,10 +128,11 @@ test_that("a sentence model encodes each text once, over folds, settings, draws 
 })
 
 test_that("a sentence model that has changed is refused, and can be passed again", {
-  shift <- 0
-  fitted <- s4vm(topic ~ text(body), rows, text.model = function(x) letter_model()(x) + shift)
+  server <- list2env(list(shift = 0))
+  served <- function(x) letter_model()(x) + server$shift
+  fitted <- s4vm(topic ~ text(body), rows, text.model = served)
   expected <- decisions(fitted, "my parcel")
-  shift <- 5
+  server$shift <- 5
   expect_error(predict(fitted, "your parcel"), "other vectors than it did at the fit")
   expect_error(use.text.model(fitted, function(x) cbind(nchar(x))), "other vectors")
   expect_equal(decisions(use.text.model(fitted, letter_model()), "my parcel"), expected)

@@ -92,5 +92,5 @@ test_that("PAPER and update() work, and a table in the call is not printed", {
   model <- do.call(s4vm, c(list(band ~ ., data = bands(), n.starts = 5), PAPER))
   expect_equal(range(model$x.scale[[1]] + model$x.scale[[2]]), range(sapply(bands()[1:2], max)))
   expect_output(print(model), "data = `<data.frame>`", fixed = TRUE)
-  expect_equal(update(model, cost = 7)$cost, 7)
+  expect_equal(update(model, data = bands(), cost = 7)$cost, 7)
 })
