@@ -50,13 +50,19 @@ caret_s4vm <- function() {
         x, y, cost = param$cost, gamma = param$gamma, probability = classProbs, ...,
         weights = wts, unlabeled = unlabeled
       )
-      with_unseen(model, unseen)
+      structure(with_unseen(model, unseen), class = c("s4vm_in_caret", class(model)))
     },
     predict = caret_predict,
     prob = caret_probabilities,
     levels = function(x) x$levels,
     sort = function(x) x[order(x$cost, x$gamma), ]
   )
+}
+
+# caret writes the arguments of train() into each fit as `param`, the raw unlabeled rows among them.
+#' @export
+`$<-.s4vm_in_caret` <- function(x, name, value) {  # nolint: object_name_linter.
+  if (name == "param") x else NextMethod()
 }
 
 caret_grid <- function(x, y, len = 3, search = "grid") {

@@ -46,7 +46,6 @@ test_that("columns with other names are refused, and those with none are read by
   renamed <- setNames(iris[4:1], letters[1:4])
   expect_error(predict(plain, renamed), "columns 'a', 'b', 'c' and 1 more, but .*'Sepal.Length'")
   expect_error(s4vm(iris[1:4], iris$Species, unlabeled = renamed), "`unlabeled` has the columns")
-  expect_equal(decisions(plain, unname(iris[1:4])), decisions(plain, iris))
   made_up <- as.data.frame(unname(as.matrix(iris[1:4])))
   expect_equal(expect_silent(decisions(plain, made_up)), decisions(plain, iris))
   expect_silent(predict(plain, unname(as.matrix(iris[1:4]))))

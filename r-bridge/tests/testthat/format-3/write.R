@@ -4,9 +4,6 @@ library(s4vm)
 source("helper-data.R")
 source("helper-saved.R")
 
-found <- surface()
-writeLines(paste(names(found), vapply(found, paste, "", collapse = " ")), "format-3/surface.txt")
-
 keep <- function(name, model, rows) {
   saveRDS(model, file.path("format-3", paste0(name, ".rds")), compress = "xz")
   saveRDS(
