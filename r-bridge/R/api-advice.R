@@ -261,7 +261,7 @@ has_plain_labels <- function(given) {
   all(again == labels[some] | rowSums(abs(attr(again, "decision.values")) < 1e-3) > 0)
 }
 
-spread_over <- function(n) round(seq(1, n, length.out = min(n, 500)))
+spread_over <- function(n, most = 500) round(seq(1, n, length.out = min(n, most)))
 
 baseline_of <- function(model) if (is.null(model$baseline)) model else model$baseline
 

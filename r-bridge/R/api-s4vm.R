@@ -32,9 +32,11 @@
 #'   between rows; or `"scale"` for scikit-learn's, which suits rows of unit length.
 #' @param class.weights Weights named by class; `"balanced"`, so that all classes weigh the same; or
 #'   e1071's `"inverse"`, which also lowers the cost.
-#' @param degree,coef0,cost,nu,cachesize,tolerance,epsilon,shrinking,fitted As in [e1071::svm()].
+#' @param cost The cost of a labeled row inside the margin: by default 1, or 10 with a text.
+#' @param degree,coef0,nu,cachesize,tolerance,epsilon,shrinking,fitted As in [e1071::svm()].
 #' @param cross The number of folds in which to cross-validate the labeled rows, or 0.
-#' @param probability Whether [predict.s4vm()] should be able to give probabilities.
+#' @param probability Whether [predict.s4vm()] should be able to give probabilities where there is
+#'   no committee, as with no unlabeled rows. A committee always gives them.
 #' @param ... For a formula, the arguments of the default method. For both, those under
 #'   *Learning from unlabeled rows* and *Rare classes, weights and groups*, and `text.model`, a
 #'   [sentence model][text-terms] for the texts. Any other is ignored with a warning, unless it
@@ -48,11 +50,10 @@
 #'
 #' @section Learning from unlabeled rows:
 #' \describe{
-#'   \item{`predictor`}{What answers for new rows. `"committee"` is usually the more accurate, and
-#'     always gives probabilities; `SV`, `coefs`, `coef()` and [write.svm()] are then the plain
-#'     SVM's. `"svm"` is one SVM that imitates the inferred labels, with a warning if it follows
-#'     under 90% of them. The default, `"auto"`, is the committee if there is a text, and otherwise
-#'     the SVM.}
+#'   \item{`predictor`}{What answers for new rows. `"committee"` is usually the more accurate;
+#'     `SV` and `coefs` are then those of the plain SVM that it builds on. `"svm"` is one SVM that
+#'     imitates the inferred labels, for `coef()` and [write.svm()]. The default, `"auto"`, is the
+#'     committee, unless the kernel is linear and there is no text.}
 #'   \item{`unlabeled.label`}{A value of the response, such as 0, that marks an unlabeled row.}
 #'   \item{`cost.unlabeled`}{The cost of an unlabeled row inside the margin: the paper's C2. The
 #'     default, `"auto"`, follows `cost` and the numbers of rows.}
@@ -82,9 +83,8 @@
 #'     for each row. A weight of 0 drops the label. A named column is no predictor.}
 #'   \item{`groups`}{Rows that no fold may separate, such as one patient's; given as `weights` are.}
 #' }
-#' If an SVM predicts, the probabilities describe the population, so with weights the predicted
-#' class need not be the most probable one. If the committee predicts, weights, `class.prior` and
-#' the balanced metric tilt the probabilities as they tilt the classes, so that the two agree.
+#' The probabilities describe the population. So with weights, `class.prior` or the balanced metric,
+#' the predicted class need not be the most probable one.
 #'
 #' @return A list of class `s4vm` with the fields of an [e1071::svm()] model, and:
 #' \item{transduction}{The inferred labels, those of `data` first. [label.table()] has every row.}
@@ -102,7 +102,8 @@
 #' `fitted` and `decision.values` cover the labeled rows; with unlabeled rows and over 100 classes,
 #' only `predict()` gives the latter. `index` counts the rows with no missing predictor, labeled or
 #' not, those of `data` first. After `saveRDS()` the model predicts where there is no Python, unless
-#' it has a named sentence model.
+#' it has a named sentence model. Of the code that fitted it, it holds only a copy of the values and
+#' functions that the formula and `text.model` read.
 #'
 #' @references Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 #'   *Proceedings of the 28th International Conference on Machine Learning*.
@@ -142,7 +143,7 @@ s4vm.formula <- function(formula, data = NULL, ..., unlabeled = NULL, subset,
 #' @rdname s4vm
 #' @export
 s4vm.default <- function(x, y = NULL, scale = TRUE, type = NULL, kernel = "radial", degree = 3,
-                         gamma = NULL, coef0 = 0, cost = 1, nu = 0.5, class.weights = NULL,
+                         gamma = NULL, coef0 = 0, cost = NULL, nu = 0.5, class.weights = NULL,
                          cachesize = 40, tolerance = 0.001, epsilon = 0.1, shrinking = TRUE,
                          cross = 0, probability = FALSE, fitted = TRUE, ..., unlabeled = NULL,
                          subset, na.action = na.omit) {

@@ -6,7 +6,8 @@
 #' The error follows `metric`. `error.fun` in [e1071::tune.control()] may also be
 #' `"balanced_accuracy"`, `"f1"` or `"auc"`, for 1 less that score on all held-out rows together,
 #' since a small fold may have no row of a rare class. With `groups`, no split separates a group.
-#' There is a warning if the winner does no better than one constant answer.
+#' With unlabeled rows or a text, none separates the copies of a row either. There is a warning if
+#' the winner does no better than one constant answer.
 #'
 #' [e1071::tune()] itself takes `s4vm` too, if the unlabeled rows are passed in `unlabeled` and
 #' `data` has no missing values.
@@ -71,6 +72,10 @@ tune.s4vm <- function(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coe
 # The `result` without its model, and the best setting's `options`.
 search_grid <- function(dataset, grid, fixed, type, validation, control) {
   n_labeled <- sum(!is.na(dataset$y))
+  is_as_in_e1071 <- !anyNA(dataset$y) && !"text" %in% dataset$variables$kind
+  if (!is_as_in_e1071 || !is.null(dataset$groups)) {
+    dataset["groups"] <- list(ask_python("copies", dataset = dataset)$groups)
+  }
   if (is.null(dataset$groups)) refuse_too_many_folds(control, n_labeled)
   planned <- if (is.null(dataset$groups)) control else replace(control, "sampling", "fix")
   plan <- plan_tuning(n_labeled, grid, planned, !is.null(validation))

@@ -41,17 +41,17 @@ check_unlabeled_rows <- function(outcome, response) {
   # A regression has no use for unlabeled rows.
   if (!is.factor(response) || anyNA(read_column(response, outcome))) return()
   given <- if (is.null(split)) data_of_workflow() else rsample::analysis(split)
-  if (count_blanks(given)) caution_of_lost_rows(count_blanks(given))
+  if (count_blanks(given)) fail_for_lost_rows(count_blanks(given))
 }
 
 data_of_workflow <- function() {
   frame_of_caller(utils::getS3method("fit", "workflow", envir = asNamespace("workflows")))$data
 }
 
-caution_of_lost_rows <- function(n_unlabeled) {
-  caution(
-    "The recipe drops or fills in every unlabeled row (", n_unlabeled, "), so the fit learns ",
-    "nothing from them. Keep its steps off the outcome, as in step_naomit(all_predictors())."
+fail_for_lost_rows <- function(n_unlabeled) {
+  fail(
+    "The recipe drops or fills in every unlabeled row (", n_unlabeled, "), so the fit cannot ",
+    "label them. Keep its steps off the outcome, as in step_naomit(all_predictors())."
   )
 }
 

@@ -41,7 +41,7 @@ caret_s4vm <- function() {
       # nolint end
       n_given <- NROW(unlabeled)
       if (!is.null(unlabeled)) unlabeled <- as_caret_rows(unlabeled, coding, parent.frame())
-      if (n_given && !NROW(unlabeled)) caution_of_lost_rows(n_given)
+      if (n_given && !NROW(unlabeled)) fail_for_lost_rows(n_given)
       check_recipe_keeps_texts(
         parent.frame()$trained_rec, x, list(...)$text.columns,
         "recipe(..., strings_as_factors = FALSE)"

@@ -57,7 +57,7 @@ mlr3_parameters <- function() {
     unlabeled = anything(),
     type = choice(svm_types[1:2]),
     kernel = choice(union("radial", svm_kernels)),
-    cost = number(0, default = 1),
+    cost = number(0),
     gamma = number(0, special_vals = list("distance", "scale")),
     degree = count(0, 1000, default = 3),
     coef0 = number(default = 0),

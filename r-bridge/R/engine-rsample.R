@@ -3,6 +3,9 @@
 #' Splits the labeled rows with a function of \pkg{rsample}, and puts the unlabeled ones in every
 #' analysis set and in no assessment or calibration set.
 #'
+#' Copies of a labeled row stay together, since a fit that has seen one knows the other. They are
+#' rows with the same text, or where there is no prose, rows that differ only in `outcome`.
+#'
 #' @param data A data frame of labeled and unlabeled rows.
 #' @param outcome The name of the column that is missing or blank in the unlabeled rows.
 #' @param resampler A function such as `vfold_cv`, `bootstraps`, `initial_split` or
@@ -23,11 +26,13 @@ resample_labeled <- function(data, outcome, resampler = rsample::vfold_cv, ..., 
   if (!is_name) fail("`outcome` must be the name of a column of `data`, in quotes.")
   if (!isTRUE(unlabeled) && !isFALSE(unlabeled)) fail("`unlabeled` must be TRUE or FALSE.")
   is_blank <- is.na(read_column(data[[outcome]], outcome))
-  made <- resampler(data[!is_blank, , drop = FALSE], ...)
-  widen <- function(split) widen_split(split, data, which(!is_blank), which(is_blank & unlabeled))
+  labeled <- which(!is_blank)
+  copies <- split(labeled, first_copies(as_table(data)[labeled, names(data) != outcome, FALSE]))
+  made <- resampler(data[vapply(copies, min, 1L), , drop = FALSE], ...)
+  widen <- function(split) widen_split(split, data, copies, which(is_blank & unlabeled))
   if (inherits(made, "rsplit")) return(widen(made))
   if (inherits(made, "three_way_split")) {
-    return(if (unlabeled) widen_three_way_split(made, data, is_blank) else made)
+    return(widen_three_way_split(made, data, copies, which(is_blank & unlabeled)))
   }
   if (!inherits(made, "rset") || inherits(made, "nested_cv")) {
     fail("`resampler` must make one split or plain resamples, as rsample::vfold_cv does.")
@@ -39,20 +44,43 @@ resample_labeled <- function(data, outcome, resampler = rsample::vfold_cv, ..., 
   folds
 }
 
+# For each of the `rows`, the first of its copies.
+first_copies <- function(rows) {
+  prose <- find_prose(~ ., rows, NULL)
+  as_keys <- function(column) if (length(dim(column)) == 2) asplit(column, 1) else column
+  codes <- lapply(if (length(prose)) rows[prose] else rows, function(column) {
+    match(as_keys(column), as_keys(column))
+  })
+  keys <- do.call(paste, unname(codes))
+  firsts <- match(keys, keys)
+  if (length(prose)) {
+    is_empty <- Reduce(`&`, lapply(rows[prose], function(texts) is.na(read_column(texts))))
+    return(ifelse(is_empty, seq_along(firsts), firsts))
+  }
+  # Rows of a few categories are equal by chance, which Python judges.
+  are_copies <- anyDuplicated(firsts) && !is.null(ask_python(
+    "copies", dataset = as_dataset(matrix_problem(do.call(cbind, codes), NULL, NULL, na.omit))
+  )$groups)
+  if (are_copies) firsts else seq_len(nrow(rows))
+}
+
 # Its test set is whatever the other two leave. rsample has no constructor for such a split.
-widen_three_way_split <- function(split, data, is_blank) {
-  labeled <- which(!is_blank)
-  split$data <- data
-  split$train_id <- c(labeled[split$train_id], which(is_blank))
-  split$val_id <- labeled[split$val_id]
+widen_three_way_split <- function(split, data, copies, unlabeled) {
+  kept <- sort(c(rows_of(copies, TRUE), unlabeled))
+  split$data <- data[kept, , drop = FALSE]
+  split$train_id <- match(c(rows_of(copies, split$train_id), unlabeled), kept)
+  split$val_id <- match(rows_of(copies, split$val_id), kept)
   split
 }
 
-# A split of the `labeled` rows, as one of `data` that also fits the `unlabeled` ones.
-widen_split <- function(split, data, labeled, unlabeled) {
+rows_of <- function(copies, chosen) as.integer(unlist(copies[chosen], use.names = FALSE))
+
+# A split of the distinct labeled rows, as one of their `copies` in `data` that also fits the
+# `unlabeled` rows.
+widen_split <- function(split, data, copies, unlabeled) {
   wide <- rsample::make_splits(list(
-    analysis = c(labeled[as.integer(split, data = "analysis")], unlabeled),
-    assessment = labeled[as.integer(split, data = "assessment")]
+    analysis = c(rows_of(copies, as.integer(split, data = "analysis")), unlabeled),
+    assessment = rows_of(copies, as.integer(split, data = "assessment"))
   ), data = data, class = c("s4vm_split", setdiff(class(split), "rsplit")))
   wide$unlabeled <- unlabeled
   wide

@@ -33,13 +33,12 @@ check_recipe_keeps_texts <- function(recipe, prepared, named, remedy) {
   given <- summary(recipe, original = TRUE)
   strings <- given$variable[vapply(given$type, is.element, TRUE, el = "string")]
   factors <- Filter(is.factor, as_table(prepared)[intersect(strings, colnames(prepared))])
-  say <- function(signal, columns) {
-    if (!length(columns)) return()
-    signal(
-      "The recipe makes a factor of the text in ", quoted(columns), ", so its words are lost, and ",
+  prose <- find_prose(~ ., map_columns(factors, as.character), NULL)
+  lost <- intersect(names(factors), c(named, prose))
+  if (length(lost)) {
+    fail(
+      "The recipe makes a factor of the text in ", quoted(lost), ", so its words are lost, and ",
       "new texts would be missing. Use ", remedy, "."
     )
   }
-  say(fail, intersect(names(factors), named))
-  say(caution, find_prose(~ ., map_columns(factors, as.character), NULL))
 }

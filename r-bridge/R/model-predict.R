@@ -5,15 +5,16 @@
 #' lacks a predictor. Columns are found by name, and a response among them is never read.
 #'
 #' There is a warning, by column, if many rows lie beyond the range of a number that the fit has
-#' seen, as when a date has moved on. Their answers may be wrong however sure they look.
+#' seen, as when a date has moved on, or seem to be in another unit. Their answers may be wrong
+#' however sure they look.
 #'
 #' @param object A model from [s4vm()].
 #' @param newdata Rows in the form that the model was fitted to. By default, its fitted values are
 #'   returned.
 #' @param decision.values Whether to attach the decision values, a column for each pair of classes.
 #'   If the committee predicts, they are log odds.
-#' @param probability Whether to attach class probabilities. The model must have been fitted with
-#'   `probability = TRUE`, or predict by its committee.
+#' @param probability Whether to attach class probabilities. A model with no committee must have
+#'   been fitted with `probability = TRUE`.
 #' @param ... Ignored with a warning, unless one looks like a misspelling.
 #' @param na.action `na.omit` drops the rows that lack a predictor, and `na.fail` refuses them. A
 #'   model that was fitted with `na.action = "impute"` fills the gaps instead.

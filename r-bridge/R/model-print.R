@@ -4,7 +4,8 @@
 #' unlabeled rows changed. `summary()` begins with what you should check, what became of the
 #' unlabeled rows, and what predicts new rows. Then comes \pkg{e1071}'s summary, and after `cross`
 #' each class's recall and precision. `coef()` gives the hyperplane of a linear kernel, in the
-#' scaled columns, for two classes or a regression.
+#' scaled columns, for two classes or a regression. It refuses a model that predicts by its
+#' committee, as one with a text does unless `predictor` is `"svm"`.
 #'
 #' @param x,object A model from [s4vm()].
 #' @param ... Ignored.
@@ -53,6 +54,7 @@ print.summary.s4vm <- function(x, ...) {
 #' @export
 coef.s4vm <- function(object, ...) {
   object <- upgraded(object)
+  if (object$kernel == 0) refuse_committee(object, "it has no coefficients")
   if (!has_hyperplane(object)) {
     fail("Coefficients exist only for a linear kernel, with two classes or a regression.")
   }
@@ -60,7 +62,9 @@ coef.s4vm <- function(object, ...) {
   c("(Intercept)" = -object$rho, setNames(weights, column_names(no_rows(object))))
 }
 
-has_hyperplane <- function(model) model$kernel == 0 && model$nclasses == 2
+has_hyperplane <- function(model) {
+  model$kernel == 0 && model$nclasses == 2 && !predicts_by_committee(model)
+}
 
 print_findings <- function(model) {
   findings <- model$findings

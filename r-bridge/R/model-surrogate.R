@@ -9,14 +9,23 @@ lift_above <- 1.5
 # Otherwise the model's SVM predicts, and a surrogate only gives probabilities.
 predicts_by_committee <- function(model) !is.null(model[["surrogate"]][["margin"]])
 
-has_probabilities <- function(model) model$compprob || predicts_by_committee(model)
+refuse_committee <- function(model, consequence) {
+  if (!predicts_by_committee(model)) return()
+  fail(
+    "The committee predicts for this model, so ", consequence, ". Fit it again with `predictor` ",
+    "set to \"svm\"."
+  )
+}
+
+has_probabilities <- function(model) model$compprob || !is.null(model[["surrogate"]])
 
 # What e1071 would give for these scaled `rows`, to which the SVM has given the classes `by_svm`.
 predict_by_surrogate <- function(model, rows, by_svm, decision.values, probability) {
   surrogate <- model$surrogate
   classes <- match(as.integer(by_svm), model$labels)
-  logits <- surrogate_logits(surrogate, rows)
-  colnames(logits) <- model$levels[model$labels]
+  unguarded <- surrogate_logits(surrogate, rows)
+  colnames(unguarded) <- model$levels[model$labels]
+  logits <- unguarded
   predicted <- by_svm
   if (predicts_by_committee(model)) {
     logits <- guarded_logits(logits, classes, surrogate$margin)
@@ -25,6 +34,7 @@ predict_by_surrogate <- function(model, rows, by_svm, decision.values, probabili
   } else if (surrogate$follows.svm) {
     logits <- levelled_logits(logits, classes)
   }
+  if (!is.null(surrogate$untilt)) logits <- unguarded + rep(surrogate$untilt, each = nrow(rows))
   structure(predicted, probabilities = if (probability) softmax(logits))
 }
 

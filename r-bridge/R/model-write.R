@@ -1,8 +1,8 @@
 #' Write a model's SVM for libsvm
 #'
-#' This is [e1071::write.svm()], with a warning for a model that predicts by its committee. libsvm's
-#' format cannot hold that, so the file then has the plain SVM. To keep a whole model, use
-#' `saveRDS()`.
+#' This is [e1071::write.svm()], but it refuses a model that predicts by its committee, which
+#' libsvm's format cannot hold. Fit with `predictor = "svm"` for one that it can. To keep a whole
+#' model, use `saveRDS()`.
 #'
 #' @param object A model from [s4vm()] or [e1071::svm()].
 #' @param ... The names of the files, as in [e1071::write.svm()].
@@ -11,11 +11,6 @@
 #' write.svm(s4vm(Species ~ ., iris), tempfile(), tempfile())
 #' @export write.svm
 write.svm <- function(object, ...) {
-  if (inherits(object, "s4vm") && predicts_by_committee(object)) {
-    caution(
-      "This model predicts by its committee, which libsvm's format cannot hold, so the file has ",
-      "the plain SVM. For an SVM that learned from the unlabeled rows, set `predictor` to \"svm\"."
-    )
-  }
+  if (inherits(object, "s4vm")) refuse_committee(object, "libsvm's format cannot hold it")
   e1071::write.svm(object, ...)
 }

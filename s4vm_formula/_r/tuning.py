@@ -14,11 +14,17 @@ from .._fitting.answers import Answers
 from .._fitting.out_of_fold import plan_folds
 from .._fitting.pooled import check_measure, constant_answers, no_skill, pooled_error, split_errors
 from .._fitting.resampling.control import TuneControl
+from .._fitting.resampling.copies import with_copies_grouped
 from .._fitting.resampling.splits import describe_splits, draw_splits, splits_of
 from .._fitting.scoring.scores import POOLED
 from .._fitting.trials import Trial, by_repeat, by_setting, first_failure, run_trials
 from .records import RList, read_matrix
 from .values import as_python, read_dataset, read_options
+
+
+def copies(dataset: RList) -> RList:
+    """The `groups` that also hold the copies of each labeled row together, if there are any."""
+    return {"groups": with_copies_grouped(read_dataset(dataset)).groups}
 
 
 def splits(dataset: RList, options: RList, control: RList, has_validation: Any) -> RList:
@@ -45,7 +51,8 @@ def trials(
     rows, candidates = read_dataset(dataset), list(map(read_options, settings.values()))
     if len({(options.classifies, options.regresses) for options in candidates}) > 1:
         raise ValueError("The types in `ranges` must all classify, or all regress.")
-    plan_folds(rows, candidates[0])  # so that the best model's `cross` cannot fail after the search
+    # So that the best model's `cross` cannot fail after the search.
+    plan_folds(with_copies_grouped(rows, candidates[0].cross), candidates[0])
     samples = [rows.labeled[sample.astype(np.intp)] for sample in train.values()]
     drawn = splits_of(rows, samples, has_validation=validation is not None)
     truths = [validation["y"] if validation else rows.y[split.held_out] for split in drawn]
@@ -97,6 +104,7 @@ def _numbered(items: Iterable[Any]) -> RList:
 
 
 TASKS: dict[str, Callable[..., RList | None]] = {
+    "copies": copies,
     "splits": splits,
     "trials": trials,
     "check_skill": check_skill,

@@ -91,10 +91,10 @@ test_that("advice takes a trained model with the raw rows", {
   expect_setequal(expect_advice(trained, coded, few$Species), names(rows)[1:4])
 })
 
-test_that("a recipe that drops the unlabeled rows gets a warning", {
+test_that("a recipe that drops the unlabeled rows is refused", {
   recipe <- recipes::recipe(Species ~ Petal.Length + soil, labeled) |>
     recipes::step_filter(!is.na(Species), skip = FALSE)
-  expect_warning(
+  expect_error(
     caret::train(
       recipe, labeled, unlabeled = few_labels(rows, 1:18)[-(1:18), ], method = caret_s4vm(),
       tuneGrid = data.frame(cost = 1, gamma = 0.25), trControl = caret::trainControl("none")

@@ -1,5 +1,5 @@
 rows <- few_labels()
-model <- s4vm(Species ~ ., rows, predictor = "committee", random.state = 1)
+model <- s4vm(Species ~ ., rows, random.state = 1)
 
 test_that("the committee's classes, probabilities and decision values agree", {
   rows$Sepal.Width[20] <- NA
@@ -21,11 +21,6 @@ test_that("the committee follows the inferred labels, and the model's SVM is the
   expect_gt(followed(model), followed(model$baseline))
   expect_same_fit(model, model$baseline)
   expect_identical(fitted(model), predict(model, rows[1:12, ]))
-  files <- replicate(2, tempfile())
-  expect_warning(write.svm(model, files[1], files[2]), "has the plain SVM.*`predictor`")
-  written <- readLines(files[1])
-  expect_no_warning(write.svm(model$baseline, files[1], files[2]))
-  expect_identical(readLines(files[1]), written)
 })
 
 test_that("`predictor` goes through cross, tuning and the advice, and is checked", {
@@ -57,7 +52,7 @@ test_that("rows beyond the range that the model has seen get a warning by column
   rows$day <- as.Date("2025-01-01") + seq_len(90) %% 30
   dated <- s4vm(Species ~ ., rows, predictor = "committee")
   later <- transform(rows, day = day + 60)
-  expect_warning(predict(dated, later), "90 of 90 rows .* in 'day', so.*as `unlabeled`")
+  expect_warning(predict(dated, later), "90 of 90 rows .* in 'day', so.*the unit is the same")
   later$Sepal.Width[1:40] <- 9
   later$wet[90] <- NA
   expect_warning(predict(dated, later, type = "prob"), "89 of 89 .*'day', and many in 'Sepal.Width'")

@@ -159,14 +159,14 @@ test_that("case weights are `weights`", {
   expect_same_fit(fitted$fit, s4vm(mpg ~ ., mtcars, weights = weights))
 })
 
-test_that("a recipe that drops or fills in the unlabeled rows gets a warning", {
+test_that("a recipe that drops or fills in the unlabeled rows is refused", {
   spec <- classifier(parsnip::svm_rbf(), probability = FALSE)
   recipe <- recipes::recipe(Species ~ Petal.Width + soil, few)
   flow <- function(step, ...) workflows::workflow(step(recipe, ...), spec)
   dropping <- flow(recipes::step_naomit, recipes::all_outcomes(), recipes::all_predictors())
   lost <- "drops or fills in every unlabeled row \\(72\\).*all_predictors"
-  expect_warning(parsnip::fit(dropping, few), lost)
-  expect_warning(parsnip::fit(flow(recipes::step_impute_mode, recipes::all_nominal()), few), lost)
+  expect_error(parsnip::fit(dropping, few), lost)
+  expect_error(parsnip::fit(flow(recipes::step_impute_mode, recipes::all_nominal()), few), lost)
   expect_no_warning(parsnip::fit(flow(recipes::step_naomit, recipes::all_predictors()), few))
   expect_no_warning(parsnip::fit(dropping, few[1:18, ]))
 
@@ -306,7 +306,7 @@ test_that("a recipe that makes a factor of a text leads to `strings_as_factors`"
     parsnip::fit(workflows::workflow(recipes::recipe(topic ~ ., mail), spec), mail)
   }
   advice <- "a factor of the text in 'body',.*strings_as_factors = FALSE"
-  expect_match(capture_warnings(fit_with()), advice, all = FALSE)
+  expect_error(suppressWarnings(fit_with()), advice)
   expect_error(fit_with(text.columns = "body"), advice)
 })
 
