@@ -1,7 +1,5 @@
 # Every fault of a table in one error, so that one run shows them all. Python words its own alike.
 
-most_faults <- 20
-
 attempt <- function(code) tryCatch(code, s4vm_error = identity)
 
 is_fault <- function(result) inherits(result, "s4vm_error")
@@ -22,13 +20,9 @@ or_also <- function(code, further) {
 }
 
 refuse_all <- function(results) {
-  texts <- vapply(Filter(is_fault, results), conditionMessage, "")
-  if (!length(texts)) return(results)
-  faults <- unique(unlist(strsplit(sub("^The data have [^:]* faults:\n- ", "", texts), "\n- ")))
-  if (length(faults) == 1) fail(faults)
-  is_more <- length(faults) > most_faults || any(startsWith(texts, "The data have over"))
-  faults <- utils::head(faults, most_faults)
+  errors <- Filter(is_fault, results)
+  if (!length(errors)) return(results)
   before <- options(warning.length = 8170)  # or R prints only the first 1,000 bytes
   on.exit(options(before))
-  fail("The data have ", if (is_more) "over ", length(faults), " faults:", paste0("\n- ", faults))
+  stop(joined_errors(errors))
 }

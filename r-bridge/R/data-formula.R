@@ -141,11 +141,6 @@ read_variable <- function(variable, name) {
   if (is.object(variable) && !is.factor(variable)) read_column(variable, name) else variable
 }
 
-advice_on_unseen <- paste(
-  " In predict(), pass unseen = \"missing\" for NA in such rows, or unseen = \"ignore\" to do",
-  "without the level."
-)
-
 # `text_blocks` has the columns of each text.
 formula_matrix <- function(blueprint, table, unseen = "error",
                            text_blocks = encode_texts(blueprint, table)) {
@@ -176,9 +171,9 @@ with_known_levels <- function(column, levels, name, unseen, filled) {
   ignored <- which(is_new & (unseen == "ignore" | (filled & cells %in% missing_level)))
   codes[ignored] <- 1L
   if (unseen == "error" && anyNA(codes[is_new])) {
-    fail(
+    fail_for_unseen(
       "Column ", quoted(name), " has the level ", quoted(unique(cells[is_new & is.na(codes)])),
-      ", which the model has not seen; it knows ", quoted(levels), ".", advice_on_unseen
+      ", which the model has not seen; it knows ", quoted(levels), "."
     )
   }
   # One level has no contrasts: it is a constant column.

@@ -88,14 +88,21 @@ align_columns <- function(rows, like, argument) {
   if (ncol(rows) != ncol(like)) {
     fail("`", argument, "` must have ", ncol(like), " columns, not ", ncol(rows), ".")
   }
-  if (any(nzchar(wanted)) && any(nzchar(given)) && !any(wanted %in% given)) {
-    caution(
-      "`", argument, "` has none of the columns ", quoted(wanted, 3), ", so its columns ",
-      quoted(given, 3), " are read by position."
+  if (are_real_names(wanted) && are_real_names(given) && !any(wanted %in% given)) {
+    fail(
+      "`", argument, "` has the columns ", quoted(given, 3), ", but the model's are ",
+      quoted(wanted, 3), ". Give them the model's names, or pass unname(as.matrix(...)) to read ",
+      "them by position."
     )
   }
   colnames(rows) <- wanted
   if (is_sparse(like)) methods::as(rows, "CsparseMatrix") else as.matrix(rows)
+}
+
+# Those that R makes up for a table, such as V1 and V2, say only the position.
+are_real_names <- function(names) {
+  is_made_up <- function(stem) identical(names, paste0(stem, seq_along(names)))
+  any(nzchar(names)) && !any(vapply(c("V", "X", "Var"), is_made_up, TRUE))
 }
 
 row_sums <- function(x) if (is_sparse(x)) Matrix::rowSums(x) else rowSums(x)

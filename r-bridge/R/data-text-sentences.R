@@ -11,7 +11,8 @@ most_sentence_columns <- 8192
 sentence_batch <- 256
 most_remembered <- 50000
 
-# The last sentence `model`, with its latest `texts` and their `vectors`.
+# The last sentence `model`, with its latest `texts` and their `vectors`, and the `copy` of it that
+# the latest fit holds.
 remembered <- new.env()
 
 # What a fit's arguments say about sentence models.
@@ -55,8 +56,10 @@ new_sentence_model <- function(source) {
 sentence_vectors <- function(model, texts, progress = NULL) {
   if (is.null(model)) return(NULL)
   vectors <- matrix(0, length(texts), length(model$probe))
-  if (!identical(remembered$model, model)) {
-    list2env(list(model = model, texts = NULL, vectors = vectors[0, , drop = FALSE]), remembered)
+  if (!identical(remembered$model, model) && !identical(remembered$copy, model)) {
+    list2env(envir = remembered, list(
+      model = model, copy = NULL, texts = NULL, vectors = vectors[0, , drop = FALSE]
+    ))
   }
   places <- match(texts, remembered$texts)
   vectors[!is.na(places), ] <- remembered$vectors[na.omit(places), ]

@@ -82,7 +82,7 @@ test_that("odd names are only ever text", {
   levels(rows[[3]]) <- c("\u4f4e", "a/\"b\"")
   model <- fit_bands(`the class` ~ ., rows)
   expect_equal(as.integer(predict(model, rows)), rep(1:2, each = 40))
-  expect_match(model$explanation, "\u4f4e")
+  expect_match(paste(unlist(model$findings), collapse = " "), "\u4f4e")
   spaced <- setNames(mixed()[c("Species", "soil", "Petal.Width")], c("y", "a b", "c d"))
   expect_equal(s4vm(y ~ ., spaced)$scaled, c(FALSE, FALSE, FALSE, TRUE))
 })
