@@ -180,7 +180,7 @@ read_advised <- function(asked, model, data, y, unlabeled, weights, has_newdata 
       remedy, " For a job's model, pass `job$data`."
     )
   }
-  caution_if_inferred(data, y)
+  refuse_inferred(data, y)
   if (!is.null(unlabeled)) x <- rbind(x, new_matrix(model, unlabeled, "unlabeled"))
   refuse_infinite(x)
   problem <- new_problem(x, y, n_data, model$scalable, NULL, model)
@@ -198,13 +198,13 @@ advised_matrix <- function(model, data, remedy) {
 }
 
 # A delivered table has the model's own labels, which would pass for given ones.
-caution_if_inferred <- function(data, y) {
+refuse_inferred <- function(data, y) {
   for (name in if (is.data.frame(data)) grep("(^|_)source$", names(data), value = TRUE)) {
     n <- sum(data[[name]] %in% "inferred" & !is.na(y))
     if (n) {
-      caution(
+      fail(
         "By its column ", quoted(name), ", ", n, " of the labels in `data` were inferred, but ",
-        "here they count as given. Pass the rows of the fit: for a job, `job$data`."
+        "here they would count as given. Pass the rows of the fit: for a job, `job$data`."
       )
     }
   }

@@ -44,9 +44,13 @@ resample_labeled <- function(data, outcome, resampler = rsample::vfold_cv, ..., 
   folds
 }
 
+most_copies <- 10  # of a text, on average
+
 # For each of the `rows`, the first of its copies.
 first_copies <- function(rows) {
-  prose <- find_prose(~ ., rows, NULL)
+  # Copies would make a text look like a category. One that many rows share is one.
+  texts <- lapply(Filter(is.character, rows), unique)
+  prose <- find_prose(~ ., texts[lengths(texts) * most_copies >= nrow(rows)], NULL)
   as_keys <- function(column) if (length(dim(column)) == 2) asplit(column, 1) else column
   codes <- lapply(if (length(prose)) rows[prose] else rows, function(column) {
     match(as_keys(column), as_keys(column))

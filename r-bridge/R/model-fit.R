@@ -1,7 +1,7 @@
 fit_problem <- function(problem, options, na.action, call) {
   if (is.null(options[["type"]]) && is.numeric(problem$y)) caution_if_numbered_classes(problem$y)
   options$type <- choose_type(options[["type"]], problem$y)
-  if (identical(options$type, "one-classification")) caution_if_inliers_are_assumed(problem)
+  if (identical(options$type, "one-classification")) refuse_assumed_inliers(problem)
   fit_settled(settle_problem(problem, options$type, na.action), options, na.action, call)
 }
 
@@ -37,11 +37,11 @@ is_labeled <- function(problem) if (is.null(problem$y)) TRUE else !is.na(problem
 
 is_fitted <- function(problem) is_complete(problem$x) & is_labeled(problem)
 
-caution_if_inliers_are_assumed <- function(problem) {
+refuse_assumed_inliers <- function(problem) {
   if (all(problem$in_data) && !anyNA(problem$y)) return()
-  caution(
-    "One-classification takes every row for an inlier, the unlabeled ones too. If only positives ",
-    "are labeled, label a few negatives and use type = \"C-classification\"."
+  fail(
+    "One-classification would take the unlabeled rows for inliers too. Leave them out of the fit ",
+    "and predict() them, or label a few negatives and use type = \"C-classification\"."
   )
 }
 

@@ -94,13 +94,12 @@ test_that("advice takes a trained model with the raw rows", {
 test_that("a recipe that drops the unlabeled rows is refused", {
   recipe <- recipes::recipe(Species ~ Petal.Length + soil, labeled) |>
     recipes::step_filter(!is.na(Species), skip = FALSE)
-  expect_error(
-    caret::train(
-      recipe, labeled, unlabeled = few_labels(rows, 1:18)[-(1:18), ], method = caret_s4vm(),
-      tuneGrid = data.frame(cost = 1, gamma = 0.25), trControl = caret::trainControl("none")
-    ),
-    "every unlabeled row \\(72\\)"
-  )
+  # caret keeps the error of a recipe's last fit as its model.
+  refused <- caret::train(
+    recipe, labeled, unlabeled = few_labels(rows, 1:18)[-(1:18), ], method = caret_s4vm(),
+    tuneGrid = data.frame(cost = 1, gamma = 0.25), trControl = caret::trainControl("none")
+  )$finalModel
+  expect_match(as.character(refused), "every unlabeled row \\(72\\)")
 })
 
 test_that("an unseen level leads to `unseen` in train(), which works", {

@@ -44,7 +44,7 @@ test_that("a text with no unlabeled rows gets the cost that suits it, by every w
   expect_equal(s4vm(mail["body"], mail$topic)$cost, 10)
   expect_equal(s4vm(mail["body"], mail$topic, cost = 1)$cost, 1)
   spec <- parsnip::svm_rbf("classification", "s4vm")
-  expect_equal(parsnip::fit(spec, topic ~ body, mail)$fit$cost, 10)
+  expect_equal(parsnip::fit(spec, topic ~ ., mail)$fit$cost, 10)
   learner <- mlr3::lrn("classif.s4vm")$train(mlr3::as_task_classif(mail, "topic"))
   expect_equal(learner$model$cost, 10)
 })
@@ -105,7 +105,7 @@ test_that("resample_labeled() keeps copies together, but not rows that are equal
 
 test_that("new rows in another unit get a warning that says so, even within the range", {
   sales <- withr::with_seed(1, data.frame(price = exp(rnorm(400, 7)), age = rnorm(400, 40)))
-  priced <- s4vm(price > 1000 ~ ., sales)
+  priced <- s4vm(sales, sales$price > 1000)
   in_unit <- function(factor) predict(priced, transform(sales, price = price * factor))
   expect_warning(in_unit(0.25), "In 'price', .* about 0.25 times .* unit")
   expect_warning(in_unit(100), "In 'price', .* unit")

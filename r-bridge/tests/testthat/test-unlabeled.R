@@ -82,9 +82,9 @@ test_that("a numeric response is a regression, with a hint if it looks like clas
   expect_equal(levels(fit_bands(band ~ ., numbered, type = "C")$transduction), c("10", "20"))
 })
 
-test_that("one-classification warns that it takes unlabeled rows for inliers", {
-  expect_warning(s4vm(iris[1:50, 1:4], unlabeled = iris), "label a few negatives")
-  expect_warning(s4vm(band ~ ., bands(), type = "one"), "label a few negatives")
+test_that("one-classification refuses to take unlabeled rows for inliers", {
+  expect_error(s4vm(iris[1:50, 1:4], unlabeled = iris), "label a few negatives")
+  expect_error(s4vm(band ~ ., bands(), type = "one"), "label a few negatives")
   expect_silent(s4vm(iris[1:50, 1:4]))
 })
 
