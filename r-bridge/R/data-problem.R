@@ -1,8 +1,8 @@
 # A problem is the data of a fit, however they were given: the rows `x`, the response `y` (NULL,
 # numbers or a factor, and NA where unlabeled), which rows are `in_data` rather than from
 # `unlabeled`, which columns are `scalable`, the `sources` by which the user knows them, and the
-# `blueprint` for new rows. It may have the `values` of `weights` and `groups` for each row, and
-# whether its response `says_na` in plain text.
+# `blueprint` for new rows. It may have the `values` of `weights` and `groups` for each row, and a
+# `note` on how the response was read.
 
 new_problem <- function(x, y, n_data, scalable, sources, blueprint) {
   if (!is.null(y) && length(y) != n_data) {
@@ -11,7 +11,7 @@ new_problem <- function(x, y, n_data, scalable, sources, blueprint) {
   rows <- seq_len(nrow(x))
   list(
     x = x, y = y[rows], in_data = rows <= n_data, scalable = scalable, sources = sources,
-    blueprint = blueprint
+    blueprint = blueprint, note = attr(y, "note")
   )
 }
 
@@ -26,9 +26,10 @@ read_problem <- function(x, y, data, unlabeled, na.action, given, sentences = li
 
 # With the response as `type` reads it, and only the labels that count.
 settle_problem <- function(problem, type, na.action) {
-  are_numbers <- is.numeric(problem$y)
+  if (is.numeric(problem$y) && is_classification(type)) {
+    check_numbered(problem$y, response_name(problem), are_classes = TRUE)
+  }
   problem["y"] <- list(typed_response(problem$y, type))
-  if (are_numbers && is.factor(problem$y)) check_classes(problem$y, response_name(problem))
   apply_row_values(apply_na_action(problem, na.action))
 }
 
@@ -36,7 +37,6 @@ take_rows <- function(problem, rows) {
   problem$x <- problem$x[rows, , drop = FALSE]
   problem$y <- problem$y[rows]
   problem$in_data <- problem$in_data[rows]
-  problem$says_na <- problem$says_na[rows]
   problem$values <- lapply(problem$values, `[`, rows)
   problem
 }

@@ -15,7 +15,8 @@ row_values_in <- function(...) {
 unmarked <- function(cells, marker) {
   if (is.null(marker) || is.null(cells)) return(cells)
   if (is.data.frame(cells)) return(map_columns(cells, unmarked, list(marker)))
-  is_marker <- function(values) trimws(values) %in% paste0(trimws(marker), c("", ".0"))
+  fold <- if (is.character(cells)) tolower else identity
+  is_marker <- function(values) fold(trimws(values)) %in% paste0(fold(trimws(marker)), c("", ".0"))
   if (is.factor(cells)) return(factor(cells, levels(cells)[!is_marker(levels(cells))]))
   replace(cells, if (is.numeric(cells)) cells %in% marker else is_marker(cells), NA)
 }

@@ -124,27 +124,6 @@ def test_sound_factors_with_numbers_pass_quietly(levels):
 
 
 @pytest.mark.parametrize(
-    "answer", ["not sure", "Not_Sure", "skip", "SKIPPED", "can\u2019t tell", "don't know", "TODO"]
-)
-def test_a_non_answer_is_named_and_can_mark_unlabeled_rows(answer):
-    labels = [*"pppp", answer, *"qqqq", answer]
-    with pytest.warns(UserWarning, match="in 2 rows, which is taken as a class.*unlabeled_label"):
-        fit_to(labels)
-    with pytest.warns(UserWarning, match="in 2 rows, which is taken as a class"):
-        S4VMClassifier().fit(X[:10], labels)
-    assert set(fit_to(labels, unlabeled_label=answer).transduction) <= {"p", "q"}
-
-
-def test_all_non_answers_are_named_and_declaring_confirms_only_the_likely_classes():
-    labels = [*"ppqq", "not sure", "unknown", "skip"]
-    with pytest.warns(UserWarning, match="'not sure', 'skip', 'unknown' in 3 rows"):
-        fit_to(labels)
-    with pytest.warns(UserWarning, match="'not sure', 'skip' in 2 rows"):
-        fit_to(pd.Categorical(labels))
-    assert "unknown" in fit_to(pd.Categorical([*"ppqq", "unknown"])).levels
-
-
-@pytest.mark.parametrize(
     "twins",
     [
         ('["a","b"]', '["b","a"]'),
@@ -157,7 +136,7 @@ def test_all_non_answers_are_named_and_declaring_confirms_only_the_likely_classe
     ],
 )
 def test_lists_with_the_same_items_are_named(twins):
-    with pytest.warns(UserWarning, match="lists written as text that hold the same items"):
+    with pytest.raises(ValueError, match="lists written as text that hold the same items"):
         fit_to([*twins, "other"] * 4)
     with pytest.warns(UserWarning, match="'tags' has lists written as text"):
         s4vm("y ~ .", table(tags=np.resize(twins, N)))
@@ -165,8 +144,8 @@ def test_lists_with_the_same_items_are_named(twins):
 
 def test_an_unlabeled_label_that_matches_nothing_is_named():
     frame = table().replace({"y": {"q": "Other"}})
-    with pytest.warns(UserWarning, match="`unlabeled_label` is 'other'.*did you mean 'Other'"):
-        s4vm("factor(y) ~ .", frame, unlabeled_label="other")
+    with pytest.warns(UserWarning, match="`unlabeled_label` is 'othr'.*did you mean 'Other'"):
+        s4vm("factor(y) ~ .", frame, unlabeled_label="othr")
     with pytest.warns(UserWarning, match="`unlabeled_label` is '-1'.*values are '0', '1'"):
         s4vm(X, SIDE, type="C-classification", unlabeled_label=-1)
     with pytest.warns(UserWarning, match="`unlabeled_label` is '9'"):
@@ -176,13 +155,6 @@ def test_an_unlabeled_label_that_matches_nothing_is_named():
 @pytest.mark.parametrize("marker", [np.nan, pd.NA, "", "NA"])
 def test_a_marker_that_is_missing_anyway_passes_quietly(marker):
     assert len(fit_to(["p", "p", None, "q", "q"], unlabeled_label=marker).transduction) == 1
-
-
-def test_the_messages_on_marks_offer_unlabeled_label():
-    with pytest.warns(UserWarning, match="set `unlabeled_label` to -1"):
-        fit_to(["p", "p", "q", "q", "-1"])
-    with pytest.raises(ValueError, match="name it in `unlabeled_label`"):
-        fit_to(["p", "p", "q", "q", "?"])
 
 
 def grouped():
@@ -195,6 +167,11 @@ def test_two_lazy_frames_of_one_query_are_paired_rightly():
     with pytest.warns(UserWarning, match="order that you have not seen.*collect it once"):
         model = s4vm(query.select("a"), query.select("y"))
     assert model.predict(table()).tolist() == TRUTH.tolist()
+
+
+def test_labels_apart_from_a_lazy_frame_with_no_fixed_order_are_refused():
+    with pytest.raises(ValueError, match=r"meet the wrong rows.*collect it once"):
+        s4vm(grouped().select("a"), TRUTH)
 
 
 def test_only_a_lazy_frame_with_no_fixed_order_gets_a_warning():

@@ -44,18 +44,7 @@ test_that("numbers with units are named, unless they are a few levels", {
   expect_no_warning(s4vm(y ~ ., rows_with(w = c("5 mg", "10 mg", "20 mg"))))
 })
 
-test_that("labels that are no answer, or lists of the same items, are named", {
-  y <- c("p", "p", "q", "q", "not sure", "unknown", "skip")
-  expect_warning(fit_to(y), "'not sure', 'skip', 'unknown' in 3 rows")
-  expect_warning(fit_to(factor(y)), "'not sure', 'skip' in 2 rows")
-  expect_warning(fit_to(y[1:5]), "`unlabeled.label`")
-  expect_equal(fit_to(y[1:5], unlabeled.label = "not sure")$levels, c("p", "q"))
-  expect_warning(fit_to(rep(c('["a","b"]', '["b","a"]', "c"), 3)), "hold the same items")
-})
-
-test_that("unlabeled.label is offered for -1, and named if no row has it", {
-  expect_warning(fit_to(c("p", "p", "q", "q", "-1")), "set `unlabeled.label` to -1")
-  expect_warning(fit_to(c(0, 1, -1, -1)), "unlabeled.label = -1")
+test_that("an unlabeled.label that no row has is named", {
   unused <- "`unlabeled.label` is 'Q', but no row.*'p', 'q'"
   expect_warning(s4vm(factor(y) ~ ., rows_with(), unlabeled.label = "Q"), unused)
   expect_warning(fit_to(factor(c("p", "p", "q", "q")), unlabeled.label = "Q"), unused)

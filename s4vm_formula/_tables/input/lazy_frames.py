@@ -14,6 +14,11 @@ _STEP_THAT_ORDERS = re.compile(
     r"|(?:\bAGGREGATE\b|\bUNIQUE\b|JOIN\b|Join\b|GROUP_BY|Group By)(?!\[maintain_order: true)"
 )
 _QUOTED = re.compile(r'"[^"\n]*"')
+_UNORDERED = (
+    "A lazy frame comes from a query that groups, joins or drops duplicates, so its rows may come "
+    "in another order each time it is run."
+)
+_FIX = "collect it once and pass the result, or end the query with a sort."
 
 
 def collected(rows: Any) -> Any:
@@ -36,6 +41,15 @@ def collected_together(*arguments: Any) -> list[Any]:
     """
     is_query = nw.dependencies.is_polars_lazyframe
     frames = []
+    by_row = [given for given in arguments if not isinstance(given, str | None)]
+    if (
+        len(by_row) > 1
+        and not all(map(is_query, by_row))
+        and not all(map(_has_fixed_order, by_row))
+    ):
+        raise ValueError(
+            f"{_UNORDERED} Values that are given apart would meet the wrong rows; {_FIX}"
+        )
     if queries := list(filter(is_query, arguments)):
         _warn_if_unordered(*queries)
         frames = nw.dependencies.get_polars().collect_all(queries)
@@ -44,12 +58,7 @@ def collected_together(*arguments: Any) -> list[Any]:
 
 def _warn_if_unordered(*queries: Any) -> None:
     if not all(map(_has_fixed_order, queries)):
-        warn(
-            "A lazy frame comes from a query that groups, joins or drops duplicates, so its rows "
-            "may come in another order each time it is run. Results count rows in an order that "
-            "you have not seen, and labels given apart may meet the wrong rows; collect it once "
-            "and pass the result, or end the query with a sort."
-        )
+        warn(f"{_UNORDERED} Results count rows in an order that you have not seen; {_FIX}")
 
 
 def _has_fixed_order(query: Any) -> bool:

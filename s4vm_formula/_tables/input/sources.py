@@ -7,13 +7,15 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Ints
-from ..._core.messages import quoted, warn
-from .columns import read_column
+from ..._core.arrays import Ints, spaced
+from ..._core.messages import quoted
+from .columns import level_name, read_column
 from .table import Table, as_series, as_table, check_same_order
 
 # How the training rows came, which decides how other rows are matched to them.
 Source: TypeAlias = Literal["formula", "frame", "array"]
+
+_COMPARED_ROWS = 20  # in fewer, a predictor may equal the response by chance
 
 
 def read_data(x: Any, y: Any, data: Any) -> "tuple[Source, Table, pd.Series[Any] | None]":
@@ -46,14 +48,28 @@ def _with_labels(table: Table, y: Any) -> "tuple[Table, pd.Series[Any]]":
     if not table.has_index and isinstance(y, pd.Series | pd.DataFrame):
         table = replace(table, index=y.index, has_index=True)
     check_same_order(y, table, "y")
-    name = str(series.name)
-    if (
-        table.is_named
-        and name in table.names
-        and table.series(name).set_axis(series.index).equals(series)
-    ):
-        warn(f"The response {quoted(name)} is also a column of x; drop it from x.")
+    check_not_among(series, table)
     return table, series
+
+
+def check_not_among(y: "pd.Series[Any]", table: Table) -> None:
+    """Refuse a response that is also a predictor: under its own name, or as a copy under any."""
+    if not table.is_named:
+        return
+    labeled = np.flatnonzero(y.notna().to_numpy())
+    suspects = list(range(len(table.names))) if len(labeled) else []
+    for row in labeled[spaced(len(labeled), _COMPARED_ROWS)].tolist():
+        cells, label = table.row(row) if suspects else (), level_name(y.iloc[row])
+        suspects = [at for at in suspects if level_name(cells[at]) == label]
+    for name in (table.names[at] for at in suspects):
+        is_namesake = name == str(y.name)
+        rows = labeled if is_namesake else slice(None)
+        column, labels = (read_column(c.iloc[rows], name) for c in (table.series(name), y))
+        codes = (part.codes_among(labels.as_factor().level_names) for part in (column, labels))
+        if (is_namesake or len(y) >= _COMPARED_ROWS) and np.array_equal(*codes, equal_nan=True):
+            raise ValueError(
+                f"The response is also the column {quoted(name)} of x; drop it from x."
+            )
 
 
 def read_subset(subset: Any, table: Table) -> Ints:
@@ -61,6 +77,8 @@ def read_subset(subset: Any, table: Table) -> Ints:
     n_rows = len(table)
     if subset is None:
         return np.arange(n_rows)
+    if isinstance(subset, pd.Index) and not pd.api.types.is_bool_dtype(subset):
+        return _positions_of(subset, table)
     column = read_column(as_series(subset, "subset"), "subset")
     values = column.values
     if column.kind == "logical":
@@ -75,10 +93,18 @@ def read_subset(subset: Any, table: Table) -> Ints:
         raise ValueError(f"subset must be a boolean mask, or positions from 0 to {n_rows - 1}.")
     if len(values) == n_rows > 2 and values.max() <= 1:
         raise ValueError("subset holds only 0 and 1; use .astype(bool) to make it a mask.")
-    rows = values.astype(int)
-    if isinstance(subset, pd.Index) and not table.index[rows].equals(subset):
-        warn("subset is read as positions, not as row labels; for those, use df.index.isin(...).")
-    return rows
+    return values.astype(int)
+
+
+def _positions_of(keys: "pd.Index[Any]", table: Table) -> Ints:
+    """An Index holds the labels of rows, as it does for `.loc`."""
+    rows = table.index.get_indexer_for(keys)
+    if len(rows) != len(keys) or (rows < 0).any():
+        raise ValueError(
+            "subset is an Index, so each of its labels must name one row; pass a boolean mask, or "
+            "use .to_numpy() if they are positions."
+        )
+    return np.asarray(rows)
 
 
 def read_other_rows(rows: Any, role: str, variables: Sequence[str], source: Source) -> Table:

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from ..._core.arrays import Flags, Floats, Ints
 from ..._core.blocks import in_blocks
-from ..._core.messages import quoted, warn
+from ..._core.messages import quoted
 from .columns import Column, blanks, read_column
 from .containers import as_array, as_named_frame, without_mask
 from .frames import as_frame, in_pandas, is_number_dtype
@@ -86,6 +86,12 @@ class Table:
 
     def series(self, name: str) -> "pd.Series[Any]":
         return self._series_at(self.position(name))
+
+    def row(self, position: int) -> Sequence[Any]:
+        """The cells of one row of a frame."""
+        if isinstance(self.cells, pd.DataFrame):
+            return list(self.cells.iloc[position : position + 1].to_numpy(dtype=object)[0])
+        return list(self.cells.row(position))
 
     def column(self, name: str, known: Collection[str] | None = None) -> Column:
         """For other rows than the training data's, `known` has the column's levels there."""
@@ -183,12 +189,15 @@ def as_series(values: Any, role: str) -> "pd.Series[Any]":
 
 
 def check_same_order(values: Any, table: Table, role: str) -> None:
-    """Warn if `values` have the table's index in another order: pandas would pair them by it."""
-    if not ((table.is_named or table.has_index) and isinstance(values, pd.Series | pd.DataFrame)):
+    """Refuse `values` that have the table's index in another order.
+
+    pandas would pair them by index and scikit-learn by position, and either may be meant.
+    """
+    if not (table.has_index and isinstance(values, pd.Series | pd.DataFrame)):
         return
     keys, index = values.index, table.index
     if len(keys) == len(index) and not keys.equals(index) and set(keys) == set(index):
-        warn(
-            f"{role} has the index of the rows in another order, but is paired with them by "
-            "position; use .reindex() to pair by index, or .to_numpy() if position is meant."
+        raise ValueError(
+            f"{role} has the index of the rows in another order; use .reindex(rows.index) to pair "
+            "them by index, or .to_numpy() to pair them by position."
         )

@@ -1,27 +1,28 @@
 """From the training rows' response to the type of problem and the numbers to fit."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Floats, Ints
-from ..._core.messages import count, quoted, require, warn
+from ..._core.arrays import Floats, Ints
+from ..._core.messages import count, listed, quoted, require, warn
 from ..design.predictors import within_factor
-from ..formula.evaluation import evaluate
-from ..formula.expressions import Expression, Name, names_in
-from ..input.columns import LARGEST_EXACT_INTEGER, NA, Column, is_blank, level_name, read_column
-from ..input.misreads.labels import (
-    MAX_INFERRED_CLASSES,
-    check_classes,
-    check_not_measurements,
-    warn_of_unused_marker,
-)
+from ..formula.evaluation import Lookup, evaluate
+from ..formula.expressions import Call, Expression, Name, names_in
+from ..input.columns import NA, Column, is_blank, level_name, read_column
+from ..input.misreads.labels import check_classes, warn_of_unused_marker
 from ..input.misreads.numbers import check_not_numbers
 from ..input.rows import ChosenRows
 from ..input.table import Table
-from .response import Form, Response, unmarked
+from ..input.vectors import holds_vectors
+from .cells import note_on_reading, read_cells, settled, unmarked
+from .inferred import check_not_inferred
+from .numbered import are_classes as are_classes
+from .numbered import check_not_codes, check_not_measurements, is_whole
+from .response import Form, Response
 
 ONE_CLASS = "one-classification"
 
@@ -54,23 +55,29 @@ def read_response(
         return _one_class(len(rows) - (len(labeled) or len(chosen)), codes)
     if marks_cells:
         _check_marker(str(marker), left, y, table, name)
-    column, source = column.take(chosen[labeled]), source.take(chosen[labeled])
+    cells, notes = column.take(chosen), []
+    column = cells if type is not None and type.endswith("regression") else settled(cells, name)
+    notes.append(note_on_reading(cells, column))
+    labeled = np.flatnonzero(~column.missing)
+    check_not_inferred(table, chosen[labeled], name)
+    column, source = column.take(labeled), source.take(chosen[labeled])
     _check_usable(column, source, name)
-    notes = []
     if type is None:
         type = "C-classification" if are_classes(column) else "eps-regression"
-        if type == "C-classification" and column.kind == "number":
-            check_not_measurements(column, name, len(labeled) == len(rows))
+        if column.kind == "number" and type == "C-classification":
+            check_not_measurements(column.values, name, len(rows) - len(labeled))
             notes.append(_note_on_numbers(column, name))
+        elif column.kind == "number":
+            check_not_codes(column.values, name, len(rows) - len(labeled))
     if type.endswith("regression"):
         _check_numeric(column, name, type)
     else:
         form, column = _as_classes(column, source, name, type)
         response = replace(response, form=form, levels=column.levels)
-    if y is not None or name in table.names:
+    if (y is not None or name in table.names) and NA not in cells.level_names:
         notes += _notes_on_na(table.series(name) if y is None else y, chosen)
     codes[labeled] = column.values
-    return type, replace(response, note=" ".join(notes) or None), codes
+    return type, replace(response, note=" ".join(filter(None, notes)) or None), codes
 
 
 def _find_response(
@@ -82,18 +89,43 @@ def _find_response(
     """
     if y is not None:
         name = None if y.name is None else str(y.name)
-        column = unmarked(read_column(y, name or "y"), marker)
+        column = unmarked(read_cells(y, name or "y"), marker)
         return Response(name, "number", marker=marker), column, column
     if left is None:
         return None
 
     def lookup(name: str) -> Column:
-        return unmarked(table.column(name), marker)
+        cells = table.series(name)
+        column = table.column(name) if holds_vectors(cells) else read_cells(cells, name)
+        return unmarked(column, marker)
 
+    if len(tags := _summands(left)) > 1 and all(_is_tag(tag, lookup, len(table)) for tag in tags):
+        refuse_tags(list(map(str, tags)))
     (column, fitted), inner = evaluate(left, lookup, len(table)), within_factor(left)
     name = inner.name if isinstance(inner, Name) else str(left)
     source = lookup(name) if isinstance(inner, Name) and inner is not left else column
     return Response(name, "number", expression=str(fitted), marker=marker), column, source
+
+
+def _summands(expression: Expression) -> list[Expression]:
+    if isinstance(expression, Call) and expression.function in ("+", "("):
+        return [part for argument in expression.arguments for part in _summands(argument)]
+    return [expression]
+
+
+def _is_tag(expression: Expression, lookup: Lookup, n_rows: int) -> bool:
+    """Whether it has levels, truth values, or only 0 and 1."""
+    if not any(names_in(expression)):
+        return False
+    column = evaluate(expression, lookup, n_rows)[0]
+    return column.kind != "number" or bool(np.isin(column.values[~column.missing], (0, 1)).all())
+
+
+def refuse_tags(tags: Sequence[str]) -> NoReturn:
+    raise ValueError(
+        f"The response adds up the tags {listed(tags)}, but a row takes one label. Fit a model for "
+        f"each tag, as in {quoted(f'{tags[0]} ~ ...')}, or put the sum in I() to predict how many."
+    )
 
 
 def _check_marker(
@@ -150,27 +182,15 @@ def _check_usable(column: Column, source: Column, name: str) -> None:
         )
 
 
-def are_classes(column: Column) -> bool:
-    """Whether a response is taken for classes when no type is given."""
-    if column.kind != "number":
-        return True
-    distinct = np.unique(column.values[~column.missing])
-    return len(distinct) <= MAX_INFERRED_CLASSES and bool(_is_whole(distinct).all())
-
-
-def _is_whole(values: Floats) -> Flags:
-    return np.asarray((values == np.trunc(values)) & (np.abs(values) < LARGEST_EXACT_INTEGER))
-
-
 def _as_classes(column: Column, source: Column, name: str, type: str) -> tuple[Form, Column]:
     """The form in which predictions come back, and the column with the classes as its levels."""
-    if len(odd := column.values[~_is_whole(column.values)]):
+    if len(odd := column.values[~is_whole(column.values)]):
         raise ValueError(
             f"{type} needs classes, but the response {quoted(name)} has numbers such as "
             f"{level_name(odd[0])}; use factor() or .astype('category') if they are classes."
         )
-    check_classes(source.as_factor(), name, declared=column.kind != "text")
     classes = column.without_unused_levels() if column.kind == "text" else column.as_factor()
+    check_classes(classes, name, declared=column.kind not in ("text", "number"))
     if source.kind not in ("factor", "ordered"):
         return "class", classes  # predictions are categorical only if the caller's own column is
     return "ordered" if column.kind == "ordered" else "category", classes

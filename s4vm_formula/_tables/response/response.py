@@ -1,6 +1,6 @@
 """The response: which problem it poses, and the way between its values and numbers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -11,9 +11,11 @@ from ..._core.messages import listed, quoted
 from ..formula.evaluation import evaluate
 from ..formula.expressions import Expression, Name, names_in
 from ..formula.syntax import parse_expression
-from ..input.columns import Column, index_of_levels, level_name, read_column, with_levels
+from ..input.columns import Column, index_of_levels, level_name
 from ..input.misreads import numbers_of
 from ..input.table import Table, as_series, as_table
+from .cells import read_known_labels, respelled
+from .cells import unmarked as unmarked
 
 # What predictions come back as. "inlier" is one-classification's truth value.
 Form: TypeAlias = Literal["number", "inlier", "class", "category", "ordered"]
@@ -66,7 +68,7 @@ class Response:
 
     def column_of(self, cells: "pd.Series[Any]") -> Column:
         """Labels read as the training data's were, but not yet checked against its classes."""
-        return unmarked(read_column(cells, self.name or "y", self.level_names), self.marker)
+        return read_known_labels(cells, self.name or "y", self.marker, self.level_names)
 
     def found_in(self, rows: Any, n_rows: int) -> Floats:
         """The coded response of these rows; NaN if they lack a column that it is made of."""
@@ -82,7 +84,9 @@ class Response:
         def lookup(name: str) -> Column:
             return unmarked(table.column(name, self.level_names), self.marker)
 
-        return self._code(evaluate(self._source, lookup, len(table))[0])
+        return self._code(
+            respelled(evaluate(self._source, lookup, len(table))[0], self.level_names)
+        )
 
     def _code(self, column: Column) -> Floats:
         name = self.name or "y"
@@ -95,15 +99,3 @@ class Response:
                     f"the training data did not have; its classes are {listed(self.level_names)}."
                 )
         return column.codes_among(self.level_names)
-
-
-def unmarked(column: Column, marker: str | None) -> Column:
-    """With the marker's cells missing. Among text, a CSV file may have 0 as "0" or as "0.0"."""
-    if marker is None or column.width > 1:
-        return column
-    spellings = marker, f"{marker}.0"
-    if column.is_numeric:
-        is_marked = column.codes_among(spellings) >= 0
-        return replace(column, values=np.where(is_marked, np.nan, column.values))
-    others = (level for level in column.levels if level_name(level).strip() not in spellings)
-    return with_levels(column, others, column.kind)

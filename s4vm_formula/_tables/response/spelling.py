@@ -1,22 +1,15 @@
 """What the text of a label says, whoever wrote it: which class, or that there is no answer."""
 
-import html
 import re
-import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
 from typing import Any
 
-from ..input.columns import NA, level_name
-from ..input.misreads.spellings import MISSING
+from ..input.columns import NA
+from ..input.misreads.numbers import PLAIN_NUMBER
+from ..input.misreads.spellings import MISSING, folded, key_of, text_of
 
-_MOST_CHARACTERS = 2000  # that are compared of a label
-
-_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\xad\u200b\u200e\u200f\u2060\ufeff]")
-_MARKED_UP = re.compile(r"(?:<\w[^<>]*>|\*\*)([^<>*]+)(?:</\w+>|\*\*)")
-_WRAPPED = re.compile(r"""[*`"'\u2018\u201c]+(\w.*?)[*`"'\u2019\u201d]+""")
-_ENDING = ".,;!\u3002 "
-_WHOLE_FLOAT = re.compile(r"([-+]?\d+)\.0")  # as pandas writes whole numbers beside blanks
+__all__ = ["Says", "folded", "key_of", "says", "says_among", "text_of"]
 
 _EMPTY = re.compile(r"""(c|list|set|array)?[\[({] ?(''|"")? ?[\])}]|character\(0\)""")
 # These are matched in lower case, with spaces between words and without apostrophes.
@@ -30,6 +23,9 @@ _PERHAPS_NO_ANSWER = re.compile(
     r"unknown|unk|not (known|available)|(i )?(dont|do not) know|no answer|unclear|uncertain"
     r"|undecided|undetermined|unclassified|ambiguous|ignored?|needs? review|missing|blank|nil"
 )
+# Beside these, "skip" and "to do" are outcomes too.
+_OUTCOMES = re.compile(r"pass(ed)?|fail(ed)?|done|doing|in.progress|play(ed)?|complete(d)?|keep")
+_IDLE_OUTCOMES = re.compile(r"skip(ped)?|to.?do")
 _REGIONS = re.compile(r"eu|emea|apac|apj|latam|anz|mea|mena|sa|af|as|oc|europe|asia|africa")
 
 
@@ -40,30 +36,6 @@ class Says(Enum):
     NO_ANSWER = auto()  # "?", "n/a", "not sure", "[]"
     PERHAPS_NO_ANSWER = auto()  # "unknown" and "NA", which are also the names of real classes
     NAME = auto()
-
-
-def text_of(cell: Any) -> str:
-    """A cell as it is seen: without invisible characters and outer spaces."""
-    return "" if cell is None else _INVISIBLE.sub("", level_name(cell)).strip()
-
-
-def folded(text: str) -> str:
-    """Without letter case, stray spaces and invisible characters."""
-    visible = unicodedata.normalize("NFKC", text_of(text[:_MOST_CHARACTERS]))
-    return " ".join(visible.casefold().split())
-
-
-def key_of(text: str) -> str:
-    """Alike for the spellings of one label, such as "billing", " Billing." and "**billing**".
-
-    Signs that tell classes apart stay, as in "C++", "A-" and "<5". So do the digits of "1.10".
-    """
-    shown = folded(html.unescape(_MARKED_UP.sub(r"\1", text[:_MOST_CHARACTERS])))
-    key = shown.rstrip(_ENDING)
-    if wrapped := _WRAPPED.fullmatch(key):
-        key = wrapped[1].rstrip(_ENDING)
-    whole = _WHOLE_FLOAT.fullmatch(key)
-    return whole[1] if whole else key or shown
 
 
 def says(cell: Any) -> Says:
@@ -88,11 +60,15 @@ def says_among(texts: Iterable[str], has_blanks: bool) -> dict[str, Says]:
     found = {text: says(text) for text in texts}
     names = [text_of(text) for text, said in found.items() if said is Says.NAME]
     has_regions = any(_REGIONS.fullmatch(folded(name)) for name in names)
+    has_outcomes = any(_OUTCOMES.fullmatch(folded(name)) for name in names)
     are_codes = bool(names) and all(name.isupper() and len(name) == len(NA) for name in names)
+    are_numbers = bool(names) and all(map(PLAIN_NUMBER.fullmatch, names))
     for text in found:
         is_na, is_sign = text_of(text) == NA, text_of(text) == "-" and "+" in names
         if is_sign or (is_na and has_blanks and (has_regions or are_codes)):
             found[text] = Says.NAME
-        elif is_na and not (has_blanks or has_regions):
+        elif is_na and (are_numbers or not (has_blanks or has_regions)):
             found[text] = Says.NOTHING
+        elif has_outcomes and _IDLE_OUTCOMES.fullmatch(folded(text)):
+            found[text] = Says.PERHAPS_NO_ANSWER
     return found
