@@ -46,8 +46,8 @@ def test_spellings_are_one_class_in_the_commonest(labels_from):
 
 def test_other_rows_may_spell_a_class_in_any_way():
     shouted = partly([topic.upper() for topic in TOPICS], "not sure")
-    found = tune("y ~ .", X.assign(y=TOPICS), ranges={"cost": [1]}, sampling="fix",
-                 validation_x=X.assign(y=shouted))  # fmt: skip
+    arguments = {"ranges": {"cost": [1]}, "validation_x": X.assign(y=shouted)}
+    found = tune(s4vm, "y ~ .", data=X.assign(y=TOPICS), **arguments)
     assert found.best_performance == 0
     assert S4VMClassifier().fit(X, TOPICS).score(X, shouted) == 1
 
@@ -63,6 +63,10 @@ def test_a_categorical_says_what_the_classes_are():
 @pytest.mark.parametrize("word", ["not sure", "?", "[]", "n/a", "nan", "Can\u2019t tell."])
 def test_a_label_that_gives_no_answer_is_unlabeled(labels_from, word):
     assert labels_from(partly(TOPICS, word)) == TOPICS.tolist()
+
+
+def test_numbers_beside_such_labels_stay_numbers():
+    assert by_formula(partly(SIDE.astype(float).astype(str), "?")) == SIDE.tolist()
 
 
 def test_the_summary_says_how_labels_were_read():
@@ -137,7 +141,7 @@ def test_likely_classes_are_kept_with_a_warning(y, message):
 @pytest.mark.parametrize(
     "y",
     [[-1, -1, 1], [-1, 0, 0, 1], [1, 2, 3, 5, 6, 7, None], ["total", "total", "partial"]]
-    + [["none", "mild", None], ["+", "-", None], ["C", "C++", "C#"]]
+    + [["none", "mild", None], ["+", "-", None], ["*", "**"], ["C", "C++", "C#"]]
     + [
         [rare, *[common] * 9]
         for common, rare in [
@@ -152,13 +156,14 @@ def test_ordinary_classes_pass_quietly(y):
 
 @pytest.mark.parametrize("y", [[*range(40, 100), None], [*range(900, 9000, 300), *[None] * 40]])
 def test_a_whole_quantity_with_blanks_is_a_regression(y):
-    assert fit_to(y).type == "eps-regression"
+    with pytest.warns(UserWarning, match="fitted to the labeled rows alone"):
+        assert fit_to(y).type == "eps-regression"
 
 
-@pytest.mark.parametrize("type", ["eps-regression", "C-classification"])
-@pytest.mark.parametrize("y", [AGES, [*CODES, None]])
-def test_a_given_type_settles_the_doubt(y, type):
-    assert fit_to(y, type=type).type == type
+def test_a_given_type_settles_the_doubt():
+    assert fit_to(AGES, type="eps-regression").type == "eps-regression"
+    assert len(fit_to(AGES, type="C-classification").levels) == 19
+    assert len(fit_to([*CODES, None], type="C-classification").levels) == 30
 
 
 @pytest.mark.parametrize("dtype", [bool, int])

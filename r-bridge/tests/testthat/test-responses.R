@@ -58,7 +58,7 @@ test_that("numbered classes beside unlabeled rows need a type", {
   expect_error(s4vm(rows, side, unlabeled = rows), "60 unlabeled rows.*type=")
   expect_error(evaluate(rows, partly(side)), "42 unlabeled rows.*type=")
   expect_equal(s4vm(rows, side)$fitted, e1071::svm(rows, side)$fitted, tolerance = 1e-3)
-  expect_null(s4vm(Ozone ~ Wind + Temp, airquality)$levels)
+  expect_warning(s4vm(Ozone ~ Wind + Temp, airquality), "A regression is fitted")
 })
 
 test_that("a sum of tags is refused", {

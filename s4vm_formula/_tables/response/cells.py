@@ -1,5 +1,6 @@
 """A column of labels as people leave it: in several spellings, and with words for "no answer"."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,6 +18,7 @@ from ..input.columns import (
     translate,
     with_levels,
 )
+from ..input.misreads.numbers import PLAIN_NUMBER
 from ..input.misreads.spellings import is_case_meant, warn_of_twins
 from .classes import Classes, commonest_spellings
 from .spelling import Says, key_of, says, says_among
@@ -41,11 +43,11 @@ def read_cells(cells: "pd.Series[Any]", name: str) -> Column:
         return column
     whole = read_column(cells, name, [NA])
     return (
-        with_levels(whole, in_dictionary_order(whole.levels), "text") if has_na(whole) else column
+        with_levels(whole, in_dictionary_order(whole.levels), "text") if _has_na(whole) else column
     )
 
 
-def has_na(column: Column) -> bool:
+def _has_na(column: Column) -> bool:
     """Whether plain text has an "NA" that may be a class."""
     names, has_blanks = column.level_names, bool(column.missing.any())
     return NA in names and says_among(names, has_blanks)[NA] is not Says.NOTHING
@@ -100,6 +102,15 @@ def respelled(column: Column, classes: Sequence[str]) -> Column:
         elif meanings or says(text) is Says.NAME:
             spellings[text] = text
     return _renamed(column, spellings)
+
+
+def as_numbers(column: Column) -> Column:
+    """Numbers that were text only for a "?" among them. Codes such as "007" stay text."""
+    names = [text.strip() for text in column.level_names]
+    if not all(PLAIN_NUMBER.fullmatch(text) and not re.match(r"0\d", text) for text in names):
+        return column
+    numbers = list(map(float, names))
+    return Column(translate(column.values, numbers)) if len(set(numbers)) == len(names) else column
 
 
 def note_on_reading(given: Column, read: Column) -> str:

@@ -18,7 +18,7 @@ from ..input.misreads.numbers import check_not_numbers
 from ..input.rows import ChosenRows
 from ..input.table import Table
 from ..input.vectors import holds_vectors
-from .cells import note_on_reading, read_cells, settled, unmarked
+from .cells import as_numbers, note_on_reading, read_cells, settled, unmarked
 from .inferred import check_not_inferred
 from .numbered import are_classes as are_classes
 from .numbered import check_not_codes, check_not_measurements, is_whole
@@ -55,10 +55,11 @@ def read_response(
         return _one_class(len(rows) - (len(labeled) or len(chosen)), codes)
     if marks_cells:
         _check_marker(str(marker), left, y, table, name)
-    cells, notes = column.take(chosen), []
-    column = cells if type is not None and type.endswith("regression") else settled(cells, name)
-    notes.append(note_on_reading(cells, column))
-    labeled = np.flatnonzero(~column.missing)
+    cells = column.take(chosen)
+    column = settled(cells, name)
+    notes, labeled = [note_on_reading(cells, column)], np.flatnonzero(~column.missing)
+    if len(labeled) < np.sum(~cells.missing):
+        column = as_numbers(column)
     check_not_inferred(table, chosen[labeled], name)
     column, source = column.take(labeled), source.take(chosen[labeled])
     _check_usable(column, source, name)

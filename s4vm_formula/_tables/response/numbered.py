@@ -29,6 +29,7 @@ def is_whole(values: Floats) -> Flags:
 
 def check_not_measurements(labels: Floats, name: str, n_unlabeled: int) -> None:
     """For whole numbers that are about to be taken for classes."""
+    _check_not_marked(labels, name)
     values, counts = np.unique(labels, return_counts=True)
     # Beside unlabeled rows, a label or two for each of the classes 1, 2, 3, ... is as expected.
     are_few_codes = n_unlabeled and _count_up(values)
@@ -43,13 +44,17 @@ def check_not_codes(labels: Floats, name: str, n_unlabeled: int) -> None:
     """For numbers that are about to be taken for a quantity."""
     if not is_whole(labels).all() or labels.min() < -1:
         return
-    if 2 * np.sum(labels == -1) > len(labels):
-        check_minus_one(Column(labels).as_factor(), name, declared=False)
+    _check_not_marked(labels, name)
     if n_unlabeled and _may_be_codes(np.unique(labels), len(labels), n_unlabeled):
         raise ValueError(
             f"The response {quoted(name)} has whole numbers beside "
             f"{count(n_unlabeled, 'unlabeled row')}; {_CHOOSE}."
         )
+
+
+def _check_not_marked(labels: Floats, name: str) -> None:
+    if 2 * np.sum(labels == -1) > len(labels):
+        check_minus_one(Column(labels).as_factor(), name, declared=False)
 
 
 def _may_be_codes(values: Floats, n_labeled: int, n_unlabeled: int) -> bool:

@@ -54,8 +54,9 @@ def says(cell: Any) -> Says:
 def says_among(texts: Iterable[str], has_blanks: bool) -> dict[str, Says]:
     """What each label of one column says, where the others can settle it.
 
-    "-" is a class beside "+". R writes NA for every blank, so "NA" is a blank in a column that has
-    no other, and no regions. Beside real blanks and regions or codes such as "DE", it is a class.
+    "-" is a class beside "+", and "*" beside "**". R writes NA for every blank, so "NA" is a blank
+    among numbers, and in a column that has no other blank and no regions. Beside real blanks and
+    regions or codes such as "DE", it is a class.
     """
     found = {text: says(text) for text in texts}
     names = [text_of(text) for text, said in found.items() if said is Says.NAME]
@@ -64,7 +65,8 @@ def says_among(texts: Iterable[str], has_blanks: bool) -> dict[str, Says]:
     are_codes = bool(names) and all(name.isupper() and len(name) == len(NA) for name in names)
     are_numbers = bool(names) and all(map(PLAIN_NUMBER.fullmatch, names))
     for text in found:
-        is_na, is_sign = text_of(text) == NA, text_of(text) == "-" and "+" in names
+        is_na, marks = text_of(text) == NA, set(text_of(text))
+        is_sign = (marks == {"-"} and "+" in names) or (marks == {"*"} and "**" in names)
         if is_sign or (is_na and has_blanks and (has_regions or are_codes)):
             found[text] = Says.NAME
         elif is_na and (are_numbers or not (has_blanks or has_regions)):
