@@ -3,7 +3,7 @@
 # Either way they are a list of
 #   model, x, y   the model, the rows' matrix, and their given labels
 #   inferred      the positions of the rows that the model labels
-#   is_inferred   a named flag for each row without a given label: whether it is one of those
+#   in_data       a flag for each row: FALSE if it is one of `unlabeled`
 # and of functions for what takes time:
 #   labels()      the class codes of the inferred rows
 #   infer()       those with their certainty, as new_inferred() makes it
@@ -43,7 +43,7 @@ fitted_rows <- function(given) {
   }
   list(
     model = model, x = given$problem$x, y = given$problem$y, inferred = given$inferred,
-    is_inferred = is_inferred, labels = labels, infer = infer,
+    in_data = given$problem$in_data, labels = labels, infer = infer,
     unfamiliar = function() ask_about("unfamiliar", given)$score,
     asked = function() ask_about("asked", given)$places
   )
@@ -51,15 +51,11 @@ fitted_rows <- function(given) {
 
 # `given` has the rows of the fit, or is NULL.
 predicted_rows <- function(model, given, newdata, unseen) {
-  if (!isTRUE(unseen %in% c("error", "missing", "ignore"))) {
-    fail("`unseen` must be \"error\", \"missing\" or \"ignore\".")
-  }
-  x <- tryCatch(new_matrix(model, newdata, unseen = unseen), s4vm_error = function(error) {
-    fail(gsub("In predict(), pass", "Pass", conditionMessage(error), fixed = TRUE))
-  })
+  check_unseen(unseen)
+  x <- advising_on_unseen(new_matrix(model, newdata, unseen = unseen), how_to_pass_unseen())
   refuse_infinite(x)
   caution_if_beyond_range(model, x)
-  is_inferred <- setNames(is_complete(x), rownames(x))
+  is_inferred <- is_complete(x)
   complete <- x[is_inferred, , drop = FALSE]
   codes_of <- function(fit) as_numeric_codes(predict_matrix(fit, complete))
   ask <- function(task, ...) ask_about(task, given, new = as_cells(complete), ...)[[1]]
@@ -77,7 +73,7 @@ predicted_rows <- function(model, given, newdata, unseen) {
   }
   list(
     model = model, x = x, y = factor(rep(NA, nrow(x)), model$levels),
-    inferred = unname(which(is_inferred)), is_inferred = is_inferred,
+    inferred = unname(which(is_inferred)), in_data = rep(TRUE, nrow(x)),
     labels = function() codes_of(model), infer = infer,
     unfamiliar = function() if (is.null(given)) NA_real_ else ask("unfamiliar"),
     asked = function() numeric()

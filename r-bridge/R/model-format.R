@@ -41,3 +41,9 @@ upgraded <- function(model) {
   model$format.version <- format_version
   model
 }
+
+# An audit that an earlier release made lacks some figures, but has the evidence for them.
+upgraded_audit <- function(audit) {
+  if (!is.null(audit[["by.class"]])) return(audit)
+  new_audit(ask_about_audit("describe_audit", audit), audit$evidence)
+}

@@ -67,10 +67,11 @@ so that a rare one is checked too. For \code{accept()}, whether to vouch for eac
 }
 \value{
 \code{audit.rows()} gives a data frame with the rows' names, and their positions in \code{row}.
-\code{accept()} gives a flag for each entry of \code{transduction}, or each row of \code{newdata}. \code{audit()}
-gives a list that prints in plain words, and plots the precision of the surest rows against
-their share. Its figures are fractions, each an \code{estimate} with a 95\% interval from \code{low} to
-\code{high}:
+\code{accept()} gives a flag for each row of \code{data}, which is \code{FALSE} where the label was given. If
+the audited rows are those of \code{newdata} or \code{unlabeled}, it is for each row of that table.
+\code{audit()} gives a list that prints in plain words, and plots the precision of the surest rows
+against their share. Its figures are fractions, each an \code{estimate} with a 95\% interval from
+\code{low} to \code{high}:
 \item{accuracy, balanced.accuracy}{The share of the inferred labels that is right, and the mean
 of the classes' recalls.}
 \item{gain, balanced.gain}{Those less the plain SVM's, on the same rows.}
@@ -89,16 +90,15 @@ for a random sample of the rows. Audit once the model is final.
 sway the person who answers. \code{audit()} compares their true labels with the model's inferred
 ones, or with its predictions for \code{newdata}. Any other random sample will do too; rows
 that cannot be one get a warning, and then nothing is accepted. A true label that the model has
-no class for counts as wrong. Blank answers are counted, and left out of the figures.
+no class for counts as wrong. Keep a row that the auditor skipped, with a blank or "?": it may
+be a hard one, so it counts against the labels in each interval's lower end and in accepting, and
+for them in the upper end.
 
 \code{accept()} flags the surest rows, as many as the audit can vouch for, and warns if that is none.
 In at most 5\% of random audits is less than \code{precision} of the flagged labels right. That is
 about the flagged rows together or, with \code{by.class}, about those of every label apart. It needs
-these arguments and the size of the audit to be chosen beforehand, and blanks that are no harder
-than other rows. An audited row is never flagged if it was found wrong.
-
-The flags are for the unlabeled rows only. To pick rows of \code{data}, use the column \code{accepted} of
-\code{label.table(model, data, audit = )}, which has an entry for every row.
+these arguments and the size of the audit to be chosen beforehand. An audited row is never
+flagged if it was found wrong or left blank.
 }
 \examples{
 \dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
@@ -110,10 +110,11 @@ checked$label <- iris$Species[checked$row]
 result <- audit(model, few, checked)
 result
 plot(result, precision = 0.8)
+head(few[accept(result, precision = 0.8), ])
 delivered <- label.table(model, few, audit = result, precision = 0.8)
 table(delivered$source, delivered$accepted)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=label.table]{label.table()}}, \code{\link[=tidy.s4vm_audit]{tidy.s4vm_audit()}}
+\code{\link[=label.table]{label.table()}}, \code{\link[=shares.by]{shares.by()}}, \code{\link[=tidy.s4vm_audit]{tidy.s4vm_audit()}}
 }

@@ -27,13 +27,15 @@ def test_the_figures_are_those_counted_by_hand():
     audit, given = model.audit(answers), answers[2:]
     ours, plain = (m.transduction[given.index] == given for m in (model, model.baseline))
     k = ours.sum()
-    ends = stats.beta.ppf([0.025, 0.975], [k, k + 1], [59 - k, 58 - k])
+    ends = stats.beta.ppf([0.025, 0.975], [k, k + 3], [61 - k, 58 - k])  # two blanks either way
     assert audit.accuracy == pytest.approx((k / 58, *ends))
     is_changed = model.transduction != model.baseline.transduction
     net_wins = (ours.astype(int) - plain)[is_changed[given.index]].mean()
     assert audit.gain.estimate == pytest.approx(is_changed.mean() * net_wins)
     assert audit.gain.low < audit.gain.estimate <= audit.gain.high == is_changed.mean()
-    assert audit.shares["estimate"].to_dict() == given.value_counts(normalize=True).to_dict()
+    rates = pd.crosstab(model.transduction[given.index], given, normalize="index")
+    shares = model.transduction.value_counts(normalize=True) @ rates
+    assert audit.shares["estimate"].to_dict() == pytest.approx(shares.to_dict())
     assert (audit.n_audited, audit.n_blank) == (58, 2)
     text = " ".join(str(audit.summary()).split())
     for part in f"{k / 58:.1%} of the 116", "no class 'comet', which makes 3", "2 blank answers":
@@ -101,7 +103,7 @@ def test_answers_that_cannot_be_used_say_why(easy):
         model.audit(["A", "B"])
     with pytest.raises(ValueError, match="`precision` must be a number between 0 and 1"):
         model.audit(truth[8:]).accept(95)
-    with pytest.warns(UserWarning, match="differ only by case"):
-        model.audit(pd.Series({"r8": "A", "r209": "B", "r310": "a "}))
-    with pytest.warns(UserWarning, match="none of the model's classes"):
-        model.audit({"r8": 0, "r209": 1})
+    codes = pd.Series({"r8": 0, "r209": 1})
+    with pytest.raises(ValueError, match="none of the model's classes"):
+        model.audit(codes)
+    assert model.audit(codes.astype("category")).accuracy.estimate == 0

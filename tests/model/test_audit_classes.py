@@ -10,9 +10,12 @@ from scipy import stats
 from sklearn.metrics import precision_score, recall_score
 
 from s4vm_formula import s4vm
-from s4vm_formula._results.advice.audit import audit_of_arrays
-from s4vm_formula._results.advice.labeled_rows import Inferred
-from s4vm_formula._results.advice.sampling import draw_audit
+from s4vm_formula._results.advice.audit import read_audit
+from s4vm_formula._results.advice.labeled_rows import Inferred, LabeledRows
+from s4vm_formula._results.advice.sampling import Draw, draw_audit
+from s4vm_formula._tables.input.columns import Column
+from s4vm_formula._tables.input.given_rows import GivenRows
+from s4vm_formula._tables.response.response import Response
 
 N_ROWS = 4000
 
@@ -23,14 +26,21 @@ def customers():
     return s4vm("kind ~ .", keep_labels(table, range(80)), **QUICK), table["kind"][80:]
 
 
+def audit_of_arrays(inferred, levels, places, answers, metric, draw=None):
+    y = np.full(len(inferred.labels), np.nan)
+    given, response = GivenRows.all_in_x(pd.RangeIndex(len(y)), y), Response(None, "class", levels)
+    rows = LabeledRows(given, y, response, inferred)
+    return read_audit(rows, places, Column(answers.astype(float)), metric, draw=draw)
+
+
 def audits_of(labels, plain, truth, n, by_class, n_audits):
     """Many audits of labels whose errors no fit would be sure to make. Surer rows come first."""
     inferred = Inferred(labels, plain, np.linspace(1, 0.5, len(labels), dtype=np.float32))
-    levels = range(max(labels.max(), truth.max()) + 1)
+    levels = tuple(range(max(labels.max(), truth.max()) + 1))
     for seed in range(n_audits):
         places = draw_audit(labels, n, seed, by_class)
         with warnings.catch_warnings(action="ignore"):
-            yield audit_of_arrays(inferred, levels, places, pd.Series(truth[places]), "accuracy")
+            yield audit_of_arrays(inferred, levels, places, truth[places], "accuracy")
 
 
 def test_precision_and_recall_of_a_simple_sample_are_exact_binomial(customers):
@@ -126,6 +136,19 @@ def test_accepting_by_class_keeps_a_poor_label_from_hiding_behind_a_good_one():
         assert audit.accept(0.9, by_class=True).tolist() == (labels == 0).tolist()
 
 
+def test_rows_that_were_asked_before_are_not_accepted_and_cost_the_others_nothing():
+    truth = np.arange(N_ROWS) % 2
+    unaskable = np.arange(0, N_ROWS, 5)
+    labels = np.where(np.isin(np.arange(N_ROWS), unaskable), 1 - truth, truth)
+    inferred = Inferred(labels, None, np.linspace(1, 0.5, N_ROWS, dtype=np.float32))
+    places = draw_audit(labels, 200, 0)
+    answers = np.where(labels == truth, truth, np.nan)[places]
+    audit = audit_of_arrays(inferred, (0, 1), places, answers, "accuracy", Draw(False, unaskable))
+    assert audit.accept(0.95).tolist() == (labels == truth).tolist()
+    assert audit.accuracy.low < 0.8
+    assert "cannot accept the 800 rows that had been asked" in print_of(audit)
+
+
 def print_of(audit):
     return " ".join(str(audit).split())
 
@@ -148,7 +171,7 @@ def test_the_print_names_a_missed_class_and_counts_what_the_table_accepts(custom
 def test_the_print_of_a_whole_audit_says_so_and_scores_the_plain_svm(metric, score):
     truth = (np.arange(100) % 5 == 0).astype(int)
     inferred = Inferred(truth, 0 * truth, np.ones(100, dtype=np.float32))
-    text = print_of(audit_of_arrays(inferred, [0, 1], np.arange(100), pd.Series(truth), metric))
+    text = print_of(audit_of_arrays(inferred, (0, 1), np.arange(100), truth, metric))
     assert f"{score}. The gain" in text
     assert "The audit took every row" in text
     assert "accepts" not in text

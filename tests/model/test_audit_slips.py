@@ -68,6 +68,8 @@ def test_chosen_rows_are_called_not_random_and_accept_nothing(customers, choice)
     assert not audit.is_random
     assert in_words(audit).startswith("The audited rows are not random")
     assert "random rows" not in in_words(audit)
+    assert audit.accuracy[1:] == (0, 1)
+    assert (audit.shares["high"] - audit.shares["low"] == 1).all()
     for by_class in (False, True):
         with pytest.warns(UserWarning, match="no row can be accepted"):
             assert not audit.accept(0.5, by_class=by_class).any()

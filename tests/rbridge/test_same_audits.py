@@ -71,6 +71,9 @@ def test_every_table_of_an_audit(embedded, case, by_class):
     assert embedded("result$report")[0] == str(audit)
     assert_same(embedded, "result$by.class", audit.by_class)
     assert_same(embedded, "result$shares", audit.shares)
+    table, in_r = (rows, "rows") if newdata is None else (new, "new")
+    by_side = audit.shares_by(table["b"] > 1).rename(lambda row: row + 1)
+    assert_same(embedded, f"shares.by(result, {in_r}$b > 1)", by_side)
     for name in ("accuracy", "gain", "balanced_accuracy", "balanced_gain"):
         found = embedded(f"as.numeric(unlist(result[['{name.replace('_', '.')}']]))")
         np.testing.assert_allclose(np.array(found), getattr(audit, name) or [])

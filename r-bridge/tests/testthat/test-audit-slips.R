@@ -23,11 +23,11 @@ test_that("a table of advice is refused while one of its columns marks it", {
   asked <- next.labels(model, few, 60)
   slips <- list(transform(asked, answer = truth[row]), transform(asked, label = truth[row]))
   for (slip in c(slips, list(asked[-1], cbind(asked[1:2], from = "data")))) {
-    expect_error(audit(model, few, slip), "is a table of next.labels")
+    expect_error(audit(model, few, slip), "is a table of `next.labels`")
   }
-  expect_error(audit(model, few, suspect.labels(model, few)), "is a table of suspect.labels")
+  expect_error(audit(model, few, suspect.labels(model, few)), "table of `suspect.labels`")
   for (mark in c("source", "changed", "probability", "unfamiliar")) {
-    expect_error(audit(model, few, inferred[c("row", "label", mark)]), "is a table of label.table")
+    expect_error(audit(model, few, inferred[c("row", "label", mark)]), "table of `label.table`")
   }
   checked <- answers_for(audit.rows(model, few, 50, random.state = 1)$row)
   expect_equal(audit(model, few, cbind(checked, source = "Kim", from = "Oslo")), audit_of(50))
@@ -89,6 +89,65 @@ test_that("the delivered table has the auditor's answers, and a flag for every r
   expect_error(label.table(model, few, precision = 0.9), "need an `audit`")
 })
 
+test_that("accept() has a flag for each row of the table that was audited", {
+  order <- c(81:1000, 1:80, 1001:2000)
+  mixed <- `rownames<-`(few[order, ], NULL)
+  audit_in <- function(fit, data, true, ...) {
+    drawn <- audit.rows(fit, data, 300, random.state = 1, ...)
+    audit(fit, data, transform(drawn, label = true[row]), ...)
+  }
+  fit <- quick_s4vm(kind ~ ., mixed)
+  result <- audit_in(fit, mixed, truth[order])
+  table <- label.table(fit, mixed, audit = result, precision = 0.93)
+  picked <- as.integer(rownames(mixed[accept(result, 0.93), ]))
+  expect_gt(length(picked), 100)
+  is_unchecked <- table$source != "audited"
+  expect_equal(picked[is_unchecked[picked]], which(table$accepted & table$source == "inferred"))
+
+  rest <- few[-(1:80), ]
+  apart <- audit_in(model, few[1:80, ], truth, unlabeled = rest)
+  expect_equal(rest[accept(apart, 0.93), ], few[accept(audit_of(300), 0.93), ])
+  in_both <- audit_in(model, few[1:500, ], truth, unlabeled = few[-(1:500), ])
+  expect_error(accept(in_both), "both `data` and `unlabeled`.*label.table")
+})
+
+test_that("an auditor who skips the wrong rows does not flatter the labels", {
+  rows <- audit.rows(model, few, 600, random.state = 1)$row
+  checked <- answers_for(rows)
+  answering <- audit(model, few, checked)
+  checked$label[checked$label != model$transduction[paste(rows)]] <- NA
+  skipping <- audit(model, few, checked)
+  expect_equal(skipping$accuracy, list(estimate = 1, low = answering$accuracy$low, high = 1))
+  expect_equal(accept(skipping), accept(answering))
+  expect_match(in_words(skipping), "blank answers.*count as wrong")
+})
+
+test_that("answers are read in any spelling, and a doubt is a blank", {
+  clean <- answers_for(audit.rows(model, few, 100, random.state = 1)$row)
+  typed <- transform(clean, label = replace(toupper(label), 1:2, c("?", "not sure")))
+  clean$label[1:2] <- NA
+  expect_equal(audit(model, few, typed), audit(model, few, clean))
+  typed$label[3] <- "yes?"
+  expect_error(audit(model, few, typed), "is no class but a doubt")
+  expect_error(audit(model, few, transform(clean, label = row %% 2)), "none of the model's classes")
+  expect_error(audit(model, few, paste(clean$label)), "must be the table of `audit.rows`")
+})
+
+test_that("an audit of every row gives each group's counted shares, and plots them", {
+  month <- replace(as.Date("2024-03-01") + 31 * (2000:1 %% 2), 1990:2000, NA)
+  result <- audit(model, few, answers_for(81:2000))
+  shares <- shares.by(result, month)
+  counts <- table(truth[81:2000], month[81:2000], useNA = "ifany")
+  expect_equal(shares$group, rep(as.Date(c("2024-03-01", "2024-04-01", NA)), each = 2))
+  expect_equal(shares$class, gl(2, 1, 6, c("no", "yes")))
+  expect_equal(shares$estimate, c(proportions(counts, 2)))
+  expect_equal(shares$n.rows, rep(unname(colSums(counts)), each = 2))
+  expect_error(shares.by(result, month[-1]), "each of the table's 2000 rows")
+  withr::local_pdf(NULL)
+  plot(shares)
+  expect_gte(par("usr")[4], max(shares$high))
+})
+
 test_that("a draw by class is even, and each class's precision is that of binom.test()", {
   rows <- audit.rows(model, few, 200, random.state = 1, by.class = TRUE)$row
   labels <- model$transduction[paste(rows)]
@@ -99,7 +158,7 @@ test_that("a draw by class is even, and each class's precision is that of binom.
   expect_equal(unname(unlist(result$by.class["yes", 1:3])), unname(c(test$estimate, test$conf.int)))
   weights <- table(model$transduction)[labels]
   expect_equal(result$accuracy$estimate, weighted.mean(is_right, as.vector(weights)))
-  flags <- accept(result, 0.75, by.class = TRUE)
+  flags <- accept(result, 0.75, by.class = TRUE)[inferred$row]
   precisions <- tapply((inferred$label == truth[inferred$row])[flags], inferred$label[flags], mean)
   expect_gte(min(precisions), 0.75)
 

@@ -21,7 +21,7 @@ class Ranking:
     Attributes:
         labels: (n_rows,) The inferred label at each rank.
         audited: (n_audited,) The ranks of the audited rows, ascending.
-        is_wrong: (n_audited,) Whether each of those has the wrong label.
+        is_wrong: (n_audited,) Whether each of those has the wrong label, or has no answer.
         by_class: Whether the sample is random only among the rows of each label.
     """
 
@@ -108,8 +108,9 @@ class Ranking:
         return np.asarray(log_chance <= math.log(risk))
 
     def _sample(self, n_surest: int) -> Sample:
-        audited = self.audited[self.audited < n_surest]
-        return Sample(np.bincount(self.labels[:n_surest]), self.labels[audited], self.by_class)
+        labels = self.labels[self.audited[self.audited < n_surest]]
+        no_blanks = np.zeros(len(labels), dtype=bool)
+        return Sample(np.bincount(self.labels[:n_surest]), labels, no_blanks, self.by_class)
 
     def _of_label(self, label: int) -> "Ranking":
         ranks, is_inside = np.flatnonzero(self.labels == label), self.labels[self.audited] == label

@@ -1,7 +1,7 @@
 """The audit: the true labels of some random rows, against those that the model gave them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import NO_ROWS, Flags, Ints
-from ..._core.messages import listed, warn
-from ..._tables.input.columns import Column, level_name, read_column
-from ..._tables.input.misreads import check_classes
+from ..._core.messages import warn
+from ..._tables.input.columns import Column, level_name
 from .audit_report import Report
-from .evidence import Evidence
+from .evidence import BLANK, Evidence
+from .grouped_shares import GroupedShares, grouped_shares, read_groups
 from .intervals import Interval
-from .labeled_rows import Audited, Inferred, LabeledRows
+from .labeled_rows import Audited, LabeledRows
+from .sampling import Draw
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -27,7 +28,8 @@ class Audit:
 
     Attributes:
         n_audited: The rows that were answered.
-        n_blank: Those that were not, which count in no figure.
+        n_blank: Those that were not. They count against the labels in each interval's lower end
+            and in accepting, and for them in its upper end. Estimates leave them out.
     """
 
     n_audited: int
@@ -39,33 +41,55 @@ class Audit:
 
     @property
     def is_random(self) -> bool:
-        """False if the rows cannot be a random sample. Then no figure holds for the other rows."""
+        """False if the rows cannot be a random sample. Then the intervals rule nothing out."""
         return self._evidence.sign_of_choice is None
 
     @property
     def accuracy(self) -> Interval:
         """The share of the inferred labels that is right: `estimate`, `low` and `high`."""
-        return self._evidence.accuracy
+        return self._if_random(self._evidence.accuracy)
 
     @property
     def gain(self) -> Interval | None:
         """`accuracy` less that of the plain SVM, which a model saved with `rows=False` lacks."""
-        return self._evidence.gain
+        gain = self._evidence.gain
+        return gain and self._if_random(gain, lowest=-1.0)
 
     @property
     def balanced_accuracy(self) -> Interval:
         """The mean of the classes' recalls."""
-        return self._evidence.balanced_accuracy
+        return self._if_random(self._evidence.balanced_accuracy)
 
     @property
     def balanced_gain(self) -> Interval | None:
         """As `gain`, for `balanced_accuracy`."""
-        return self._evidence.balanced_gain
+        gain = self._evidence.balanced_gain
+        return gain and self._if_random(gain, lowest=-1.0)
 
     @cached_property
     def shares(self) -> pd.DataFrame:
-        """Each class's true share, also of a class that the model lacks."""
-        return pd.DataFrame(self._evidence.shares, list(self._classes))
+        """Each class's true share, also of a class that the model lacks.
+
+        It starts from the inferred labels of all rows, and corrects them by the audit's errors.
+        """
+        return self._by_classes(self._evidence.shares)
+
+    def shares_by(self, groups: Any) -> GroupedShares:
+        """As `shares`, within each group of rows, such as a month. The table has a `plot()`.
+
+        It has a row for each `group` and `class`, with `estimate`, `low` and `high`. `n_rows`
+        counts the group's inferred labels, and `n_audited` those that were checked.
+
+        Args:
+            groups: A column of the audited table. A Series is paired with the rows by its index,
+                and anything else by position.
+        """
+        evidence = self._evidence
+        return grouped_shares(
+            evidence,
+            read_groups(groups, self._rows.given),
+            lambda is_inside: self._by_classes(evidence.shares_within(is_inside)),
+        )
 
     @cached_property
     def by_class(self) -> pd.DataFrame:
@@ -75,16 +99,17 @@ class Audit:
         the class's true rows that got its label. An estimate that rests on no row is missing.
         """
         figures = {"precision": self._evidence.precisions, "recall": self._evidence.recalls}
+        cells = np.hstack([self._by_classes(figure) for figure in figures.values()])
         columns = [f"{name}{end}" for name in figures for end in ("", "_low", "_high")]
-        return pd.DataFrame(np.hstack(list(figures.values())), list(self._classes), columns)
+        return pd.DataFrame(cells, list(self._classes), columns)
 
     def accept(self, precision: float = 0.95, *, by_class: bool = False) -> "pd.Series[bool]":
         """Flag the surest rows, as many as the audit can vouch for. Warns if that is none.
 
         In at most 5% of random audits is less than `precision` of the flagged labels right. That is
         about the flagged rows together or, with `by_class`, about those of every label apart. It
-        needs the arguments and the size of the audit to be chosen beforehand, and blanks that are
-        no harder than other rows. An audited row is never flagged if it was found wrong.
+        needs the arguments and the size of the audit to be chosen beforehand. An audited row is
+        never flagged if it was found wrong or left blank.
         """
         return self._rows.flags_by_key(self._accepted(precision, by_class)).rename("accept")
 
@@ -94,7 +119,7 @@ class Audit:
         An answered row has the auditor's label and the `source` "audited". The column `accepted`
         marks the labels to rely on: those given, those audited, and those that `accept` flags.
         """
-        evidence, flags = self._evidence, self._accepted(precision, by_class)
+        evidence, flags = self._evidence.answered, self._accepted(precision, by_class)
         return self._rows.table(Audited(evidence.places, evidence.true, self._classes, flags))
 
     def summary(self) -> "Audit":
@@ -115,7 +140,13 @@ class Audit:
     def _report(self) -> Report:
         names, n_known = tuple(map(level_name, self._classes)), len(self._rows.response.levels)
         is_balanced = self._metric == "balanced_accuracy"
-        return Report(self._evidence, names, n_known, self.n_blank, is_balanced)
+        return Report(self._evidence, names, n_known, is_balanced)
+
+    def _if_random(self, figure: Interval, lowest: float = 0.0) -> Interval:
+        return figure if self.is_random else Interval(figure.estimate, lowest, 1.0)
+
+    def _by_classes(self, figures: Sequence[Interval]) -> pd.DataFrame:
+        return pd.DataFrame(list(map(self._if_random, figures)), list(self._classes))
 
     def _accepted(self, precision: float, by_class: bool) -> Flags:
         flags = self._evidence.accepted(precision, by_class)
@@ -124,47 +155,26 @@ class Audit:
         return flags
 
 
-def audit_of_arrays(
-    inferred: Inferred,
-    levels: Sequence[Any],
+def read_audit(
+    rows: LabeledRows,
     places: Ints,
-    answers: "pd.Series[Any]",
+    answers: Column,
     metric: str,
     asked: Ints = NO_ROWS,
+    draw: Draw | None = None,
 ) -> Audit:
-    """An audit of labels that were kept, without their model. Its rows are numbered from 0."""
-    column = read_column(answers, "labels", list(map(level_name, levels)))
-    return read_audit(LabeledRows.numbered(inferred, levels), places, column, metric, asked)
-
-
-def read_audit(rows: LabeledRows, places: Ints, answers: Column, metric: str, asked: Ints) -> Audit:
     """`answers` are the true labels, or blanks, of the inferred rows at `places`.
 
-    `asked` is as in `Evidence`.
+    They are taken as they are spelled. `asked` and `draw` are as in `Evidence`.
     """
     levels, known = rows.response.levels, rows.response.level_names
     answers = answers.as_factor().without_unused_levels()
     classes = (*levels, *(level for level in answers.levels if level_name(level) not in known))
-    is_answered = ~answers.missing
-    true = answers.codes_among(list(map(level_name, classes)))[is_answered].astype(np.intp)
-    if not len(true):
+    if (n_blank := int(answers.missing.sum())) == len(places):
         raise ValueError("`labels` must hold the true label of a row, but has none.")
-    if len(classes) > len(levels):
-        _warn_of_misreads(replace(answers, values=true.astype(float), levels=classes), known)
-    evidence = Evidence(rows.inferred, places[is_answered], true, len(classes), asked)
-    audit = Audit(len(true), int(np.sum(~is_answered)), rows, evidence, classes, metric)
+    true = np.nan_to_num(answers.codes_among(list(map(level_name, classes))), nan=BLANK)
+    evidence = Evidence(rows.inferred, places, true.astype(np.intp), len(classes), asked, draw)
+    audit = Audit(len(places) - n_blank, n_blank, rows, evidence, classes, metric)
     if not audit.is_random:
         warn(audit._report.on_choice())
     return audit
-
-
-def _warn_of_misreads(true: Column, known: tuple[str, ...]) -> None:
-    """Warn of answers that look like misspellings of the `known` classes, or like other codes."""
-    # The check suspects a rare level beside a common one, so every known class is made common.
-    values = np.r_[true.values, np.repeat(np.arange(len(known)), len(true.values) + 2)]
-    check_classes(replace(true, values=values, kind="factor"), "labels", declared=True)
-    if np.mean(true.values >= len(known)) > 0.5:
-        warn(
-            f"Most of `labels`, such as {listed(true.level_names[len(known) :], 2)}, are none of "
-            f"the model's classes ({listed(known)}), and count as wrong."
-        )

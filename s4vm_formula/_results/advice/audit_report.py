@@ -25,19 +25,21 @@ class Report:
     evidence: Evidence
     names: tuple[str, ...]  # of the model's `n_known` classes, then of those only the answers have
     n_known: int
-    n_blank: int
     is_balanced: bool  # whether the model's metric is balanced accuracy
 
     def __str__(self) -> str:
         paragraphs = [
             self.on_choice(),
             " ".join([*self._on_accuracy(), *self._on_gain(), *self._on_answers()]),
+            " ".join(self._on_blanks()),
             " ".join(self._on_missed_classes()),
             " ".join(self._on_delivery()),
-            "Each class's true share, precision and recall, with 95% intervals:",
         ]
-        filled = (textwrap.fill(text, _WIDTH) for text in paragraphs if text)
-        return "\n\n".join([*filled, self._table()])
+        filled = [textwrap.fill(text, _WIDTH) for text in paragraphs if text]
+        if self.evidence.sign_of_choice:
+            return "\n\n".join(filled)
+        heading = "Each class's true share, precision and recall, with 95% intervals:"
+        return "\n\n".join([*filled, heading, self._table()])
 
     def on_choice(self) -> str:
         """The caution for a sample that is not random; empty for any other."""
@@ -56,9 +58,10 @@ class Report:
 
     def _on_accuracy(self) -> Iterator[str]:
         evidence = self.evidence
-        n_audited, (estimate, low, high) = len(evidence.places), evidence.accuracy
+        n_audited, (estimate, low, high) = len(evidence.answered.places), evidence.accuracy
         if evidence.sign_of_choice:
-            yield f"Of these {count(n_audited, 'row')}, {evidence.is_right.mean():.1%} are right."
+            right = evidence.answered.is_right.mean()
+            yield f"Of these {count(n_audited, 'row')}, {right:.1%} are right."
             return
         weighted = ", weighted by label" if evidence.sample.by_class else ""
         yield (
@@ -66,7 +69,7 @@ class Report:
             f"{len(evidence.inferred.labels):,} inferred labels are right (95% interval {low:.1%} "
             f"to {high:.1%})."
         )
-        if unchecked := np.flatnonzero(evidence.sample.is_unchecked).tolist():
+        if unchecked := np.flatnonzero(evidence.answered.sample.is_unchecked).tolist():
             names = listed([self.names[code] for code in unchecked])
             yield f"No row labeled {names} was checked, so the estimate leaves those out."
         if self.is_balanced:
@@ -90,23 +93,41 @@ class Report:
         yield f"The gain{metric} over the plain SVM is {points}, so the changes {verdict}."
 
     def _on_answers(self) -> Iterator[str]:
-        evidence, inferred = self.evidence, self.evidence.inferred
+        evidence, inferred = self.evidence.answered, self.evidence.inferred
         if new := self.names[self.n_known :]:
             rows = count(int(np.sum(evidence.true >= self.n_known)), "row")
             yield f"The model has no class {listed(new)}, which makes {rows} wrong."
-        if self.n_blank:
-            n_audited = len(evidence.places)
-            worst = evidence.accuracy.estimate * n_audited / (n_audited + self.n_blank)
-            yield (
-                f"Left out: {count(self.n_blank, 'blank answer')}. Counted as wrong, blanks would "
-                f"make the accuracy {'about ' * evidence.sample.by_class}{worst:.1%}."
-            )
         promised = np.sum(1 - inferred.certainty[evidence.places]) if inferred.is_probability else 0
         if evidence.is_right.all() and promised >= _TOO_GOOD:
             yield (
                 f"No label was found wrong, where the model expected about {promised:.0f}: make "
                 "sure that the answers are not the model's own labels."
             )
+
+    def _on_blanks(self) -> Iterator[str]:
+        """What the rows without an answer cost."""
+        evidence, answered = self.evidence, self.evidence.answered
+        if evidence.sign_of_choice:
+            return
+        if n_unaskable := int(np.sum(~evidence.is_askable)):
+            rows = count(n_unaskable, "row")
+            yield f"The audit cannot accept the {rows} that had been asked before it."
+        if not (n_blank := int(evidence.sample.is_blank.sum())):
+            return
+        _, low, high = answered.accuracy
+        yield (
+            f"The sample has {count(n_blank, 'blank answer')}. Blanks may be the hard rows, so "
+            "they count as wrong for the intervals' lower ends and in accepting, and as right for "
+            f"the upper ends. The answered rows alone would give {low:.1%} to {high:.1%}."
+        )
+        n_with, n_without = (
+            int(np.delete(each.accepted(_USUAL_PRECISION, False), evidence.places).sum())
+            for each in (evidence, answered)
+        )
+        if n_without > n_with:
+            labels = count(n_without - n_with, "accepted label")
+            yield f"{_aim(_USUAL_PRECISION).capitalize()}, the blanks cost up to {labels}."
+        yield "Get answers for them to narrow it down."
 
     def _on_missed_classes(self) -> Iterator[str]:
         evidence, names = self.evidence, self.names[: self.n_known]
@@ -131,8 +152,8 @@ class Report:
 
     def _on_delivery(self) -> Iterator[str]:
         """What the table with the auditor's answers will show."""
-        evidence = self.evidence
-        if evidence.sign_of_choice:
+        evidence = self.evidence.answered
+        if self.evidence.sign_of_choice:
             return
         if not evidence.is_right.all():
             yield "These figures are from before the auditor's corrections, which the table has."
@@ -143,9 +164,10 @@ class Report:
 
     def _on_accepting(self) -> str:
         evidence, aim = self.evidence, _aim(_USUAL_PRECISION)
-        labels = np.delete(evidence.inferred.labels, evidence.places)
+        checked = evidence.answered.places
+        labels = np.delete(evidence.inferred.labels, checked)
         for by_class in False, True:
-            flags = np.delete(evidence.accepted(_USUAL_PRECISION, by_class), evidence.places)
+            flags = np.delete(evidence.accepted(_USUAL_PRECISION, by_class), checked)
             if flags.any():
                 break
         else:
@@ -161,8 +183,15 @@ class Report:
 
     def _remedy(self, precision: float, by_class: bool) -> str:
         """The end of a sentence which says that no row is accepted."""
-        if more := self.evidence.ranking.n_more_needed(precision, by_class):
+        evidence = self.evidence
+        if evidence.answered.accepted(precision, by_class).any():
+            return "; answers for the blank rows might do."
+        if more := evidence.ranking.n_more_needed(precision, by_class):
             return f"; about {count(more, 'more audited row')} might do."
+        if evidence.sample.is_blank.any() and evidence.answered.ranking.n_more_needed(
+            precision, by_class
+        ):
+            return "; answers for the blank rows, and more audited rows, might do."
         return (
             ", and more audited rows are unlikely to change that. Lower `precision`, or label more "
             "rows and fit again."

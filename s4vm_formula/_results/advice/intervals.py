@@ -21,6 +21,9 @@ class Interval(NamedTuple):
     low: float
     high: float
 
+    def clipped(self, lowest: float, highest: float) -> "Interval":
+        return Interval(*np.clip(self, lowest, highest).tolist())
+
 
 class _Total(NamedTuple):
     """An uncertain number of rows, as a gamma distribution."""
@@ -46,13 +49,18 @@ class Sample:
     both totals are taken as gamma distributions (Fay and Feuer 1997). With equal weights, that is
     Clopper and Pearson's exact interval.
 
+    A blank may be any row: a hit for the upper end, and a miss for the lower one. The estimate
+    leaves it out.
+
     Attributes:
         sizes: (n_labels,) How many rows of the table have each label.
         labels: (n_sampled,) The label of each sampled row.
+        is_blank: (n_sampled,) Whether it has no answer.
     """
 
     sizes: Ints
     labels: Ints
+    is_blank: Flags
     by_class: bool
 
     @cached_property
@@ -72,7 +80,7 @@ class Sample:
 
     def within(self, sizes: Ints, is_inside: Flags) -> "Sample":
         """The sample of a known part of the table, which has `sizes` rows of each label."""
-        return Sample(sizes, self.labels[is_inside], self.by_class)
+        return Sample(sizes, self.labels[is_inside], self.is_blank[is_inside], self.by_class)
 
     def share(self, is_hit: Flags, risk: float = RISK) -> Interval:
         """The share of the table's rows that are hits."""
@@ -91,6 +99,7 @@ class Sample:
             return Interval(0.0, 0.0, 0.0)
         if not could_miss.any():
             return Interval(1.0, 1.0, 1.0)
+        is_hit, is_miss = is_hit & ~self.is_blank, is_miss & ~self.is_blank
         hits, misses = self._total(is_hit), self._total(is_miss)
         found = hits.mean + misses.mean
         return Interval(
@@ -101,7 +110,10 @@ class Sample:
 
     def p_value(self, is_hit: Flags, share: float) -> float:
         """The chance of so few hits in the sample, if they were `share` of the table's rows."""
-        hits, misses = self._generous_total(is_hit, self.sizes), self._total(~is_hit)
+        hits, misses = (
+            self._generous_total(is_hit, self.sizes),
+            self._total(~is_hit & ~self.is_blank),
+        )
         if not misses.mean:
             return 1.0
         unscaled = share / hits.scale / (share / hits.scale + (1 - share) / misses.scale)
@@ -112,10 +124,10 @@ class Sample:
         return _Total(float(weights.sum()), float(weights @ weights))
 
     def _generous_total(self, flags: Flags, possible: Ints) -> _Total:
-        """With one more sampled row, and with all rows of a label that was never sampled."""
+        """With one more sampled row, the blanks, and all rows of a label that was never sampled."""
         is_sampled = np.isfinite(self.weights)
         heaviest = float(self.weights[is_sampled & (possible > 0)].max(initial=1))
-        mean, variance = self._total(flags)
+        mean, variance = self._total(flags | (self.is_blank & (possible[self.labels] > 0)))
         return _Total(mean + heaviest + int(possible[~is_sampled].sum()), variance + heaviest**2)
 
 
@@ -132,30 +144,42 @@ def difference(wins: Interval, losses: Interval) -> Interval:
     return Interval(wins.estimate - losses.estimate, wins.low - losses.high, wins.high - losses.low)
 
 
-def mean_over_classes(parts: Sequence[Interval], n_answers: Ints) -> Interval:
+def mean_over_classes(
+    parts: Sequence[Interval], without_blanks: Sequence[Interval], n_answers: Ints
+) -> Interval:
     """The mean of one figure for each class, of which each rests on its `n_answers`.
 
     A class without an answer gets the others' mean, as far as its own interval allows. It may also
-    have no row at all, and then it would not count, so the interval covers both cases.
+    have no row at all, and then it would not count, so the interval covers both cases. Blanks may
+    all lean one way, so what they add to each class's interval does not cancel in the mean.
     """
-    estimates, lows, highs = np.array(parts).T
+    estimates, lows, highs = np.array(without_blanks).T
     is_seen = n_answers > 0
     of_seen = _mean_of(estimates[is_seen], lows[is_seen], highs[is_seen], n_answers[is_seen])
     guessed = np.where(is_seen, estimates, np.clip(of_seen.estimate, lows, highs))
     of_all = _mean_of(guessed, lows, highs, n_answers)
-    return Interval(of_all.estimate, min(of_all.low, of_seen.low), max(of_all.high, of_seen.high))
+    _, wide_lows, wide_highs = np.array(parts).T
+    return Interval(
+        of_all.estimate,
+        min(of_all.low, of_seen.low) - float(np.maximum(lows - wide_lows, 0).mean()),
+        max(of_all.high, of_seen.high) + float(np.maximum(wide_highs - highs, 0).mean()),
+    )
 
 
 def _mean_of(estimates: Floats, lows: Floats, highs: Floats, n_answers: Ints) -> Interval:
-    """The distances to the ends add in squares, as for independent figures (Zou and Donner 2008).
-
-    But a ratio from n answers has a bias of the order 1 / n, which does not cancel between the
-    classes. So that part of each distance adds up whole.
-    """
-    shared = 1 / (1 + n_answers)
     below, above = (
-        math.sqrt((1 - shared**2) @ distances**2 + (shared @ distances) ** 2) / len(estimates)
+        joint_distance(distances, n_answers) / len(estimates)
         for distances in (estimates - lows, highs - estimates)
     )
     mean = float(estimates.mean())
     return Interval(mean, mean - below, mean + above)
+
+
+def joint_distance(distances: Floats, n_answers: Ints) -> float:
+    """From a sum of independent figures to an end of its interval, given their own `distances`.
+
+    These add in squares (Zou and Donner 2008). But a ratio from n answers has a bias of the order
+    1 / n, which does not cancel between the figures. So that part of each distance adds up whole.
+    """
+    shared = 1 / (1 + n_answers)
+    return math.sqrt((1 - shared**2) @ distances**2 + (shared @ distances) ** 2)

@@ -1,6 +1,6 @@
 """A table's rows with the labels that they were given, or that a model inferred for them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..._core.arrays import Flags, Floats, Ints, Singles
 from ..._core.messages import listed, warn
-from ..._tables.input.given_rows import UNKNOWN_POSITION, WITHOUT_LABEL, GivenRows, Role
+from ..._tables.input.given_rows import WITHOUT_LABEL, GivenRows, Role
 from ..._tables.response.response import Response
 
 _SOURCES = ("given", "inferred", "left out", "audited")
@@ -45,13 +45,6 @@ class LabeledRows:
     # A score for each inferred row. It takes a pass over the rows, so it waits until it is needed.
     unfamiliar: Callable[[], Floats | float] = field(default=lambda: np.nan)
 
-    @classmethod
-    def numbered(cls, inferred: Inferred, levels: Sequence[Any]) -> "LabeledRows":
-        """The inferred rows alone, numbered from 0."""
-        y = np.full(len(inferred.labels), np.nan)
-        given = GivenRows.all_in_x(pd.RangeIndex(len(y)), y)
-        return cls(given, y, Response(None, "class", tuple(levels)), inferred)
-
     def flags_by_key(self, flags: Flags) -> "pd.Series[bool]":
         """From a flag for each inferred row to one for each row without a given label."""
         spread = self._spread(flags, False)[self.given.having(*WITHOUT_LABEL)]
@@ -86,20 +79,15 @@ class LabeledRows:
             "row": self.given.positions,
             **more_columns,
         }
-        return self._in_order(pd.DataFrame(columns, self.given.keys))
+        warn_if_shared(self.given.keys, self.given.keys)
+        table = pd.DataFrame(columns, self.given.keys)
+        return table.iloc[np.argsort(self.given.positions, kind="stable")]
 
     def _spread(self, values: Any, otherwise: float) -> Any:
         """From a value for each inferred row to one for each row."""
         spread = np.full(len(self.given), otherwise)
         spread[self.given.having(Role.UNLABELED)] = values
         return spread
-
-    def _in_order(self, table: pd.DataFrame) -> pd.DataFrame:
-        if not self.given.is_whole:
-            warn("The release that saved this model did not keep the rows that lack a predictor.")
-            table = table[self.given.positions != UNKNOWN_POSITION]
-        warn_if_shared(table.index, table.index)
-        return table.iloc[np.argsort(table["row"].to_numpy(), kind="stable")]
 
 
 def warn_if_shared(keys: "pd.Index[Any]", index: "pd.Index[Any]") -> None:

@@ -4,11 +4,12 @@
 """
 
 import zlib
+from typing import NamedTuple
 
 import numpy as np
 from scipy import special, stats
 
-from ..._core.arrays import Floats, Ints, Singles
+from ..._core.arrays import NO_ROWS, Floats, Ints, Singles
 from ..._core.messages import require
 from ..._core.options import is_count
 
@@ -16,6 +17,19 @@ from ..._core.options import is_count
 _FALSE_ALARM = 0.001
 # A draw by class may have been this many times as large as the part of it that was answered.
 _DRAWN_PER_ANSWER = (1, 1.05, 1.15, 1.3, 1.6, 2, 4)
+
+
+class Draw(NamedTuple):
+    """What a caller who drew the sample at random knows of it.
+
+    Attributes:
+        by_class: Whether any of it was drawn by class. With None, its rows must tell.
+        unaskable: The places of all rows that the draw would have passed over, as they had been
+            asked before. Those that it did hit are blanks of the sample.
+    """
+
+    by_class: bool | None = None
+    unaskable: Ints = NO_ROWS
 
 
 def draw_audit(labels: Ints, n: int, seed: int | None, by_class: bool = False) -> Ints:
