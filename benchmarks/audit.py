@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.stats import binomtest
 from sklearn.datasets import load_digits
 from sklearn.metrics import roc_auc_score
 
@@ -25,7 +26,8 @@ from .scale import _gibibytes, gaussians
 from .timing import seconds
 
 N_FIRST, N_DRAWS = 20, 4
-N_AUDITED, N_AUDITS = 200, 10
+N_AUDITED, N_AUDITS, N_GROUPS = 200, 10, 4
+ROUNDING = 1e-12  # a true figure can be an interval's very end
 
 
 def measure_first(name: str, draw: int) -> dict[str, float]:
@@ -48,7 +50,7 @@ def measure_unfamiliar(name: str, size: str, scheme: str) -> dict[str, float]:
 
     def familiarity(response: np.ndarray) -> Familiarity:
         _, dataset, options = prepare(rows.x, response, type="C-classification")
-        return Familiarity(dataset, dataset.scaled(options.scale)[1])
+        return Familiarity.before_a_fit(dataset, options)
 
     withheld = []
     for code in np.unique(rows.y) if rows.y.max() >= 3 else ():
@@ -66,25 +68,59 @@ def measure_audits(name: str, size: str) -> dict[str, float]:
     truth = truth[np.isnan(response)]
     if len(truth) < 1.5 * N_AUDITED:
         return {"audits": 0}
-    is_right, shares = model.transduction == truth, truth.value_counts(normalize=True)
-    # The true gain can be an interval's very end, which rounding may pass.
-    gain = (is_right.sum() - np.sum(model.baseline.transduction == truth)) / len(truth)
+    labels, plain = model.transduction, model.baseline.transduction
+    is_right, random = labels == truth, random_for(name, size, "auditors")
+    gain = is_right.mean() - np.mean(plain == truth)
+    skipping = truth.mask(~is_right & (random.random(len(truth)) < 0.5))
+    # The groups differ in their errors, and only the last has the class that the model never gives.
+    groups = pd.qcut(rows.x.iloc[truth.index, 0].rank(method="first"), N_GROUPS, labels=False)
+    new_class = truth.max() + 1
+    with_new = truth.mask((groups == N_GROUPS - 1) & (random.random(len(truth)) < 0.2), new_class)
+
+    def figures(answers: pd.Series) -> dict[str, float]:
+        audit = model.audit(answers)
+        flags = audit.accept(0.95)
+        return {
+            "accuracy": holds(audit.accuracy, is_right.mean()),
+            "gain": holds(audit.gain, gain),
+            "shares": shares_hold(audit.shares, truth).mean(),
+            "groups": group_shares_hold(audit.shares_by(groups), truth, groups),
+            "missed": is_right[flags].sum() < 0.95 * flags.sum(),
+            "accepted": flags.mean(),
+            "width": (audit.shares["high"] - audit.shares["low"]).sum(),
+        }
+
     found = []
     for seed in random_for(name, size, "audits").integers(2**32, size=N_AUDITS):
+        drawn = model.audit_rows(N_AUDITED, random_state=seed).index
+        counts = truth[drawn].value_counts().reindex(truth.unique(), fill_value=0)
         with warnings.catch_warnings(action="ignore"):
-            audit = model.audit(truth[model.audit_rows(N_AUDITED, random_state=seed).index])
-            flags = audit.accept(0.95)
-        ends = audit.shares.loc[shares.index]
-        found.append(
-            {
-                "accuracy": audit.accuracy.low <= is_right.mean() <= audit.accuracy.high,
-                "gain": audit.gain.low - 1e-12 <= gain <= audit.gain.high + 1e-12,
-                "shares": shares.between(ends["low"], ends["high"]).mean(),
-                "missed": is_right[flags].sum() < 0.95 * flags.sum(),
-                "accepted": flags.mean(),
-            }
-        )
+            of_new = model.audit(with_new[drawn].astype("category")).shares
+            found.append(
+                figures(truth[drawn])
+                | {f"skipping {key}": value for key, value in figures(skipping[drawn]).items()}
+                | {"new class": shares_hold(of_new, with_new).get(new_class, False)}
+                | {
+                    "plain width": np.diff(
+                        [binomtest(n, N_AUDITED).proportion_ci() for n in counts]
+                    ).sum()
+                }
+            )
     return {"audits": N_AUDITS, "true": is_right.mean(), **pd.DataFrame(found).mean()}
+
+
+def holds(interval, true):
+    return (interval.low - ROUNDING <= true) & (true <= interval.high + ROUNDING)
+
+
+def shares_hold(shares: pd.DataFrame, truth: pd.Series) -> pd.Series:
+    """For each class that the audit names."""
+    return holds(shares, truth.value_counts(normalize=True).reindex(shares.index, fill_value=0))
+
+
+def group_shares_hold(table: pd.DataFrame, truth: pd.Series, groups: pd.Series) -> float:
+    parts = table.set_index("class").groupby("group")
+    return np.mean([shares_hold(part, truth[groups == group]) for group, part in parts])
 
 
 def first_row(found: pd.DataFrame) -> dict:
@@ -108,15 +144,31 @@ def unfamiliar_row(found: pd.DataFrame) -> dict:
 def audits_row(found: pd.DataFrame) -> dict:
     found = found[found["audits"] > 0]
     accurate = found["accepted"][found["true"] > 0.97]
-    held = " / ".join(f"{found[kind].mean():.1%}" for kind in ("accuracy", "gain", "shares"))
+    widths = found["width"] / found["plain width"]
+
+    def held(*kinds: str) -> str:
+        return " / ".join(f"{found[kind].mean():.1%}" for kind in kinds)
+
+    def width_cell(ratios: pd.Series) -> str:
+        if ratios.empty:
+            return "no such fit"
+        return f"{ratios.median():.2f}; {ratios.max():.2f} ({len(ratios)})"
+
     return {
         "Audits": f"{found['audits'].sum():,}",
-        "Intervals that hold: accuracy / gain / shares": held,
-        "`accept` misses": f"{found['missed'].mean():.1%}",
+        "Intervals that hold: accuracy / gain / shares": held("accuracy", "gain", "shares"),
+        "... shares by group / of a class never given": held("groups", "new class"),
+        "Width of the shares' intervals: median; worst (fits)": width_cell(widths),
+        "... where 95% or more is right": width_cell(widths[found["true"] >= 0.95]),
+        "`accept` misses": held("missed"),
         "... rows accepted": f"{found['accepted'].mean():.0%}",
         "... where over 97% is right (fits)": f"{accurate.mean():.0%} ({len(accurate)})"
         if len(accurate)
         else "no such fit",
+        "With skipped rows, intervals that hold: accuracy / gain / shares / by group": held(
+            "skipping accuracy", "skipping gain", "skipping shares", "skipping groups"
+        ),
+        "... `accept` misses": held("skipping missed"),
     }
 
 

@@ -40,6 +40,7 @@ PRECISIONS = (0.8, 0.9, 0.95)
 N_LABELED, N_FOR_INTERVALS, N_FOR_ACCEPTING = 200, 1000, 100
 N_CHOSEN, N_LABELED_FOR_CHOICE, N_DRAWS = 30, (60, 200), 1
 _KINDS = ("accuracy", "gain", "balanced_accuracy", "balanced_gain", "share", "precision", "recall")
+_N_GROUPS = 12
 _ROUNDING = 1e-12  # a true figure can be an interval's very end
 
 
@@ -106,6 +107,30 @@ def measure_intervals(name: str, metric: str) -> dict:
         designs.append(holds.groupby(level=0).min().to_dict() | {"widths": widths})
     labeled_so = np.bincount(inferred.labels, minlength=n_classes) / len(codes)
     return {"designs": designs, "shares": true["share"].tolist(), "inferred": labeled_so.tolist()}
+
+
+def measure_shares(name: str, metric: str) -> dict:
+    """For each design: the width of the shares' intervals, and how often they hold by group.
+
+    The groups go by the model's certainty, so that their errors differ as much as they can.
+    """
+    model, truth = fit_table(name, metric, N_LABELED, 0)
+    inferred, codes = model._rows_with_labels("audit", None, "error").inferred, truth.to_numpy()
+    groups = pd.qcut(pd.Series(inferred.certainty).rank(method="first"), _N_GROUPS, labels=False)
+    true = pd.crosstab(groups, codes, normalize="index").to_numpy()
+    designs = []
+    for n, by_class in DESIGNS:
+        widths, held = np.zeros(2), []
+        for seed in random_for(name, metric, n, by_class).integers(2**32, size=N_FOR_ACCEPTING):
+            places = draw_audit(inferred.labels, n, seed, by_class)
+            found = Evidence(inferred, places, codes[places], truth.nunique(), NO_ROWS)
+            plain = [found.sample.share(found.true == code) for code in range(found.n_classes)]
+            widths += [sum(high - low for _, low, high in ends) for ends in (found.shares, plain)]
+            parts = [found.shares_within(groups.to_numpy() == group) for group in range(_N_GROUPS)]
+            _, low, high = np.moveaxis(parts, 2, 0)
+            held.append((low <= true + _ROUNDING) & (true - _ROUNDING <= high))
+        designs.append({"width": widths[0] / widths[1], "held": np.mean(held)})
+    return {"designs": designs, "accuracy": np.mean(inferred.labels == codes)}
 
 
 def measure_accepting(name: str, metric: str) -> dict:
@@ -189,6 +214,17 @@ def width_rows(models: pd.DataFrame) -> list[dict]:
     return rows
 
 
+def share_rows(models: pd.DataFrame) -> list[dict]:
+    return [
+        {"Table": model.name, "`metric`": model.metric, "Right": f"{model.accuracy:.0%}"}
+        | {
+            f"{n} rows{', by class' * by_class}": f"{cell['width']:.2f}; {cell['held']:.1%}"
+            for (n, by_class), cell in zip(DESIGNS, model.designs, strict=True)
+        }
+        for model in models.itertuples()
+    ]
+
+
 def main() -> None:
     arguments = read_arguments(__doc__)
     models = [{"name": name, "metric": metric} for name, metric in MODELS]
@@ -204,7 +240,8 @@ def main() -> None:
         for way, flags in choices.items()
     ]
     coverage, widths = coverage_rows(intervals, accepting), width_rows(intervals)
-    tables = {"coverage": coverage, "caught": caught, "widths": widths}
+    shares = share_rows(run_cases(measure_shares, models, arguments.jobs))
+    tables = {"coverage": coverage, "caught": caught, "widths": widths, "shares": shares}
     publish("audit.md", tables, not arguments.quick)
 
 

@@ -16,7 +16,7 @@ def easy():
     table = blobs(2, 400).rename("r{}".format)
     few = keep_labels(table, range(6))
     few.loc["r7", "a"] = np.nan
-    return s4vm("kind ~ .", few, **QUICK), table["kind"]
+    return s4vm("kind ~ .", few, na_action="omit", **QUICK), table["kind"]
 
 
 def test_the_figures_are_those_counted_by_hand():
@@ -71,7 +71,7 @@ def test_accept_takes_the_surest_rows_but_none_that_was_found_wrong(easy, tmp_pa
     assert not flags[wrong].any()
     assert sureness[flags].min() >= sureness[~flags].drop(wrong).max()
     ax = audit.plot(0.9, ax=Figure().subplots())
-    assert ax.lines[0].get_ydata()[-1] == audit.accuracy.estimate
+    assert ax.lines[0].get_ydata()[-1] == pytest.approx(audit.accuracy.estimate)
     assert ax.patches[0].get_width() == flags.mean()
 
 

@@ -18,7 +18,7 @@ def fitted(**arguments):
 
 @pytest.fixture(scope="module")
 def model():
-    return fitted()
+    return fitted(na_action="omit", predictor="svm")
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_the_table_has_predicts_labels_and_does_not_read_the_response(model, new
     assert list(model.label_table(new[:0])) == COLUMNS
 
 
-@pytest.mark.parametrize("arguments", [{"probability": True}, {"predictor": "committee"}])
+@pytest.mark.parametrize("arguments", [{"probability": True, "predictor": "svm"}, {}])
 def test_the_probability_is_that_of_predict_proba_if_the_model_has_it(new, arguments):
     model, new = fitted(**arguments), new.dropna()
     table, shares = model.label_table(new), model.predict_proba(new)

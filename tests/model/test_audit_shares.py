@@ -83,7 +83,7 @@ def test_rows_without_a_group_come_last_and_an_unchecked_group_is_unknown(months
     model, table = months
     audit = audit_of(model, table)
     groups = table["month"].copy()
-    groups[audit.label_table().query("source == 'inferred'").index[:5]] = None
+    groups[audit.label_table(0.8).query("source == 'inferred'").index[:5]] = None
     found = audit.shares_by(groups)
     last = found[-4:]
     assert last["group"].isna().all()

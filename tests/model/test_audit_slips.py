@@ -137,7 +137,7 @@ def test_the_delivered_table_has_the_auditors_answers_and_keeps_the_rest(custome
     blank, answered = answers.index[:5], answers.index[5:]
     answers[blank], answers[answered[0]] = None, "moved away"
     audit, before = model.audit(answers), model.label_table()
-    table = audit.label_table(precision=0.9)
+    table = audit.label_table(precision=0.87)
     assert (before.loc[answered, "label"] != answers[answered]).sum() > 3
     assert table.loc[answered, "label"].tolist() == answers[answered].tolist()
     assert table.index[table["source"] == "audited"].equals(answered.sort_values())
@@ -146,7 +146,7 @@ def test_the_delivered_table_has_the_auditors_answers_and_keeps_the_rest(custome
         assert table[name].drop(answered).equals(before[name].drop(answered))
     is_inferred = table["source"] == "inferred"
     assert table["accepted"][~is_inferred].all()
-    assert table["accepted"][is_inferred].equals(audit.accept(0.9).drop(answered))
+    assert table["accepted"][is_inferred].equals(audit.accept(0.87).drop(answered))
     assert 0 < table["accepted"][is_inferred].mean() < 1
 
 

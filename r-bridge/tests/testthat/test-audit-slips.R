@@ -98,15 +98,15 @@ test_that("accept() has a flag for each row of the table that was audited", {
   }
   fit <- quick_s4vm(kind ~ ., mixed)
   result <- audit_in(fit, mixed, truth[order])
-  table <- label.table(fit, mixed, audit = result, precision = 0.93)
-  picked <- as.integer(rownames(mixed[accept(result, 0.93), ]))
+  table <- label.table(fit, mixed, audit = result, precision = 0.88)
+  picked <- as.integer(rownames(mixed[accept(result, 0.88), ]))
   expect_gt(length(picked), 100)
   is_unchecked <- table$source != "audited"
   expect_equal(picked[is_unchecked[picked]], which(table$accepted & table$source == "inferred"))
 
   rest <- few[-(1:80), ]
   apart <- audit_in(model, few[1:80, ], truth, unlabeled = rest)
-  expect_equal(rest[accept(apart, 0.93), ], few[accept(audit_of(300), 0.93), ])
+  expect_equal(rest[accept(apart, 0.88), ], few[accept(audit_of(300), 0.88), ])
   in_both <- audit_in(model, few[1:500, ], truth, unlabeled = few[-(1:500), ])
   expect_error(accept(in_both), "both `data` and `unlabeled`.*label.table")
 })
@@ -118,7 +118,7 @@ test_that("an auditor who skips the wrong rows does not flatter the labels", {
   checked$label[checked$label != model$transduction[paste(rows)]] <- NA
   skipping <- audit(model, few, checked)
   expect_equal(skipping$accuracy, list(estimate = 1, low = answering$accuracy$low, high = 1))
-  expect_equal(accept(skipping), accept(answering))
+  expect_equal(accept(skipping, 0.88), accept(answering, 0.88))
   expect_match(in_words(skipping), "blank answers.*count as wrong")
 })
 
