@@ -217,8 +217,8 @@ def test_a_predictor_that_is_split_by_spelling_is_refused():
         s4vm("y ~ .", frame)
 
 
-def test_one_classification_says_that_unlabeled_rows_count_as_members():
-    with pytest.warns(UserWarning, match="counts the 2 unlabeled rows as members"):
+def test_one_classification_refuses_unlabeled_rows():
+    with pytest.raises(ValueError, match="the 2 unlabeled rows for inliers"):
         fit_to(["yes", None, None], type="one-classification")
-    with pytest.warns(UserWarning, match="counts the 1 unlabeled row as members"):
+    with pytest.raises(ValueError, match="the 1 unlabeled row for inliers"):
         s4vm([[1], [2]], unlabeled=[[3]])

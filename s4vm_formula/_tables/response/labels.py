@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Floats, Ints
-from ..._core.messages import count, listed, quoted, require, warn
+from ..._core.messages import count, listed, quoted, require
 from ..design.predictors import within_factor
 from ..formula.evaluation import Lookup, evaluate
 from ..formula.expressions import Call, Expression, Name, names_in
@@ -143,9 +143,9 @@ def _check_marker(
 
 def _one_class(n_unlabeled: int, codes: Floats) -> tuple[str, Response, Floats]:
     if n_unlabeled:
-        warn(
-            f"One-classification counts the {count(n_unlabeled, 'unlabeled row')} as members of "
-            "the class. Leave out those that may not be, or label a few that are not and classify."
+        raise ValueError(
+            f"One-classification would take the {count(n_unlabeled, 'unlabeled row')} for inliers "
+            "too. Leave them out of the fit and predict them, or label a few negatives and classify."
         )
     return ONE_CLASS, Response(None, "inlier"), codes
 
