@@ -53,19 +53,19 @@ def test_rows_with_no_index_take_that_of_their_labels(container):
 def test_first_labels_says_what_blanks_cost():
     frame = table(b=np.where(np.arange(N) < 9, 1.0 + np.arange(N), np.nan))
     with pytest.warns(UserWarning, match="Left out|only 9 rows") as caught:
-        assert len(first_labels("y ~ .", frame, n=40)) == 9
+        assert len(first_labels("y ~ .", frame, n=40, na_action="omit")) == 9
     assert re.search(r"111 of the 120 rows.*'b'.*\"impute\"\.$", str(caught[0].message))
-    assert len(first_labels("y ~ .", frame, n=40, na_action="impute")) == 40
+    assert len(first_labels("y ~ .", frame, n=40)) == 40
 
 
 def test_first_labels_says_when_a_few_blanks_leave_too_few_rows():
     with pytest.warns(UserWarning, match="only 3 rows to choose from.*impute"):
-        assert len(first_labels([[0, 0], [1, 1], [np.nan, 2], [3, 3]], n=4)) == 3
+        assert len(first_labels([[0, 0], [1, 1], [np.nan, 2], [3, 3]], n=4, na_action="omit")) == 3
 
 
 def test_first_labels_says_when_the_dot_holds_the_labels():
     with pytest.warns(UserWarning, match="100 of the 120 rows.*'y'.*name it as the response"):
-        first_labels("~ .", table(20), n=5)
+        first_labels("~ .", table(20), n=5, na_action="omit")
     assert first_labels("y ~ .", table(20), n=40)["row"].max() >= 20
 
 
@@ -73,7 +73,7 @@ def test_first_labels_says_when_the_dot_holds_the_labels():
 def test_a_fit_names_the_column_that_costs_a_fifth_of_the_unlabeled_rows(n_lost):
     frame = table(20, b=np.where(np.arange(N) < N - n_lost, X[:, 1], np.nan))
     with warnings.catch_warnings(record=True, action="always") as caught:
-        s4vm("y ~ .", frame, **QUICK)
+        s4vm("y ~ .", frame, na_action="omit", **QUICK)
     told = " ".join(str(warning.message) for warning in caught)
     assert re.search(f"{n_lost} of the 100 unlabeled.*'b'.*impute" if n_lost > 19 else "^$", told)
 
@@ -82,7 +82,7 @@ def test_a_fit_names_the_column_that_costs_a_fifth_of_the_unlabeled_rows(n_lost)
 def test_advice_says_when_blanks_kept_every_unlabeled_row_out_of_the_fit(advice):
     frame = table(20, b=np.where(np.arange(N) < 20, X[:, 1], np.nan))
     with pytest.warns(UserWarning, match="100 of the 100 unlabeled rows"):
-        model = s4vm("y ~ .", frame, **QUICK)
+        model = s4vm("y ~ .", frame, na_action="omit", **QUICK)
     with pytest.raises(ValueError, match=r"left out all 100 of them.*impute"):
         getattr(model, advice)()
 

@@ -65,8 +65,11 @@ def check_not_among(y: "pd.Series[Any]", table: Table) -> None:
         is_namesake = name == str(y.name)
         rows = labeled if is_namesake else slice(None)
         column, labels = (read_column(c.iloc[rows], name) for c in (table.series(name), y))
-        codes = (part.codes_among(labels.as_factor().level_names) for part in (column, labels))
-        if (is_namesake or len(y) >= _COMPARED_ROWS) and np.array_equal(*codes, equal_nan=True):
+        classes = labels.as_factor().level_names
+        is_copy = np.array_equal(
+            column.codes_among(classes), labels.codes_among(classes), equal_nan=True
+        )
+        if is_copy and (is_namesake or len(y) >= _COMPARED_ROWS):
             raise ValueError(
                 f"The response is also the column {quoted(name)} of x; drop it from x."
             )

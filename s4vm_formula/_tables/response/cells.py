@@ -19,7 +19,7 @@ from ..input.columns import (
     with_levels,
 )
 from ..input.misreads.numbers import PLAIN_NUMBER
-from ..input.misreads.spellings import is_case_meant, warn_of_twins
+from ..input.misreads.spellings import check_twins, is_case_meant
 from .classes import Classes, commonest_spellings
 from .spelling import Says, key_of, says, says_among
 
@@ -171,4 +171,4 @@ def _warn_of_declared(column: Column, counts: dict[str, int], name: str) -> None
             f"The response {quoted(name)} is a factor, so {listed(found)} in {rows} is taken as a "
             "class; if it means unlabeled, make it missing or name it in `unlabeled_label`."
         )
-    warn_of_twins(column, name)
+    check_twins(column, name)

@@ -80,7 +80,7 @@ def is_case_meant(texts: Sequence[str]) -> bool:
     return has_alleles or sum(len(group[0]) == 1 for group in cased) > _MOST_LETTERS
 
 
-def warn_of_twins(column: Column, name: str) -> None:
+def check_twins(column: Column, name: str) -> None:
     """For levels that are different texts, but that a reader would take for the same.
 
     They are refused in plain text, unless they are short codes or touch too few rows to matter.
@@ -131,3 +131,6 @@ def _items_of(text: str) -> Hashable:
     # Bare numbers are more often a range or a point, as in (1, 2], than a set.
     is_of_numbers = not re.search(r"""[^\W\d]|['"]""", text) and not re.fullmatch(r"\[.*\]", text)
     return text if is_of_numbers else frozenset(item.strip(" '\"") for item in items)
+
+
+warn_of_twins = check_twins
