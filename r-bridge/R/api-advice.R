@@ -180,7 +180,7 @@ read_advised <- function(asked, model, data, y, unlabeled, weights, has_newdata 
       remedy, " For a job's model, pass `job$data`."
     )
   }
-  refuse_inferred(data, y)
+  check_not_inferred(data, y, if (length(model$terms) == 3) all.vars(model$terms)[1] else "y")
   if (!is.null(unlabeled)) x <- rbind(x, new_matrix(model, unlabeled, "unlabeled"))
   refuse_infinite(x)
   problem <- new_problem(x, y, n_data, model$scalable, NULL, model)
@@ -195,19 +195,6 @@ read_advised <- function(asked, model, data, y, unlabeled, weights, has_newdata 
 advised_matrix <- function(model, data, remedy) {
   advice <- paste0(" `data` is for the rows of the fit.", remedy)
   advising_on_unseen(new_matrix(model, data, "data"), advice)
-}
-
-# A delivered table has the model's own labels, which would pass for given ones.
-refuse_inferred <- function(data, y) {
-  for (name in if (is.data.frame(data)) grep("(^|_)source$", names(data), value = TRUE)) {
-    n <- sum(data[[name]] %in% "inferred" & !is.na(y))
-    if (n) {
-      fail(
-        "By its column ", quoted(name), ", ", n, " of the labels in `data` were inferred, but ",
-        "here they would count as given. Pass the rows of the fit: for a job, `job$data`."
-      )
-    }
-  }
 }
 
 require_classes <- function(model, asked) {
@@ -282,6 +269,7 @@ responses_of <- function(model, data, y, n_rows) {
   y <- if (is.null(y)) response_in(model, data) else unmarked(y, model$marker)
   if (is.null(y) || type_of(model) == "one-classification") y <- rep(NA, n_rows)
   y <- drop(read_column(if (is.data.frame(y)) as.matrix(y) else y, "y", model$levels))
+  y <- respelled(y, model$levels)
   if (length(y) != n_rows) {
     fail("The response has ", length(y), " values, but there are ", n_rows, " rows.")
   }

@@ -73,6 +73,7 @@ plain_cells <- function(value, name) {
 
 # An unknown type is left for Python to refuse.
 choose_type <- function(type, y) {
+  if (is.null(type) && is.numeric(y)) check_numbered(y)
   if (is.null(type)) return(svm_types[if (is.null(y)) 3 else if (is.factor(y)) 1 else 4])
   full <- svm_types[pmatch(tolower(type[1]), tolower(svm_types))]
   if (is.na(full) || length(type) > 1) type else full

@@ -9,10 +9,11 @@
 #' boundaries that few rows lie near. The plain SVM's labels are changed only in a way that gains
 #' under every separator. If none is the truth, that can still do harm; [audit()] measures it.
 #'
-#' A row is unlabeled if its response is `NA` or blank, or if it is given in `unlabeled`. Only
-#' classification learns from such rows, for up to 300 classes. [set.seed()] fixes the result. An
-#' unlabeled row far from all the others takes no part, gets the plain SVM's label, and is named in
-#' a warning.
+#' A row is unlabeled if its response is `NA`, blank or a text such as "not sure", or if it is given
+#' in `unlabeled`. Texts that differ only in case or spaces are one class, but a factor's levels are
+#' taken as they are. Only classification learns from unlabeled rows, for up to 300 classes.
+#' [set.seed()] fixes the result. An unlabeled row far from all the others takes no part, gets the
+#' plain SVM's label, and is named in a warning.
 #'
 #' @param formula A model formula, which may call any R function. `text(body)` reads a column by its
 #'   words; see [text-terms].
@@ -26,7 +27,8 @@
 #'   `"range"` (0 to 1). It is learned from labeled and unlabeled rows together.
 #' @param type `"C-classification"` (the default for a factor, text or logical response),
 #'   `"nu-classification"`, `"one-classification"` (for no response), `"eps-regression"` (for a
-#'   numeric response) or `"nu-regression"`.
+#'   numeric response) or `"nu-regression"`. Whole numbers beside unlabeled rows may be classes, so
+#'   there it must be given.
 #' @param kernel `"linear"`, `"polynomial"`, `"radial"` or `"sigmoid"`.
 #' @param gamma A number, by default 1 / columns; `"distance"` for 1 / the mean distance
 #'   between rows; or `"scale"` for scikit-learn's, which suits rows of unit length.

@@ -43,7 +43,7 @@ read_validation <- function(problem, x, y) {
   rows <- new_matrix(form, x, "validation.x")
   given <- response_in(form, as_table(if (!is.null(form$terms)) x))
   if (is.null(given)) given <- unmarked(y, form$marker)
-  y <- read_column(given, "validation.y", levels(problem$y))
+  y <- respelled(read_column(given, "validation.y", levels(problem$y)), levels(problem$y))
   if (length(y) != nrow(rows)) {
     fail("`validation.x` needs a response for each row: in its own column, or in `validation.y`.")
   }

@@ -54,7 +54,6 @@ tune.s4vm <- function(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coe
   asked <- as.vector(c(fixed, grid)[["type"]][[1]])
   type <- choose_type(asked, problem$y)
   if (identical(type, "one-classification")) fail("Tuning needs a response to score.")
-  if (is.null(asked) && is.numeric(problem$y)) caution_if_numbered_classes(problem$y)
   problem <- settle_problem(problem, type, na.action)
   validation <- if (tunecontrol$sampling != "cross") {
     read_validation(problem, validation.x, validation.y)

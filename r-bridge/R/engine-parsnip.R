@@ -97,7 +97,11 @@ register_parsnip_mode <- function(model, mode) {
   parsnip::set_fit(model, mode, "s4vm", list(
     interface = "formula", protect = c("formula", "data", "weights"),
     func = c(pkg = "s4vm", fun = "parsnip_s4vm"),
-    defaults = c(parsnip_models[[model]]$fixed, if (classifies) list(probability = TRUE))
+    # parsnip expects probabilities even from a fit with no unlabeled rows, and so no committee.
+    defaults = c(
+      parsnip_models[[model]]$fixed,
+      if (classifies) list(probability = TRUE) else list(type = "eps-regression")
+    )
   ))
   parsnip::set_encoding(model, mode, "s4vm", list(
     predictor_indicators = "none", compute_intercept = FALSE, remove_intercept = FALSE,

@@ -41,6 +41,7 @@ constants_among <- function(references, home, longest) {
 # The copy is the same model, so it goes on finding the vectors that were remembered.
 self_contained_sentence_model <- function(model) {
   is_remembered <- identical(remembered$model, model)
+  if (is_remembered && !is.null(remembered$copy)) return(remembered$copy)
   model["source"] <- list(new_copier()$value(model$source))
   if (is_remembered) remembered$copy <- model
   model

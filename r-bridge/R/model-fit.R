@@ -1,5 +1,4 @@
 fit_problem <- function(problem, options, na.action, call) {
-  if (is.null(options[["type"]]) && is.numeric(problem$y)) caution_if_numbered_classes(problem$y)
   options$type <- choose_type(options[["type"]], problem$y)
   if (identical(options$type, "one-classification")) refuse_assumed_inliers(problem)
   fit_settled(settle_problem(problem, options$type, na.action), options, na.action, call)
@@ -10,7 +9,7 @@ fit_settled <- function(problem, options, na.action, call) {
   caution_if_labels_are_lost(problem)
   if (draws_at_random(dataset, options)) options <- with_seed(options)
   fit <- ask_python("fit", dataset = dataset, options = options)
-  fit$findings$to.check <- c(as.list(note_on_na(problem)), fit$findings$to.check)
+  fit$findings$to.check <- c(as.list(problem$note), fit$findings$to.check)
 
   complete <- setNames(is_complete(problem$x), rownames(problem$x))
   blueprint <- without_caller(problem$blueprint, problem$data_names, sum(problem$in_data))

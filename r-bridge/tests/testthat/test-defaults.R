@@ -112,3 +112,10 @@ test_that("new rows in another unit get a warning that says so, even within the 
   expect_no_warning(in_unit(1.2))
   expect_no_warning(predict(priced, sales[1, ]))
 })
+
+test_that("parsnip's mode says that whole numbers beside unlabeled rows are a regression", {
+  rows <- transform(mtcars, gear = replace(gear, 1:8, NA))
+  fitted <- parsnip::fit(parsnip::svm_rbf("regression", "s4vm"), gear ~ wt + hp, rows)
+  expect_identical(type_of(fitted$fit), "eps-regression")
+  expect_error(s4vm(gear ~ wt + hp, rows), "type")
+})

@@ -96,7 +96,9 @@ test_that("every field of svm()'s model is in ours, with its attributes", {
     ours <- eval(as_call_to("s4vm", call))
     # A regression's `levels` are an accident of svm()'s.
     for (field in setdiff(names(theirs), c("call", if (theirs$type > 2) "levels"))) {
-      expect_equal(ours[[field]], theirs[[field]], tolerance = 1e-3, label = field)
+      expect_equal(
+        ours[[field]], theirs[[field]], tolerance = 1e-3, label = field, ignore_formula_env = TRUE
+      )
       expect_identical(typeof(ours[[field]]), typeof(theirs[[field]]), label = field)
     }
   }

@@ -45,7 +45,8 @@ test_that("the learner is s4vm() with the unlabeled rows", {
 
 test_that("mlr3tuning tunes it, with a tune() that e1071's would have masked", {
   learner <- lrn(
-    "classif.s4vm", unlabeled = others, n.starts = 5, gamma = paradox::to_tune(c(0.1, 100))
+    "classif.s4vm", unlabeled = others, n.starts = 5, predictor = "svm",
+    gamma = paradox::to_tune(c(0.1, 100))
   )
   tune <- shared_tune(mlr3tuning::tune)
   set.seed(1)

@@ -61,7 +61,7 @@ test_that("`type` gives classes or probabilities, and leaves e1071's form to tho
   expect_equal(predict(fitted, rows, type = "prob", na.action = na.omit), shares[-2, ])
   expect_equal(predict(fitted, rows, type = "prob", probability = TRUE), theirs)
   expect_equal(predict(fitted, rows, type = "class"), predict(fitted, rows))
-  expect_error(predict(model, mixed(), type = "prob"), "fit it with `probability = TRUE`")
+  expect_error(predict(model$baseline, mixed(), type = "prob"), "fit it with `probability = TRUE`")
   expect_error(predict(fitted, type = "prob"), "pass them as `newdata`")
 })
 

@@ -173,9 +173,10 @@ test_that("a recipe that drops or fills in the unlabeled rows is refused", {
   notes <- function(...) {
     folds <- resample_labeled(few, "Species", rsample::mc_cv, times = 1, strata = Species, ...)
     accuracy <- yardstick::metric_set(yardstick::accuracy)
-    tune::collect_notes(suppressMessages(tune::fit_resamples(dropping, folds, metrics = accuracy)))
+    scored <- suppressMessages(tune::fit_resamples(dropping, folds, metrics = accuracy))
+    tune::collect_notes(scored)
   }
-  expect_match(notes()$note, lost)
+  expect_match(suppressWarnings(notes())$note, lost)
   expect_equal(nrow(notes(unlabeled = FALSE)), 0)
 })
 
