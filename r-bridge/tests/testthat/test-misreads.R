@@ -45,9 +45,9 @@ test_that("numbers with units are named, unless they are a few levels", {
 })
 
 test_that("an unlabeled.label that no row has is named", {
-  unused <- "`unlabeled.label` is 'Q', but no row.*'p', 'q'"
-  expect_warning(s4vm(factor(y) ~ ., rows_with(), unlabeled.label = "Q"), unused)
-  expect_warning(fit_to(factor(c("p", "p", "q", "q")), unlabeled.label = "Q"), unused)
+  unused <- "`unlabeled.label` is 'Z', but no row.*'p', 'q'"
+  expect_warning(s4vm(factor(y) ~ ., rows_with(), unlabeled.label = "Z"), unused)
+  expect_warning(fit_to(factor(c("p", "p", "q", "q")), unlabeled.label = "Z"), unused)
   expect_no_warning(fit_to(c("p", "p", "q", "q", "NA"), unlabeled.label = "NA"))
 })
 
