@@ -40,6 +40,11 @@ test_that("a word that may be a class is refused", {
   expect_equal(labels_from(partly(topics, "Unknown"), unlabeled.label = "unknown"), topics)
 })
 
+test_that("a row of totals and -1 among words are refused", {
+  expect_error(labels_from(replace(topics, 60, "Total")), "one row labeled 'Total'")
+  expect_error(labels_from(replace(topics, 1:8, -1)), "has the label -1 in 8 rows")
+})
+
 test_that("NA is a class beside regions and real blanks", {
   regions <- c("NA", "EU", "APAC")[side]
   expect_equal(labels_from(partly(regions, "")), regions)
