@@ -99,7 +99,7 @@ def test_answers_that_cannot_be_used_say_why(easy):
             model.audit(truth[rows])
     with pytest.raises(ValueError, match="table of `next_labels`, whose rows are not random"):
         model.audit(model.next_labels())
-    with pytest.raises(TypeError, match="must be a Series"):
+    with pytest.raises(TypeError, match="must be the table of `audit_rows`"):
         model.audit(["A", "B"])
     with pytest.raises(ValueError, match="`precision` must be a number between 0 and 1"):
         model.audit(truth[8:]).accept(95)

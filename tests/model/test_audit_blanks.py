@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from model_cases import QUICK, churn, keep_labels
+from model_cases import QUICK, churn, iris, keep_labels
 from sklearn.metrics import precision_score, recall_score
 
 from s4vm_formula import s4vm
@@ -80,3 +80,13 @@ def test_an_answer_that_is_no_class_is_refused(customers, answer, cause):
     answers.iloc[7] = answer
     with pytest.raises(ValueError, match=cause):
         model.audit(answers)
+
+
+def test_a_misspelled_class_is_refused_unless_the_answers_declare_it():
+    table = iris()
+    model = s4vm("kind ~ .", keep_labels(table, range(0, 150, 10)), **QUICK)
+    answers = table["kind"][model.audit_rows(40, random_state=0).index].copy()
+    answers.iloc[7] = "setsoa"
+    with pytest.raises(ValueError, match="respell it if 'setosa' is meant"):
+        model.audit(answers)
+    assert "setsoa" in model.audit(answers.astype("category")).shares.index

@@ -18,7 +18,7 @@ def fitted(**arguments):
 
 @pytest.fixture(scope="module")
 def model():
-    return fitted(na_action="omit", predictor="svm")
+    return fitted(na_action="omit")
 
 
 @pytest.fixture
@@ -70,10 +70,21 @@ def test_an_audit_measures_predict_also_from_a_file(model, new, rows, tmp_path):
     inferred = table[table["source"] == "inferred"]
     assert inferred["accepted"].mean() > 0.5
     assert is_right[inferred.index[inferred["accepted"]]].mean() >= 0.9
-    for name in ("changed", "probability", "unfamiliar"):
+    for name in ("changed", "unfamiliar"):
         assert set(inferred[name].notna()) == {rows}
+    assert inferred["probability"].notna().all()
     with pytest.raises(ValueError, match="same `newdata`" if rows else "rows=False"):
         model.audit(new["kind"][checked.index])
+
+
+def test_without_probabilities_the_surest_rows_are_those_far_from_the_boundary(new, tmp_path):
+    s4vm("kind ~ .", churn(0, 300, 2.0)).save(tmp_path / "model", rows=False)
+    model, new = load(tmp_path / "model"), new.dropna()
+    assert model.label_table(new)["probability"].isna().all()
+    is_right = model.predict(new) == new["kind"]
+    flags = model.audit(new["kind"], newdata=new).accept(0.98)[is_right]
+    distances = model.decision_function(new).squeeze().abs()[is_right]
+    assert distances[flags].min() >= distances[~flags].max()
 
 
 def test_a_level_that_is_new_is_treated_as_in_predict():

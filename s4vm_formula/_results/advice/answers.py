@@ -88,7 +88,7 @@ def _check_new_classes(answers: Column, n_known: int) -> None:
         )
     # The check suspects a rare level beside a common one, so every known class is made common.
     values = np.r_[true, np.repeat(np.arange(n_known), len(true) + 2)]
-    check_classes(replace(answers, values=values), "labels", declared=True)
+    check_classes(replace(answers, values=values), "labels")
 
 
 def _as_table(labels: Any) -> Table:

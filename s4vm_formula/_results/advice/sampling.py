@@ -112,12 +112,7 @@ def _log_chance(counts: Ints, sizes: Ints) -> float:
     """Of finding `counts` in a simple random sample from `sizes` rows of each label."""
     if (counts > sizes).any():
         return -np.inf
-    return float(_log_ways(sizes, counts).sum() - _log_ways(sizes.sum(), counts.sum()))
-
-
-def _log_ways(n: Ints, k: Ints) -> Floats:
-    """Of choosing `k` among `n`."""
-    return np.asarray(-np.log1p(n) - special.betaln(n - k + 1, k + 1))
+    return float(stats.multivariate_hypergeom.logpmf(counts, sizes, counts.sum()))
 
 
 def _ranks_within_labels(
