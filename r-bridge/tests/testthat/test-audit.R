@@ -102,5 +102,5 @@ test_that("a marker is read as a missing label, in the fit and afterwards", {
     error_of(Species ~ ., data = plain, validation.x = plain)
   )
   slipped <- replace(paste(truth), 1, "setsoa")
-  expect_warning(s4vm(iris[1:4], slipped), "'setsoa' in 1 row.*'setosa' is meant")
+  expect_error(s4vm(iris[1:4], slipped), "'setsoa' in 1 row.*'setosa' is meant")
 })
