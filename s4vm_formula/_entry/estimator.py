@@ -32,7 +32,7 @@ from .._tables.input.containers import without_mask
 from .._tables.input.table import as_series
 from .._tables.response.row_values import read_weights
 from .checked_rows import CheckedRows, as_training
-from .targets import read_classes, read_labels
+from .targets import check_pairing, read_classes, read_labels
 from .text_rows import as_table, encode_text_rows, learn_text_rows
 
 
@@ -118,6 +118,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         rows = self._learn_rows([X] if unlabeled is None else [X, unlabeled])
         classes, codes = read_classes(y, self.unlabeled_label)
         check_consistent_length(range(rows.sizes[0]), codes)
+        check_pairing(X, y, self.unlabeled_label)
         training, classes = as_training(rows, y, classes, codes, sample_weight, groups, options)
         fit = fit_and_warn(training.rows, options)
         codes = training.rows.y.copy()
@@ -152,7 +153,8 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy that `metric` names, on the labeled rows of `X`."""
-        predicted, (labeled, labels) = self.predict(X), read_labels(y, self.unlabeled_label)
+        predicted = self.predict(X)
+        labeled, labels = read_labels(y, self.unlabeled_label, self.classes_)
         check_consistent_length(predicted, labeled, sample_weight)
         if not labeled.any():
             raise ValueError("`y` must have a labeled row to score.")
