@@ -25,8 +25,8 @@ returned.}
 \item{decision.values}{Whether to attach the decision values, a column for each pair of classes.
 If the committee predicts, they are log odds.}
 
-\item{probability}{Whether to attach class probabilities. The model must have been fitted with
-\code{probability = TRUE}, or predict by its committee.}
+\item{probability}{Whether to attach class probabilities. A model with no committee must have
+been fitted with \code{probability = TRUE}.}
 
 \item{...}{Ignored with a warning, unless one looks like a misspelling.}
 
@@ -53,7 +53,8 @@ lacks a predictor. Columns are found by name, and a response among them is never
 }
 \details{
 There is a warning, by column, if many rows lie beyond the range of a number that the fit has
-seen, as when a date has moved on. Their answers may be wrong however sure they look.
+seen, as when a date has moved on, or seem to be in another unit. Their answers may be wrong
+however sure they look.
 }
 \examples{
 \dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}

@@ -26,7 +26,8 @@ named vector with the intercept first.
 unlabeled rows changed. \code{summary()} begins with what you should check, what became of the
 unlabeled rows, and what predicts new rows. Then comes \pkg{e1071}'s summary, and after \code{cross}
 each class's recall and precision. \code{coef()} gives the hyperplane of a linear kernel, in the
-scaled columns, for two classes or a regression.
+scaled columns, for two classes or a regression. It refuses a model that predicts by its
+committee, as one with a text does unless \code{predictor} is \code{"svm"}.
 }
 \examples{
 \dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}

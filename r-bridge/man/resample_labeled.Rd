@@ -32,6 +32,10 @@ Resamples for \code{tune::tune_grid()}, or one split for \code{tune::last_fit()}
 Splits the labeled rows with a function of \pkg{rsample}, and puts the unlabeled ones in every
 analysis set and in no assessment or calibration set.
 }
+\details{
+Copies of a labeled row stay together, since a fit that has seen one knows the other. They are
+rows with the same text, or where there is no prose, rows that differ only in \code{outcome}.
+}
 \examples{
 \dontshow{if (requireNamespace("rsample", quietly = TRUE)) withAutoprint(\{ # examplesIf}
 few <- iris

@@ -19,7 +19,7 @@ s4vm(x, ...)
   degree = 3,
   gamma = NULL,
   coef0 = 0,
-  cost = 1,
+  cost = NULL,
   nu = 0.5,
   class.weights = NULL,
   cachesize = 40,
@@ -67,21 +67,25 @@ rows alike.}
 
 \item{type}{\code{"C-classification"} (the default for a factor, text or logical response),
 \code{"nu-classification"}, \code{"one-classification"} (for no response), \code{"eps-regression"} (for a
-numeric response) or \code{"nu-regression"}.}
+numeric response) or \code{"nu-regression"}. Whole numbers beside unlabeled rows may be classes, so
+there it must be given.}
 
 \item{kernel}{\code{"linear"}, \code{"polynomial"}, \code{"radial"} or \code{"sigmoid"}.}
 
-\item{degree, coef0, cost, nu, cachesize, tolerance, epsilon, shrinking, fitted}{As in \code{\link[e1071:svm]{e1071::svm()}}.}
+\item{degree, coef0, nu, cachesize, tolerance, epsilon, shrinking, fitted}{As in \code{\link[e1071:svm]{e1071::svm()}}.}
 
 \item{gamma}{A number, by default 1 / columns; \code{"distance"} for 1 / the mean distance
 between rows; or \code{"scale"} for scikit-learn's, which suits rows of unit length.}
+
+\item{cost}{The cost of a labeled row inside the margin: by default 1, or 10 with a text.}
 
 \item{class.weights}{Weights named by class; \code{"balanced"}, so that all classes weigh the same; or
 e1071's \code{"inverse"}, which also lowers the cost.}
 
 \item{cross}{The number of folds in which to cross-validate the labeled rows, or 0.}
 
-\item{probability}{Whether \code{\link[=predict.s4vm]{predict.s4vm()}} should be able to give probabilities.}
+\item{probability}{Whether \code{\link[=predict.s4vm]{predict.s4vm()}} should be able to give probabilities where there is
+no committee, as with no unlabeled rows. A committee always gives them.}
 }
 \value{
 A list of class \code{s4vm} with the fields of an \code{\link[e1071:svm]{e1071::svm()}} model, and:
@@ -100,7 +104,8 @@ what a constant answer would score.}
 \code{fitted} and \code{decision.values} cover the labeled rows; with unlabeled rows and over 100 classes,
 only \code{predict()} gives the latter. \code{index} counts the rows with no missing predictor, labeled or
 not, those of \code{data} first. After \code{saveRDS()} the model predicts where there is no Python, unless
-it has a named sentence model.
+it has a named sentence model. Of the code that fitted it, it holds only a copy of the values and
+functions that the formula and \code{text.model} read.
 }
 \description{
 Fits a support vector machine as \code{\link[e1071:svm]{e1071::svm()}} does, and also learns from rows that have no
@@ -113,19 +118,19 @@ other learners, which see the unlabeled rows too, proposes plausible labelings o
 boundaries that few rows lie near. The plain SVM's labels are changed only in a way that gains
 under every separator. If none is the truth, that can still do harm; \code{\link[=audit]{audit()}} measures it.
 
-A row is unlabeled if its response is \code{NA} or blank, or if it is given in \code{unlabeled}. Only
-classification learns from such rows, for up to 300 classes. \code{\link[=set.seed]{set.seed()}} fixes the result. An
-unlabeled row far from all the others takes no part, gets the plain SVM's label, and is named in
-a warning.
+A row is unlabeled if its response is \code{NA}, blank or a text such as "not sure", or if it is given
+in \code{unlabeled}. Texts that differ only in case or spaces are one class, but a factor's levels are
+taken as they are. Only classification learns from unlabeled rows, for up to 300 classes.
+\code{\link[=set.seed]{set.seed()}} fixes the result. An unlabeled row far from all the others takes no part, gets the
+plain SVM's label, and is named in a warning.
 }
 \section{Learning from unlabeled rows}{
 
 \describe{
-\item{\code{predictor}}{What answers for new rows. \code{"committee"} is usually the more accurate, and
-always gives probabilities; \code{SV}, \code{coefs}, \code{coef()} and \code{\link[=write.svm]{write.svm()}} are then the plain
-SVM's. \code{"svm"} is one SVM that imitates the inferred labels, with a warning if it follows
-under 90\% of them. The default, \code{"auto"}, is the committee if there is a text, and otherwise
-the SVM.}
+\item{\code{predictor}}{What answers for new rows. \code{"committee"} is usually the more accurate;
+\code{SV} and \code{coefs} are then those of the plain SVM that it builds on. \code{"svm"} is one SVM that
+imitates the inferred labels, for \code{coef()} and \code{\link[e1071:write.svm]{write.svm()}}. The default, \code{"auto"}, is the
+committee, unless the kernel is linear and there is no text.}
 \item{\code{unlabeled.label}}{A value of the response, such as 0, that marks an unlabeled row.}
 \item{\code{cost.unlabeled}}{The cost of an unlabeled row inside the margin: the paper's C2. The
 default, \code{"auto"}, follows \code{cost} and the numbers of rows.}
@@ -157,9 +162,8 @@ that the same \code{random_state} gives in Python.}
 for each row. A weight of 0 drops the label. A named column is no predictor.}
 \item{\code{groups}}{Rows that no fold may separate, such as one patient's; given as \code{weights} are.}
 }
-If an SVM predicts, the probabilities describe the population, so with weights the predicted
-class need not be the most probable one. If the committee predicts, weights, \code{class.prior} and
-the balanced metric tilt the probabilities as they tilt the classes, so that the two agree.
+The probabilities describe the population. So with weights, \code{class.prior} or the balanced metric,
+the predicted class need not be the most probable one.
 }
 
 \examples{
@@ -179,5 +183,5 @@ Yu-Feng Li and Zhi-Hua Zhou (2011). Towards making unlabeled data never hurt.
 }
 \seealso{
 \code{\link[=labeling]{labeling()}}, \code{\link[=label.table]{label.table()}}, \code{\link[=next.labels]{next.labels()}}, \code{\link[=audit]{audit()}}, \code{\link[=predict.s4vm]{predict.s4vm()}},
-\code{\link[=plot.s4vm]{plot.s4vm()}}, \code{\link[=tune.s4vm]{tune.s4vm()}}, \code{\link[=evaluate]{evaluate()}}, \code{\link[=importance]{importance()}}, \code{\link[=keywords]{keywords()}}
+\code{\link[=plot.s4vm]{plot.s4vm()}}, \code{\link[=tune.s4vm]{tune.s4vm()}}, \code{\link[generics:evaluate]{evaluate()}}, \code{\link[=importance]{importance()}}, \code{\link[=keywords]{keywords()}}
 }

@@ -64,7 +64,8 @@ has all the unlabeled rows. With few labels the errors are rough, so keep the gr
 The error follows \code{metric}. \code{error.fun} in \code{\link[e1071:tune.control]{e1071::tune.control()}} may also be
 \code{"balanced_accuracy"}, \code{"f1"} or \code{"auc"}, for 1 less that score on all held-out rows together,
 since a small fold may have no row of a rare class. With \code{groups}, no split separates a group.
-There is a warning if the winner does no better than one constant answer.
+With unlabeled rows or a text, none separates the copies of a row either. There is a warning if
+the winner does no better than one constant answer.
 
 \code{\link[e1071:tune]{e1071::tune()}} itself takes \code{s4vm} too, if the unlabeled rows are passed in \code{unlabeled} and
 \code{data} has no missing values.

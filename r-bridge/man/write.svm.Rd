@@ -15,9 +15,9 @@ write.svm(object, ...)
 Nothing of use.
 }
 \description{
-This is \code{\link[e1071:write.svm]{e1071::write.svm()}}, with a warning for a model that predicts by its committee. libsvm's
-format cannot hold that, so the file then has the plain SVM. To keep a whole model, use
-\code{saveRDS()}.
+This is \code{\link[e1071:write.svm]{e1071::write.svm()}}, but it refuses a model that predicts by its committee, which
+libsvm's format cannot hold. Fit with \code{predictor = "svm"} for one that it can. To keep a whole
+model, use \code{saveRDS()}.
 }
 \examples{
 \dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}
