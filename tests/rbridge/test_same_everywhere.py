@@ -17,12 +17,12 @@ FIT = "model <- s4vm(band ~ ., plants, {})".format(
 def expected(plants):
     model = s4vm("band ~ .", plants[0], **SETTINGS)
     assert model.safety.n_changed > 0
-    assert model.transduction.isna().sum() == 7
+    assert model.transduction.notna().all()
     return model
 
 
 def labels(model):
-    return model.transduction.astype(object).fillna("missing").tolist()
+    return model.transduction.tolist()
 
 
 @pytest.mark.usefixtures("with_r_package")
@@ -35,7 +35,7 @@ def test_r_through_reticulate(r, plants, expected):
         values <- attr(predict(model, plants, decision.values = TRUE), "decision.values")
         list(labels = as.character(model$transduction), values = values, paper = PAPER)
     """)
-    assert [label or "missing" for label in result["labels"]] == labels(expected)
+    assert result["labels"] == labels(expected)
     np.testing.assert_allclose(
         np.array(result["values"], dtype=float), expected.decision_function(frame), atol=1e-6
     )
@@ -45,7 +45,7 @@ def test_r_through_reticulate(r, plants, expected):
 def test_r_served_by_this_process(embedded, plants, expected):
     frame, read = plants
     model = from_r(embedded(f"{read}\n{FIT}"))
-    given = embedded('ifelse(is.na(model$transduction), "missing", paste(model$transduction))')
+    given = embedded("paste(model$transduction)")
     assert list(given) == labels(expected)
     np.testing.assert_allclose(
         model.decision_function(frame), expected.decision_function(frame), atol=1e-6

@@ -38,7 +38,6 @@ def assert_answers_alike(embedded, model, rows):
     np.testing.assert_allclose(shares, np.ravel(model.predict_proba(rows)), atol=1e-5)
 
 
-@pytest.mark.filterwarnings("ignore:The SVM that answers")
 @pytest.mark.parametrize(
     ("n_classes", "predictor"), [(2, "committee"), (5, "committee"), (5, "svm")]
 )
@@ -60,6 +59,16 @@ def test_a_fit_in_r_and_models_that_travel(embedded, n_classes, predictor):
     assert_answers_alike(embedded, model, new)
 
 
+@pytest.mark.parametrize("kernel", ["radial", "linear"])
+def test_a_prior_tilts_the_classes_alike_and_not_the_probabilities(embedded, kernel):
+    rows = table(3, seed=4)
+    model = s4vm("y ~ .", rows, kernel=kernel, class_prior={"k0": 0.7, "k1": 0.2, "k2": 0.1})
+    assert (model.predict(rows) != model.predict_proba(rows).idxmax(axis=1)).any()
+    sent(embedded, rows)
+    embedded("NULL", model=to_r(model))
+    assert_answers_alike(embedded, model, rows)
+
+
 def test_a_sparse_committee(embedded):
     rows = table(3, seed=4)
     x = sparse.csr_array(rows[list("abcd")].clip(lower=0).to_numpy())
@@ -78,6 +87,11 @@ def test_both_warn_alike_of_rows_beyond_the_range(embedded):
     sent(embedded, moved := rows.assign(b=rows["b"] + 15, c=rows["c"] - 90))
     with pytest.warns(UserWarning, match=f"^{re.escape(embedded(said)[0])}$"):
         model.predict(moved)
+
+    sent(embedded, in_cents := rows.assign(d=rows["d"] * 100))
+    assert "about 1e+02 times" in embedded(said)[0]
+    with pytest.warns(UserWarning, match=f"^{re.escape(embedded(said)[0])}$"):
+        model.predict(in_cents)
 
     # Five rows of five are more than chance allows, and five of twenty are not.
     few = rows[:20].assign(c=np.r_[np.full(5, 99), rows["c"][5:20]])

@@ -57,9 +57,8 @@ def test_reports_and_advice(embedded, rows):
         embedded(f"result <- audit({name}, rows, {answers}, weights = 'w')")
         assert embedded("result$report")[0] == str(audit)
         assert_same(embedded, "result$shares", audit.shares)
-        assert_same(
-            embedded, "data.frame(accept = accept(result, 0.6))", audit.accept(0.6).to_frame()
-        )
+        flags = audit.accept(0.6).reindex(rows.index, fill_value=False)
+        assert_same(embedded, "data.frame(accept = accept(result, 0.6))", flags.to_frame())
     first = first_labels("y ~ a + b + soil", rows, random_state=1)
     assert_same(embedded, "first.labels(y ~ a + b + soil, rows, random.state = 1)", first)
 

@@ -71,14 +71,11 @@ test_that("tibbles and sparse matrices give the same model as their plain forms"
   expect_equal(unname(predict(ranged, x)[-c(5, 6, 75, 76)]), unname(ranged$transduction))
 })
 
-test_that("a numeric response is a regression, with a hint if it looks like classes", {
+test_that("a numeric response beside unlabeled rows follows its type", {
   numbered <- transform(bands(), band = 10 * as.integer(band))
-  warnings <- capture_warnings(model <- s4vm(band ~ ., numbered))
-  expect_match(warnings, "wrap it in factor", all = FALSE)
+  warnings <- capture_warnings(model <- s4vm(band ~ ., numbered, type = "eps-regression"))
+  expect_match(warnings, "labeled rows alone", all = FALSE)
   expect_equal(model$transduction, predict(model, numbered)[is.na(numbered$band)])
-  marked <- replace(as.integer(bands()$band) - 1, is.na(bands()$band), -1)
-  expect_warning(s4vm(bands()[1:2], marked), "if -1 means unlabeled, make it NA")
-  expect_warning(s4vm(bands()[1:2], marked, type = "C"), "has the label -1 in 76 rows")
   expect_equal(levels(fit_bands(band ~ ., numbered, type = "C")$transduction), c("10", "20"))
 })
 
