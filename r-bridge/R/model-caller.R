@@ -66,8 +66,22 @@ rewrite_code <- function(code, rewrite) {
   if (inherits(code, "srcref")) return(NULL)
   is_nested <- (is.call(code) || (is.pairlist(code) && length(code))) && !is.object(code)
   if (!is_nested) return(rewrite(code))
+  if (is_sum(code)) return(rewrite_sum(code, rewrite))
   parts <- lapply(as.list(code), rewrite_code, rewrite)
   if (is.call(code)) as.call(parts) else as.pairlist(parts)
+}
+
+is_sum <- function(code) is.call(code) && length(code) == 3 && identical(code[[1]], quote(`+`))
+
+# In a loop, since a formula of thousands of terms is nested too deeply for recursion.
+rewrite_sum <- function(code, rewrite) {
+  summands <- list()
+  while (is_sum(code)) {
+    summands <- c(list(code[[3]]), summands)
+    code <- code[[2]]
+  }
+  summands <- lapply(c(list(code), summands), rewrite_code, rewrite)
+  Reduce(function(left, right) call("+", left, right), summands)
 }
 
 # What `code` reads from outside, other than the `local` variables. A reference is `name`, or

@@ -122,3 +122,8 @@ test_that("the model inside a fit of caret, parsnip or mlr3 holds none", {
   )
   expect_false(holds_secret(learner$train(mlr3::as_task_classif(mail[1:9, ], "topic"))$model))
 })
+
+test_that("a formula of very many terms is copied whole", {
+  formula <- stats::reformulate(paste0("x", 1:3000), "y")
+  expect_true(identical(without_values(call("s4vm", formula))[[2]], bare_formula(formula)))
+})
