@@ -13,11 +13,18 @@ from ..._core.messages import require
 from ..._core.options import is_count
 from ..._core.variables import Variable, of_kind
 from ..._fitting.fit import Fit
-from ..._tables.text.alphabet import is_ideograph
+from ..._tables.text.alphabet import RUN_LENGTHS, is_ideograph
 from ..._tables.text.words import Vocabulary, WordEncoder
 from ..._tables.training import Training
 
 _SIGMA_AT_END = re.compile("(?<=.)\N{GREEK SMALL LETTER SIGMA}$")
+_SCRIPTS_WITHOUT_SPACES = "THAI", "LAO", "KHMER", "MYANMAR", "HIRAGANA", "KATAKANA"
+# They tell a reader nothing, however well they go with a class: English glue, and parts of links.
+_FILLERS = {
+    *("an", "the", "am", "is", "are", "was", "were", "be", "been", "has", "have", "had", "it"),
+    *("its", "this", "that", "and", "or", "of", "to", "in", "on", "at", "by", "for", "with", "as"),
+    *("ll", "re", "ve", "http", "https", "www", "com"),
+}
 
 
 def keywords(training: Training, fit: Fit, n: int) -> pd.DataFrame:
@@ -38,8 +45,9 @@ def find_keywords(
 ) -> list[list[str]]:
     """Up to `n` words for each class, best first. R calls this too.
 
-    A word's score is its mean TF-IDF weight in the class's rows, less that in all other rows. The
-    texts themselves are not kept, so the weights are those that the SVD's coordinates imply.
+    A word's score is its mean TF-IDF weight in the class's rows, less that in all other rows, and
+    times its rarity once more, so that a word in most texts marks no class. The texts themselves
+    are not kept, so the weights are those that the SVD's coordinates imply.
 
     Args:
         contrasts: `against_the_rest` of the unscaled design matrix, (classes, columns).
@@ -53,7 +61,8 @@ def find_keywords(
     for text, encoder in zip(texts, encoders, strict=True):
         shown = _shown_terms(encoder.vocabulary)
         columns = contrasts[:, text.start : text.start + encoder.width]
-        scores.append(columns @ encoder.components[list(shown)].T.astype(float))
+        terms = list(shown)
+        scores.append(columns @ encoder.components[terms].T.astype(float) * encoder.idf[terms])
         words += shown.values()
     return [_best(words, row, n) for row in np.hstack(scores)]
 
@@ -69,17 +78,26 @@ def against_the_rest(x: Matrix, classes: Ints, n_classes: int) -> Floats:
 
 
 def _shown_terms(vocabulary: Vocabulary) -> dict[int, str]:
-    """By position: words and emoji, and pairs of Chinese characters, as most words there are."""
+    """By position: words and emoji. A script without spaces has only pieces of words to show."""
     words = vocabulary.words
     shown = {i: _as_written(word) for i, word in enumerate(words) if _is_word(word)}
     for i, (first, second) in enumerate(vocabulary.pairs.tolist(), len(words)):
         if all(map(is_ideograph, pair := words[first] + words[second])):
             shown[i] = pair
+    for i, run in enumerate(vocabulary.runs, vocabulary.n_words_and_pairs):
+        if len(run) == max(RUN_LENGTHS) and all(map(_is_written_without_spaces, run)):
+            shown[i] = _as_written(run)
     return shown
 
 
 def _is_word(word: str) -> bool:
+    if word in _FILLERS or (len(word) == 1 and word.isascii()):
+        return False
     return any(c.isalnum() or unicodedata.category(c) == "So" for c in word)
+
+
+def _is_written_without_spaces(character: str) -> bool:
+    return unicodedata.name(character, "").startswith(_SCRIPTS_WITHOUT_SPACES)
 
 
 def _as_written(word: str) -> str:
