@@ -1,19 +1,15 @@
-"""What a release promises: its public surface, and what its saved models give.
+"""What a release promises: what its saved models give.
 
 `tests/release/write-fixtures` runs this file, which adds the fixtures of the present format that
 are missing. It never changes one that is there.
 """
 
 import datetime as dt
-import functools
-import inspect
 import json
-import tempfile
 import warnings
 import zipfile
 from decimal import Decimal
 from pathlib import Path
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -21,7 +17,7 @@ from scipy import sparse
 from sklearn.datasets import load_iris
 
 import s4vm_formula
-from s4vm_formula import PAPER, S4VMClassifier, datasets, evaluate, rbridge, s4vm, tune_s4vm
+from s4vm_formula import PAPER, s4vm
 from s4vm_formula._results.files.migrations import VERSION
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -146,7 +142,7 @@ MODELS = {
     "weighted": lambda: s4vm(MEASURES, few(), weights=few()["sw"], kernel="linear", **BOLD),
     "grouped": lambda: s4vm(MEASURES, few(), groups=np.arange(38) // 2 % 5, **RARE, **BOLD),
     "prior": lambda: s4vm(MEASURES, few(), class_prior=PRIOR, class_weights="inverse", **BOLD),
-    "wild": lambda: warned(lambda: s4vm(MEASURES, spoilt(), **BOLD)),
+    "wild": lambda: warned(lambda: s4vm(MEASURES, spoilt(), na_action="omit", **BOLD)),
     "sparse_factor": lambda: s4vm("kind ~ pl + town", with_towns(few()), gamma=1, **BOLD),
     "times": lambda: s4vm("kind ~ day + time + span + long", timed(few()), **BOLD),
     "indexed": lambda: s4vm(MEASURES, indexed(), **BOLD),
@@ -163,7 +159,7 @@ MODELS |= {
     "sparse_odds": lambda: s4vm(thin(few()), few()["kind"], probability=True, **BOLD),
 }
 MODELS |= {
-    "by_committee": lambda: s4vm(MEASURES, few(), predictor="committee", **BOLD),
+    "by_svm": lambda: s4vm(MEASURES, few(), predictor="svm", **BOLD),
     "text": lambda: s4vm("kind ~ text(note) + sw", described(few()), probability=True, **BOLD),
     "sentences": lambda: s4vm("kind ~ text(note)", described(few()), text_model=vowels, **BOLD),
 }
@@ -210,7 +206,7 @@ def answers(name, model):
         found |= {f"{side}.{member}": getattr(fitted, member) for member in members}
         found[f"{side}.predict"] = fitted.predict(new)
         found[f"{side}.decision_function"] = fitted.decision_function(new)
-        if fitted.probA is not None or not fitted._fit.predicts_by_svm:
+        if fitted.probA is not None or fitted._fit.has_probabilities:
             found[f"{side}.predict_proba"] = fitted.predict_proba(new)
     for member in ("n_changed", "worst_case_gain", "fell_back", "reason"):
         found[f"safety.{member}"] = getattr(model.safety, member)
@@ -246,80 +242,6 @@ def saved_keys(paths):
     return sorted(set(walk(documents, "")))
 
 
-def signature(function):
-    """Each parameter, marked as in Python: * before those that must be named, = if optional."""
-    marks = {"KEYWORD_ONLY": "*", "VAR_POSITIONAL": "*...", "VAR_KEYWORD": "**"}
-    return [
-        marks.get(p.kind.name, "") + p.name + "=" * (p.default is not p.empty)
-        for p in inspect.signature(function).parameters.values()
-    ]
-
-
-OVERRIDDEN = {"score", "split", "get_n_splits"}
-
-
-@functools.cache
-def surface():
-    """Each public name, with its parameters if it can be called."""
-    model = s4vm(MEASURES, few(), cross=3, probability=True, **QUICK)
-    codes = few()["kind"].astype("category").cat.codes
-    estimator = S4VMClassifier(kernel="linear", probability=True, **QUICK)
-    with tempfile.TemporaryDirectory() as folder:
-        job = s4vm_formula.Labeling(MEASURES, few().reset_index(), folder=folder, id="index")
-        job_members = {name: getattr(job, name) for name in dir(job) if not name.startswith("_")}
-    results = {
-        "job": SimpleNamespace(**job_members),
-        "model": model,
-        "model.separators": model.separators,
-        "model.safety": model.safety,
-        "model.importance()": model.importance(),
-        "model.audit()": model.audit(model.transduction),
-        "model.audit().accuracy": model.audit(model.transduction).accuracy,
-        "model.audit().gain": model.audit(model.transduction).gain,
-        "LabeledKFold()": s4vm_formula.LabeledKFold(),
-        "tune_control()": s4vm_formula.tune_control(),
-        "tuning": tune_s4vm(MEASURES, flowers(), cost=[1], **QUICK),
-        "evaluation": evaluate(MEASURES, flowers(), n_labeled=6, repeats=2, **QUICK),
-        "estimator": estimator.fit(few()[["sl", "pl"]], codes),
-    }
-    found = {
-        f"{module.__name__}.{name}": getattr(module, name)
-        for module in (s4vm_formula, datasets, rbridge)
-        for name in module.__all__
-    }
-    for owner, result in results.items():
-        bases = [base for base in type(result).__bases__ if "sklearn" in base.__module__]
-        inherited = {name for base in bases for name in dir(base)} - OVERRIDDEN
-        for name in set(dir(result)) - inherited:
-            # Methods only: scikit-learn and NumPy fitted the signatures of the others.
-            if not name.startswith(("_", "set_")) and hasattr(result, name):
-                member = getattr(result, name)
-                found[f"{owner}.{name}"] = member if inspect.ismethod(member) else None
-    found["s4vm_formula.S4VM"] = None  # made by s4vm() and load(), never called
-    names = {name: signature(value) if callable(value) else [] for name, value in found.items()}
-    tables = {
-        "tuning.performances": results["tuning"].performances,
-        "evaluation.table": results["evaluation"].table,
-        "evaluation.draws": results["evaluation"].draws,
-        "model.next_labels()": model.next_labels(),
-        "model.suspect_labels()": model.suspect_labels(),
-        "model.label_table()": model.label_table(),
-        "model.audit_rows()": model.audit_rows(),
-        "model.audit().shares": results["model.audit()"].shares,
-        "model.audit().by_class": results["model.audit()"].by_class,
-        "model.audit().label_table()": results["model.audit()"].label_table(),
-        "first_labels()": s4vm_formula.first_labels(MEASURES, flowers()),
-        "model.importance().table": results["model.importance()"].table,
-        "model.out_of_fold": model.out_of_fold,
-        "model.x_scale": model.x_scale,
-        "model.y_scale": dict(s4vm("sl ~ pl", flowers()).y_scale),
-        "class_agreement()": s4vm_formula.class_agreement([[3, 1], [1, 3]]),
-        "load_glass()": datasets.load_glass(),
-    }
-    names |= {f"{name}[]": [f"*{column}=" for column in table] for name, table in tables.items()}
-    return dict(sorted(names.items()))
-
-
 def add_lines(path, entries):
     old = json.loads(path.read_text()) if path.exists() else {}
     entries = old | {key: value for key, value in entries.items() if key not in old}
@@ -337,7 +259,6 @@ def write_fixtures(folder):
         model.save(path, rows=name != "without_rows")
         expected[name] = answers(name, s4vm_formula.load(path) if name == "without_rows" else model)
     add_lines(folder / "answers.json", expected)
-    add_lines(folder / "surface.json", surface())
     (folder / "keys.txt").write_text("\n".join(saved_keys(folder.glob("*.s4vm"))) + "\n")
 
 

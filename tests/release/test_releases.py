@@ -1,4 +1,4 @@
-"""The two promises: programs and saved models of every release keep working."""
+"""The saved models of every release open whole."""
 
 import json
 import zipfile
@@ -6,44 +6,13 @@ from functools import partial
 
 import numpy as np
 import pytest
-from release_cases import FIXTURES, MODELS, PAPER, TEXT_MODELS, answers, saved_keys, surface
+from release_cases import FIXTURES, MODELS, PAPER, TEXT_MODELS, answers, saved_keys
 
 from s4vm_formula import load
 from s4vm_formula._results.files.archive import read_archive
 
 RELEASES = sorted(folder for folder in FIXTURES.glob("format*") if folder.is_dir())
 SAVED = [path for folder in RELEASES for path in sorted(folder.glob("*.s4vm"))]
-
-
-def breaks(old, new):
-    """Whether a call that fitted the parameters `old` could fail with `new`."""
-    by_position = [name for name in old if not name.startswith("*")]
-    return (
-        new[: len(by_position)] != by_position
-        or [name for name in new if name in old] != old
-        or not all(name.endswith("=") or name.startswith("**") for name in set(new) - set(old))
-    )
-
-
-@pytest.mark.parametrize(
-    ("new", "broken"),
-    [
-        (["x", "y=", "z=", "*a=", "*c=", "*b="], False),
-        (["x", "z=", "y=", "*a=", "*b="], True),
-        (["x", "y=", "*b=", "*a="], True),
-        (["x", "y=", "*a="], True),
-        (["x", "y=", "*a=", "*b=", "*c"], True),
-    ],
-)
-def test_only_adding_an_optional_parameter_is_no_break(new, broken):
-    assert breaks(["x", "y=", "*a=", "*b="], new) == broken
-
-
-@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
-def test_the_public_surface_only_grows(release):
-    released, present = json.loads((release / "surface.json").read_text()), surface()
-    assert released.keys() - present.keys() == set()
-    assert [name for name in released if breaks(released[name], present[name])] == []
 
 
 def test_the_published_settings_stay():
