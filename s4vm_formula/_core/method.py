@@ -17,7 +17,12 @@ import numpy as np
 from .arrays import Ints, class_type
 from .blocks import blocks
 from .by_committee import improve_by_committee
-from .new_rows import baseline_for_new_rows, committee_for_new_rows, svm_for_new_rows
+from .new_rows import (
+    baseline_for_new_rows,
+    committee_for_new_rows,
+    follow_the_planes,
+    svm_for_new_rows,
+)
 from .options import Options
 from .outcome import Outcome, Safety
 from .partition import RowPartition
@@ -34,12 +39,16 @@ def improve_safely(
     improve = improve_by_committee if options.uses_committee else improve_as_published
     improvement = improve(x, partition, baseline, options, workers)
 
+    is_by_svm = improvement.surrogate is None or improvement.surrogate.margin is None
+    has_changes = (improvement.labels != improvement.gain.baseline).any()
+    if has_changes and is_by_svm and options.uses_committee and options.predictor == "auto":
+        improvement = follow_the_planes(x, partition, baseline, improvement, options, workers)
+
     gain, labels, surrogate = improvement.gain, improvement.labels, improvement.surrogate
     if (labels == gain.baseline).all():
         predictor = baseline_for_new_rows(baseline, surrogate, improvement.reason)
     else:
-        by_svm = surrogate is None or surrogate.margin is None
-        for_new_rows = svm_for_new_rows if by_svm else committee_for_new_rows
+        for_new_rows = svm_for_new_rows if is_by_svm else committee_for_new_rows
         predictor = for_new_rows(x, partition, baseline, improvement, options, workers)
 
     is_changed = labels != gain.baseline

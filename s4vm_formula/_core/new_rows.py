@@ -1,5 +1,6 @@
 """Step 5: what answers for new rows, and the check that it too gains on the baseline."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -19,7 +20,7 @@ from .surrogate import NEVER, Surrogate
 from .svm.machine import Svm
 from .workers import Workers
 
-_SHARES_OF_THE_WAY = 1, 0.5, 0.2, 0.08, 0.03  # from the baseline to the SVM of the safe labels
+_SHARES_OF_THE_WAY = 0.5, 0.2, 0.08, 0.03  # from the baseline to the SVM of the safe labels
 _MOST_CHECKED = 10_000  # rows on which a predictor that follows the committee is checked
 
 
@@ -42,11 +43,39 @@ def svm_for_new_rows(
     spare = SpareLabels(x, partition, baseline, options, workers)
     if options.uses_committee and spare.refute_svm(svm):  # the published steps have asked them
         return baseline_for_new_rows(baseline, surrogate, reasons.SVM_FAILED_ON_LABELS)
-    for share in _SHARES_OF_THE_WAY:
-        between = svm if share == 1 else baseline.toward(svm, share, x)
+    for between in _on_the_way(baseline, svm, x):
         if gain.worst_case(classify_rows(between, x, rows, workers)[0]) > 0:
             return Predictor(between, surrogate, False, reasons.GAINED)
     return baseline_for_new_rows(baseline, surrogate, reasons.NOT_REPRODUCED)
+
+
+def follow_the_planes(
+    x: ScaledRows,
+    partition: RowPartition,
+    baseline: Svm,
+    improvement: Improvement,
+    options: Options,
+    workers: Workers,
+) -> Improvement:
+    """With the labels of a linear SVM on the way to the safe ones, if one passes the full check.
+
+    Planes cannot trace the guard's choice of rows. So that a row has one label, it yields to them.
+    """
+    gain, svm = improvement.gain, improvement.imitate()
+    wild = np.searchsorted(partition.unlabeled, x.wild)
+    is_refuted = SpareLabels(x, partition, baseline, options, workers).refute_svm(svm)
+    for between in () if is_refuted else _on_the_way(baseline, svm, x):
+        labels = classify_rows(between, x, partition.unlabeled, workers)[0]
+        labels[wild] = gain.baseline[wild]
+        if gain.worst_case(labels) > 0:
+            return improvement._replace(labels=labels, imitate=lambda: between, certainty=None)  # noqa: B023
+    return improvement._replace(labels=gain.baseline, reason=reasons.NO_SAFE_PLANES)
+
+
+def _on_the_way(baseline: Svm, svm: Svm, x: ScaledRows) -> Iterator[Svm]:
+    yield svm
+    for share in _SHARES_OF_THE_WAY:
+        yield baseline.toward(svm, share, x)
 
 
 def committee_for_new_rows(

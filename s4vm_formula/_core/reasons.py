@@ -22,6 +22,7 @@ ONE_SIDED = (
     "The plain SVM gives most rows one class, and left-out labels do not show that the others are "
     "not truly rare. `class_prior` would settle it."
 )
+NO_SAFE_PLANES = "No linear SVM that follows the committee gains under every plausible separator."
 COMMITTEE_AGREES = "The committee agrees with the plain SVM on every row."
 COMMITTEE_UNCLEAR = (
     "Where the committee differs from the plain SVM, it leads by too little for `risk_aversion`."

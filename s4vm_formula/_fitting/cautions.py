@@ -13,7 +13,7 @@ from .._core.svm.libsvm import UnconvergedSvm
 from .fit import Fit
 from .rows.dataset import Dataset
 from .rows.wild import find_codes
-from .seen import MOST_SIZED_ROWS, SeenRanges, in_another_unit
+from .seen import MOST_SIZED_ROWS, SeenRanges, in_another_unit, log_moments
 
 _TELLING = 10  # rows that a class's share of the labels promises, before none is a surprise
 _FLAT = 0.01  # gamma times the mean squared distance
@@ -37,7 +37,7 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
         yield wild_rows_note(fit, dataset)
     if len(dataset.unlabeled) and fit.options.classifies:
         yield from _odd_columns(fit, dataset)
-        yield from _other_units(dataset)
+        yield from _other_units(fit, dataset)
     if fit.predicts_by_svm:  # a committee has kernels of its own
         yield from _ill_sized_kernel(fit, dataset)
     if _answers_one_class(fit, dataset) and not len(fit.uncovered):
@@ -76,7 +76,8 @@ def _odd_columns(fit: Fit, dataset: Dataset) -> Iterator[str]:
         yield (
             f"In {listed(uncovered)}, most unlabeled rows lie apart from all labeled ones, so only "
             "the model's own kernel uses such a column. If it is a row number, an ID or a date, "
-            "leave it out. If it matters, label rows from its whole range."
+            "leave it out. If they are in another unit, convert them. Else label rows from the "
+            "whole range."
         )
     if codes:
         yield (
@@ -86,11 +87,14 @@ def _odd_columns(fit: Fit, dataset: Dataset) -> Iterator[str]:
         )
 
 
-def _other_units(dataset: Dataset) -> Iterator[str]:
-    of_labeled = SeenRanges.of(dataset, dataset.x[dataset.labeled])
+def _other_units(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    if (seen := SeenRanges.of(dataset, dataset.x[dataset.labeled])).sizes is None:
+        return
     unlabeled = dataset.x[dataset.unlabeled[sampled(len(dataset.unlabeled), MOST_SIZED_ROWS)]]
-    for column, factor in of_labeled.rescaled(unlabeled):
-        yield in_another_unit(dataset.columns[column], factor, "unlabeled rows", "the labeled ones")
+    for column, factor in seen.rescaled(log_moments(unlabeled, seen.columns)):
+        if column not in fit.uncovered:  # those have a warning already
+            name = dataset.columns[column]
+            yield in_another_unit(name, factor, "unlabeled rows", "the labeled ones")
 
 
 def unused_classes_note(fit: Fit, dataset: Dataset) -> Iterator[str]:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
-from .._core.arrays import Flags, Floats, Ints, Matrix, dense, ends_of, sampled, stacked
+from .._core.arrays import Flags, Floats, Ints, Matrix, dense, ends_of, sampled
 from .._core.messages import count, listed, warn
 from .._core.variables import columns_outside
 from .rows.dataset import Dataset
@@ -35,7 +35,7 @@ class SeenRanges:
     low: Floats
     high: Floats
     n_rows: int
-    sizes: Floats | None = None  # the `_log_sizes` of the columns, unless they are sparse
+    sizes: Floats | None = None  # `_sizes_of` the columns, unless they are sparse
 
     @classmethod
     def of(cls, dataset: Dataset, x: Matrix) -> Self:
@@ -46,19 +46,21 @@ class SeenRanges:
             slack = _SLACK * high - _SLACK * low + 1e-6 * np.maximum(abs(low), abs(high))
             low, high = low - slack, high + slack
         columns = np.flatnonzero(is_number)
-        return cls(columns, low, high, x.shape[0], _log_sizes(x, columns))
+        sizes = None if sparse.issparse(x) else _sizes_of(log_moments(x, columns))
+        return cls(columns, low, high, x.shape[0], sizes)
 
-    def rescaled(self, x: Matrix) -> Iterator[tuple[int, float]]:
-        """The columns in which the rows `x` look like the seen ones times a factor, with that."""
-        if self.sizes is None or (sizes := _log_sizes(x, self.columns)) is None:
+    def rescaled(self, moments: Floats) -> Iterator[tuple[int, float]]:
+        """The columns in which rows with these `log_moments` are the seen ones times a factor."""
+        if self.sizes is None:
             return
+        sizes = _sizes_of(moments)
         counts, means, spreads = np.stack(
             [self.sizes, sizes], axis=1
         )  # each (old and new, columns)
         shift = means[1] - means[0]
         error = np.sqrt((spreads**2 / counts.clip(1)).sum(axis=0))
         is_far = abs(shift) > np.maximum(np.log(_LEAST_FACTOR), _LEAST_ERRORS * error)
-        is_same_shape = spreads.max(axis=0) < _MOST_SPREAD_FACTOR * spreads.min(axis=0)
+        is_same_shape = spreads.max(axis=0) + 1e-6 < _MOST_SPREAD_FACTOR * spreads.min(axis=0)
         is_known = counts.min(axis=0) >= _FEWEST_SIZED_ROWS
         for place in np.flatnonzero(is_far & is_same_shape & is_known):
             yield int(self.columns[place]), float(np.exp(min(shift[place], 700)))
@@ -84,16 +86,17 @@ class SeenRanges:
         return np.asarray(are_many & (log_chance < np.log(_CHANCE)))
 
 
-def _log_sizes(x: Matrix, columns: Ints) -> Floats | None:
+def log_moments(x: Matrix, columns: Ints) -> Floats:
+    """(3, columns): the cells other than 0, and the sums of their logarithms and of its squares."""
+    cells = abs(dense(x[sampled(x.shape[0], MOST_SIZED_ROWS)][:, columns]))
+    logs = np.log(cells, out=np.zeros(cells.shape), where=cells > 0)
+    return np.array([np.count_nonzero(cells, axis=0), logs.sum(axis=0), (logs**2).sum(axis=0)])
+
+
+def _sizes_of(moments: Floats) -> Floats:
     """(3, columns): the cells other than 0, and the mean and the spread of their logarithms."""
-    if sparse.issparse(x):
-        return None
-    cells = abs(x[np.ix_(sampled(len(x), MOST_SIZED_ROWS), columns)])
-    is_counted = cells > 0
-    logs, counts = np.log(np.where(is_counted, cells, 1)), is_counted.sum(axis=0)
-    means = logs.sum(axis=0) / counts.clip(1)
-    variances = ((logs - means) ** 2 * is_counted).sum(axis=0) / counts.clip(1)
-    return np.array([counts, means, np.sqrt(variances)])
+    means, squares = moments[1:] / moments[0].clip(1)
+    return np.array([moments[0], means, np.sqrt((squares - means**2).clip(0))])
 
 
 def in_another_unit(column: str, factor: float, rows: str, others: str) -> str:
@@ -110,7 +113,7 @@ class RangeWatch:
     def __init__(self, seen: SeenRanges | None) -> None:
         self._seen, self._n_rows = seen, 0
         self._counts = np.zeros(len(seen.columns) if seen else 0, dtype=np.intp)
-        self._samples: list[Matrix] = []
+        self._moments = np.zeros((3, len(self._counts)))
 
     def around(self, answer: Callable[[Matrix], Any]) -> Callable[[Matrix], Any]:
         """`answer`, which now also counts the unscaled rows that it is given."""
@@ -119,17 +122,16 @@ class RangeWatch:
             if self._seen:
                 self._n_rows += x.shape[0]
                 self._counts += self._seen.count_beyond(x)
-                # A later block adds fewer rows, so that the sample stays small.
-                most = MOST_SIZED_ROWS // (1 + len(self._samples))
-                self._samples.append(x[sampled(x.shape[0], most)])
+                if self._seen.sizes is not None:
+                    self._moments += log_moments(x, self._seen.columns)
             return answer(x)
 
         return counting
 
     def warn(self, column_names: Sequence[str]) -> None:
-        if not (self._seen and self._samples):
+        if not self._seen:
             return
-        for column, factor in self._seen.rescaled(stacked(self._samples)):
+        for column, factor in self._seen.rescaled(self._moments):
             warn(in_another_unit(column_names[column], factor, "new rows", "the fit's"))
             return
         telling = np.flatnonzero(self._seen.are_telling(self._counts, self._n_rows))

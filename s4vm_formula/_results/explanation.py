@@ -50,11 +50,6 @@ class Findings(NamedTuple):
         ]
         return cls(to_check, Message.of_sentences(unlabeled_rows), _predictor(fit))
 
-    @property
-    def paragraph(self) -> str:
-        sentences = [self.unlabeled_rows, self.new_rows, *self.to_check]
-        return Message.of_sentences(filter(None, sentences))
-
 
 def held_out_classes(fit: Fit, dataset: Dataset) -> tuple[dict[str, Any], str] | None:
     """After `cross`: each class's recall and precision, and what a constant answer would score."""
@@ -222,19 +217,19 @@ def _cross_validation(fit: Fit) -> Iterator[str]:
 
 
 def _predictor(fit: Fit) -> str:
-    if not fit.predicts_by_svm:
+    if not fit.safety.n_changed:
+        return "They are predicted by the plain SVM on the labeled rows." * fit.safety.fell_back
+    if not (fit.predicts_by_svm or fit.safety.fell_back):
         return (
             "They are predicted by the committee, the group of learners that labeled the unlabeled "
             "rows. The parameters and support vectors shown are those of the plain SVM."
         )
-    if not (fit.safety.n_changed or fit.safety.fell_back):
-        return ""
-    if not fit.safety.n_changed:
-        return "They are predicted by the plain SVM on the labeled rows."
+    if fit.options.uses_committee and fit.options.predictor == "auto" and fit.predicts_by_svm:
+        return "They are predicted by the linear SVM that gave the inferred labels."
     svm = "one SVM that was fitted to imitate the inferred labels, and may be less accurate."
     if fit.safety.fell_back:
         svm = "the plain SVM on the labeled rows, which does not follow the inferred labels."
-    if not fit.options.uses_committee:
+    if not (fit.options.uses_committee and fit.predicts_by_svm):
         return f"They are predicted by {svm}"
     return Message(
         f"They are predicted by {svm} For the method that gave those labels, set `predictor` to ",

@@ -187,7 +187,8 @@ class S4VM(Elements):
         Any other random sample will do too. Rows that cannot be one get a warning.
 
         Args:
-            labels: A Series with those rows' index, or their table with a column `label`.
+            labels: A Series with those rows' index, or their table with a column `label`. Keep a
+                skipped row, as a blank: it counts against the labels.
             newdata: The table that the rows were drawn from, to audit `predict` on it instead.
                 `unseen` is as in `predict`.
         """
@@ -277,7 +278,7 @@ class S4VM(Elements):
         """Write the model for `load`. The file holds the training rows.
 
         With `rows=False` it predicts as before, but has nothing that needs all rows, such as
-        `transduction`. That is no way to keep rows private: its support vectors are training rows,
+        `transduction`. That is no way to keep rows private: it predicts from coded training rows,
         often most of them, and it has every level of each factor and the words of each text.
         """
         require(isinstance(rows, bool | np.bool_), "rows", "True or False", rows)

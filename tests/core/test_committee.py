@@ -310,7 +310,8 @@ def test_many_labeled_sparse_rows_are_never_made_dense():
 def test_a_flat_kernel_is_a_warning_whose_advice_works():
     x, truth = documents()
     with pytest.warns(UserWarning, match='nearly constant on these rows. Use gamma="scale"'):
-        s4vm(x, hidden(truth, range(20)))
+        s4vm(x, truth)
+    assert np.mean(s4vm(x, hidden(truth, range(20))).predict(x) == truth) > 0.9
     model = S4VMClassifier(gamma="scale").fit(x, np.where(np.arange(200) < 20, truth, -1))
     assert model.score(x, truth) > 0.9
 

@@ -30,7 +30,7 @@ def test_clusters_improve_on_few_labels_for_given_and_for_new_rows(search, n_cla
     for seed in range(5):
         x, truth, y = blobs(300, n_classes, spread=1.5, seed=seed)
         y[np.flatnonzero(truth == 0)[:4]] = 0
-        outcome = fit(x, y, search=search, gamma=0.03, n_starts=30)
+        outcome = fit(x, y, search=search, gamma=0.03, n_starts=30, predictor="svm")
         given_gains.append(gain(outcome, truth[np.isnan(y)]))
         new, new_truth, _ = blobs(600, n_classes, spread=1.5, seed=100)
         right = [
@@ -46,7 +46,8 @@ def test_clusters_improve_on_few_labels_for_given_and_for_new_rows(search, n_cla
 def test_the_labels_and_the_final_svm_both_pass_the_check(random, kernel, n_classes, search_rows):
     how = random.choice(["same", "learned"])
     x, _, y = blobs(90, n_classes, spread=random.uniform(1, 3), seed=random.integers(1000))
-    outcome = fit(x / 2, y, kernel=kernel, n_starts=10, search_rows=search_rows, search_kernel=how)
+    settings = {"n_starts": 10, "search_rows": search_rows, "predictor": "svm"}
+    outcome = fit(x / 2, y, kernel=kernel, search_kernel=how, **settings)
     baseline, separators = outcome.baseline.transduction, outcome.separators.labels
     safety, unlabeled = outcome.safety, x[np.isnan(y)] / 2
     assert (baseline == outcome.baseline.svm.classify(unlabeled)).all()
@@ -158,7 +159,7 @@ def test_on_a_sample_of_overlapping_clouds_new_rows_gain_too():
     gains = []
     for seed in range(6):
         x, truth = gaussians(20_000, seed)
-        outcome = fit(x[:5000], np.r_[truth[:100], np.full(4900, np.nan)])
+        outcome = fit(x[:5000], np.r_[truth[:100], np.full(4900, np.nan)], predictor="svm")
         new, old = (svm.classify(x[5000:]) for svm in (outcome.svm, outcome.baseline.svm))
         assert not outcome.safety.fell_back
         gains.append((new == truth[5000:]).mean() - (old == truth[5000:]).mean())
@@ -168,7 +169,7 @@ def test_on_a_sample_of_overlapping_clouds_new_rows_gain_too():
 @pytest.mark.parametrize("n_classes", [2, 4])
 def test_an_svm_between_two_has_the_decision_values_between_theirs(n_classes):
     x, _, y = blobs(200, n_classes, spread=1.5)
-    outcome = fit(x, y, gamma=0.03)
+    outcome = fit(x, y, gamma=0.03, predictor="svm")
     old, new = (svm.decision_values(x) for svm in (outcome.baseline.svm, outcome.svm))
     between = outcome.baseline.svm.toward(outcome.svm, 0.2, x)
     assert np.abs(new - old).max() > 0.5
@@ -179,7 +180,7 @@ def test_an_svm_between_two_has_the_decision_values_between_theirs(n_classes):
 def test_new_rows_get_the_baseline_if_no_svm_of_the_kernel_passes_the_check():
     x, truth = make_circles(200, noise=0.03, factor=0.4, random_state=0)
     # With this gamma every SVM gives all rows one class, but the committee finds the rings.
-    outcome = fit(x, np.r_[truth[:20], np.full(180, np.nan)], gamma=0)
+    outcome = fit(x, np.r_[truth[:20], np.full(180, np.nan)], gamma=0, predictor="svm")
     assert (outcome.transduction == truth[20:]).mean() > 0.95
     assert outcome.svm is outcome.baseline.svm
     assert outcome.safety.fell_back

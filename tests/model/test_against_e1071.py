@@ -196,8 +196,10 @@ def test_class_agreement_reads_crosstabs_as_people_make_them():
     predicted, true = pd.Series(["2", "2", "3", "3"]), pd.Series([1.0, 2, 3, 3])
     table = pd.crosstab(predicted, true)
     assert class_agreement(table.convert_dtypes(), match_names=True)["diag"] == 0.75
-    with pytest.warns(UserWarning, match="match_names=True"):
-        assert class_agreement(table)["diag"] == 0.25
+    assert class_agreement(table)["diag"] == 0.75
+    assert class_agreement(table, match_names=False)["diag"] == 0.25
+    with pytest.raises(ValueError, match="match_names=True"):
+        class_agreement(pd.crosstab(predicted.replace("3", "4"), true))
     with pytest.raises(ValueError, match="without totals"):
         class_agreement(pd.crosstab(predicted, true, margins=True))
 

@@ -181,7 +181,7 @@ def test_a_regression_predicts_unlabeled_rows_and_warns_once():
     with pytest.warns(UserWarning, match="labeled rows alone") as caught:
         model = s4vm("sl ~ .", table, cross=3)
     assert len(caught) == 1
-    with pytest.warns(UserWarning, match="beyond the range.*or fit again\\.$"):  # another species
+    with pytest.warns(UserWarning, match="beyond the range|times the values"):  # another species
         pd.testing.assert_series_equal(model.transduction, model.predict(table[100:]))
 
 

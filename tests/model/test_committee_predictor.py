@@ -1,11 +1,13 @@
-"""`predictor="committee"`, and the warnings that concern new rows."""
+"""The committee as the predictor, and the warnings that concern new rows."""
 
+import re
 import warnings
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 import pytest
+from model_cases import churn, keep_labels
 from scipy import sparse
 from sklearn.datasets import make_classification
 
@@ -20,13 +22,12 @@ def skewed(n_rows=900, n_labeled=150, n_classes=2):
 
 
 def by_committee(table, **arguments):
-    return s4vm("y ~ .", table, predictor="committee", random_state=0, **arguments)
+    return s4vm("y ~ .", table, **arguments)
 
 
 def test_new_rows_are_answered_as_well_as_the_rows_of_the_fit():
     table, truth = skewed()
-    with pytest.warns(UserWarning, match="follows only [1-8].% .*`predictor` to 'committee'"):
-        by_svm = s4vm("y ~ .", table[:600], random_state=0)
+    by_svm = s4vm("y ~ .", table[:600], predictor="svm")
     model = by_committee(table[:600])
     assert model.transduction.equals(by_svm.transduction)
     assert np.mean(by_svm.predict(table[600:]) == truth[600:]) < 0.88
@@ -36,7 +37,7 @@ def test_new_rows_are_answered_as_well_as_the_rows_of_the_fit():
 @pytest.mark.parametrize("n_classes", [2, 4])
 @pytest.mark.parametrize(
     "arguments",
-    [{}, {"kernel": "linear"}, {"metric": "balanced_accuracy"}, {"risk_aversion": 1e6}],
+    [{}, {"kernel": "linear", "predictor": "committee"}, {"risk_aversion": 1e6}],
     ids=str,
 )
 def test_classes_probabilities_and_decision_values_agree_without_ties(n_classes, arguments):
@@ -51,6 +52,32 @@ def test_classes_probabilities_and_decision_values_agree_without_ties(n_classes,
         value = values[f"{a}/{b}"] if f"{a}/{b}" in values else -values[f"{b}/{a}"]
         telling = shares[[a, b]].min(axis=1) > 1e-200
         assert np.allclose(value[telling], np.log(shares[a][telling] / shares[b][telling]))
+
+
+@pytest.mark.parametrize("arguments", [{}, {"kernel": "linear"}, {"metric": "balanced_accuracy"}])
+@pytest.mark.parametrize("n_rows", [300, 4000])
+def test_a_row_has_one_label(n_rows, arguments):
+    x, y = make_classification(n_rows, 8, n_informative=5, n_classes=3, flip_y=0.1, random_state=1)
+    model = s4vm(x, np.where(np.arange(n_rows) < 45, y, np.nan), **arguments)
+    assert np.mean(model.predict(x[45:]).to_numpy() == model.transduction.to_numpy()) > 0.999
+    assert model.predict_proba(x).shape == (n_rows, 3)
+
+
+def test_a_linear_model_has_the_coefficients_of_what_labels_its_rows():
+    y = np.arange(400) % 2
+    x = np.random.default_rng(0).normal(size=(400, 20)) + 0.8 * y[:, None]
+    model = s4vm(x, np.where(np.arange(400) < 12, y, np.nan), kernel="linear", scale=False)
+    intercept, *weights = model.coef()
+    first, second = (model.levels[label] for label in model.labels)
+    assert model.safety.n_changed
+    assert (np.where(x[12:] @ weights + intercept > 0, first, second) == model.transduction).all()
+
+
+def test_weights_tilt_the_labels_and_not_the_probabilities():
+    table = churn(n_rows=1200)
+    model = s4vm("kind ~ .", keep_labels(table, range(200)), metric="balanced_accuracy")
+    assert (model.predict(table) == "yes").mean() > 0.2
+    assert model.predict_proba(table)["yes"].mean() == pytest.approx(0.14, abs=0.04)
 
 
 def test_predictions_gain_under_every_separator_or_are_the_baselines():
@@ -107,11 +134,12 @@ def test_cross_tune_and_the_estimator_score_the_committee():
     assert ((estimator.decision_function(x) > 0) == (estimator.predict(x) == "x1")).all()
 
 
-def test_the_svms_elements_and_file_are_the_plain_svms(tmp_path):
+def test_the_elements_are_the_plain_svms_and_no_file_passes_for_the_committee(tmp_path):
     model = by_committee(skewed(300, 60)[0])
     assert np.array_equal(model.coefs, model.baseline.coefs)
-    with pytest.warns(UserWarning, match="the file has the plain SVM"):
+    with pytest.raises(ValueError, match=r"`write_svm` cannot write it.*`predictor`"):
         model.write_svm(tmp_path / "svm", tmp_path / "scale")
+    assert not list(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize(
@@ -121,7 +149,7 @@ def test_the_svms_elements_and_file_are_the_plain_svms(tmp_path):
 def test_without_a_committee_the_argument_is_said_to_be_ignored(rows, arguments, cause):
     table = skewed(rows, 60)[0]
     with pytest.warns(UserWarning, match=f"`predictor` is ignored.*{cause}"):
-        model = by_committee(table, **arguments)
+        model = s4vm("y ~ .", table, predictor="committee", **arguments)
     plain = s4vm("y ~ .", table, random_state=0, **arguments)
     assert model.decision_function(table).equals(plain.decision_function(table))
 
@@ -138,7 +166,7 @@ def orders(n_rows, seed, days_later=0):
 def test_rows_beyond_what_was_seen_are_named_by_column(tmp_path, method):
     by_committee(orders(300, 0)).save(tmp_path / "model", rows=False)
     answer, later = getattr(load(tmp_path / "model"), method), orders(50, 1, days_later=60)
-    message = "50 of 50 rows lie beyond .* in 'day', so .*Leave such a column out.*`unlabeled`"
+    message = "50 of 50 rows lie beyond .* in 'day', so .*the unit.*leave such a column out"
     with pytest.warns(UserWarning, match=message) as caught:
         answer(later)
     assert len(caught) == 1
@@ -148,6 +176,16 @@ def test_rows_beyond_what_was_seen_are_named_by_column(tmp_path, method):
 def test_the_remedy_of_fitting_again_ends_the_warning():
     later = orders(50, 1, days_later=60)
     by_committee(orders(300, 0), unlabeled=later.drop(columns="y")).predict(later)
+
+
+@pytest.mark.parametrize("factor", [0.25, 100])
+def test_a_column_in_another_unit_is_named_also_after_a_new_fit(factor):
+    seen, later = orders(300, 0), orders(200, 1).assign(size=lambda rows: factor * rows["size"])
+    with pytest.warns(UserWarning, match="In 'size', the new rows have about .* unit"):
+        by_committee(seen).predict(later)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        by_committee(seen[:40], unlabeled=later)
+    assert any(re.search("In 'size'.* unit", str(warning.message)) for warning in caught)
 
 
 @pytest.mark.parametrize("n_seen", [8, 40, 300])

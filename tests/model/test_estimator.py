@@ -85,7 +85,7 @@ def test_score_ignores_unlabeled_rows():
 
 def test_it_works_in_a_searched_pipeline():
     x, y, truth = blobs_with_few_labels()
-    pipeline = make_pipeline(StandardScaler(), S4VMClassifier(n_starts=5, random_state=0))
+    pipeline = make_pipeline(StandardScaler(), S4VMClassifier(n_starts=5, predictor="svm"))
     folds = KFold(3, shuffle=True, random_state=0)
     search = GridSearchCV(pipeline, {"s4vmclassifier__gamma": [1e4, 0.5]}, cv=folds).fit(x, y)
     assert search.best_params_ == {"s4vmclassifier__gamma": 0.5}

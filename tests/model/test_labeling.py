@@ -25,9 +25,7 @@ def test_first_labels_read_tables_as_a_fit_does():
     assert rows.index.equals(table.index[rows["row"]])
     for labeled in [], [1, 2]:
         assert first_labels("kind ~ .", keep_labels(table, labeled), 4, random_state=0).equals(rows)
-    with pytest.warns(UserWarning, match="only 71 rows"):
-        assert len(first_labels("~ a + b", table, 99)) == 71
-    assert len(first_labels("~ a + b", table, 99, na_action="impute")) == 80
+    assert len(first_labels("~ a + b", table, 99)) == 80
     copies = sparse.csr_array(np.eye(2)[np.arange(12) % 2])
     assert first_labels(copies, n=5)["row"].nunique() == 5
     with pytest.raises(ValueError, match="`n` must be a whole number from 1 to 1000"):
@@ -71,7 +69,7 @@ def test_row_tells_apart_rows_that_share_an_index():
         assert (found.index == found["row"] % 20).all()
     found["label"] = table["kind"].to_numpy()[found["row"]]
     assert model.audit(found).accuracy.estimate == 1
-    with pytest.raises(ValueError, match="names several unlabeled rows"):
+    with pytest.raises(ValueError, match="Several unlabeled rows are called"):
         model.audit(found["label"])
 
 
@@ -97,7 +95,7 @@ def test_the_label_table_has_the_rows_that_the_fit_left_out(tmp_path):
     table = keep_labels(blobs(2, 12), range(6)).rename("r{}".format)
     table.loc[["r1", "r8"], "a"] = table.loc["r10"] = np.nan
     with pytest.warns(UserWarning, match="Left out 1 labeled row"):
-        model = s4vm("kind ~ .", table[:9], unlabeled=table[9:], **QUICK)
+        model = s4vm("kind ~ .", table[:9], unlabeled=table[9:], na_action="omit", **QUICK)
     model.save(tmp_path / "model")
     found = load(tmp_path / "model").label_table()
     assert found.equals(model.label_table())

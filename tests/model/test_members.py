@@ -22,7 +22,8 @@ def model():
     return improved_model()
 
 
-def test_answers_keep_the_callers_rows_and_mark_the_incomplete_ones(model):
+def test_answers_keep_the_callers_rows_and_mark_the_incomplete_ones():
+    model = improved_model(na_action="omit")
     new = pd.DataFrame({"b": [1.0, np.nan, -0.5], "a": [0.0, 0.0, 1.0]}, index=[7, 7, 2])
     predicted, values = model.predict(new), model.decision_function(new)
     assert predicted.index.tolist() == values.index.tolist() == [7, 7, 2]
@@ -40,7 +41,8 @@ def test_no_rows_get_no_answers(formula):
 def test_transduction_has_the_datas_rows_first_and_a_gap_for_an_incomplete_one():
     table = blobs()
     more = table[50:53].assign(a=[np.nan, *table["a"][51:53]], kind="never read")
-    model = s4vm("kind ~ .", keep_labels(table[:6], range(4)), unlabeled=more, **QUICK)
+    few = keep_labels(table[:6], range(4))
+    model = s4vm("kind ~ .", few, unlabeled=more, na_action="omit", **QUICK)
     assert model.transduction.fillna("?").to_dict() == {4: "A", 5: "B", 50: "?", 51: "B", 52: "A"}
     assert model.separators.labels.index.equals(model.transduction.index)
     assert model.separators.labels.loc[50].isna().all()
@@ -87,11 +89,11 @@ def test_fitted_can_be_turned_off():
     assert model.fitted is model.residuals is model.decision_values is None
 
 
-def test_one_classification_takes_unlabeled_rows_as_more_rows():
+def test_one_classification_takes_no_unlabeled_row_for_an_inlier():
     table = iris().iloc[:, :4]
-    with pytest.warns(UserWarning, match="counts the 50 unlabeled rows as members"):
-        model = s4vm(table[:100], unlabeled=table[100:])
-    assert model.rho == s4vm(table).rho
+    with pytest.raises(ValueError, match="the 50 unlabeled rows for inliers"):
+        s4vm(table[:100], unlabeled=table[100:])
+    model = s4vm(table)
     assert model.fitted.dtype == bool
     assert len(model.fitted) == 150
 
@@ -141,7 +143,7 @@ def test_the_summary_says_why_nothing_changed_and_what_was_left_out():
     table["kind"] = pd.Categorical(table["kind"], ["A", "B", "Z"])
     table.loc[0, "a"] = np.nan
     with pytest.warns(UserWarning, match="Left out 1 labeled row"):
-        model = s4vm("kind ~ .", table, search_rows=40, **QUICK)
+        model = s4vm("kind ~ .", table, search_rows=40, na_action="omit", **QUICK)
     text = words(model.summary())
     assert "The 94 unlabeled rows changed nothing" in text
     assert model.safety.reason in text
@@ -154,7 +156,7 @@ def test_the_summary_leads_with_what_to_act_on():
     table = keep_labels(blobs(), range(6))
     table.loc[50, "a"], table.loc[60, "b"] = np.nan, 1e6
     with pytest.warns(UserWarning, match="Far from all the others"):
-        model = s4vm("kind ~ .", table, **QUICK)
+        model = s4vm("kind ~ .", table, na_action="omit", **QUICK)
     for shown in model, model.summary():
         first, second, *_ = str(shown).split("\n\n")
         title, left_out, wild, unmeasured = map(words, first.split("\n - "))

@@ -27,7 +27,7 @@ def offscreen():
 
 @pytest.fixture(scope="module")
 def model():
-    return s4vm("Type ~ .", FEW, cost=10, **QUICK)
+    return s4vm("Type ~ .", FEW, cost=10, predictor="svm", **QUICK)
 
 
 @pytest.fixture(scope="module")
@@ -187,7 +187,7 @@ def test_one_row_has_no_components_and_two_rows_have_one():
 def test_wide_sparse_rows_are_all_drawn():
     columns = np.random.default_rng(0).integers(200_000, size=300)
     x = sparse.csr_array((np.ones(300), (np.arange(300), columns)), shape=(300, 200_000))
-    assert n_rows_drawn(s4vm(x, np.arange(300) % 2).plot(grid=10)) == 300
+    assert n_rows_drawn(s4vm(x, np.arange(300) % 2, gamma="scale").plot(grid=10)) == 300
 
 
 def test_a_slice_alone_leaves_the_first_free_predictors_on_the_axes(model):

@@ -142,10 +142,9 @@ def test_fixed_and_bootstrap_samples_keep_every_class(few, sampling):
 
 def test_train_ind_counts_the_rows_that_were_left_out(blobs):
     blobs.loc[0, "a"] = np.nan
+    rows = {"subset": np.arange(100) != 10, "na_action": "omit"}
     with pytest.warns(UserWarning, match="Left out 1 labeled row"):
-        result = tune(
-            s4vm, "kind ~ .", blobs, subset=np.arange(100) != 10, ranges={"cost": 1}, **QUICK
-        )
+        result = tune(s4vm, "kind ~ .", blobs, ranges={"cost": 1}, **rows, **QUICK)
     assert "left out for a missing predictor: 1" in str(result)
     assert set(np.concatenate(result.train_ind)) == set(range(20, 100, 10))
 

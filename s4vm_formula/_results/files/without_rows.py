@@ -14,7 +14,7 @@ _REASON = "This model was saved with `rows=False`, which keeps only the rows tha
 
 
 def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
-    """The support vectors are the only rows left, and they lose their row labels."""
+    """The support vectors are the only rows left. They lose their row labels and raw cells."""
     rows, svm = fit.svm.index, fit.svm
     y = training.rows.y[rows]
     if fit.options.classifies:
@@ -24,7 +24,7 @@ def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
         training,
         rows=replace(training.rows.take(rows), y=y, index=index, weights=None),
         given=GivenRows.all_in_x(index, y, training.positions[rows]),
-        variables=None if variables is None else variables.iloc[rows].set_axis(index),
+        variables=None if variables is None else _blank(variables, index),
         has_all_rows=False,
     )
     return kept, replace(
@@ -39,3 +39,9 @@ def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
         plain=None,
         cross=fit.cross and replace(fit.cross, held_out=None),
     )
+
+
+def _blank(variables: pd.DataFrame, index: "pd.Index[int]") -> pd.DataFrame:
+    """Missing throughout. A factor keeps its levels, by which R reads the model's formula."""
+    kept = variables.select_dtypes("category").iloc[:0].reindex(index)
+    return kept.reindex(columns=variables.columns)

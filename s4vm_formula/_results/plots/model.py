@@ -57,6 +57,8 @@ def plot_model(
         x, y, notes = principal_axes(scaled, _sources(design), predicted, grid)
         regions, strength = shade_nearby(x, y, predicted)
         notes = [_SHADING] * bool(fill) + notes + [_ALL_SUPPORT] * bool(rows.support.all())
+    elif design.coding and not training.has_all_rows:
+        raise ValueError("The model has no rows to draw, as it was saved with `rows=False`.")
     else:
         variables = _variables(training, shown)
         names = choose_axes(asked, list(design.variables), slice or {})
