@@ -5,7 +5,7 @@
 #' 2. [s4vm()] fits, and [tune.s4vm()] tunes.
 #' 3. [next.labels()] chooses more rows, and [suspect.labels()] finds labels to check.
 #' 4. [audit.rows()] and [audit()] measure how accurate the result is.
-#' 5. [label.table()] gives every row with its label, and [shares.by()] the classes' shares by group.
+#' 5. [label.table()] gives every row with its label, and [shares.by()] the shares in each group.
 #'
 #' `vignette("s4vm")` follows these steps. See [text-terms] for columns of text, [parsnip_s4vm()]
 #' for tidymodels, [mlr_learners_classif.s4vm] for mlr3 and [caret_s4vm()] for caret.

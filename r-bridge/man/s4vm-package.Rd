@@ -16,7 +16,7 @@ steps, which you can also call yourself:
 \item \code{\link[=s4vm]{s4vm()}} fits, and \code{\link[=tune.s4vm]{tune.s4vm()}} tunes.
 \item \code{\link[=next.labels]{next.labels()}} chooses more rows, and \code{\link[=suspect.labels]{suspect.labels()}} finds labels to check.
 \item \code{\link[=audit.rows]{audit.rows()}} and \code{\link[=audit]{audit()}} measure how accurate the result is.
-\item \code{\link[=label.table]{label.table()}} gives every row with its label, and \code{\link[=shares.by]{shares.by()}} the classes' shares by group.
+\item \code{\link[=label.table]{label.table()}} gives every row with its label, and \code{\link[=shares.by]{shares.by()}} the shares in each group.
 }
 
 \code{vignette("s4vm")} follows these steps. See \link{text-terms} for columns of text, \code{\link[=parsnip_s4vm]{parsnip_s4vm()}}

@@ -45,3 +45,9 @@ expect_same_fit <- function(actual, expected) {
   expect_equal(unname(actual$SV), unname(expected$SV))
   expect_equal(actual[c("coefs", "rho", "levels")], expected[c("coefs", "rho", "levels")])
 }
+
+# Thirty rows of noise, each labeled three times alike, and thirty that have no label.
+labeled_thrice <- function() {
+  noise <- withr::with_seed(1, data.frame(matrix(rnorm(600), 60), y = gl(2, 1, 60)))
+  rbind(noise[rep(1:30, 3), ], transform(noise[31:60, ], y = NA))
+}

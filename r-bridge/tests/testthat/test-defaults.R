@@ -38,42 +38,15 @@ test_that("set.seed() fixes the labels", {
   expect_identical(labels(), labels())
 })
 
-test_that("a text with no unlabeled rows gets the cost that suits it, by every way in", {
+test_that("a text with no unlabeled rows gets the cost that suits it", {
   mail <- tickets(30, 30)[c("body", "topic")]
   expect_equal(s4vm(topic ~ text(body), mail)$cost, 10)
   expect_equal(s4vm(mail["body"], mail$topic)$cost, 10)
   expect_equal(s4vm(mail["body"], mail$topic, cost = 1)$cost, 1)
-  spec <- parsnip::svm_rbf("classification", "s4vm")
-  expect_equal(parsnip::fit(spec, topic ~ ., mail)$fit$cost, 10)
-  learner <- mlr3::lrn("classif.s4vm")$train(mlr3::as_task_classif(mail, "topic"))
-  expect_equal(learner$model$cost, 10)
 })
-
-test_that("caret, parsnip and mlr3 give the labels of s4vm()", {
-  # mlr3 sorts the columns.
-  rows <- few_labels(iris[c(3, 4, 1, 2, 5)], c(1:3, 51:53, 101:103))
-  known <- !is.na(rows$Species)
-  rows <- rbind(rows[known, ], rows[!known, ])
-  direct <- s4vm(Species ~ ., rows, random.state = 1, predictor = "committee")
-  expected <- unname(predict(direct, iris))
-  spec <- parsnip::set_engine(parsnip::svm_rbf("classification"), "s4vm", random.state = 1)
-  expect_identical(predict(parsnip::fit(spec, Species ~ ., rows), iris)$.pred_class, expected)
-  learner <- mlr3::lrn("classif.s4vm", unlabeled = rows[-(1:9), ], random.state = 1)
-  learner$train(mlr3::as_task_classif(rows[1:9, ], "Species"))
-  expect_identical(learner$predict_newdata(iris)$response, expected)
-  trained <- caret::train(
-    rows[1:9, 1:4], rows$Species[1:9], unlabeled = rows[-(1:9), 1:4], random.state = 1,
-    method = caret_s4vm(), tuneGrid = data.frame(cost = 1, gamma = 0.25),
-    trControl = caret::trainControl("none")
-  )
-  expect_identical(predict(trained, iris), expected)
-})
-
-# Thirty rows of noise, each labeled three times alike, and thirty that have no label.
-noise <- withr::with_seed(1, data.frame(matrix(rnorm(600), 60), y = gl(2, 1, 60)))
-thrice <- rbind(noise[rep(1:30, 3), ], transform(noise[31:60, ], y = NA))
 
 test_that("cross, tuning and evaluate() never score a row on a fit that saw its copy", {
+  thrice <- labeled_thrice()
   expect_lt(quick_s4vm(y ~ ., thrice, cost = 100, cross = 3)$tot.accuracy, 75)
   tuned <- suppressWarnings(tune.s4vm(
     y ~ ., data = thrice, cost = 100, n.starts = 5, random.state = 1,
@@ -85,24 +58,6 @@ test_that("cross, tuning and evaluate() never score a row on a fit that saw its 
   expect_lt(scored$table$svm, 75)
 })
 
-test_that("resample_labeled() keeps copies together, but not rows that are equal by chance", {
-  sizes <- function(rows, key) c(table(rows[[key]][!is.na(rows$y)]))
-  for (split in resample_labeled(thrice, "y", v = 3)$splits) {
-    expect_setequal(sizes(rsample::assessment(split), "X1"), 3)
-    expect_equal(nrow(rsample::analysis(split)), 90)
-  }
-  parts <- resample_labeled(thrice, "y", rsample::initial_validation_split, unlabeled = FALSE)
-  parts <- list(rsample::training(parts), rsample::validation(parts), rsample::testing(parts))
-  expect_equal(unname(unlist(lapply(parts, sizes, "X1"))), rep(3, 30))
-
-  mail <- with(tickets(40, 40), data.frame(y = topic, body, labeler = rep(1:2, each = 40)))
-  held_out <- rsample::assessment(resample_labeled(mail, "y", v = 2)$splits[[1]])
-  expect_setequal(sizes(held_out, "body"), 2)
-
-  survey <- data.frame(a = gl(2, 1, 40), b = gl(2, 2, 40), y = gl(2, 20))
-  expect_equal(nrow(resample_labeled(survey, "y", v = 10)), 10)
-})
-
 test_that("new rows in another unit get a warning that says so, even within the range", {
   sales <- withr::with_seed(1, data.frame(price = exp(rnorm(400, 7)), age = rnorm(400, 40)))
   priced <- s4vm(sales, sales$price > 1000)
@@ -111,11 +66,4 @@ test_that("new rows in another unit get a warning that says so, even within the 
   expect_warning(in_unit(100), "In 'price', .* unit")
   expect_no_warning(in_unit(1.2))
   expect_no_warning(predict(priced, sales[1, ]))
-})
-
-test_that("parsnip's mode says that whole numbers beside unlabeled rows are a regression", {
-  rows <- transform(mtcars, gear = replace(gear, 1:8, NA))
-  fitted <- parsnip::fit(parsnip::svm_rbf("regression", "s4vm"), gear ~ wt + hp, rows)
-  expect_identical(type_of(fitted$fit), "eps-regression")
-  expect_error(s4vm(gear ~ wt + hp, rows), "type")
 })

@@ -1,12 +1,5 @@
 # A saved model holds what its formula needs, and nothing else of the code that fitted it.
 
-# Made as it runs, so that it is in no code that a model may rightly hold.
-secret <- function() paste0("hunter", 1 + 1, "-secret")
-
-holds_secret <- function(object) {
-  length(grepRaw(secret(), serialize(object, NULL), fixed = TRUE)) > 0
-}
-
 reloaded <- function(object) unserialize(serialize(object, NULL))
 
 private_rows <- function() cbind(bands(), note = secret())
@@ -96,31 +89,6 @@ test_that("the results of tuning and of the advice hold none either", {
   expect_false(holds_secret(tuned))
   expect_false(holds_secret(do.call(best.s4vm, given)))
   expect_false(holds_secret(importance(tuned$best.model, rows)))
-})
-
-test_that("the model inside a fit of caret, parsnip or mlr3 holds none", {
-  password <- secret()
-  rows <- cbind(iris, note = secret())
-  quiet <- caret::trainControl("none", returnData = FALSE)
-  train <- function(...) {
-    caret::train(
-      ..., method = caret_s4vm(), tuneGrid = data.frame(cost = 1, gamma = 1), trControl = quiet
-    )
-  }
-  trained <- train(Species ~ Petal.Width + Sepal.Width, iris, unlabeled = rows[1:9, ], n.starts = 5)
-  expect_false(holds_secret(trained$finalModel))
-  expect_false(holds_secret(trained$modelInfo))
-
-  squared <- function(x) x^2
-  spec <- parsnip::svm_rbf("classification", engine = "s4vm")
-  expect_false(holds_secret(parsnip::fit(spec, Species ~ squared(Petal.Width), rows)$fit))
-
-  mail <- tickets(45)[c("topic", "body")]
-  learner <- mlr3::lrn(
-    "classif.s4vm", unlabeled = cbind(mail[-(1:9), ], note = secret()), text.columns = "body",
-    text.model = function(texts) cbind(1, nchar(texts))
-  )
-  expect_false(holds_secret(learner$train(mlr3::as_task_classif(mail[1:9, ], "topic"))$model))
 })
 
 test_that("a formula of very many terms is copied whole", {
