@@ -80,7 +80,7 @@ test_that("a sentence model that is a function keeps only what it reads", {
 
 test_that("the results of tuning and of the advice hold none either", {
   password <- secret()
-  rows <- cbind(few_labels(iris, c(1:4, 51:54, 101:104)), note = secret())
+  rows <- cbind(few_labels(iris, c(1:10, 51:60, 101:110)), note = secret())
   given <- list(
     Species ~ . - note, data = rows, cost = 1, n.starts = 5,
     tunecontrol = tune.control(cross = 2, error.fun = function(true, found) mean(true != found))

@@ -30,7 +30,8 @@ test_that("a text gets the cost that s4vm() gives it", {
 
 test_that("parsnip's mode says that whole numbers beside unlabeled rows are a regression", {
   rows <- transform(mtcars, gear = replace(gear, 1:8, NA))
-  fitted <- parsnip::fit(parsnip::svm_rbf("regression", "s4vm"), gear ~ wt + hp, rows)
+  spec <- parsnip::svm_rbf("regression", "s4vm")
+  expect_warning(fitted <- parsnip::fit(spec, gear ~ wt + hp, rows), "labeled rows alone")
   expect_identical(type_of(fitted$fit), "eps-regression")
   expect_error(s4vm(gear ~ wt + hp, rows), "type")
 })
