@@ -92,8 +92,9 @@ answer_cells <- function(labels, rows) {
     text <- as.character(cells)
     replace(text, is.na(cells) | is.na(text), "")
   }
+  is_plain <- function(cells) is.atomic(cells) && is.null(dim(cells))
   list(
-    columns = lapply(Filter(function(cells) is.atomic(cells) && is.null(dim(cells)), table), as_text),
+    columns = lapply(Filter(is_plain, table), as_text),
     is.factor = is.factor(table[["label"]]),
     names = if (is_named) as_text(names(labels)),
     row.names = if (is_named) as.character(rownames(rows$x)[rows$inferred])

@@ -8,9 +8,10 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from scipy import special
 
 from ..._core.arrays import Flags, Floats, Ints
-from .intervals import Interval, Sample, joint_distance
+from .intervals import RISK, Interval, Sample, joint_distance
 
 
 def class_rates(sample: Sample, true: Ints, otherwise: Floats) -> Floats:
@@ -52,8 +53,22 @@ def _upper_end(sample: Sample, code: int, is_hit: Flags) -> float:
             n_hits += part.sizes.sum() * estimate
             distances.append(part.sizes.sum() * (high - estimate) * _finite_correction(part))
             n_sampled.append(len(part.labels))
-    distance = joint_distance(np.array(distances), np.array(n_sampled))
-    return float((n_hits + distance) / sample.sizes.sum())
+    share = float(n_hits / sample.sizes.sum())
+    distance = joint_distance(np.array(distances), np.array(n_sampled)) / int(sample.sizes.sum())
+    if len(distances) == 2 and not sample.by_class:
+        distance = min(distance, _distance_without_labels(sample, share))
+    return share + distance
+
+
+def _distance_without_labels(sample: Sample, share: float) -> float:
+    """From a simple sample's share to Clopper and Pearson's upper end.
+
+    Counting in parts adds no variance. But each part's interval allows for one more hit, which
+    would make their sum wider than this where the labels tell nothing.
+    """
+    n = len(sample.labels)
+    high = special.betaincinv(n * share + 1, n * (1 - share), 1 - RISK / 2) if share < 1 else share
+    return float(high - share) * _finite_correction(sample)
 
 
 def _finite_correction(sample: Sample) -> float:
