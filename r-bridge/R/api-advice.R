@@ -137,11 +137,12 @@ label.table <- function(model, data, y = NULL, unlabeled = NULL, weights = NULL,
 #' @examplesIf interactive() || s4vm_ready()
 #' first.labels(~ ., iris[1:4], n = 6)
 #' @export first.labels
-first.labels <- function(x, data = NULL, n = 20, scale = TRUE, na.action = na.omit,
+first.labels <- function(x, data = NULL, n = 20, scale = TRUE, na.action = "impute",
                          random.state = NULL, text.model = NULL) {
   if (!inherits(x, "formula") && !is.null(data)) fail("`data` goes with a formula.")
   if (inherits(x, "formula") && length(x) == 3) x <- without_in_dot(x[-2], all.vars(x[[2]]))
   sentences <- sentence_options(text.model = text.model)
+  if (identical(na.action, "auto")) na.action <- "impute"
   problem <- read_problem(x, NULL, data, NULL, na.action, list(), sentences)
   problem <- apply_na_action(problem, na.action)
   asked <- ask_python(

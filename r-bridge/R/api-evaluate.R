@@ -29,7 +29,7 @@
 #' plot(result)
 #' @export
 evaluate <- function(x, y = NULL, data = NULL, n.labeled = NULL, repeats = 30, ...,
-                     unlabeled = NULL, na.action = na.omit) {
+                     unlabeled = NULL, na.action = "impute") {
   options <- read_options(...)
   problem <- read_problem(
     x, y, data, unlabeled, na.action, row_values_in(...), sentence_options(...)

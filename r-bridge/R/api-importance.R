@@ -105,7 +105,8 @@ direct_columns <- function(model, names, sources) {
 }
 
 variables_in <- function(model, data) {
-  if (is.null(model$raw)) filled_table(model, data) else as_table(data)[model$raw$predictors]
+  if (is.null(model$raw)) return(conform_table(data, model$prototype, "data"))
+  as_table(data)[model$raw$predictors]
 }
 
 #' @export

@@ -44,11 +44,11 @@
 #'   [sentence model][text-terms] for the texts. Any other is ignored with a warning, unless it
 #'   looks like a misspelling.
 #' @param subset The rows of `data` or `x` to use.
-#' @param na.action What to do with rows that lack a predictor. By default they are left out,
-#'   with a warning if one is labeled; an unlabeled one gets `NA` in `transduction`. `"impute"`
-#'   keeps them: a missing number or time becomes the median of all rows, and a missing category
-#'   the level `"(missing)"`. That comes before the formula's functions, and the model fills new
-#'   rows alike.
+#' @param na.action What to do with rows that lack a predictor. `"impute"` fills the blanks, in new
+#'   rows too: a number or time gets the median of all rows, and a category a guess from the row's
+#'   other predictors, or the level `"(missing)"` if the labels show that a blank means something.
+#'   `is.na()` in a formula still sees them. `na.omit` leaves such rows out, and `na.fail` refuses
+#'   them. `"auto"` fills if there are rows to classify or a text, and else omits, as `svm()` does.
 #'
 #' @section Learning from unlabeled rows:
 #' \describe{
@@ -125,7 +125,7 @@ s4vm <- function(x, ...) UseMethod("s4vm")
 #' @rdname s4vm
 #' @export
 s4vm.formula <- function(formula, data = NULL, ..., unlabeled = NULL, subset,
-                         na.action = na.omit) {
+                         na.action = "auto") {
   options <- read_options(...)
   if (!is.null(data)) data <- as_table(data)
   if (missing(subset)) {
@@ -136,7 +136,8 @@ s4vm.formula <- function(formula, data = NULL, ..., unlabeled = NULL, subset,
   }
   refuse_gaps_under_tune(formula, data)
   problem <- formula_problem(
-    formula, data, unlabeled, na.action, subset, NULL, row_values_in(...), sentence_options(...)
+    formula, data, unlabeled, na.action, subset, NULL, row_values_in(...), sentence_options(...),
+    options[["type"]]
   )
   problem$data_names <- names(data)
   fit_problem(problem, options, na.action, as_call_to("s4vm", match.call()))
@@ -148,14 +149,14 @@ s4vm.default <- function(x, y = NULL, scale = TRUE, type = NULL, kernel = "radia
                          gamma = NULL, coef0 = 0, cost = NULL, nu = 0.5, class.weights = NULL,
                          cachesize = 40, tolerance = 0.001, epsilon = 0.1, shrinking = TRUE,
                          cross = 0, probability = FALSE, fitted = TRUE, ..., unlabeled = NULL,
-                         subset, na.action = na.omit) {
+                         subset, na.action = "auto") {
   if (inherits(y, "formula") || "data" %in% ...names()) {
     fail("A formula must come first, and not in quotes: s4vm(y ~ ., data = ...).")
   }
   options <- do.call(read_options, c(mget(e1071_options()), list(...)))
   if (missing(subset)) subset <- NULL
   problem <- matrix_problem(
-    x, y, unlabeled, na.action, subset, row_values_in(...), sentence_options(...)
+    x, y, unlabeled, na.action, subset, row_values_in(...), sentence_options(...), options[["type"]]
   )
   fit_problem(problem, options, na.action, as_call_to("s4vm", match.call()))
 }

@@ -38,7 +38,7 @@
 #' @export tune.s4vm
 tune.s4vm <- function(x, y = NULL, data = NULL, degree = NULL, gamma = NULL, coef0 = NULL,
                       cost = NULL, nu = NULL, class.weights = NULL, epsilon = NULL, ...,
-                      ranges = NULL, unlabeled = NULL, na.action = na.omit, validation.x = NULL,
+                      ranges = NULL, unlabeled = NULL, na.action = "auto", validation.x = NULL,
                       validation.y = NULL, tunecontrol = tune.control()) {
   grid <- mget(c("degree", "gamma", "coef0", "cost", "nu", "class.weights", "epsilon"))
   grid <- c(Filter(length, grid), ranges)

@@ -1,20 +1,69 @@
 # What `na.action` does about missing predictors.
 #
-# With "impute", a blueprint has `fills`: a median for each column of a matrix, or for a formula
-# a list with the fill of each variable.
+# Where blanks are filled, a blueprint has `fills`: a median for each column of a matrix, or for a
+# formula a list with the fill of each variable.
 
 missing_level <- "(missing)"
+most_numbered_classes <- 20
 
 imputes <- function(na.action) identical(na.action, "impute")
+
+# Where svm() could make the fit, every column is used and no blank is filled, as there.
+is_svm_fit <- function(na.action, has_unlabeled, has_text = FALSE) {
+  !(imputes(na.action) || has_unlabeled || has_text)
+}
+
+fills_blanks <- function(na.action, is_svm) {
+  imputes(na.action) || (identical(na.action, "auto") && !is_svm)
+}
+
+# Whether a row of `table` or `unlabeled` awaits a label. A row with nothing in any cell does not.
+has_unlabeled_rows <- function(y, type, table, unlabeled, weights) {
+  if (!may_classify(y, type)) return(FALSE)
+  if (NROW(unlabeled) || any(weights %in% 0)) return(TRUE)
+  if (NROW(table) != length(y)) return(anyNA(y))
+  sum(is.na(y)) > length(empty_rows(table, which(is.na(y))))
+}
+
+# Those among the `rows` that have nothing in any cell.
+empty_rows <- function(table, rows) {
+  if (is.null(dim(table)) || is_sparse(table)) return(integer())
+  for (j in seq_len(ncol(table))) {
+    if (!length(rows)) break
+    cells <- if (is.data.frame(table)) table[rows, j, drop = FALSE][[1]] else table[rows, j]
+    rows <- rows[rowSums(as.matrix(!is.na(without_blanks(cells, levels(cells))))) == 0]
+  }
+  rows
+}
+
+# The empty rows of `data` and then `unlabeled`, like the gaps in a spreadsheet, which are not to be
+# filled. Where each of the `predictors` has other blanks too, they are rows like the others.
+spacer_rows <- function(data, y, unlabeled, predictors) {
+  without_label <- if (is.null(y)) seq_len(NROW(data)) else which(is.na(y[seq_len(NROW(data))]))
+  n_data <- nrow(predictors) - NROW(unlabeled)
+  empty <- c(empty_rows(data, without_label), n_data + empty_rows(unlabeled, seq_len(NROW(unlabeled))))
+  if (!length(empty)) return(empty)
+  has_blanks <- vapply(as.data.frame(predictors[-empty, , drop = FALSE]), anyNA, TRUE)
+  if (all(has_blanks)) integer() else empty
+}
+
+# Only classification learns from unlabeled rows. With no `type`, numbers may be classes' codes.
+may_classify <- function(y, type) {
+  if (!is.null(type) || !is.numeric(y)) return(is_classification(choose_type(type, y)))
+  anyNA(y) && all(y %% 1 == 0, na.rm = TRUE) && length(unique(na.omit(y))) <= most_numbered_classes
+}
 
 # After imputing, a row is left out only if the formula's functions make it missing.
 as_na_function <- function(na.action) {
   if (is.function(na.action)) return(na.action)
-  if (is.null(na.action) || imputes(na.action)) return(na.omit)
+  if (is.null(na.action) || fills_blanks(na.action, is_svm = FALSE)) return(na.omit)
   is_name <- is.character(na.action) && length(na.action) == 1
   if (is_name && na.action %in% c("omit", "fail")) na.action <- paste0("na.", na.action)
   if (!is_name || !exists(na.action, mode = "function")) {
-    fail("`na.action` must be \"impute\", \"omit\", \"fail\" or a function such as na.exclude.")
+    fail(
+      "`na.action` must be \"impute\", \"omit\", \"fail\", \"auto\" or a function such as ",
+      "na.exclude."
+    )
   }
   get(na.action, mode = "function")
 }
@@ -35,6 +84,35 @@ learn_fills <- function(table, calls) {
 fill_table <- function(table, fills) {
   if (!length(fills)) return(table)
   map_columns(table, fill_column, fills[names(table)])
+}
+
+# The `frame` was worked out from filled variables. Its calls see the blanks of `table` all the
+# same, as is.na(a) must, and keep the fills' result only where they then have no number.
+with_blanks_seen <- function(frame, table) {
+  terms <- attr(frame, "terms")
+  calls <- as.list(attr(terms, "predvars"))[-1]
+  has_blanks <- function(call) is.call(call) && anyNA(table[names(table) %in% all.vars(call)])
+  for (i in which(vapply(calls, has_blanks, TRUE))) {
+    # Some functions, poly() among them, take missing values only once they have been fitted.
+    seen <- tryCatch(eval(calls[[i]], table, environment(terms)), error = function(error) NULL)
+    if (NROW(seen) != nrow(frame)) next
+    gaps <- is.na(seen) & !is_categorical(seen)
+    frame[[i]] <- if (any(gaps)) replace(frame[[i]], !gaps, seen[!gaps]) else seen
+  }
+  has_levels <- vapply(frame, function(column) is.factor(column) || is.character(column), TRUE)
+  for (i in which(has_levels)) frame[[i]] <- fill_column(frame[[i]], missing_level)
+  frame
+}
+
+# Blanks are a level of their own if the labels `y` of the `rows` call for it. Otherwise theirs is
+# guessed.
+without_idle_blanks <- function(xlevels, variables, y, rows) {
+  names <- names(Filter(function(levels) missing_level %in% levels && length(levels) > 1, xlevels))
+  if (!length(names)) return(xlevels)
+  is_blank <- lapply(variables[names], function(variable) variable[rows] %in% missing_level)
+  found <- ask_python("blanks_tell", is_blank = do.call(cbind, is_blank) + 0, y = y[rows])
+  idle <- names[!found$tell]
+  replace(xlevels, idle, lapply(xlevels[idle], setdiff, missing_level))
 }
 
 fill_column <- function(column, fill) {

@@ -2,13 +2,14 @@
 #
 # A blueprint is what that takes for new rows: `terms`, `xlevels`, `contrasts`, a `prototype` of
 # the columns that the formula reads, and where they apply the `units` of durations, `bundles`,
-# `fills`, the encoders of `texts`, their `sentence.model`, and the `marker` of unlabeled rows. Its
-# `variables` say which columns of the matrix belong together. A model holds these fields itself.
+# `fills` and whether the formula `sees.blanks` before them, a `guesser` of levels, the encoders of
+# `texts`, their `sentence.model`, and the `marker` of unlabeled rows. Its `variables` say which
+# columns of the matrix belong together. A model holds these fields itself.
 
 # `y` is the response, if the formula has none. `given` may have `weights` and `groups`.
 # `sentences` is from sentence_options().
 formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, y = NULL,
-                            given = list(), sentences = list()) {
+                            given = list(), sentences = list(), type = NULL) {
   force(sentences)  # it tells Python what to start with
   if (!is.null(data)) data <- as_table(data)
   values <- read_row_values(given, data, unlabeled)
@@ -20,13 +21,29 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   response <- if (attr(terms, "response")) terms[[2]]
   marker <- attr(given, "marker")
   home <- environment(terms)
-  cells <- if (is.null(response)) y else response_cells(response, data, home, marker, unmark_at_fit)
+  cells <- if (is.null(response)) y else response_at_fit(response, data, home, marker, subset)
+  y <- attempt(read_response(cells, if (is.null(response)) "y" else deparse1(response)))
+  labels <- if (!is_fault(y)) y
+  is_svm <- is_svm_fit(
+    na.action, has_unlabeled_rows(labels, type, data, unlabeled, values$weights),
+    calls_text(attr(terms, "variables"))
+  )
+  used <- columns_in(terms, bundles)
+  in_dot <- setdiff(used, all.vars(formula))
+  if (is_svm) caution_if_saved_row_names(data, in_dot)
+  running <- if (!is_svm) running_columns(data, unlabeled, in_dot, length(used))
+  if (length(running)) {
+    formula <- without_in_dot(formula, running)
+    bundles <- bundle_columns(formula, data, prose)
+    terms <- read_terms(formula, data, bundles, prose)
+  }
   bare <- intersect(names(data), c(attr(terms, "term.labels"), unlist(bundles)))
   or_also(
     together(
-      y <- read_response(cells, if (is.null(response)) "y" else deparse1(response)),
+      if (is_fault(y)) stop(y),
       coded <- code_table(
-        terms, data, bundles, unlabeled, na.action, subset, NROW(cells), sentences
+        terms, data, bundles, unlabeled, fills_blanks(na.action, is_svm), subset, NROW(cells),
+        labels, sentences
       )
     ),
     if (length(bare)) refuse_infinite(as_numbers(Filter(is.numeric, data[bare]), "data"))
@@ -36,35 +53,56 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   blueprint$marker <- marker
   blueprint$terms <- with_response_class(blueprint$terms, stats::.MFclass(cells))
   problem <- new_problem(x, y, coded$n_data, attr(x, "scalable"), attr(x, "sources"), blueprint)
-  problem$says_na <- says_na(cells)
   take_rows(with_row_values(problem, values), coded$rows)
 }
 
 # The matrix `x` of the `n_data` rows and the unlabeled, its `blueprint`, and the chosen `rows`.
-code_table <- function(terms, data, bundles, unlabeled, na.action, subset, n_responses, sentences) {
+# The response `y` only says what a blank means.
+code_table <- function(terms, data, bundles, unlabeled, is_filled, subset, n_responses, y,
+                       sentences) {
   variables <- read_variables(terms, data, bundles, n_responses)
   table <- variables$table
   row_names <- rownames(table)
   n_data <- nrow(table)
   if (!is.null(unlabeled)) {
-    unlabeled <- conform_table(unlabeled, table[0, , drop = FALSE], "unlabeled")
-    table <- stack_tables(table, unlabeled)
-    row_names <- c(row_names, rownames(unlabeled))
+    more <- conform_table(unlabeled, table[0, , drop = FALSE], "unlabeled")
+    if (!is.data.frame(unlabeled)) unlabeled <- more
+    table <- stack_tables(table, more)
+    row_names <- c(row_names, rownames(more))
   }
-  rows <- chosen_rows(subset, row_names, n_data)
-  fills <- if (imputes(na.action)) learn_fills(table[rows, , drop = FALSE], variables$calls)
-  if (imputes(na.action)) fills[names(Filter(is_texts, table))] <- ""
+  chosen <- chosen_rows(subset, row_names, n_data)
+  spacers <- if (is_filled) spacer_rows(data, y, unlabeled, table)
+  rows <- chosen[!chosen %in% spacers]
+  fills <- if (is_filled) learn_fills(table[rows, , drop = FALSE], variables$calls)
+  if (is_filled) fills[names(Filter(is_texts, table))] <- ""
   has_gaps <- vapply(table[rows, names(fills), drop = FALSE], is_partly_missing, TRUE)
-  table <- fill_table(table, fills[has_gaps])
-  blueprint <- learn_blueprint(terms, variables$calls, table, bundles, fills)
-  texts <- learn_texts(blueprint, table, rows, sentences)
+  given <- if (length(spacers)) table[-spacers, , drop = FALSE] else table
+  blueprint <- learn_blueprint(
+    terms, variables$calls, given, fill_table(given, fills[has_gaps]), bundles, fills
+  )
+  predictors <- read_predictors(blueprint, table)
+  if (is_filled) {
+    codes <- as_numeric_codes(y)[seq_len(nrow(table))]
+    blueprint$xlevels <- without_idle_blanks(blueprint$xlevels, predictors$variables, codes, rows)
+  }
+  texts <- learn_texts(blueprint, predictors$table, predictors$variables, rows, sentences)
   blueprint$texts <- texts$encoders
   blueprint$sentence.model <- texts$sentence_model
-  x <- formula_matrix(blueprint, table, text_blocks = texts$blocks)
+  variables <- conform_variables(blueprint, predictors$variables, "error", texts$blocks)
+  blueprint$guesser <- learn_guesser(variables, names(blueprint$xlevels), rows)
+  x <- code_variables(blueprint, predictors$frame, variables)
+  if (length(spacers)) x <- with_blank_rows(x, spacers)
   blueprint$contrasts <- attr(x, "contrasts")
   blueprint$variables <- matrix_variables(blueprint, attr(x, "sources"))
   rownames(x) <- row_names
-  list(x = x, blueprint = blueprint, rows = rows, n_data = n_data)
+  list(x = x, blueprint = blueprint, rows = chosen, n_data = n_data)
+}
+
+# A sparse matrix would lose its attributes.
+with_blank_rows <- function(x, rows) {
+  kept <- attributes(x)[c("scalable", "sources", "contrasts")]
+  x[rows, 1] <- NA
+  structure(x, scalable = kept$scalable, sources = kept$sources, contrasts = kept$contrasts)
 }
 
 is_partly_missing <- function(column) anyNA(column) && !all(is.na(column))
@@ -75,7 +113,8 @@ with_response_class <- function(terms, class) {
   structure(terms, dataClasses = classes)
 }
 
-learn_blueprint <- function(terms, calls, table, bundles, fills) {
+# `table` has the `given` rows with their `fills`.
+learn_blueprint <- function(terms, calls, given, table, bundles, fills) {
   refuse_lists(table[intersect(names(table), as.character(Filter(is.name, as.list(calls))))])
   response <- if (attr(terms, "response")) terms[[2]]
   reading <- function(calls) {
@@ -84,6 +123,7 @@ learn_blueprint <- function(terms, calls, table, bundles, fills) {
   frame_of <- function(rows) model_frame(reading(calls), rows, bundles)
   # Some functions, poly() among them, take missing values only once they have been fitted.
   frame <- tryCatch(frame_of(table), error = function(error) frame_of(na.omit(table)))
+  if (!is.null(fills)) frame <- with_blanks_seen(frame, given)
   learned <- c(calls[[1]], unname(Map(stats::makepredictcall, frame, as.list(calls)[-1])))
   variables <- variables_of(frame, table, bundles, fills)
   check_predictors(variables, filled = !is.null(fills))
@@ -94,9 +134,11 @@ learn_blueprint <- function(terms, calls, table, bundles, fills) {
     prototype = table[0, , drop = FALSE]
   )
   durations <- lapply(Filter(is_duration, variables), units)
-  c(blueprint, Filter(Negate(is.null), list(
-    units = if (length(durations)) durations, bundles = bundles, fills = fills
-  )))
+  optional <- list(
+    units = if (length(durations)) durations, bundles = bundles, fills = fills,
+    sees.blanks = if (!is.null(fills)) TRUE
+  )
+  c(blueprint, Filter(Negate(is.null), optional))
 }
 
 learn_levels <- function(variables, filled) {
@@ -141,11 +183,24 @@ read_variable <- function(variable, name) {
   if (is.object(variable) && !is.factor(variable)) read_column(variable, name) else variable
 }
 
-# `text_blocks` has the columns of each text.
-formula_matrix <- function(blueprint, table, unseen = "error",
-                           text_blocks = encode_texts(blueprint, table)) {
-  frame <- model_frame(with_tolerant_splines(blueprint$terms), table, blueprint$bundles)
-  variables <- variables_of(frame, table, blueprint$bundles, blueprint$fills)
+formula_matrix <- function(blueprint, table, unseen = "error") {
+  predictors <- read_predictors(blueprint, table)
+  text_blocks <- encode_texts(blueprint, predictors$table)
+  variables <- conform_variables(blueprint, predictors$variables, unseen, text_blocks)
+  code_variables(blueprint, predictors$frame, variables)
+}
+
+# The `table` with its fills, its model `frame`, and the `variables` to code.
+read_predictors <- function(blueprint, table) {
+  filled <- fill_table(table, blueprint$fills)
+  frame <- model_frame(with_tolerant_splines(blueprint$terms), filled, blueprint$bundles)
+  if (isTRUE(blueprint[["sees.blanks"]])) frame <- with_blanks_seen(frame, table)
+  variables <- variables_of(frame, filled, blueprint$bundles, blueprint$fills)
+  list(table = filled, frame = frame, variables = variables)
+}
+
+# With the levels and the units of the fit. `text_blocks` has the columns of each text.
+conform_variables <- function(blueprint, variables, unseen, text_blocks) {
   leveled <- names(blueprint$xlevels)
   variables[leveled] <- map_all(
     with_known_levels, variables[leveled], blueprint$xlevels, leveled, unseen,
@@ -153,17 +208,23 @@ formula_matrix <- function(blueprint, table, unseen = "error",
   )
   timed <- names(blueprint$units)
   variables[timed] <- Map(in_units, variables[timed], blueprint$units)
+  texts <- texts_in(predictor_calls(blueprint$terms))
+  for (i in which(!is.na(texts))) variables[[i]] <- text_blocks[[texts[i]]]
+  variables
+}
+
+code_variables <- function(blueprint, frame, variables) {
+  variables <- with_guessed_levels(variables, blueprint[["guesser"]])
   contrasts <- contrasts_of(variables, blueprint$contrasts)
   for (name in names(blueprint$bundles)) {
     variables[[name]] <- code_bundle(variables[blueprint$bundles[[name]]], contrasts)
   }
-  texts <- texts_in(predictor_calls(blueprint$terms))
-  for (i in which(!is.na(texts))) variables[[i]] <- text_blocks[[texts[i]]]
   frame <- `attributes<-`(variables[seq_along(frame)], attributes(frame))
   structure(code_sparingly(frame, contrasts), contrasts = if (length(contrasts)) contrasts)
 }
 
-# The attribute `ignored` has the rows whose indicators are all to be 0.
+# The attribute `ignored` has the rows with no known level. Unless one is guessed, all their
+# indicators are 0.
 with_known_levels <- function(column, levels, name, unseen, filled) {
   cells <- as.character(column)
   codes <- match(cells, levels)

@@ -1,30 +1,38 @@
 # The matrix interface, dense and sparse.
 
 matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = list(),
-                           sentences = list()) {
+                           sentences = list(), type = NULL) {
   marker <- attr(given, "marker")
   y <- unmark_at_fit(y, marker)
   values <- structure(read_row_values(given, x, unlabeled), marker = marker)
   aside <- colnames(x) %in% named_columns(given)
   if (any(aside)) x <- (if (is.data.frame(x)) as_table(x) else x)[, !aside, drop = FALSE]
+  force(sentences)  # it tells Python what to start with
+  check_apart(x, y, subset)
   if (needs_coding(x)) {
     formula <- stats::as.formula("~ .", baseenv())
-    return(formula_problem(formula, x, unlabeled, na.action, subset, y, values, sentences))
+    return(formula_problem(formula, x, unlabeled, na.action, subset, y, values, sentences, type))
   }
   refuse_idle_sentence_model(sentences)
+  names <- if (is.data.frame(x)) names(x)
   x <- as_numbers(x, "x")
   if (!nrow(x) || !ncol(x)) fail("`x` has no rows or no columns.")
   n_data <- nrow(x)
   labels <- or_also(read_response(y, "y"), refuse_infinite(x))
+  is_svm <- is_svm_fit(na.action, has_unlabeled_rows(labels, type, x, unlabeled, values$weights))
   if (!is.null(unlabeled)) x <- rbind(x, align_columns(unlabeled, x, "unlabeled"))
+  running <- if (!is_svm) running_columns(as.data.frame(x), NULL, intersect(names, colnames(x)))
+  if (length(running)) x <- x[, !colnames(x) %in% running, drop = FALSE]
   problem <- new_problem(x, labels, n_data, rep(TRUE, ncol(x)), column_names(x), list())
-  problem$says_na <- says_na(y)
   problem$blueprint$marker <- marker
-  problem <- take_rows(with_row_values(problem, values), chosen_rows(subset, rownames(x), n_data))
-  if (!imputes(na.action)) return(problem)
+  rows <- chosen_rows(subset, rownames(x), n_data)
+  problem <- take_rows(with_row_values(problem, values), rows)
+  if (!fills_blanks(na.action, is_svm)) return(problem)
   refuse_empty(column_names(x)[column_sums(is.na(problem$x)) == nrow(problem$x)])
   problem$blueprint$fills <- column_medians(problem$x)
   problem$x <- fill_matrix(problem$x, problem$blueprint$fills)
+  spacers <- rows %in% spacer_rows(x, labels, NULL, x)
+  if (any(spacers)) problem$x[spacers, ] <- NA
   problem
 }
 

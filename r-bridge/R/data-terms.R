@@ -3,19 +3,13 @@
 read_terms <- function(formula, data, bundles, prose) {
   refuse_unknown_variables(formula, data)
   terms <- used_terms(stats::terms(formula, data = bundled_names(data, bundles)))
-  in_dot <- setdiff(c(all.vars(attr(terms, "variables")), unlist(bundles)), all.vars(formula))
-  for (name in intersect(c("X", "...1"), in_dot)) caution_if_saved_row_names(data[[name]], name)
   with_text_terms(terms, prose)
 }
 
-# write.csv() saves them under no name. They predict well in sorted data, and not at all in new.
-caution_if_saved_row_names <- function(column, name) {
-  if (is.numeric(column) && isTRUE(all(column == seq_along(column)))) {
-    caution(
-      "Column ", quoted(name), " looks like a saved row index, yet is used as a predictor; drop ",
-      "it, or use read.csv(..., row.names = 1)."
-    )
-  }
+# The columns that the predictors read.
+columns_in <- function(terms, bundles) {
+  named <- all.vars(attr(stats::delete.response(terms), "variables"))
+  c(setdiff(named, names(bundles)), unlist(bundles, use.names = FALSE))
 }
 
 refuse_unknown_variables <- function(formula, data) {

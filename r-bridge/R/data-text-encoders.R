@@ -10,12 +10,10 @@ least_length <- 1e-3  # a shorter row is rounding noise, and is not stretched to
 block_bytes <- 1e6
 
 # The `encoders` of the table's texts, their `sentence_model`, and the `blocks` of their columns.
-# Only the chosen `rows` are encoded, and only the complete ones among them are learned from.
-learn_texts <- function(blueprint, table, rows, sentences) {
+# Only the chosen `rows` are encoded, and only those with all `variables` are learned from.
+learn_texts <- function(blueprint, table, variables, rows, sentences) {
   names <- c(na.omit(texts_in(predictor_calls(blueprint$terms))))
   if (!length(names)) return(NULL)
-  frame <- model_frame(blueprint$terms, table, blueprint$bundles)
-  variables <- variables_of(frame, table, blueprint$bundles, blueprint$fills)
   complete <- rows[do.call(stats::complete.cases, unname(variables))[rows]]
   sentence_model <- new_sentence_model(sentences$source)
   learned <- Map(function(texts, name) {

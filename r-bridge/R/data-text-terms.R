@@ -22,11 +22,12 @@ texts_in <- function(calls) vapply(as.list(calls)[-1], text_in, "")
 
 predictor_calls <- function(terms) attr(stats::delete.response(terms), "predvars")
 
-# The columns of prose that `.` stands for. Python judges them, on the unlabeled rows too.
+# The columns of prose on the right of the formula. Python judges them, on the unlabeled rows too.
 find_prose <- function(formula, data, unlabeled) {
-  if (!"." %in% all.vars(formula[[length(formula)]])) return(character())
+  right <- formula[[length(formula)]]
+  in_dot <- if ("." %in% all.vars(right)) setdiff(names(data), all.vars(formula))
   is_plain_text <- function(column) is.character(column) && is.null(dim(column))
-  columns <- Filter(is_plain_text, as.list(data)[!names(data) %in% all.vars(formula)])
+  columns <- Filter(is_plain_text, as.list(data)[names(data) %in% c(in_dot, all.vars(right))])
   if (!length(columns)) return(character())
   more <- if (!is.null(unlabeled)) as_table(name_bare_rows(unlabeled, data), "unlabeled")
   columns <- Map(function(column, name) {

@@ -19,7 +19,7 @@
 #' @param na.action `na.omit` drops the rows that lack a predictor, and `na.fail` refuses them. A
 #'   model that was fitted with `na.action = "impute"` fills the gaps instead.
 #' @param unseen What to do about a level that the model has not seen: `"error"`, `"missing"` for
-#'   `NA` in that row, or `"ignore"` to predict with all of the factor's columns at 0.
+#'   `NA` in that row, or `"ignore"` to guess a known level from the row's other predictors.
 #' @param type `"class"`, or `"prob"` for a matrix with a column of probabilities for each class.
 #'   It has no effect beside `decision.values` or `probability`, which ask for e1071's form.
 #' @param text.model The sentence model of the fit, if it must be passed again; see
@@ -97,7 +97,7 @@ new_matrix <- function(model, newdata, argument = "newdata", unseen = "error") {
   if (is.null(model$terms)) {
     return(fill_matrix(align_columns(newdata, no_rows(model), argument), model$fills))
   }
-  table <- filled_table(model, newdata, argument)
+  table <- conform_table(newdata, model$prototype, argument)
   if (nrow(table)) formula_matrix(model, table, unseen) else no_rows(model)
 }
 

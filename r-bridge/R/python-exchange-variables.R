@@ -1,4 +1,4 @@
-# The fills, the time units and the text encoders of a model's variables, to and from Python.
+# How a model reads its variables, to and from Python: fills, guesses, time units, text encoders.
 #
 # Python counts durations in seconds and R in any unit, so a time stays a bare number if a
 # function of the formula reads it.
@@ -10,13 +10,14 @@ empty_times <- list(
 
 with_variables_from_python <- function(blueprint, sent) {
   if (is.null(blueprint)) return(if (length(sent$fills)) list(fills = unname(unlist(sent$fills))))
+  blueprint$guesser <- sent$guesser
   timed <- setdiff(names(sent$units), computed_with(attr(blueprint$terms, "predvars")))
   blueprint$prototype[timed] <- empty_times[sub(" or numbers", "", unlist(sent$units[timed]))]
   if (!length(sent$fills)) return(blueprint)
   is_logical <- vapply(blueprint$prototype[names(sent$fills)], is.logical, TRUE)
   is_level <- vapply(sent$fills, is.character, TRUE)
   sent$fills[is_logical & !is_level] <- lapply(sent$fills[is_logical & !is_level], as.logical)
-  c(blueprint, list(fills = sent$fills[!(is_logical & is_level)]))
+  c(blueprint, list(fills = sent$fills[!(is_logical & is_level)], sees.blanks = sent$sees.blanks))
 }
 
 # Python also takes the numbers that R has for a time.
@@ -32,7 +33,10 @@ variables_for_python <- function(model) {
     fills[names(model[["texts"]])] <- missing_level
     fills <- rapply(fills, as.numeric, "logical", how = "replace")
   }
-  list(fills = fills, units = Filter(length, lapply(model$prototype[uncomputed], unit_of)))
+  list(
+    fills = fills, units = Filter(length, lapply(model$prototype[uncomputed], unit_of)),
+    sees.blanks = isTRUE(model[["sees.blanks"]]), guesser = model[["guesser"]]
+  )
 }
 
 with_texts_from_python <- function(blueprint, sent) {

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.arrays import Floats, Matrix, dense
+from .._core.arrays import Floats, Matrix, stacked
 from .._core.options import Options
 from .._tables.design.design import Design
 from .._tables.design.model_frame import plain_variables
-from .._tables.design.numeric import for_libsvm
+from .._tables.design.numeric import copied_or_borrowed, for_libsvm, is_borrowed
 from .._tables.input.given_rows import GivenRows
 from .._tables.input.table import as_series
 from .._tables.response.response import Response
@@ -29,7 +29,11 @@ class CheckedRows(NamedTuple):
 
     @classmethod
     def of_numbers(cls, given: list[Any], matrices: list[Matrix], names: Any) -> "CheckedRows":
-        x = _stacked(matrices)
+        x = stacked(matrices)
+        if sparse.issparse(x):
+            x = for_libsvm(x)
+        elif len(matrices) == 1:
+            x = copied_or_borrowed(x)
         columns = [f"x{j}" for j in range(x.shape[1])] if names is None else list(names)
         design = Design(tuple(columns), "array" if names is None else "frame")
         sizes = [matrix.shape[0] for matrix in matrices]
@@ -65,7 +69,6 @@ def as_training(
         groups = read_groups(_cells(groups, "groups", n_given, len(y)), labeled, index)
     kept, y[labeled] = np.unique(y[labeled], return_inverse=True)
     classes = classes[kept.astype(np.intp)]
-    is_borrowed = design.coding is None and not sparse.issparse(x)  # it may be the caller's memory
     response = Response(None, "class", tuple(classes.tolist()))
     return Training(
         rows=dataset_of(design, response, x, y, index=index, weights=weights, groups=groups),
@@ -75,22 +78,13 @@ def as_training(
         given=GivenRows.all_in_x(index, y),
         formula=None,
         variables=rows.variables,
-        labeled_x=x[labeled] if is_borrowed else None,
-        checksum=checksum(x, y) if is_borrowed else None,
+        labeled_x=x[labeled] if is_borrowed(x) else None,
+        checksum=checksum(x) if is_borrowed(x) else None,
     ), classes
 
 
 def _has_index(given: Any) -> bool:
     return isinstance(given, pd.DataFrame | pd.Series)
-
-
-def _stacked(parts: list[Matrix]) -> Matrix:
-    """Sparse or dense as `X` is, since that decides the scaling."""
-    if len(parts) == 1:
-        return parts[0]
-    if sparse.issparse(parts[0]):
-        return for_libsvm(sparse.vstack(list(map(sparse.csr_array, parts)), format="csr"))
-    return np.vstack([dense(part) for part in parts])
 
 
 def _cells(given: Any, role: str, n_given: int, n_rows: int) -> "pd.Series[Any]":

@@ -20,7 +20,7 @@ def first_labels(
     *,
     scale: Any = True,
     na_action: str = "auto",
-    random_state: Any = None,
+    random_state: Any = 0,
     text_model: Any = None,
 ) -> pd.DataFrame:
     """The rows to label first, one from each of `n` clusters: `first_labels("~ .", data)`.
@@ -34,7 +34,7 @@ def first_labels(
         n: How many rows to choose.
         scale: As in `s4vm`.
         na_action: Blanks are filled, unless it is "omit" or "fail".
-        random_state: One seed gives one table.
+        random_state: One seed gives one table. None is a fresh seed.
         text_model: As in `s4vm`.
 
     Example:

@@ -41,7 +41,16 @@ def learn_text_rows(given: list[Any], text_model: Any, progress: bool | None) ->
     source, table, _ = read_data(X, None, None)
     tables = [table, *(read_other_rows(more, "unlabeled", table.names, source) for more in others)]
     rows = ChosenRows([(part, np.arange(len(part))) for part in tables], table.names)
-    design, x, complete, variables = learn_design(rows, source, terms, "omit", text_model, progress)
+    design, x, complete, variables = learn_design(
+        rows,
+        source,
+        terms,
+        np.full(len(rows), np.nan),
+        has_unlabeled=bool(others),
+        na_action="omit",
+        text_model=text_model,
+        progress=progress,
+    )
     _check_complete(complete, rows.index)
     check_finite(x, design.columns, rows.index)
     return CheckedRows(given, list(map(len, tables)), design, x, variables)

@@ -1,14 +1,16 @@
-"""R's requests about texts. Python learns their encoders, and runs a named sentence model."""
+"""R's requests to learn how predictors are read: texts, sentence models, blanks and levels."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from .._core.arrays import Floats
+from .._core.arrays import Flags, Floats
 from .._core.messages import quoted, warn
 from .._core.variables import of_kind
 from .._results.advice.keywords import find_keywords
+from .._results.files.saved_design import GUESSER
 from .._results.files.saved_text import TEXT_ENCODER, WORD_ENCODER
+from .._tables.design import guessing, running
 from .._tables.text.encoder import TextEncoder, Texts
 from .._tables.text.sentences import SentenceModel
 from .records import RList, from_r, to_r
@@ -66,9 +68,37 @@ def keywords(contrasts: Floats, variables: RList, encoders: RList, n: Floats) ->
     return {str(code): ranked for code, ranked in enumerate(found)}
 
 
+def blanks_tell(is_blank: Floats, y: Floats) -> RList:
+    """`is_blank` has a column for each factor."""
+    return {"tell": np.array([guessing.blanks_tell(cells > 0, y) for cells in is_blank.T])}
+
+
+def plan_guesser(widths: Floats, is_factor: Flags, n_rows: Floats) -> RList:
+    plan = guessing.plan_guesser(widths.astype(np.intp), is_factor, int(n_rows[0]))
+    return dict(zip(("inputs", "n.levels", "rows"), plan, strict=True))
+
+
+def learn_guesser(inputs: Floats, widths: Floats, n_levels: Floats, features: Floats) -> RList:
+    plan = inputs.astype(np.intp), widths.astype(np.intp), int(n_levels[0])
+    return {"guesser": to_r(GUESSER, guessing.LevelGuesser.fit(*plan, features))}
+
+
+def running_numbers(columns: RList) -> RList:
+    return {name: running.is_running_number(name, values) for name, values in columns.items()}
+
+
+def warn_of_left_out(names: list[str]) -> None:
+    running.warn_of_left_out(names)
+
+
 TASKS: dict[str, Callable[..., RList | None]] = {
     "learn_text": learn_text,
     "load_sentence_model": load_sentence_model,
     "sentence_vectors": sentence_vectors,
     "keywords": keywords,
+    "blanks_tell": blanks_tell,
+    "plan_guesser": plan_guesser,
+    "learn_guesser": learn_guesser,
+    "running_numbers": running_numbers,
+    "warn_of_left_out": warn_of_left_out,
 }

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from .._core.arrays import Flags, Floats, Ints, Matrix, spaced
-from .._core.messages import only_one_class, require, warn
+from .._core.messages import only_one_class, require
 from .._fitting.rows.dataset import Dataset
 from .design.design import Design
 from .design.model_frame import learn_design
-from .design.numeric import check_finite
+from .design.numeric import check_finite, is_borrowed
 from .design.variables import check_names, check_values, choose_variables
 from .formula.expressions import names_in
 from .input.faults import Faults
@@ -87,19 +87,20 @@ class Training:
                 'of them for a missing predictor. To fill the blanks, fit with na_action="impute".'
             )
 
-    def warn_if_edited(self) -> None:
-        if self.checksum is not None and self.checksum != checksum(self.rows.x, self.rows.y):
-            warn(
-                "The table was edited after the fit, which uses it in place, so this result rests "
-                "on other rows than the model does. Fit again, or fit to a copy of the table."
+    def require_unedited(self) -> None:
+        if self.checksum is not None and self.checksum != checksum(self.rows.x):
+            raise ValueError(
+                "The table was edited after the fit, which uses so large a table in place. The "
+                "model still predicts; for anything else, fit again, or fit to a copy of the table."
             )
 
+    warn_if_edited = require_unedited
 
-def checksum(x: Floats, y: Floats) -> int:
-    """A checksum of a sample of all rows and of the labeled ones, to notice edits cheaply."""
-    labeled = np.flatnonzero(~np.isnan(y))
-    samples = x[spaced(len(x), _CHECKED_ROWS)], x[labeled[spaced(len(labeled), _CHECKED_ROWS)]]
-    return zlib.crc32(np.vstack(samples).tobytes())
+
+def checksum(x: Floats) -> int:
+    """The sum of the cells' bits notices an edit, and a sample of the rows a change of order."""
+    total = int(x.view(np.uint64).sum(dtype=np.uint64))
+    return total ^ zlib.crc32(x[spaced(len(x), _CHECKED_ROWS)].tobytes())
 
 
 def dataset_of(design: Design, response: Response, x: Matrix, y: Floats, **by_row: Any) -> Dataset:
@@ -155,11 +156,18 @@ def read_training(
     else:
         type, weights, groups = _NO_FIT, None, None
     is_one_class = type == ONE_CLASS
-    if na_action == "auto" and _has_unlabeled(rows, None if is_one_class else codes, weights):
-        na_action = "impute"
+    infers_labels = not (is_one_class or str(type).endswith("regression"))
+    has_unlabeled = infers_labels and _has_unlabeled(rows, codes, weights)
     with faults:
         design, matrix, complete, variables = learn_design(
-            rows, source, terms, na_action, text_model, progress
+            rows,
+            source,
+            terms,
+            codes,
+            has_unlabeled=has_unlabeled,
+            na_action=na_action,
+            text_model=text_model,
+            progress=progress,
         )
         check_finite(matrix, design.columns, _where(complete, rows.index))
     if not complete.any():
@@ -183,8 +191,6 @@ def read_training(
     if response.levels and len(classes := np.unique(codes[is_fitted & complete])) == 1:
         raise only_one_class(response.level_names[int(classes[0])])
 
-    # A plain array of floats is used in place, where the caller may later edit it.
-    is_borrowed = isinstance(matrix, np.ndarray) and not matrix.flags.writeable
     of_all_rows = {"index": rows.index, "weights": weights, "groups": groups}
     by_row = {
         name: _where(complete, cells) for name, cells in of_all_rows.items() if cells is not None
@@ -197,15 +203,12 @@ def read_training(
         given=rows.record(chosen, complete, codes),
         formula=formula,
         variables=variables,
-        labeled_x=matrix[is_fitted] if is_borrowed else None,
-        checksum=checksum(matrix, codes) if is_borrowed else None,
+        labeled_x=matrix[is_fitted] if is_borrowed(matrix) else None,
+        checksum=checksum(matrix) if is_borrowed(matrix) else None,
     )
 
 
-def _has_unlabeled(rows: ChosenRows, codes: Floats | None, weights: Any) -> bool:
-    """Whether some row awaits a label. With no `codes`, only those of `unlabeled` do."""
-    if codes is None:
-        return len(rows) > len(rows.parts[0][1])
+def _has_unlabeled(rows: ChosenRows, codes: Floats, weights: Any) -> bool:
     drops_a_label = weights is not None and cells_of(weights, "weights", rows).isin([0]).any()
     return bool(drops_a_label or np.isnan(codes).sum() > rows.n_empty)
 

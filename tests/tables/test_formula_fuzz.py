@@ -3,7 +3,6 @@
 `python tests/tables/test_formula_fuzz.py 20000` runs that many, under caps on memory and time.
 """
 
-import json
 import random
 import sys
 import warnings
@@ -11,8 +10,8 @@ import warnings
 import formulaic
 import numpy as np
 import pandas as pd
+from saved_designs import saved_and_read
 
-from s4vm_formula._results.files.saved_design import read_design, write_design
 from s4vm_formula._tables.formula.spellings import from_formulaic
 from s4vm_formula._tables.formula.syntax import parse_expression
 from s4vm_formula._tables.training import read_training
@@ -84,7 +83,7 @@ def is_read(formula):
         if str(error).endswith((".", "?")) and not str(error).endswith(".."):
             return False
         raise
-    design = read_design(json.loads(json.dumps(write_design(training.design))))
+    design = saved_and_read(training.design)
     again = design.encode(DF.iloc[training.positions[:2]]).x
     np.testing.assert_allclose(again, training.rows.x[:2], 1e-9, 1e-12)
     for predictor in design.coding.predictors if design.coding else ():

@@ -49,7 +49,7 @@ def assert_same(left, right):
 def test_rows_are_accounted_for_by_position():
     before = DF.copy()
     more = DF[:1].assign(f="t", y="never read").set_axis([20])
-    training = read_training("y ~ a + f", DF, unlabeled=more)
+    training = read_training("y ~ a + f", DF, unlabeled=more, na_action="omit")
     assert training.design.columns == ("a", "ft", "fu", "fv", "fw")
     assert training.rows.index.tolist() == [9, 9, 7, 3, 20]
     assert training.positions.tolist() == [0, 1, 2, 3, 6]
@@ -81,7 +81,7 @@ def test_dtypes_and_empty_rows_change_nothing(convert, formula):
     ("y", "type", "names"),
     [
         ([2.0, 1.0, np.nan, -1.0], "C-classification", ("-1", "1", "2")),
-        (["b", "NA", " ", "a"], "C-classification", ("a", "b")),
+        (["b", "NA", "NA", "a"], "C-classification", ("a", "b")),
         ([True, None, pd.NA, False], "C-classification", ("FALSE", "TRUE")),
         (pd.Categorical(["a", "b", None, "a"], list("bza")), "C-classification", tuple("bza")),
         (list(range(20)) * 3, "C-classification", tuple(map(str, range(20)))),
@@ -102,7 +102,7 @@ def test_the_response_chooses_the_type_and_comes_back(y, type, names):
 
 def test_the_summary_counts_text_that_says_na_and_a_declared_level_is_a_class():
     y = pd.Series(["EU", "NA", "AS", None, "NA"])
-    assert 'The text "NA" marks 2 rows' in str(s4vm(range(5), y, n_starts=1).summary())
+    assert 'The text "NA" marks 1 row' in str(s4vm(range(3), ["p", "NA", "q"]).summary())
     assert 'The text "NA" marks 1 row' in read_training(range(3), [1, "NA", 2]).response.note
     enum = pl.from_pandas(y).cast(pl.Enum(["AS", "EU", "NA"]))
     for declared in y.astype("category"), enum, enum.to_arrow():
@@ -126,7 +126,7 @@ def test_the_type_can_be_overridden():
 
 
 def test_new_data_is_aligned_or_refused():
-    training = read_training("y ~ a + f", DF)
+    training = read_training("y ~ a + f", DF, na_action="omit")
     design = pickle.loads(pickle.dumps(training.design))
     new = DF.iloc[[4, 1], ::-1].assign(f=pd.Categorical(["v", "v"], ["z", "v"]))
     encoded = design.encode(new)
@@ -141,7 +141,7 @@ def test_new_data_is_aligned_or_refused():
 
 def test_sparse_input_stays_sparse():
     x = sparse.coo_matrix([[1, 0], [0, 2], [np.nan, 0]])
-    training = read_training(x, [1, 2, 1], unlabeled=[[3, 0]])
+    training = read_training(x, [1, 2, 1], unlabeled=[[3, 0]], na_action="omit")
     assert (training.rows.x.format, training.rows.x.indices.dtype) == ("csr", np.int32)
     assert training.rows.x.toarray().tolist() == [[1, 0], [0, 2], [3, 0]]
     assert training.design.encode(x).complete.tolist() == [True, True, False]
@@ -157,12 +157,12 @@ def test_sparse_input_stays_sparse():
         (GLASS.assign(K=[*GLASS.K[1:], "?"]), {}, r"'K'.*'\?'.*na_values"),
         (GLASS.assign(K=["(0.5)", "1.5-"] * 107), {}, "'K' looks like numbers"),
         (GLASS.assign(K=np.inf), {}, "'K' is infinite"),
-        (GLASS.assign(K=np.nan), {}, "No complete row.*'K'"),
+        (GLASS.assign(K=np.nan), {}, "'K' has no values"),
         (GLASS.rename(columns={"K": "Na"}), {}, "duplicate: 'Na'"),
         (GLASS.assign(Type=1), {}, "only one class, '1'; label a few rows that are not"),
         (GLASS.assign(Type=None), {}, "no labeled row"),
         (GLASS.assign(K=GLASS.K.shift()), {"na_action": "fail"}, "'K' is missing in row 0"),
-        (GLASS, {"na_action": "drop"}, "na_action must"),
+        (GLASS, {"na_action": "drop"}, "`na_action` must"),
         (GLASS, {"subset": [True]}, "one flag for each"),
     ],
 )
@@ -178,9 +178,8 @@ def test_errors_name_the_cause(df, options, message):
         *["\x1b[32mä b\x1b[0m", "<b>ä b</b>&nbsp;", "**ä b**"],
     ],
 )
-def test_labels_that_nearly_agree_are_named(twin):
-    with pytest.warns(UserWarning, match="differ only by .*'ä b'"):
-        read_training([1, 2, 3], ["ä b", twin, "c"])
+def test_labels_that_nearly_agree_are_one_class(twin):
+    assert read_training(range(4), ["ä b", "ä b", twin, "c"]).response.levels == ("ä b", "c")
 
 
 @pytest.mark.filterwarnings("error")
@@ -189,20 +188,14 @@ def test_labels_made_of_marks_are_no_twins(labels):
     read_training([1, 2, 3], labels)
 
 
-def test_a_series_in_another_order_than_the_rows_is_pointed_out():
+def test_a_series_in_another_order_than_the_rows_is_refused():
     x, y = GLASS[["RI"]], GLASS["Type"]
-    with pytest.warns(UserWarning, match="y has the index of the rows in another order"):
+    with pytest.raises(ValueError, match="y has the index of the rows in another order"):
         read_training(x, y[::-1])
-    with pytest.warns(UserWarning, match="subset has the index of the rows in another order"):
+    with pytest.raises(ValueError, match="subset has the index of the rows in another order"):
         read_training(x, y, subset=(x["RI"] > 0)[::-1])
     for unrelated in (x.to_numpy(), x.set_axis(x.index + 1), x[::-1]):
         read_training(unrelated, y[::-1])
-
-
-def test_row_labels_as_a_subset_are_pointed_out():
-    read_training("Type ~ .", GLASS, subset=GLASS.index[:150])
-    with pytest.warns(UserWarning, match="read as positions"):
-        read_training("Type ~ .", GLASS[::-1], subset=GLASS.index[:150])
 
 
 def test_a_formula_after_the_data_is_sent_to_the_front():
@@ -253,10 +246,7 @@ def test_harmless_csv_habits_give_the_clean_result(text):
         (GLASS.to_csv(), "row index"),
         ("Glass data\n" + CSV, "title row"),
         ("Glass data,,,,,,,,,\n" + CSV, "title row"),
-        *[
-            (GLASS.to_csv(index=False, na_rep=s), "na_values")
-            for s in ("?", "-", ".", "missing", "x")
-        ],
+        (GLASS.to_csv(index=False, na_rep="x"), "na_values"),
     ],
     ids=lambda text: text[:12],
 )

@@ -1,13 +1,12 @@
 """The design matrix against the one that e1071 builds in live R."""
 
-import json
 import random
 
 import numpy as np
 import pandas as pd
 import pytest
+from saved_designs import saved_and_read
 
-from s4vm_formula._results.files.saved_design import read_design, write_design
 from s4vm_formula._tables.training import read_training
 
 ATOMS = [
@@ -65,7 +64,7 @@ def test_random_formulas_give_the_matrix_of_r(r):
         assert list(training.design.columns) == expected["names"], formula
         assert training.design.scalable.tolist() == expected["scaled"], formula
         np.testing.assert_allclose(training.rows.x, expected["x"], 1e-9, 1e-10, err_msg=formula)
-        reloaded = read_design(json.loads(json.dumps(write_design(training.design))))
+        reloaded = saved_and_read(training.design)
         np.testing.assert_allclose(reloaded.encode(df[3:9]).x, training.rows.x[3:9], 1e-12, 1e-14)
 
 
@@ -75,7 +74,7 @@ def test_real_data_is_coded_as_by_svm(r, mlbench, name, response):
     code = "m <- svm(as.formula(f), df); list(m$scaled, colnames(m$SV), length(m$fitted))"
     scaled, names, n_rows = r(code, df=df, f=formula)
     with pytest.warns(UserWarning, match=f"Left out {df[response].count() - n_rows} labeled"):
-        training = read_training(formula, df)
+        training = read_training(formula, df, type="eps-regression" if name == "Ozone" else None)
     assert training.design.scalable.tolist() == scaled
     assert (len(training.design.columns), (~np.isnan(training.rows.y)).sum()) == (
         len(names),

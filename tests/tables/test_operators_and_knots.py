@@ -23,11 +23,11 @@ def test_a_chain_of_comparisons_is_refused(formula, form):
         s4vm(form(formula), DF)
 
 
-def test_a_comparison_of_a_truth_value_still_fits():
-    expected = s4vm("y ~ a + I((b > 0) == flag)", DF).decision_values
-    with pytest.warns(UserWarning, match=r"is read as \(b > 0\) == flag"):
-        found = s4vm("y ~ a + I(b > 0 == flag)", DF).decision_values
-    np.testing.assert_array_equal(found, expected)
+def test_a_comparison_of_a_truth_value_needs_its_brackets():
+    expected = s4vm("y ~ a + same", DF.assign(same=(DF["b"] > 0) == DF["flag"])).decision_values
+    with pytest.raises(ValueError, match=r"or else \(b > 0\) == flag"):
+        s4vm("y ~ a + I(b > 0 == flag)", DF)
+    np.testing.assert_array_equal(s4vm("y ~ a + I((b > 0) == flag)", DF).decision_values, expected)
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def frame(cells):
     ],
 )
 def test_the_numbers_are_those_of_r(cells, expected, convert):
-    training = read_training("y ~ t", convert(frame(cells)))
+    training = read_training("y ~ t", convert(frame(cells)), na_action="omit")
     assert training.rows.x[:, 0].tolist() == expected
     assert training.unlabeled_complete.tolist() == [False]
 

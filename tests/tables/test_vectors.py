@@ -32,7 +32,7 @@ def as_matrix():
 @pytest.mark.parametrize("hold", HOLDERS.values(), ids=HOLDERS)
 def test_it_fits_and_predicts_as_its_matrix(hold, as_matrix):
     with pytest.warns(UserWarning, match="1 labeled row: a value of 'emb' is missing in row 30"):
-        model = s4vm(hold([*X.tolist(), None]), [*Y, "p"], **SEARCH_ALONE)
+        model = s4vm(hold([*X.tolist(), None]), [*Y, "p"], na_action="omit", **SEARCH_ALONE)
     assert model.transduction.tolist() == as_matrix.transduction.tolist()
     found = model.decision_function(hold([None, *X.tolist()]))
     np.testing.assert_allclose(found[1:], as_matrix.decision_function(X))

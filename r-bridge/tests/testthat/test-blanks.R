@@ -4,44 +4,65 @@ gappy$soil[c(3, 41)] <- NA
 gappy$site[c(4, 42)] <- c("", NA)
 gappy$wet[c(5, 43)] <- NA
 
-with_level <- function(column, levels) {
-  factor(replace(as.character(column), column %in% c("", NA), "(missing)"), c(levels, "(missing)"))
-}
-
-by_hand <- transform(
-  gappy,
-  Sepal.Width = replace(Sepal.Width, c(2, 40), median(Sepal.Width, na.rm = TRUE)),
-  soil = with_level(soil, levels(soil)),
-  site = with_level(site, c("north", "south")),
-  wet = with_level(wet, c("FALSE", "TRUE"))
-)
-
 impute <- function(...) quick_s4vm(..., na.action = "impute")
 
-# The decision values of a model for rows that are already coded.
-values_at <- function(model, x) attr(predict_matrix(model, x, TRUE), "decision.values")
+# Four classes that `a` and `b` tell apart in part, and a `queue` that is mostly the class.
+survey <- function(seed = 1, n = 400) {
+  withr::local_seed(seed)
+  codes <- sample(0:3, n, TRUE, 1:4)
+  queue <- ifelse(runif(n) < 0.85, codes, sample(0:3, n, TRUE))
+  data.frame(
+    y = letters[codes + 16], a = rnorm(n, codes %% 2, 0.6), b = rnorm(n, codes %/% 2, 0.6),
+    shop = sample(c("east", "west"), n, TRUE), queue = letters[queue + 11]
+  )
+}
 
-test_that("\"impute\" fills with the median of all rows or a last level, before any function", {
-  for (formula in c(Species ~ ., Species ~ poly(Sepal.Width, 2) + factor(site) + soil + wet)) {
-    model <- impute(formula, gappy)
-    expected <- quick_s4vm(formula, by_hand)
-    expect_same_fit(model, expected)
-    expect_equal(model$columns, expected$columns)
-    expect_equal(decisions(model, gappy[2:5, ]), decisions(expected, by_hand[2:5, ]))
-    expect_same_fit(impute(formula, gappy[1:12, ], unlabeled = gappy[-(1:12), ]), expected)
-  }
-  expect_same_fit(impute(gappy[-5], gappy$Species), quick_s4vm(Species ~ ., by_hand))
+with_50_labels <- function(rows) replace(rows, "y", list(replace(rows$y, -(1:50), NA)))
+
+test_that("with unlabeled rows every row gets a label, and without them svm() is matched", {
+  model <- expect_silent(quick_s4vm(Species ~ ., gappy))
+  expect_false(anyNA(c(model$transduction, predict(model, gappy))))
+  expect_length(fitted(model), 12)
+  expect_same_fit(quick_s4vm(gappy[-5], gappy$Species), model)
+  expect_same_fit(quick_s4vm(Species ~ ., gappy[1:12, ], unlabeled = gappy[-(1:12), ]), model)
+  expect_setequal(first.labels(Species ~ ., gappy[1:10, ], n = 10)$row, 1:10)
+  rows <- transform(iris, Sepal.Width = replace(Sepal.Width, 2, NA))
+  expect_warning(model <- s4vm(Species ~ ., rows), "1 labeled row is left out")
+  expect_equal(model$rho, svm(Species ~ ., rows)$rho, tolerance = 1e-3)
 })
 
-test_that("a blank where the fit had none gets the median, or no level", {
-  model <- impute(Species ~ ., few_labels())
-  expect_same_fit(model, quick_s4vm(Species ~ ., few_labels()))
-  rows <- transform(mixed()[2, ], Petal.Width = NA, soil = NA, size = "", wet = NA, site = NA)
-  x <- new_matrix(model, mixed()[2, ])
-  x[, -(1:3)] <- 0
-  x[, "Petal.Width"] <- median(mixed()$Petal.Width)
-  expect_equal(decisions(model, rows), values_at(model, x))
-  expect_error(predict(model, transform(rows, soil = "peat")), "'soil' has the level 'peat'")
+test_that("a number is filled with the median of all rows, also inside a function", {
+  formula <- Species ~ poly(Sepal.Width, 2) + Petal.Width
+  by_hand <- gappy
+  by_hand$Sepal.Width[c(2, 40)] <- median(gappy$Sepal.Width, na.rm = TRUE)
+  model <- quick_s4vm(formula, gappy)
+  expect_same_fit(model, quick_s4vm(formula, by_hand))
+  expect_equal(decisions(model, gappy[2:5, ]), decisions(model, by_hand[2:5, ]))
+  rows <- transform(by_hand[2, ], Petal.Width = median(gappy$Petal.Width))
+  expect_equal(decisions(model, transform(rows, Petal.Width = NA)), decisions(model, rows))
+})
+
+test_that("the formula sees the blanks", {
+  rows <- transform(survey(), y = c("told", "withheld"), a = a + c(0, NA))
+  model <- impute(y ~ is.na(a) + b, with_50_labels(rows))
+  expect_gt(mean(model$transduction == rows$y[-(1:50)]), 0.98)
+  expect_gt(mean(predict(model, rows) == rows$y), 0.98)
+})
+
+test_that("a blank or unseen level costs no more than its column", {
+  few <- with_50_labels(survey())
+  model <- impute(y ~ ., few)
+  new <- survey(2)
+  without <- mean(predict(impute(y ~ . - queue, few), new) == new$y)
+  for (cell in c(NA, "new")) {
+    predicted <- predict(model, transform(new, queue = cell), unseen = "ignore")
+    expect_gt(mean(predicted == new$y), without - 0.03)
+  }
+})
+
+test_that("blanks that go with a class still tell it", {
+  rows <- transform(survey(), y = c("smokes", "does not"), queue = replace(queue, 1:200 * 2, NA))
+  expect_gt(mean(quick_s4vm(y ~ ., with_50_labels(rows))$transduction == rows$y[-(1:50)]), 0.98)
 })
 
 test_that("matrices, sparse matrices, matrix columns and dates are filled too", {
@@ -55,7 +76,7 @@ test_that("matrices, sparse matrices, matrix columns and dates are filled too", 
   expect_equal(decisions(impute(sparse, y, scale = FALSE), sparse), expected, tolerance = 1e-3)
   expect_equal(decisions(impute(y ~ x, scale = FALSE), x), expected)
   days <- data.frame(day = .Date(x[, 1]), x[, 2:3])
-  expect_equal(decisions(impute(days, y, scale = FALSE), days), expected)
+  expect_equal(decisions(impute(y ~ day + ., days, scale = FALSE), days), expected)
   expect_error(impute(cbind(x, none = NA), y), "'none' has no values")
   expect_error(impute(Species ~ ., cbind(gappy, none = "")), "'none' has no values")
 })
@@ -75,13 +96,14 @@ test_that("a saved model fills blanks with no Python", {
     saved <- readRDS(.(file))
     cat("classes:", paste(predict(saved$model, saved$rows)))
   }))
-  expected <- predict(quick_s4vm(Species ~ ., by_hand), by_hand[2:5, ])
+  expected <- predict(model, gappy[2:5, ])
+  expect_false(anyNA(expected))
   expect_match(output, paste(c("classes:", paste(expected)), collapse = " "))
 })
 
 test_that("leaving out a labeled row gets a warning that names \"impute\"", {
   expect_warning(
-    quick_s4vm(Species ~ ., gappy),
+    quick_s4vm(Species ~ ., gappy, na.action = na.omit),
     "4 labeled rows are left out for a missing 'Sepal.Width', 'soil'.*na.action = \"impute\""
   )
   expect_silent(quick_s4vm(Species ~ ., gappy[-(2:5), ], na.action = "omit"))
@@ -102,13 +124,13 @@ test_that("tuning and evaluation impute too", {
   evaluated <- function(rows, ...) {
     evaluate(Species ~ ., rows, n.labeled = 6, repeats = 2, n.starts = 5, random.state = 1, ...)
   }
-  expect_equal(evaluated(gappy, na.action = "impute"), evaluated(by_hand))
-  expect_warning(evaluated(gappy), "4 labeled rows are left out")
+  expect_silent(evaluated(gappy))
+  expect_warning(evaluated(gappy, na.action = "omit"), "4 labeled rows are left out")
   tuned <- tune.s4vm(
-    Species ~ ., data = gappy, na.action = "impute", n.starts = 10, random.state = 1,
+    Species ~ ., data = gappy, n.starts = 10, random.state = 1,
     tunecontrol = tune.control(cross = 2)
   ) |> suppressWarnings()  # folds this small may not beat a constant
-  expect_same_fit(tuned$best.model, quick_s4vm(Species ~ ., by_hand))
+  expect_same_fit(tuned$best.model, quick_s4vm(Species ~ ., gappy))
 })
 
 test_that("real tables with blanks and a tenth of their labels get a prediction for every row", {
@@ -116,24 +138,25 @@ test_that("real tables with blanks and a tenth of their labels get a prediction 
     rows <- mlbench_data(name)
     truth <- rows$Class
     rows$Class[-seq(1, nrow(rows), by = 10)] <- NA
-    predicted <- predict(impute(Class ~ ., rows), rows)
+    predicted <- predict(quick_s4vm(Class ~ ., rows), rows)
     expect_false(anyNA(predicted))
     expect_gt(mean(predicted == truth), 0.2 + max(prop.table(table(truth))))
   }
 })
 
-test_that("`unseen` gives a row with a new level no prediction, or one without the level", {
+test_that("`unseen` gives a row with a new level no prediction, or one with a known level", {
   model <- quick_s4vm(Species ~ Petal.Width * soil + size + site, few_labels())
   rows <- transform(mixed()[1:4, ], soil = as.character(soil), size = as.character(size))
-  x <- new_matrix(model, rows)
+  known <- decisions(model, rows)
+  as_each_soil <- decisions(model, transform(rows[c(2, 2, 2), ], soil = c("sand", "loam", "clay")))
   rows$soil[2] <- "peat"
   rows$size[3] <- "XL"
   values <- function(unseen) {
     attr(predict(model, rows, decision.values = TRUE, unseen = unseen), "decision.values")
   }
   expect_error(values("error"), "'soil' has the level 'peat'.*unseen = \"missing\".*\"ignore\"")
-  expect_equal(values("missing"), values_at(model, x) * c(1, NA, NA, 1))
-  x[2, grep("soil", colnames(x))] <- x[3, grep("size", colnames(x))] <- 0
-  expect_equal(values("ignore"), values_at(model, x))
+  expect_equal(values("missing"), known * c(1, NA, NA, 1))
+  expect_equal(values("ignore")[c(1, 4), ], known[c(1, 4), ])
+  expect_lt(min(dist(rbind(values("ignore")[2, ], as_each_soil))[1:3]), 1e-9)
   expect_error(values("skip"), "`unseen` must be")
 })

@@ -21,13 +21,12 @@ test_that("misread text is refused with its column, a cell and a fix in R's word
   expect_error(fit_with(Sepal.Width = paste0(widths, "%")), "with as.numeric\\(\\)")
   expect_error(fit_with(id = paste0("plant", 1:90)), "'id' looks like an ID.*factor\\(\\)")
   expect_error(fit_with(day = format(as.Date("2020-01-01") + 1:90)), "'day' holds dates")
-  expect_error(fit_with(Species = c("?", "a", "b")), "if it means unlabeled")
   expect_warning(s4vm(Species ~ ., cbind(iris, id = factor(1:150))), "'id' has 150 levels")
 })
 
 test_that("addNA() keeps the rows that have gaps", {
   gappy <- transform(few_labels(), site = replace(site, c(2, 30), c("", NA)))
-  expect_warning(model <- quick_s4vm(Species ~ ., gappy), "1 labeled row is left out")
+  expect_warning(model <- quick_s4vm(Species ~ ., gappy, na.action = na.omit), "1 labeled row is left out")
   expect_output(print(model), "1 labeled and 1 unlabeled.*impute")
   filled <- transform(gappy, site = replace(site, c(2, 30), "unsaid"))
   expected <- decisions(quick_s4vm(Species ~ ., filled), filled)
@@ -44,18 +43,30 @@ test_that("a removed column is never read", {
 
 test_that("dates are numbers, as in svm(), and must stay dates", {
   days <- (1:90 * 37) %% 90 # in no order, so that the labeled rows cover their range
-  model <- fit_with(day = as.Date("2020-01-01") + days)
-  expect_same_fit(model, fit_with(day = days))
+  model <- fit_with(day = as.Date("2020-01-01") + days, formula = Species ~ . + day)
+  expect_same_fit(model, fit_with(day = days, formula = Species ~ . + day))
   expect_error(predict(model, cbind(mixed(), day = "2020-01-05")), "'day' must hold Date values")
 })
 
+test_that("beside unlabeled rows, a date or a running number does not spoil later rows", {
+  expected <- decisions(fit_with(), mixed())
+  for (when in list(as.Date("2026-01-01") + 1:90, 70000 + 1:90)) {
+    expect_warning(model <- fit_with(when = when), "Left out 'when'")
+    expect_equal(decisions(model, cbind(mixed(), when = when + 90)), expected)
+  }
+  x <- cbind(mixed()[1:4], customer = 1:90)
+  expect_warning(model <- quick_s4vm(x, few_labels()$Species), "Left out 'customer'")
+  expect_equal(decisions(model, x), decisions(quick_s4vm(x[1:4], few_labels()$Species), x))
+  expect_true("customer" %in% colnames(s4vm(x, mixed()$Species)$SV))
+})
+
+test_that("a named column of prose is read by its words", {
+  body <- paste("the", mixed()$Species, "that grows by the", outer(letters, 1:4, strrep)[1:90])
+  found <- fit_with(body = body, formula = Species ~ body + wet)
+  expect_same_fit(found, fit_with(body = body, formula = Species ~ text(body) + wet))
+})
+
 test_that("doubtful data get a warning that names them", {
-  twins <- replace(as.character(few_labels()$Species), 2, "Setosa")
-  expect_warning(fit_with(Species = twins), "differ only by case.*'Setosa'", class = "s4vm_warning")
-  labels <- as.character(few_labels()$Species)
-  expect_warning(fit_with(Species = replace(labels, 90, "Total")), "one row labeled 'Total'")
-  expect_warning(fit_with(Species = replace(labels, 13:20, -1)), "has the label -1 in 8 rows")
-  expect_warning(fit_with(Species = replace(labels, 13:90, -1)), "has the label -1 in 78 rows")
   expect_warning(model <- fit_with(depth = 3, site = "north"), "Constant.*'site', 'depth'")
   expect_true(model$scaled[1])
   expect_warning(fit_with(formula = Species ~ Species + wet), "also on the right") |>

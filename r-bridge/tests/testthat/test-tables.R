@@ -27,7 +27,7 @@ outcome <- function(case) {
     Matrix = x[is_complete(x), , drop = FALSE],
     Classes = paste(model$levels, collapse = " "),
     Labels = paste(replace(labels, is.na(labels), "."), collapse = " "),
-    Note = if (grepl("\"NA\"", paste(unlist(model$findings), collapse = " "))) capture_output(print(summary(model)))
+    Note = if (!is.null(case$Note)) capture_output(print(summary(model)))
   )
 }
 

@@ -16,7 +16,7 @@ test_that("bundled columns of every kind are coded as model.matrix() codes them"
   contrasts(rows$`a b`) <- contr.sum(3)
   wide <- function(rows) cbind(rows, matrix(0, nrow(rows), most_unbundled))
   for (na.action in c("omit", "impute")) {
-    formula <- Species ~ . - Petal.Width + log(Sepal.Width)
+    formula <- Species ~ . - Petal.Width + log(Sepal.Width) + day
     narrow <- formula_problem(formula, rows, NULL, na.action)
     bundled <- formula_problem(formula, wide(rows), NULL, na.action)
     expect_gt(length(bundled$blueprint$bundles), 1)

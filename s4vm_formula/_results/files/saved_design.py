@@ -5,16 +5,19 @@ R's `variables`, its `expression` is the matching entry of `predvars`, and `term
 predictors of each term, as the columns of `factors` do.
 """
 
+import itertools
 import math
 import re
 from numbers import Real
 from typing import Any, get_args
 
+import numpy as np
 import pandas as pd
 
 from ..._tables.design.coding import Coding
 from ..._tables.design.design import Design
 from ..._tables.design.filling import MISSING_LEVEL, Fill
+from ..._tables.design.guessing import LevelGuesser
 from ..._tables.design.predictors import Predictor, PredictorKind
 from ..._tables.design.texts import TextPredictor
 from ..._tables.formula.expressions import names_in
@@ -27,7 +30,16 @@ from ..._tables.response.response import Form, Response
 from ..._tables.text.encoder import TextEncoder
 from .checks import expect, one
 from .saved_text import SENTENCE_MODEL, TEXT_ENCODER
-from .schema import ByName
+from .schema import Array, ByName, Maybe, Positions, Record
+
+GUESSER = Maybe(
+    Record(
+        LevelGuesser,
+        inputs=Positions(None),
+        center=Array("features"),
+        weights=Array("features", None),
+    )
+)
 
 _TEXTS = ByName(TEXT_ENCODER)
 _JSON_TYPES = (str, bool, int, float)
@@ -43,6 +55,8 @@ def write_design(design: Design) -> dict[str, Any]:
         "coding": coding and _write_coding(coding),
         "units": [design.units.get(name, "numbers") for name in names if design.units],
         "fills": [design.fills[name] for name in names if design.fills],
+        "sees_blanks": design.sees_blanks,
+        "guesser": GUESSER.write(design.guesser),
         "sentence_model": SENTENCE_MODEL.write(design.sentence_model),
         "texts": _TEXTS.write(design.texts),
     }
@@ -62,7 +76,24 @@ def read_design(saved: Any) -> Design:
         coding,
         {name: unit for name, unit in units.items() if _among(Unit, unit) != "numbers"},
         {name: _read_fill(fill, coding is not None) for name, fill in fills.items()},
+        one(bool, saved.get("sees_blanks", False)),
+        checked_guesser(GUESSER.read(saved.get("guesser"), {}), coding),
     )
+
+
+def checked_guesser(guesser: LevelGuesser | None, coding: Coding | None) -> LevelGuesser | None:
+    if guesser is None:
+        return None
+    predictors = coding.predictors if coding else ()
+    are_known = len(set(guesser.inputs.tolist()) & set(range(len(predictors)))) == len(
+        guesser.inputs
+    )
+    expect(are_known, "distinct predictors to guess from")
+    inputs = [predictors[i] for i in guesser.inputs]
+    factors = itertools.takewhile(lambda predictor: predictor.has_levels, inputs)
+    expect(sum(len(p.levels) for p in inputs) == len(guesser.center), "a feature for each column")
+    expect(guesser.weights.shape[1] in np.cumsum([len(p.levels) for p in factors]), "whole factors")
+    return guesser
 
 
 def _write_coding(coding: Coding) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..._core.arrays import Flags, Floats, Ints, Matrix
+from ..._core.arrays import Flags, Floats, Ints, Matrix, stacked
 from ..._core.blocks import blocks
 from ..._core.messages import require
 from ..._core.variables import Variable, of_kind
@@ -26,7 +26,8 @@ from ..text.cells import blanks_as_empty, read_texts
 from ..text.encoder import TextEncoder
 from ..text.sentences import SentenceModel
 from .coding import Coding
-from .filling import Fill, filled
+from .filling import MISSING_LEVEL, Fill, filled
+from .guessing import LevelGuesser
 from .numeric import check_finite, for_libsvm, gather, without_blanks
 from .predictors import Predictor, within_factor
 from .texts import TextPredictor
@@ -48,6 +49,8 @@ class Design:
     # Of the variables that are not plain numbers; of all variables or, unless it imputes, of none.
     units: dict[str, Unit] = field(default_factory=dict)
     fills: dict[str, Fill] = field(default_factory=dict)
+    sees_blanks: bool = True  # False if the formula's calls get only filled variables
+    guesser: LevelGuesser | None = field(default=None, compare=False)
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -92,6 +95,11 @@ class Design:
         return self.coding.predictors if self.coding else ()
 
     @cached_property
+    def _medians(self) -> Floats:
+        """The `fills` of a design with no coding, for each column."""
+        return np.array([self.fills[name] for name in self.variables if self.fills], dtype=float)
+
+    @cached_property
     def _levels(self) -> dict[str, tuple[str, ...]]:
         """Of each variable that is a factor. They say whether "NA" is one of them."""
         given = ((within_factor(p.expression), p.levels) for p in self._predictors)
@@ -133,7 +141,8 @@ class Design:
         positions, matrices = zip(*parts, strict=True)
         complete = np.zeros(len(table), dtype=bool)
         complete[np.concatenate(positions)] = True
-        x = _stacked(matrices)
+        x = stacked(list(matrices))
+        x = for_libsvm(x) if sparse.issparse(x) else x
         if copies_texts:
             x = self._with_texts(x, text_from, complete)
         return Encoded(x, table.index, complete)
@@ -191,13 +200,17 @@ class Design:
         """A way to the matrix of some of the complete rows, and which rows those are."""
         if (coding := self.coding) is None:
             x = gather([(table, np.arange(len(table)))], self.variables)
-            x, complete = without_blanks(x, [self.fills[n] for n in self.variables if self.fills])
+            x, complete = without_blanks(x, self._medians)
             return x.__getitem__, complete
-        lookup, faults = cache(partial(self._variable, table)), Faults()
-        columns, values = [], []
+        lookup: Lookup = cache(partial(self._variable, table))
+        with_fills: Lookup | None = cache(partial(self._filled, lookup)) if self.fills else None
+        if with_fills and not self.sees_blanks:
+            lookup, with_fills = with_fills, None
+        columns, values, faults = [], [], Faults()
         for predictor in coding.predictors:
             with faults:
-                columns.append((predictor, column_of(predictor.expression, lookup, len(table))[0]))
+                column, _ = column_of(predictor.expression, len(table), lookup, with_fills)
+                columns.append((predictor, column))
         complete = complete_rows((column for _, column in columns), len(table))
         for predictor, column in columns:
             with faults:
@@ -207,27 +220,38 @@ class Design:
             codes = (Column(part) for part in values if isinstance(part, np.ndarray))
             complete[complete] = known = complete_rows(codes, len(values[0]))
             values = [part[known] for part in values]
+        if self.guesser:
+            values = self.guesser.fill(coding.predictors, values)
         return lambda rows: coding.matrix([part[rows] for part in values]), complete
 
     def _variable(self, table: Table, name: str) -> Column:
         if name in self.texts:
-            texts = read_texts([table.series(name)], name)
-            return blanks_as_empty(texts) if self.fills else texts
+            return read_texts([table.series(name)], name)
         column = table.column(name, self._levels.get(name))
-        column = column.in_unit(self.units.get(name, "numbers"), name)
-        return filled(column, self.fills[name], name) if self.fills else column
+        return column.in_unit(self.units.get(name, "numbers"), name)
+
+    def _filled(self, lookup: Lookup, name: str) -> Column:
+        if name in self.texts:
+            return blanks_as_empty(lookup(name))
+        return filled(lookup(name), self.fills[name], name)
 
 
-def column_of(expression: Expression, lookup: Lookup, n_rows: int) -> tuple[Column, Expression]:
-    """As `evaluate`, but a text is left for its encoder."""
-    if (name := text_in(expression)) is not None:
-        return lookup(name), expression
-    return evaluate(expression, lookup, n_rows)
+def column_of(
+    expression: Expression, n_rows: int, lookup: Lookup, with_fills: Lookup | None
+) -> tuple[Column, Expression]:
+    """As `evaluate`, but a text is left for its encoder, and blanks may be filled.
 
-
-def _stacked(matrices: tuple[Matrix, ...]) -> Matrix:
-    if len(matrices) == 1:
-        return matrices[0]
-    if sparse.issparse(matrices[0]):
-        return for_libsvm(sparse.vstack(matrices, format="csr"))
-    return np.vstack(matrices)
+    A call sees the blanks, as `is.na(a)` must. Only where it has no value do the fills stand in.
+    """
+    if (
+        name := expression.name if isinstance(expression, Name) else text_in(expression)
+    ) is not None:
+        return (with_fills or lookup)(name), expression
+    column, fitted = evaluate(expression, lookup, n_rows)
+    if with_fills is None or not column.missing.any():
+        return column, fitted
+    if column.kind != "number":
+        return filled(column, MISSING_LEVEL, str(expression)), fitted
+    stand_in, fitted = evaluate(expression, with_fills, n_rows)
+    seen = evaluate(fitted, lookup, n_rows)[0].values
+    return replace(stand_in, values=np.where(np.isnan(seen), stand_in.values, seen)), fitted

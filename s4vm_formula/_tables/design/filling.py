@@ -1,4 +1,4 @@
-"""`na_action="impute"`: what stands in for a blank in each of the data's own variables."""
+"""What stands in for a blank in each of the data's own variables."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Matrix
+from ..._core.arrays import Flags, Floats, Matrix
 from ..._core.messages import quoted
 from ..formula.expressions import Expression, Name, names_in
 from ..formula.functions import FACTOR_MAKERS
@@ -24,8 +24,10 @@ from ..text.sentences import SentenceModel
 from .coding import Coding
 from .design import Design, column_of
 from .filling import MISSING_LEVEL, Fill, filled, learn_fill, medians
+from .guessing import blanks_tell, learn_guesser
 from .numeric import gather, without_blanks
 from .predictors import Predictor
+from .running import warn_of_row_numbers, without_running_columns
 from .texts import find_texts, learn_text
 
 # The design, its matrix, which of the rows are complete, and their variables.
@@ -36,27 +38,40 @@ def learn_design(
     rows: ChosenRows,
     source: Source,
     terms: Terms | None,
+    y: Floats,
+    *,
+    has_unlabeled: bool,
     na_action: str,
     text_model: Any = None,
     progress: bool | None = None,
 ) -> Learned:
-    """With no `terms`, every variable is one. Here, "auto" fills blanks if there is a text."""
-    names, table = rows.variables, rows.parts[0][0]
+    """With no `terms`, every variable is one. The response `y` only says what a blank means."""
+    table = rows.parts[0][0]
     model = None if text_model is None else SentenceModel.of(text_model)
-    texts = {} if table.is_sparse else find_texts(rows, terms or Terms.of_columns(names))
+    texts = {} if table.is_sparse else find_texts(rows, terms or Terms.of_columns(rows.variables))
     if model and not texts:
         raise ValueError("`text_model` needs a text to read, as in the formula y ~ text(body).")
-    imputes = na_action == "impute" or (na_action == "auto" and bool(texts))
+
+    # Where e1071 could make the fit, every column is used and no blank is filled, as there.
+    is_e1071 = not (has_unlabeled or texts or na_action == "impute")
+    imputes = na_action in ("auto", "impute") and not is_e1071
+    unnamed = terms.under_dot if terms else rows.variables if table.is_named else ()
+    if is_e1071:
+        warn_of_row_numbers(rows, unnamed)
+    elif (kept := without_running_columns(rows, unnamed)) != rows.variables:
+        rows, terms = replace(rows, variables=kept), terms and terms.within(kept)
+
+    names = rows.variables
     if texts or not _are_numbers(rows, terms):
         terms = (terms or Terms.of_columns(names)).with_texts(texts)
         terms.check_texts()
         raw, fills = _read_variables(rows, terms, texts, imputes)
         design = Design(names, source, None, _units(terms, raw), fills)
-        return _learn_coding(design, rows, terms, raw, model, progress if texts else False)
+        return _learn_coding(design, rows, terms, raw, y, model, progress if texts else False)
     x = gather(rows.parts, names)
-    fills: dict[str, Fill] = dict(zip(names, medians(x, names), strict=True)) if imputes else {}
-    x, complete = without_blanks(x, list(fills.values()))
-    design = Design(names, source, fills=fills)
+    found = medians(x, names) if imputes else []
+    x, complete = without_blanks(x, np.array(found))
+    design = Design(names, source, fills=dict(zip(names, found, strict=imputes)))
     return design, x, complete, plain_variables(design, x)
 
 
@@ -82,12 +97,21 @@ def _learn_coding(
     rows: ChosenRows,
     terms: Terms,
     raw: dict[str, Column],
+    y: Floats,
     model: SentenceModel | None,
     progress: bool | None,
 ) -> Learned:
     """Complete a `design` that has all but its coding. `raw` has the variables of all rows."""
+    takes_part = np.bincount(rows.positions, minlength=rows.n_given) > 0
+    cells, texts = dict(raw), terms.texts
+    for name, fill in design.fills.items():
+        column = raw[name]
+        cells[name] = (
+            blanks_as_empty(column) if name in texts else filled(column, fill, name, takes_part)
+        )
+    lookups = raw.__getitem__, cells.__getitem__ if design.fills else None
     # As in R, calls see every row, before the subset is taken and incomplete rows are left out.
-    found = for_each(lambda call: column_of(call, raw.__getitem__, rows.n_given), terms.predictors)
+    found = for_each(lambda call: column_of(call, rows.n_given, *lookups), terms.predictors)
     complete = complete_rows((column for column, _ in found.values()), rows.n_given)[rows.positions]
     kept = rows.positions[complete]
     is_all = np.array_equal(kept, np.arange(rows.n_given))
@@ -100,40 +124,52 @@ def _learn_coding(
             return learn_text(written, column, model, progress)
         column = column.without_unused_levels() if column.kind == "text" and len(kept) else column
         predictor = Predictor.of(str(written), fitted, column)
-        return predictor, predictor.values(column)
+        if design.fills and not _keeps_missing_level(column, y[complete]):
+            levels = tuple(level for level in predictor.levels if level != MISSING_LEVEL)
+            predictor = replace(predictor, levels=levels)
+        return predictor, predictor.values(column, imputes=bool(design.fills))
 
     learned = [learn(call, kept_rows(column), fitted) for call, (column, fitted) in found.items()]
-    coding = Coding(tuple(predictor for predictor, _ in learned), terms.terms)
-    x = coding.matrix([values for _, values in learned], progress)
+    predictors, values = zip(*learned, strict=True)
+    coding, guesser = Coding(predictors, terms.terms), learn_guesser(predictors, values)
+    x = coding.matrix(guesser.fill(predictors, values) if guesser else values, progress)
     # A model keeps no text whole: its cell only says which of the distinct texts it was.
-    texts = {name: Column(raw[name].values) for name in terms.texts}
-    variables = {name: _as_cells(kept_rows(column)) for name, column in (raw | texts).items()}
-    return replace(design, coding=coding), x, complete, pd.DataFrame(variables)
+    cells |= {name: raw[name] for name in _in_calls(terms)}
+    cells |= {name: Column(blanks_as_empty(raw[name]).values) for name in texts}
+    variables = {name: _as_cells(kept_rows(column)) for name, column in cells.items()}
+    return replace(design, coding=coding, guesser=guesser), x, complete, pd.DataFrame(variables)
+
+
+def _keeps_missing_level(column: Column, y: Floats) -> bool:
+    """Blanks are a level of their own if the labels call for it. Otherwise theirs is guessed."""
+    if MISSING_LEVEL not in column.level_names or len(column.levels) == 1:
+        return True
+    return blanks_tell(column.values == column.level_names.index(MISSING_LEVEL), y)
 
 
 def _read_variables(
     rows: ChosenRows, terms: Terms, texts: dict[str, Column], imputes: bool
 ) -> tuple[dict[str, Column], dict[str, Fill]]:
+    """The variables with their blanks, and what is to fill those."""
     undeclared = _read_by(terms.predictors)  # a formula may declare any text to be a factor
     computed_with = _read_by([call for call in terms.predictors if not isinstance(call, Name)])
-    takes_part = np.bincount(rows.positions, minlength=rows.n_given) > 0
-    fills: dict[str, Fill] = {}
+    fills: dict[str, Fill] = dict.fromkeys(texts if imputes else (), MISSING_LEVEL)
 
     def read(name: str) -> Column:
-        if name in texts and imputes:
-            fills[name] = MISSING_LEVEL
-            return blanks_as_empty(texts[name])
         if name in texts:
             return texts[name]
         column = rows.column(name)
         if name in undeclared:
             check_predictor(column, name)
-        if not imputes:
-            return column
-        fills[name] = learn_fill(column.take(rows.positions), name, name in computed_with)
-        return filled(column, fills[name], name, takes_part)
+        if imputes:
+            fills[name] = learn_fill(column.take(rows.positions), name, name in computed_with)
+        return column
 
     return for_each(read, rows.variables), fills
+
+
+def _in_calls(terms: Terms) -> set[str]:
+    return {name for p in terms.predictors if not isinstance(p, Name) for name in names_in(p)}
 
 
 def _read_by(calls: Collection[Expression]) -> set[str]:

@@ -14,7 +14,6 @@ from ..input.faults import Faults
 from ..input.misreads import numbers_of
 from ..input.rows import Part
 from ..input.table import Table
-from .filling import Fill
 
 # A larger matrix is not copied if it can be used as it is.
 MOST_CELLS_COPIED = 2**24
@@ -58,27 +57,40 @@ def _as_it_is(table: Table, rows: Ints, names: Sequence[str]) -> Floats | None:
     columns = slice(first, first + len(names))
     if table.names[columns] != tuple(names) or set(table.dtypes[columns]) != {np.dtype(float)}:
         return None
-    x: Floats = table.cells.iloc[:, columns].to_numpy().view()
-    x.flags.writeable = False  # on this view alone
+    x = copied_or_borrowed(table.cells.iloc[:, columns].to_numpy())
     return None if np.isnan(x.min()) else x
 
 
-def without_blanks(x: Matrix, fills: Sequence[Fill]) -> tuple[Matrix, Flags]:
-    """Fill them or leave their rows out, in place. Also says which rows are left."""
-    complete, stand_ins = np.ones(x.shape[0], dtype=bool), np.array(fills, dtype=float)
+def copied_or_borrowed(x: Floats) -> Floats:
+    """Of the caller's own memory: a copy, or of a large matrix a read-only view."""
+    if x.size <= MOST_CELLS_COPIED:
+        return x.copy(order="K")
+    view = x.view()
+    view.flags.writeable = False  # on this view alone
+    return view
+
+
+def is_borrowed(x: Matrix) -> bool:
+    """Whether the caller may still edit it."""
+    return isinstance(x, np.ndarray) and not x.flags.writeable
+
+
+def without_blanks(x: Matrix, fills: Floats) -> tuple[Matrix, Flags]:
+    """Fill them or, with no `fills`, leave their rows out, in place. Also which rows are left."""
+    complete = np.ones(x.shape[0], dtype=bool)
     if sparse.issparse(x):
-        if fills:
-            x.data = np.where(np.isnan(x.data), stand_ins[x.indices], x.data)
+        if len(fills):
+            x.data = np.where(np.isnan(x.data), fills[x.indices], x.data)
         cells = np.flatnonzero(np.isnan(for_libsvm(x).data))
         complete[np.searchsorted(x.indptr, cells, side="right") - 1] = False
         return x if complete.all() else x[np.flatnonzero(complete)], complete
     n_kept = 0
     for rows in blocks(*x.shape):
         blank = np.isnan(x[rows])
-        if not fills:
+        if not len(fills):
             complete[rows] = ~blank.any(axis=1)
         elif blank.any():
-            np.copyto(x[rows], stand_ins, where=blank)
+            np.copyto(x[rows], fills, where=blank)
         start, n_kept = n_kept, n_kept + int(complete[rows].sum())
         if n_kept < rows.stop:
             x[start:n_kept] = x[rows][complete[rows]]

@@ -38,9 +38,13 @@ class Predictor:
         return cls(label, expression, "number", suffixes)
 
     @property
+    def has_levels(self) -> bool:
+        return self.kind not in ("number", "text")
+
+    @property
     def has_contrasts(self) -> bool:
         """Whether it has levels to tell apart. One level alone is just a constant column."""
-        return self.kind not in ("number", "text") and len(self.levels) > 1
+        return self.has_levels and len(self.levels) > 1
 
     @property
     def holds_vectors(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..._core.arrays import Floats
 from ..._core.messages import quoted, warn
-from ..formula.expressions import Expression
+from ..formula.expressions import Expression, Name
 from ..formula.terms import Terms
 from ..input.columns import Column
 from ..input.faults import for_each
@@ -59,7 +59,7 @@ def _check_size(expression: Expression, n_rows: int, model: SentenceModel | None
 
 
 def find_texts(rows: ChosenRows, terms: Terms) -> dict[str, Column]:
-    """The columns within `text()`, and those of prose that `.` stands for."""
+    """The columns within `text()`, and those of prose that are predictors as they stand."""
     table = rows.parts[0][0]
 
     def read(name: str) -> Column:
@@ -71,7 +71,7 @@ def find_texts(rows: ChosenRows, terms: Terms) -> dict[str, Column]:
         return read(name)
 
     texts = for_each(read_declared, terms.texts)
-    for name in terms.under_dot:
+    for name in (p.name for p in terms.predictors if isinstance(p, Name)):
         with suppress(ValueError, TypeError):  # reading it as a factor names the fault
             may_be_prose = not table.has_number_dtype(name) and has_strings(table.series(name))
             if may_be_prose and is_prose(column := read(name)):

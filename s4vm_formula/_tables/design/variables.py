@@ -9,7 +9,7 @@ from ..formula.expressions import Name
 from ..formula.spellings import PythonFormula, check_python_operators
 from ..formula.terms import Terms, read_formula
 from ..input.faults import for_each
-from ..input.headers import check_not_row_numbers, may_be_row_numbers
+from ..input.headers import check_not_saved_index, is_nameless
 from ..input.rows import ChosenRows
 from ..input.table import Table
 from .numeric import check_finite
@@ -40,18 +40,16 @@ def choose_variables(
 
 
 def check_names(table: Table, variables: Sequence[str], terms: Terms | None) -> None:
-    """A name that the formula spells out must be there. Any other may be that of row numbers."""
+    """A name that the formula spells out must be there. Any other may be that of a saved index."""
     spelled_out = dict.fromkeys(terms.spelled_out if terms else ())
 
     def check(name: str) -> None:
         if name in spelled_out:
             table.position(name)
         else:
-            check_not_row_numbers(name, table.series(name))
+            check_not_saved_index(name, table.series(name))
 
-    for_each(
-        check, [*spelled_out, *filter(may_be_row_numbers, variables if table.is_named else ())]
-    )
+    for_each(check, [*spelled_out, *filter(is_nameless, variables if table.is_named else ())])
 
 
 def check_values(rows: ChosenRows, terms: Terms | None) -> None:

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from ..._core.messages import quoted, warn
-from .expressions import Call, Constant, Expression, Name, calls_in, names_in
+from .expressions import Call, Expression, Name, calls_in, names_in
 from .functions import MISPLACED_TEXT, TEXT
 from .spellings import vocabulary
 from .syntax import masked, parse_expression
 
 MAX_LENGTH = 200_000
 
-_EQUALITIES = {"==", "!="}
-_COMPARE = _EQUALITIES | {"<", ">", "<=", ">="}
+_COMPARE = {"==", "!=", "<", ">", "<=", ">="}
 
 Term: TypeAlias = tuple[int, ...]  # the predictors that are multiplied, by rising position
 
@@ -61,6 +60,18 @@ class Terms:
         positions = {p: position for position, p in enumerate(dict.fromkeys(rewritten))}
         terms = (tuple(sorted({positions[rewritten[i]] for i in term})) for term in self.terms)
         return replace(self, predictors=tuple(positions), terms=tuple(dict.fromkeys(terms)))
+
+    def within(self, variables: Collection[str]) -> "Terms":
+        """The terms that read no other column."""
+        known = set(variables)
+        kept = (i for i, p in enumerate(self.predictors) if known.issuperset(names_in(p)))
+        positions = {old: new for new, old in enumerate(kept)}
+        terms = (term for term in self.terms if all(i in positions for i in term))
+        return replace(
+            self,
+            predictors=tuple(self.predictors[i] for i in positions),
+            terms=tuple(tuple(positions[i] for i in term) for term in terms),
+        )
 
     def check_texts(self) -> None:
         """A text is a whole term, and the only use of its column."""
@@ -133,11 +144,10 @@ def _check_comparisons(expression: Expression) -> None:
                 inner,
             } <= _COMPARE:
                 both = f"({first}) & ({middle} {outer} {last})"
-                # In `a > 0 == flag` and `a == b == TRUE`, comparing a truth value is the intent.
-                is_truth = isinstance(last, Constant) and isinstance(last.value, bool)
-                if outer not in _EQUALITIES or (inner in _EQUALITIES and not is_truth):
-                    raise ValueError(f"Comparisons cannot be chained: write {both} for {call}.")
-                warn(f"{call} is read as ({first}) {outer} {last}; write that, or else {both}.")
+                raise ValueError(
+                    f"Comparisons cannot be chained: write {both} for {call}, or else "
+                    f"({first}) {outer} {last}."
+                )
 
 
 def _sides(formula: str) -> tuple[str, str]:

@@ -6,10 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from ..._core.messages import closest, listed, quoted, warn
+from ..._core.messages import closest, listed, quoted
 
 _NAMELESS = re.compile(r"(Unnamed: \d+(\.\d+)?|_duplicated_\d+|)\Z")
-_ROW_NUMBER_NAMES = re.compile(r"id|index|level_0|__index_level_0__|row(_?id|names)?|\.\.\.1", re.I)
 _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas"}
 
 
@@ -58,20 +57,10 @@ def is_nameless(name: str) -> bool:
     return _NAMELESS.match(name) is not None
 
 
-def may_be_row_numbers(name: str) -> bool:
-    return is_nameless(name) or _ROW_NUMBER_NAMES.fullmatch(name) is not None
-
-
-def check_not_row_numbers(name: str, cells: "pd.Series[Any]") -> None:
-    """Row numbers predict well in sorted data and not at all in new data, so say so."""
-    cells = cells.dropna()
-    if is_nameless(name) and (cells.is_unique or name.startswith("Unnamed: 0")):
+def check_not_saved_index(name: str, cells: "pd.Series[Any]") -> None:
+    """For a nameless column. Row numbers predict well in sorted data, and not at all in new."""
+    if cells.dropna().is_unique or name.startswith("Unnamed: 0"):
         raise ValueError(
             f"Column {quoted(name)} looks like a saved row index; drop it, or use "
             "read_csv(..., index_col=0)."
-        )
-    if cells.dtype.kind in "iuf" and cells.is_unique and (cells % 1 == 0).all():
-        warn(
-            f"Column {quoted(name)} looks like row numbers, yet is used as a predictor; "
-            "drop it, or name it in the formula if that is meant."
         )

@@ -5,9 +5,9 @@ import re
 import numpy as np
 
 from ...._core.arrays import Flags, Floats
-from ...._core.messages import Fix, Message, quoted, warn
+from ...._core.messages import Fix, Message, quoted
 from ..columns import Column, numbers_in_words
-from ..text_kinds import NEARLY_ALL, has_many_texts
+from ..text_kinds import NEARLY_ALL
 from ..times import unlike_training
 from .spellings import MISSING, PERHAPS_MISSING
 
@@ -76,7 +76,7 @@ def check_not_dates(column: Column, name: str) -> None:
         )
 
 
-def check_not_quantities(column: Column, name: str, *, may_refuse: bool = True) -> None:
+def check_not_quantities(column: Column, name: str) -> None:
     """As categories, numbers with units lose their order. Only a few make a sound factor."""
     if not _is_nearly_all(_QUANTITY, column):
         return
@@ -96,9 +96,7 @@ def check_not_quantities(column: Column, name: str, *, may_refuse: bool = True) 
         Fix("as_factor"),
         " if these are categories).",
     )
-    if may_refuse and has_many_texts(column):
-        raise ValueError(message)
-    warn(message)
+    raise ValueError(message)
 
 
 def _unit_of(quantity: str) -> str:

@@ -4,7 +4,7 @@ from ...._core.messages import Fix, Message, quoted, warn
 from ..columns import Column, level_name
 from ..text_kinds import TextKind, has_phrases, has_vectors, kind_of_text, repeats
 from .numbers import check_not_dates, check_not_numbers, check_not_quantities
-from .spellings import missing_spelling, warn_of_twins
+from .spellings import check_twins, missing_spelling
 
 # So many categories of so many words, on average, may be prose. R has the first number too.
 _MANY_PHRASES, _SEVERAL_WORDS = 30, 4
@@ -20,11 +20,9 @@ def check_predictor(column: Column, name: str) -> None:
         _warn_if_declared_prose(column, name)
     if column.kind != "text" or not column.levels:
         return
-    if (kind := kind_of_text(column)) == "vectors":
+    # Two numbers that repeat may be the ends of a range.
+    if (kind := kind_of_text(column)) == "vectors" or has_vectors(column, n_numbers=3):
         raise ValueError(_on_vectors(column, name))
-    # A few vectors that repeat do tell their rows apart. Two numbers may be the ends of a range.
-    if has_vectors(column, n_numbers=3):
-        warn(_on_vectors(column, name))
     check_not_dates(column, name)
     check_not_numbers(column, name)
     check_not_quantities(column, name)
@@ -38,7 +36,7 @@ def check_predictor(column: Column, name: str) -> None:
                 ".",
             )
         )
-    warn_of_twins(column, name)
+    check_twins(column, name)
 
 
 def _check_categories(column: Column, name: str, kind: TextKind) -> None:
