@@ -1,9 +1,10 @@
 #' Use s4vm in mlr3
 #'
 #' Loading this package gives mlr3 the learner `classif.s4vm`. Its parameters are the arguments of
-#' [s4vm()], and `unseen` of [predict.s4vm()]. `na.action` starts as `"impute"`. `weights` and
-#' `groups` are the task's columns with the roles `weights_learner` and `group`. A character feature
-#' of prose is read as [text][text-terms], and the parameter `text.columns` names any others.
+#' [s4vm()], and `unseen` of [predict.s4vm()]. `na.action` starts as `"impute"`, since mlr3 needs an
+#' answer for every row. `weights` and `groups` are the task's columns with the roles
+#' `weights_learner` and `group`. A character feature of prose is read as [text][text-terms], and
+#' the parameter `text.columns` names any others.
 #'
 #' A task cannot hold rows with no target, so they come as a data frame with the task's features,
 #' and join every fit. Begin a pipeline with `po("unlabeled", rows = )`, which adds them in training
@@ -83,7 +84,9 @@ mlr3_parameters <- function() {
     random.state = count(0),
     n.jobs = paradox::p_int(1, init = 1, tags = c("train", "threads")),
     progress = flag(),
-    na.action = paradox::p_fct(c("impute", "omit", "fail"), init = "impute", tags = "train"),
+    na.action = paradox::p_fct(
+      c("impute", "auto", "omit", "fail"), init = "impute", tags = "train"
+    ),
     unseen = paradox::p_fct(c("error", "missing", "ignore"), default = "error", tags = "predict")
   )
 }

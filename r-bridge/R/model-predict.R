@@ -17,7 +17,7 @@
 #'   been fitted with `probability = TRUE`.
 #' @param ... Ignored with a warning, unless one looks like a misspelling.
 #' @param na.action `na.omit` drops the rows that lack a predictor, and `na.fail` refuses them. A
-#'   model that was fitted with `na.action = "impute"` fills the gaps instead.
+#'   model whose fit fills blanks, as one with unlabeled rows does, fills them here too.
 #' @param unseen What to do about a level that the model has not seen: `"error"`, `"missing"` for
 #'   `NA` in that row, or `"ignore"` to guess a known level from the row's other predictors.
 #' @param type `"class"`, or `"prob"` for a matrix with a column of probabilities for each class.

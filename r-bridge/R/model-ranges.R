@@ -23,7 +23,7 @@ caution_if_beyond_range <- function(model, x) {
   factors <- unit_factors(seen$sizes, x)
   for (column in which(!is.na(factors))) {
     return(caution(
-      "In ", quoted(names[column]), ", the new rows have about ", sprintf("%.2g", factors[column]),
+      "In ", quoted(names[column]), ", the new rows have about ", sprintf("%g", factors[column]),
       " times the values of the fit's. If the unit or the currency has changed, convert them, or ",
       "their answers may be wrong however sure they look."
     ))
@@ -53,7 +53,7 @@ unit_factors <- function(old, x) {
   is_far <- abs(shift) > pmax(log(least_unit_factor), least_unit_errors * error)
   is_same_shape <- pmax(old[3, ], new[3, ]) < most_spread_factor * pmin(old[3, ], new[3, ])
   is_known <- pmin(old[1, ], new[1, ]) >= fewest_sized_rows
-  ifelse(is_far & is_same_shape & is_known, exp(shift), NA)
+  ifelse(is_far & is_same_shape & is_known, signif(exp(shift), 2), NA)
 }
 
 # Three rows: the cells other than 0, and the mean and the spread of their logarithms.

@@ -89,7 +89,7 @@ def test_both_warn_alike_of_rows_beyond_the_range(embedded):
         model.predict(moved)
 
     sent(embedded, in_cents := rows.assign(d=rows["d"] * 100))
-    assert "about 1e+02 times" in embedded(said)[0]
+    assert "about 100 times" in embedded(said)[0]
     with pytest.warns(UserWarning, match=f"^{re.escape(embedded(said)[0])}$"):
         model.predict(in_cents)
 
