@@ -14,7 +14,7 @@ evaluate(
   repeats = 30,
   ...,
   unlabeled = NULL,
-  na.action = na.omit
+  na.action = "impute"
 )
 
 \method{print}{s4vm_evaluation}(x, ...)

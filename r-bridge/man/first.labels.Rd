@@ -9,7 +9,7 @@ first.labels(
   data = NULL,
   n = 20,
   scale = TRUE,
-  na.action = na.omit,
+  na.action = "impute",
   random.state = NULL,
   text.model = NULL
 )

@@ -6,9 +6,10 @@
 \title{Use s4vm in mlr3}
 \description{
 Loading this package gives mlr3 the learner \code{classif.s4vm}. Its parameters are the arguments of
-\code{\link[=s4vm]{s4vm()}}, and \code{unseen} of \code{\link[=predict.s4vm]{predict.s4vm()}}. \code{na.action} starts as \code{"impute"}. \code{weights} and
-\code{groups} are the task's columns with the roles \code{weights_learner} and \code{group}. A character feature
-of prose is read as \link[=text-terms]{text}, and the parameter \code{text.columns} names any others.
+\code{\link[=s4vm]{s4vm()}}, and \code{unseen} of \code{\link[=predict.s4vm]{predict.s4vm()}}. \code{na.action} starts as \code{"impute"}, since mlr3 needs an
+answer for every row. \code{weights} and \code{groups} are the task's columns with the roles
+\code{weights_learner} and \code{group}. A character feature of prose is read as \link[=text-terms]{text}, and
+the parameter \code{text.columns} names any others.
 }
 \details{
 A task cannot hold rows with no target, so they come as a data frame with the task's features,

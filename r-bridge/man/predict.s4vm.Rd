@@ -31,10 +31,10 @@ been fitted with \code{probability = TRUE}.}
 \item{...}{Ignored with a warning, unless one looks like a misspelling.}
 
 \item{na.action}{\code{na.omit} drops the rows that lack a predictor, and \code{na.fail} refuses them. A
-model that was fitted with \code{na.action = "impute"} fills the gaps instead.}
+model whose fit fills blanks, as one with unlabeled rows does, fills them here too.}
 
 \item{unseen}{What to do about a level that the model has not seen: \code{"error"}, \code{"missing"} for
-\code{NA} in that row, or \code{"ignore"} to predict with all of the factor's columns at 0.}
+\code{NA} in that row, or \code{"ignore"} to guess a known level from the row's other predictors.}
 
 \item{type}{\code{"class"}, or \code{"prob"} for a matrix with a column of probabilities for each class.
 It has no effect beside \code{decision.values} or \code{probability}, which ask for e1071's form.}

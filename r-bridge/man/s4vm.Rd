@@ -8,7 +8,7 @@
 \usage{
 s4vm(x, ...)
 
-\method{s4vm}{formula}(formula, data = NULL, ..., unlabeled = NULL, subset, na.action = na.omit)
+\method{s4vm}{formula}(formula, data = NULL, ..., unlabeled = NULL, subset, na.action = "auto")
 
 \method{s4vm}{default}(
   x,
@@ -32,7 +32,7 @@ s4vm(x, ...)
   ...,
   unlabeled = NULL,
   subset,
-  na.action = na.omit
+  na.action = "auto"
 )
 }
 \arguments{
@@ -54,11 +54,11 @@ formula's environment.}
 
 \item{subset}{The rows of \code{data} or \code{x} to use.}
 
-\item{na.action}{What to do with rows that lack a predictor. By default they are left out,
-with a warning if one is labeled; an unlabeled one gets \code{NA} in \code{transduction}. \code{"impute"}
-keeps them: a missing number or time becomes the median of all rows, and a missing category
-the level \code{"(missing)"}. That comes before the formula's functions, and the model fills new
-rows alike.}
+\item{na.action}{What to do with rows that lack a predictor. \code{"impute"} fills the blanks, in new
+rows too: a number or time gets the median of all rows, and a category a guess from the row's
+other predictors, or the level \code{"(missing)"} if the labels show that a blank means something.
+\code{is.na()} in a formula still sees them. \code{na.omit} leaves such rows out, and \code{na.fail} refuses
+them. \code{"auto"} fills if there are rows to classify or a text, and else omits, as \code{svm()} does.}
 
 \item{y}{The response, with one value for each row of \code{x}.}
 

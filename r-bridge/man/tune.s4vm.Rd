@@ -19,7 +19,7 @@ tune.s4vm(
   ...,
   ranges = NULL,
   unlabeled = NULL,
-  na.action = na.omit,
+  na.action = "auto",
   validation.x = NULL,
   validation.y = NULL,
   tunecontrol = tune.control()
