@@ -58,7 +58,7 @@ def measure_ours(name: str, size: str, scheme: str, draw: int) -> dict[str, floa
 
 def measure_parts(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
     rows, response = draw_case(name, size, scheme, draw)
-    with mock.patch.dict(tuned.MEMBER_PRIORS, {members.SEARCH: 1e-300}):
+    with mock.patch.dict(tuned.MEMBER_PRIORS, {members.SEARCH.name: 1e-300}):
         model = fit(rows.x, response, random_state=draw)
     both = model.transduction, without_unlabeled_rows(model._training.rows, model._fit.options)
     return {

@@ -6,7 +6,6 @@ import numpy as np
 
 from s4vm_formula._core.baseline import fit_baseline
 from s4vm_formula._core.by_committee import guard_margin
-from s4vm_formula._core.classify import classify_rows
 from s4vm_formula._core.committee.calibration import ScoreCalibration
 from s4vm_formula._core.committee.committee import fit_committee
 from s4vm_formula._core.committee.scoring import score_unlabeled
@@ -23,8 +22,8 @@ def without_unlabeled_rows(dataset: Dataset, options: Options) -> np.ndarray:
     partition = replace(partition, unlabeled_sample=partition.unlabeled_sample[:0])
     with start_workers(1, progress=False) as workers:
         baseline = fit_baseline(x, partition, options, workers)
-        present, _ = classify_rows(baseline, x, partition.unlabeled, workers)
-        committee = fit_committee(x, partition, baseline.kernel, options, workers)
+        present = baseline.label_rows(x, partition.unlabeled, workers)
+        committee = fit_committee(x, partition, baseline.svm.kernel, options, workers)
         said = score_unlabeled(committee, ScoreCalibration(0, 1, 0), partition, present, workers)
     gain = Gain(present, said.separators, options.risk_aversion)
     margin = guard_margin(committee, options)

@@ -1,5 +1,7 @@
 """Step 1: the kernel, and the plain SVM on the labeled rows."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
@@ -8,22 +10,44 @@ from .arrays import Ints, Matrix, sampled
 from .blocks import blocks
 from .options import Options
 from .partition import RowPartition
+from .predictors.by_svm import SvmPredictor
+from .predictors.interface import Baseline
 from .scaled_rows import ScaledRows
 from .svm.kernels import Kernel
-from .svm.libsvm import fit_classifier
-from .svm.machine import Svm
+from .svm.libsvm import fit_classifier, nu_limit
 from .variables import of_kind
 from .workers import Workers
 
 _MOST_ROWS_FOR_VARIANCE = 100_000
 
 
-def fit_baseline(x: ScaledRows, partition: RowPartition, options: Options, workers: Workers) -> Svm:
+class PlainSvm(SvmPredictor, Baseline):
+    """e1071's SVM, which learns from the labeled rows alone."""
+
+    title = "the plain SVM"
+
+    @classmethod
+    def fit(
+        cls, x: ScaledRows, partition: RowPartition, kernel: Kernel, options: Options
+    ) -> "PlainSvm":
+        svm = fit_classifier(x[partition.labeled], partition, kernel, options)
+        return cls(svm.within(partition.labeled))
+
+    def label_rows(self, x: ScaledRows, rows: Ints, workers: Workers) -> Ints:
+        from .classify import classify_rows  # loads numba, which a plain fit does without
+
+        return classify_rows(self.svm, x, rows, workers)[0]
+
+    def refitted(self, x: ScaledRows, partition: RowPartition, options: Options) -> "PlainSvm":
+        nu = min(options.nu, 0.99 * nu_limit(np.bincount(partition.classes, partition.weights)))
+        return self.fit(x, partition, self.svm.kernel, replace(options, nu=nu))
+
+
+def fit_baseline(
+    x: ScaledRows, partition: RowPartition, options: Options, workers: Workers
+) -> Baseline:
     shaping = np.concatenate([partition.labeled, partition.unlabeled[partition.unlabeled_sample]])
-    kernel = choose_kernel(x, shaping, options, workers)
-    return fit_classifier(x[partition.labeled], partition, kernel, options).within(
-        partition.labeled
-    )
+    return PlainSvm.fit(x, partition, choose_kernel(x, shaping, options, workers), options)
 
 
 def choose_kernel(x: ScaledRows, rows: Ints, options: Options, workers: Workers) -> Kernel:

@@ -1,19 +1,24 @@
 """Steps 2 to 4 by the committee, whose heaviest members are the separators."""
 
+from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from . import reasons, tuned
-from .arrays import Ints
-from .classify import classify_rows
+from .arrays import Ints, Singles
 from .committee.calibration import calibrate
 from .committee.committee import Committee, fit_committee
 from .committee.imitation import fit_surrogate
 from .committee.scoring import propose, score_unlabeled
+from .new_rows import PredictorCheck
 from .options import Options
 from .outcome import Improvement, Labelings
 from .partition import RowPartition
+from .predictors.by_committee import OUT_OF_REACH, CommitteePredictor
+from .predictors.by_svm import SvmPredictor
+from .predictors.interface import Baseline
 from .safe.gain import Gain
 from .safe.guard import guarded_labels, least_lead
 from .scaled_rows import ScaledRows
@@ -25,12 +30,12 @@ from .workers import Workers
 
 
 def improve_by_committee(
-    x: ScaledRows, partition: RowPartition, baseline: Svm, options: Options, workers: Workers
+    x: ScaledRows, partition: RowPartition, baseline: Baseline, options: Options, workers: Workers
 ) -> Improvement:
-    present, _ = classify_rows(baseline, x, partition.unlabeled, workers)
+    present, kernel = baseline.label_rows(x, partition.unlabeled, workers), baseline.svm.kernel
 
     # Step 2: the members, and what they say of every unlabeled row.
-    committee = fit_committee(x, partition, baseline.kernel, options, workers)
+    committee = fit_committee(x, partition, kernel, options, workers)
     calibration = calibrate(committee, partition, options)
     proposals = score_unlabeled(committee, calibration, partition, present, workers)
 
@@ -49,38 +54,57 @@ def improve_by_committee(
         if spare.refute(np.where(said.lead > margin, said.best, spare.by_baseline)):
             labels, reason = present, reasons.FAILED_ON_LABELS
 
+    kept = proposals.separators[:, : options.n_separators]
+    found = _record(committee, kept, partition.n_searched(options))
+    improved = partial(
+        Improvement,
+        *(gain, labels, found, reason),
+        certainty=proposals.certainty,
+        uncovered=committee.uncovered,
+    )
+
     # For step 5.
     scores = committee.average(committee.sample_scores + calibration.offsets)
     committee.sample.clear()  # its views are spent, and are most of a fit's memory
-
-    def imitate() -> Svm:
-        """It follows the scores as the guard left them, in which each row's safe label leads."""
-        nodes, known = committee.nodes, committee.labeled.classes
-        old, new = (np.r_[known, c[partition.unlabeled_sample]][nodes] for c in (present, labels))
-        guarded, each = scores.T[nodes].astype(np.float64), np.arange(len(nodes))
-        guarded[each, old] += margin
-        guarded[each, new] = guarded.max(axis=1)
-        rows = committee.sample.rows[nodes]
-        return least_squares_svm(x[rows], new, guarded, baseline).within(rows)
-
-    is_linear = baseline.kernel.name == "linear"
+    is_linear = kernel.name == "linear"
     if options.predicts_by_committee(has_text=bool(of_kind(x.variables, "text"))):
         # New rows need the lead that the guard asked of these rows in the end.
         least = float(proposals.lead[labels == present].max(initial=margin))
-        surrogate = replace(
+        predictor = CommitteePredictor(
+            baseline,
             fit_surrogate(committee, calibration.temperature * scores.T, is_linear),
             margin=calibration.temperature * least,
             untilt=calibration.biases[:, 0].astype(float) if partition.is_tilted else None,
         )
-    else:
-        surrogate = fit_surrogate(committee, calibration.logits(scores).T, is_linear)
-        surrogate = replace(surrogate, follows_svm=not partition.is_tilted)
+        return improved(lambda: predictor, replace(predictor, margin=OUT_OF_REACH))
 
-    kept = proposals.separators[:, : options.n_separators]
-    found = _record(committee, kept, partition.n_searched(options))
-    return Improvement(
-        gain, labels, found, reason, imitate, proposals.certainty, surrogate, committee.uncovered
-    )
+    surrogate = fit_surrogate(committee, calibration.logits(scores).T, is_linear)
+    plain = SvmPredictor(baseline.svm, surrogate, partition.is_tilted)
+
+    def imitate() -> SvmPredictor:
+        old, new = (classes[partition.unlabeled_sample] for classes in (present, labels))
+        return replace(plain, svm=_imitating_svm(committee, scores, old, new, margin, plain.svm))
+
+    if options.predictor == "svm" or (labels == present).all():
+        return improved(imitate, plain)
+    check = PredictorCheck(x, partition, baseline, options, workers)
+    return check.following_planes(imitate(), improved(imitate, plain))
+
+
+def _imitating_svm(
+    committee: Committee, scores: Singles, old: Ints, new: Ints, margin: float, like: Svm
+) -> Svm:
+    """It follows the `scores` as the guard left them, in which each row's safe label leads.
+
+    `old` and `new` are the baseline's and the safe labels of the sample's unlabeled rows.
+    """
+    nodes, known = committee.nodes, committee.labeled.classes
+    old, new = np.r_[known, old][nodes], np.r_[known, new][nodes]
+    guarded, each = scores.T[nodes].astype(np.float64), np.arange(len(nodes))
+    guarded[each, old] += margin
+    guarded[each, new] = guarded.max(axis=1)
+    rows = committee.sample.rows[nodes]
+    return least_squares_svm(committee.sample.x[rows], new, guarded, like).within(rows)
 
 
 def guard_margin(committee: Committee, options: Options) -> float:
@@ -97,10 +121,14 @@ def _record(committee: Committee, separators: Ints, n_searched: int) -> Labeling
     objectives = np.array([space.objective(labels) for labels in labelings])
     order = np.argsort(objectives, kind="stable")
     weights = np.array([committee.members[place].weight for place in order])
+    structures: defaultdict[str, float] = defaultdict(float)
+    for kind, weight in committee.weights.items():
+        structures[kind.phrase] += weight
     return Labelings(
         separators.T[order].T,
         objectives[order],
         weights / weights.sum(),
         n_searched,
-        committee.weights,
+        {kind.name: weight for kind, weight in committee.weights.items()},
+        dict(structures),
     )

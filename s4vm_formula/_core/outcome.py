@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .arrays import NO_ROWS, Floats, Ints, Singles
+from .predictors.interface import Predictor
 from .safe.gain import Gain
-from .surrogate import Surrogate
-from .svm.machine import Svm
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +18,7 @@ class Labelings:
     weight: Floats
     n_searched: int  # the unlabeled rows that the search saw: a sample, if there are many
     kernel_weights: dict[str, float] | None = None  # by member, if there was a committee
+    structures: dict[str, float] | None = None  # the same weights, by what the members look for
 
 
 @dataclass(frozen=True)
@@ -47,17 +47,16 @@ class Improvement(NamedTuple):
     labels: Ints  # the safe ones
     found: Labelings
     reason: str  # why, if no label changed
-    imitate: Callable[[], Svm]  # fits an SVM to the safe labels
+    imitate: Callable[[], Predictor]  # makes one that follows the safe labels, not yet checked
+    fallback: Predictor  # gives the baseline's labels, with any probabilities of the committee
     certainty: Singles | None = None  # (2, rows): of the baseline's label, and of the proposed one
-    surrogate: Surrogate | None = None
     uncovered: Ints = NO_ROWS  # columns that the committee left out, as the labels cover too little
 
 
-class Predictor(NamedTuple):
-    """The result of step 5. If the `surrogate` has a margin, it predicts, and guards the `svm`."""
+class NewRows(NamedTuple):
+    """The result of step 5."""
 
-    svm: Svm
-    surrogate: Surrogate | None
+    predictor: Predictor
     fell_back: bool
     reason: str
 
@@ -67,9 +66,8 @@ class Outcome(NamedTuple):
 
     baseline_transduction: Ints
     transduction: Ints
-    svm: Svm
+    predictor: Predictor
     safety: Safety
     separators: Labelings
     certainty: Singles | None  # the committee's probability of each `transduction` label
-    surrogate: Surrogate | None
     uncovered: Ints

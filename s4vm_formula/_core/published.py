@@ -11,6 +11,8 @@ from .classify import classify_rows
 from .options import Options
 from .outcome import Improvement, Labelings
 from .partition import RowPartition
+from .predictors.by_svm import SvmPredictor
+from .predictors.interface import Baseline
 from .safe.gain import Gain
 from .safe.program import safe_labels
 from .scaled_rows import ScaledRows
@@ -18,18 +20,17 @@ from .separators.search import find_separators
 from .separators.separator import label_rows
 from .separators.space import ModelSpace
 from .spare_labels import SpareLabels
-from .svm.machine import Svm
 from .workers import Workers
 
 
 def improve_as_published(
-    x: ScaledRows, partition: RowPartition, baseline: Svm, options: Options, workers: Workers
+    x: ScaledRows, partition: RowPartition, baseline: Baseline, options: Options, workers: Workers
 ) -> Improvement:
     unlabeled, searched = partition.unlabeled, partition.unlabeled_sample
-    present, margins = classify_rows(baseline, x, unlabeled, workers, with_margins=True)
+    present, margins = classify_rows(baseline.svm, x, unlabeled, workers, with_margins=True)
 
     # Step 2: the separators.
-    space = ModelSpace.build(x, partition, baseline.kernel, options, workers)
+    space = ModelSpace.build(x, partition, baseline.svm.kernel, options, workers)
     found, are_convincing = find_separators(space, present[searched])
     is_sample = len(unlabeled) > options.search_rows
     separators = label_rows(found, x, unlabeled, searched, is_sample, workers)
@@ -42,21 +43,21 @@ def improve_as_published(
     labels = safe.labels if are_convincing else present
 
     @cache
-    def imitate() -> Svm:
+    def imitate() -> SvmPredictor:
         rows = space
         if is_sample:
             disputed = _mostly_disputed(partition, gain)
             rows = ModelSpace.build(x, disputed, space.kernel, options, workers)
-        return rows.reproduce(labels[rows.partition.unlabeled_sample])
+        return SvmPredictor(rows.reproduce(labels[rows.partition.unlabeled_sample]))
 
     objectives = np.array([separator.objective for separator in found])
     record = Labelings(separators, objectives, safe.weights, partition.n_searched(options))
     would_change = (safe.labels != present).any()
     reason = reasons.ONE_SIDED if would_change else reasons.why_no_gain(gain, safe.bound)
     spare = SpareLabels(x, partition, baseline, options, workers)
-    if len(spare.rows) and (labels != present).any() and spare.refute_svm(imitate()):
+    if len(spare.rows) and (labels != present).any() and spare.refute_svm(imitate().svm):
         labels, reason = present, reasons.FAILED_ON_LABELS
-    return Improvement(gain, labels, record, reason, imitate)
+    return Improvement(gain, labels, record, reason, imitate, baseline)
 
 
 def _mostly_disputed(partition: RowPartition, gain: Gain) -> RowPartition:

@@ -14,8 +14,8 @@ from .arrays import Ints, sampled
 from .classify import classify_rows
 from .options import Options
 from .partition import RowPartition
+from .predictors.interface import Baseline
 from .scaled_rows import ScaledRows
-from .svm.libsvm import fit_classifier, nu_limit
 from .svm.machine import Svm
 from .workers import Workers
 
@@ -24,7 +24,7 @@ from .workers import Workers
 class SpareLabels:
     x: ScaledRows
     partition: RowPartition
-    baseline: Svm
+    baseline: Baseline
     options: Options
     workers: Workers
 
@@ -42,7 +42,7 @@ class SpareLabels:
 
     @cached_property
     def by_baseline(self) -> Ints:
-        return classify_rows(self.baseline, self.x, self.rows, self.workers)[0]
+        return self.baseline.label_rows(self.x, self.rows, self.workers)
 
     def refute(self, classes: Ints) -> bool:
         """Whether these `classes` for the `rows` are clearly worse than the baseline's.
@@ -77,7 +77,5 @@ class SpareLabels:
             classes=partition.classes[kept],
             weights=partition.weights[kept],
         )
-        nu = min(self.options.nu, 0.99 * nu_limit(np.bincount(rest.classes, rest.weights)))
-        options = replace(self.options, nu=nu)
-        svm = fit_classifier(self.x[rest.labeled], rest, self.baseline.kernel, options)
-        return classify_rows(svm, self.x, self.rows, self.workers)[0]
+        refitted = self.baseline.refitted(self.x, rest, self.options)
+        return refitted.label_rows(self.x, self.rows, self.workers)

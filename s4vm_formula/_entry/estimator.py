@@ -140,7 +140,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._hyperplanes()[:, 0]
 
     def predict(self, X: Any) -> Any:
-        return self._answer(lambda x: self.classes_[self._predictor.predict(x).astype(np.intp)], X)
+        return self._answer(lambda x: self.classes_[self._fit.predict(x).astype(np.intp)], X)
 
     def decision_function(self, X: Any) -> Floats:
         """With two classes, positive for `classes_[1]`; with more, a score for each class."""
@@ -149,7 +149,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     @available_if(lambda self: self._has_probabilities)  # type: ignore[untyped-decorator]
     def predict_proba(self, X: Any) -> Floats:
         """A column for each of `classes_`. With no unlabeled rows, needs `probability=True`."""
-        return self._answer(lambda x: self._predictor.probabilities(x, len(self.classes_)), X)
+        return self._answer(lambda x: self._fit.probabilities(x, len(self.classes_)), X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy that `metric` names, on the labeled rows of `X`."""
@@ -171,22 +171,22 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     @property
-    def _predictor(self) -> Fit:
+    def _fit(self) -> Fit:
         return self.model_._fit
 
     @property
     def _has_probabilities(self) -> bool:
         """Before a fit, only the arguments can tell."""
         is_asked = self.probability or self.predictor == "committee"
-        return bool(is_asked or (hasattr(self, "model_") and self._predictor.has_probabilities))
+        return bool(is_asked or (hasattr(self, "model_") and self._fit.has_probabilities))
 
     def _hyperplanes(self) -> Floats:
         """A row for each pair of `classes_`, with the intercept first."""
         check_is_fitted(self, "classes_")
-        svm, scaling = self._predictor.svm, self._predictor.x_scaling
+        svm, scaling = self._fit.svm, self._fit.x_scaling
         if svm.kernel.name != "linear":
             raise AttributeError("`coef_` and `intercept_` need the linear kernel.")
-        if not self._predictor.predicts_by_svm:
+        if not self._fit.predicts_by_svm:
             raise AttributeError('`coef_` and `intercept_` need predictor="svm".')
         weights = svm.hyperplanes.T / scaling.spread
         planes = np.column_stack([-svm.rho - weights @ scaling.center, weights])
@@ -206,11 +206,11 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _answer(self, answer: Callable[[Matrix], Any], X: Any) -> NDArray[Any]:
         """Even the conversion to floats takes a block of rows at a time."""
         check_is_fitted(self, "classes_")
-        design, watch = self.model_._training.design, RangeWatch(self._predictor.seen)
+        design, watch = self.model_._training.design, RangeWatch(self._fit.seen)
         X, answer = as_table(X) if design.texts else X, watch.around(answer)
         shape: Any = getattr(X, "shape", ())
         n_columns = 1 if sparse.issparse(X) else len(design.columns)
-        width = max(len(self._predictor.svm.rho), n_columns)
+        width = max(self._fit.n_pairs, n_columns)
         if len(shape) == 2 and len(blocks(shape[0], width)) > 1:
             (X,) = indexable(X)
             result = in_blocks(lambda b: answer(self._rows(_safe_indexing(X, b))), shape[0], width)
@@ -221,7 +221,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(result)
 
     def _scores(self, x: Matrix) -> Floats:
-        values, labels = self._predictor.decision_values(x), self._predictor.svm.labels
+        values, labels = self._fit.decision_values(x), self._fit.class_codes
         if len(self.classes_) == 2:
             return values[:, 0] if labels[0] == 1 else -values[:, 0]
         return _class_scores(values, len(labels))[:, np.argsort(labels)]

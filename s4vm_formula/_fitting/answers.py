@@ -39,9 +39,9 @@ class Answers(NamedTuple):
 
     @classmethod
     def of(cls, model: Fit, x: Matrix) -> "Answers":
-        is_kept = len(model.svm.rho) <= _MOST_PAIRS_KEPT
+        is_kept = model.n_pairs <= _MOST_PAIRS_KEPT
         values = model.decision_values(x) if is_kept else _ValuesOnDemand(model, x)
-        return cls(model.predict(x), values, model.svm.labels)
+        return cls(model.predict(x), values, model.class_codes)
 
     @classmethod
     def constant(cls, code: float, n_rows: int) -> "Answers":

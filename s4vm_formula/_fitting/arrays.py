@@ -10,6 +10,7 @@ from .._core.baseline import choose_kernel, fit_baseline
 from .._core.messages import warn
 from .._core.options import Options
 from .._core.outcome import Safety
+from .._core.predictors.by_svm import SvmPredictor
 from .._core.svm.libsvm import fit_without_classes
 from .._core.tuned import COST_WITH_TEXT
 from .._core.variables import of_kind
@@ -45,7 +46,7 @@ def fit_arrays(dataset: Dataset, options: Options) -> Fit:
     fit = _fit(dataset, options)
     if not folds:
         return fit
-    if fit.surrogate and not options.cross:
+    if fit.predictor.has_probabilities and not options.cross:
         return _calibrated_without_refits(fit, dataset)
     whole = (fit, fit.baseline) if shifts_odds(dataset, options) else None
     # A new Dataset, so that the cached distances do not travel to other processes.
@@ -78,9 +79,8 @@ def answer_held_out(part: Dataset, options: Options, x: Matrix) -> tuple[Answers
         return (Answers.constant(only, x.shape[0]),) * 2
     fit = fit_part(part, options)
     plain = Answers.of(fit.baseline, x)
-    is_plain = fit.svm is fit.baseline.svm and fit.predicts_by_svm
-    model = plain if is_plain else Answers.of(fit, x)
-    if fit.surrogate and fit.options.probability:
+    model = plain if fit.predicts_as_baseline else Answers.of(fit, x)
+    if fit.predictor.has_probabilities and fit.options.probability:
         model = model._replace(shares=fit.probabilities(x, len(part.level_names)))
     return model, plain
 
@@ -112,7 +112,7 @@ def _calibrated_without_refits(fit: Fit, dataset: Dataset) -> Fit:
     plain = calibration = fit_arrays(scaled, options).calibration
     if fit.predicts_by_svm:
         some = dataset.x[sampled(len(dataset.y), _SHARED_ROWS)]
-        shares = fit.probabilities(some, len(dataset.level_names))[:, fit.svm.labels]
+        shares = fit.probabilities(some, len(dataset.level_names))[:, fit.class_codes]
         calibration = Calibration.following(
             fit.decision_values(some), shares, shifts_odds(dataset, fit.options)
         )
@@ -128,8 +128,9 @@ def _fit(dataset: Dataset, options: Options) -> Fit:
 def _fit_classes(dataset: Dataset, options: Options) -> Fit:
     x_scaling, (x, partition) = dataset.scaled(options.scale)[0], dataset.partitioned(options)
     with start_workers(options.n_jobs, options.progress) as workers:
-        svm = fit_baseline(x, partition, options, workers)
-        fit = Fit(options, svm, x_scaling, None, Safety(0, 0.0, False, _NO_UNLABELED), wild=x.wild)
+        baseline = fit_baseline(x, partition, options, workers)
+        unchanged = Safety(0, 0.0, False, _NO_UNLABELED)
+        fit = Fit(options, baseline, x_scaling, None, unchanged, wild=x.wild)
         if not len(partition.unlabeled):
             return fit
         if not len(partition.unlabeled_sample):
@@ -137,8 +138,7 @@ def _fit_classes(dataset: Dataset, options: Options) -> Fit:
             return replace(fit, transduction=plain, safety=Safety(0, 0.0, True, _ALL_WILD))
         from .._core.method import improve_safely  # loads numba, which other fits do without
 
-        changes = improve_safely(x, partition, svm, options, workers)._asdict()
-    return replace(fit, transduction=changes.pop("baseline_transduction")).improved(**changes)
+        return fit.improved(improve_safely(x, partition, baseline, options, workers))
 
 
 def _fit_labeled(dataset: Dataset, options: Options) -> Fit:
@@ -153,4 +153,6 @@ def _fit_labeled(dataset: Dataset, options: Options) -> Fit:
         y = y_scaling.apply(labeled.y) if options.regresses else None
         svm = fit_without_classes(x[:], y, labeled.weights, kernel, options).within(dataset.labeled)
     safety = Safety(0, 0.0, False, _REGRESSION if options.regresses else _ONE_CLASS)
-    return Fit(options, svm, x_scaling, y_scaling if options.regresses else None, safety)
+    return Fit(
+        options, SvmPredictor(svm), x_scaling, y_scaling if options.regresses else None, safety
+    )

@@ -99,7 +99,7 @@ def _other_units(fit: Fit, dataset: Dataset) -> Iterator[str]:
 
 def unused_classes_note(fit: Fit, dataset: Dataset) -> Iterator[str]:
     """Labeled classes that no unlabeled row gets; without such rows, that no labeled one gets."""
-    labels, given, rows = fit.svm.labels, fit.transduction, "unlabeled row"
+    labels, given, rows = fit.class_codes, fit.transduction, "unlabeled row"
     if not len(given) and len(labels) and fit.options.fitted:
         given, rows = _fitted_classes(fit, dataset), "training row"
     if len(given) < len(labels) or not len(unused := np.setdiff1d(labels, given)):
@@ -117,7 +117,7 @@ def unused_classes_note(fit: Fit, dataset: Dataset) -> Iterator[str]:
 
 def _fitted_classes(fit: Fit, dataset: Dataset) -> Ints:
     """A few rows of each class nearly always show that all classes are predicted."""
-    labels = fit.svm.labels
+    labels = fit.class_codes
     few = np.concatenate([np.flatnonzero(dataset.y == code)[:50] for code in labels])
     given = fit.predict(dataset.x[few])
     return (given if np.isin(labels, given).all() else fit.predict(dataset.x)).astype(np.intp)

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
 from .._core.arrays import NO_ROWS, Floats, Ints, Matrix, Singles
 from .._core.blocks import in_blocks
 from .._core.options import Options
-from .._core.outcome import Labelings, Safety
-from .._core.surrogate import Surrogate
-from .._core.svm.machine import Svm, class_pairs
+from .._core.outcome import Labelings, Outcome, Safety
+from .._core.predictors.by_svm import SvmPredictor
+from .._core.predictors.interface import Predictor
+from .._core.svm.machine import Svm
 from .rows.scaling import Scaling
 from .scoring.calibration import Calibration
 from .scoring.cross import CrossValidation
@@ -20,14 +20,13 @@ from .seen import SeenRanges
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """One SVM with its scaling. It takes unscaled rows, and works on a block at a time.
+    """A predictor with its scaling. It takes unscaled rows, and works on a block at a time.
 
-    Classes are codes. `svm` is the baseline's unless the unlabeled rows improved on it. With
-    `predictor="committee"` it is always the baseline's, and the `surrogate` changes its answers.
+    Classes are the response's codes.
     """
 
     options: Options
-    svm: Svm
+    predictor: Predictor
     x_scaling: Scaling
     y_scaling: Scaling | None  # set for every regression, and for nothing else
     safety: Safety
@@ -37,8 +36,7 @@ class Fit:
     separators: Labelings | None = None
     plain: "Fit | None" = None  # the baseline, if there are separators
     cross: CrossValidation | None = None
-    calibration: Calibration | None = None  # libsvm's
-    surrogate: Surrogate | None = None  # if there is one, it gives the probabilities
+    calibration: Calibration | None = None  # libsvm's, for a predictor without probabilities
     seen: SeenRanges | None = None  # of a fit that a user gets
     # Columns that the committee left out. Only the warnings need them, so they are not saved.
     uncovered: Ints = field(default_factory=lambda: NO_ROWS)
@@ -48,38 +46,60 @@ class Fit:
         return self.plain or self
 
     @property
+    def class_codes(self) -> Ints:
+        """Those that it can predict, in the order of its decision values' pairs."""
+        return self.predictor.class_codes
+
+    @property
+    def n_pairs(self) -> int:
+        """The number of decision values. A model without classes has one."""
+        return max(len(self.class_codes) * (len(self.class_codes) - 1) // 2, 1)
+
+    @property
+    def svm(self) -> Svm:
+        """The one that e1071's elements describe."""
+        return self.predictor.svm
+
+    @property
     def predicts_by_svm(self) -> bool:
         """Whether `svm` describes `predict`."""
-        return self.surrogate is None or self.surrogate.margin is None
+        return isinstance(self.predictor, SvmPredictor)
+
+    @property
+    def predicts_as_baseline(self) -> bool:
+        return self.predicts_by_svm and self.svm is self.baseline.svm
 
     @property
     def has_probabilities(self) -> bool:
-        return bool(self.options.classifies and (self.surrogate or self.calibration))
+        is_calibrated = self.options.classifies and self.calibration is not None
+        return self.predictor.has_probabilities or is_calibrated
 
-    def improved(self, **changes: Any) -> "Fit":
-        """The fit that has this one as its baseline."""
+    def as_baseline(self, transduction: Ints) -> "Fit":
+        """This fit as the `plain` one of another."""
         reason = "This is the plain SVM on the labeled rows; the others shaped only the scaling."
-        return replace(self, plain=replace(self, safety=Safety(0, 0.0, False, reason)), **changes)
+        return replace(self, transduction=transduction, safety=Safety(0, 0.0, False, reason))
+
+    def improved(self, outcome: Outcome) -> "Fit":
+        """The fit that has this one as its baseline."""
+        return replace(
+            self,
+            plain=self.as_baseline(outcome.baseline_transduction),
+            predictor=outcome.predictor,
+            safety=outcome.safety,
+            transduction=outcome.transduction,
+            certainty=outcome.certainty,
+            separators=outcome.separators,
+            uncovered=outcome.uncovered,
+        )
 
     def decision_values(self, x: Matrix) -> Floats:
-        """(rows, pairs of classes). The committee's are log odds."""
-        if self.predicts_by_svm:
-            return self._in_blocks(self.svm.decision_values, x, len(self.svm.rho))
-        first, second = class_pairs(len(self.svm.labels)).T
-
-        def log_odds(rows: Matrix) -> Floats:
-            logits = self._guarded_logits(rows)
-            return np.asarray(logits[:, first] - logits[:, second])
-
-        return self._in_blocks(log_odds, x, len(first))
+        """(rows, pairs of classes)."""
+        return self._in_blocks(self.predictor.decision_values, x, self.n_pairs)
 
     def predict(self, x: Matrix) -> Floats:
         """Class codes, numbers, or for one-classification 1 (inside) and 0."""
-        if not self.predicts_by_svm:
-            codes, logits = self.svm.labels.astype(np.float64), self._guarded_logits
-            return self._in_blocks(lambda r: codes[logits(r).argmax(axis=1)], x, len(codes))
-        if len(self.svm.labels):
-            return self._in_blocks(lambda rows: self.svm.classify(rows).astype(np.float64), x, 1)
+        if len(codes := self.class_codes.astype(np.float64)):
+            return self._in_blocks(lambda rows: codes[self.predictor.classify(rows)], x, len(codes))
         values = self.decision_values(x)[:, 0]
         return (
             (values > 0).astype(np.float64)
@@ -89,25 +109,22 @@ class Fit:
 
     def probabilities(self, x: Matrix, n_levels: int) -> Floats:
         """A column for each class code; a level with no labeled row has the probability 0."""
-        svm, calibration, surrogate = self.svm, self.calibration, self.surrogate
+        predictor, calibration, codes = self.predictor, self.calibration, self.class_codes
 
         def by_code(rows: Matrix) -> Floats:
             shares = np.zeros((rows.shape[0], n_levels))
-            if surrogate:
-                shares[:, svm.labels] = surrogate.probabilities(rows, svm.winners(rows))
+            if predictor.has_probabilities:
+                shares[:, codes] = predictor.probabilities(rows)
             elif calibration:
-                values = svm.decision_values(rows)
-                shares[:, svm.labels] = calibration.probabilities(values, len(svm.labels))
+                values = predictor.decision_values(rows)
+                shares[:, codes] = calibration.probabilities(values, len(codes))
             else:
                 raise ValueError("The model has no probabilities: fit it with `probability=True`.")
             return shares
 
-        return self._in_blocks(by_code, x, n_levels if surrogate else len(svm.rho))
-
-    def _guarded_logits(self, rows: Matrix) -> Floats:
-        """The committee's, for scaled rows."""
-        assert self.surrogate is not None
-        return self.surrogate.guarded_logits(rows, self.svm.winners(rows))
+        return self._in_blocks(
+            by_code, x, n_levels if predictor.has_probabilities else self.n_pairs
+        )
 
     def _in_blocks(self, answer: Callable[[Matrix], Floats], x: Matrix, width: int) -> Floats:
         """`answer` takes scaled rows, and needs `width` cells for each."""

@@ -51,7 +51,7 @@ def add_out_of_fold(
     baseline = completed(fit.baseline, by_baseline)
     if fit.plain is None:
         return baseline
-    shared = baseline.calibration if fit.predicts_by_svm and fit.svm is baseline.svm else None
+    shared = baseline.calibration if fit.predicts_as_baseline else None
     return replace(completed(fit, by_model, shared), plain=baseline)
 
 
@@ -59,7 +59,7 @@ def _cross_validate(
     model: Fit, dataset: Dataset, rows: list[Ints], folds: Sequence[Answers]
 ) -> CrossValidation:
     options = model.options
-    predicted, labels = [answers.predicted for answers in folds], model.svm.labels
+    predicted, labels = [answers.predicted for answers in folds], model.class_codes
     order, probabilities = np.argsort(np.concatenate(rows)), None
     if model.calibration and options.classifies:
         n_levels = len(dataset.level_names)
@@ -80,7 +80,7 @@ def _calibrate(
     if fit.y_scaling is not None:
         predicted = np.concatenate([answers.predicted for answers in folds])
         return Calibration.of_residuals((true - predicted) / fit.y_scaling.spread)
-    labels = fit.baseline.svm.labels
+    labels = fit.class_codes
     classes = (true[:, None] == labels).argmax(axis=1)
     values = np.vstack(
         [

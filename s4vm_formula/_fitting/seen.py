@@ -100,8 +100,9 @@ def _sizes_of(moments: Floats) -> Floats:
 
 
 def in_another_unit(column: str, factor: float, rows: str, others: str) -> str:
+    rounded = float(f"{factor:.2g}")
     return (
-        f"In {listed([column])}, the {rows} have about {factor:.2g} times the values of {others}. "
+        f"In {listed([column])}, the {rows} have about {rounded:g} times the values of {others}. "
         "If the unit or the currency has changed, convert them, or their answers may be wrong "
         "however sure they look."
     )

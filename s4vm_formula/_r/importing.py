@@ -16,6 +16,7 @@ from .._fitting.fit import Fit
 from .._fitting.rows.scaling import Scaling
 from .._fitting.scoring.calibration import Calibration
 from .._results.files.saved_fit import PREDICTORS, lengths_of
+from .._results.files.saved_predictor import read_predictor
 from .._results.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
 from .._results.files.schema import ByName
 from .._results.model import S4VM
@@ -66,19 +67,16 @@ def read_svm(sent: RList) -> Fit:
     x_scaling = _scaling(sent["scaled"], sent["x.scale"])
     y_scaling = _scaling(np.array([sent["y.scale"] is not None]), sent["y.scale"])
     svm = _svm(sent, options)
+    for_new_rows = table_from_r(PREDICTORS, sent["predictors"], lengths_of(svm))
     fit = Fit(
         options,
-        svm,
+        read_predictor(svm, for_new_rows["surrogate"]),
         x_scaling,
         y_scaling if options.regresses else None,
         Safety(0, 0.0, False, _FROM_R),
         calibration=_calibration(sent, options),
-        **table_from_r(PREDICTORS, sent["predictors"], lengths_of(svm)),
+        seen=for_new_rows["seen"],
     )
-    if surrogate := fit.surrogate:
-        width = len(surrogate.features.columns if surrogate.features else x_scaling.scaled)
-        if surrogate.rows.shape[1] != width:
-            raise ValueError("Cannot read the R object. Its `surrogate` has other columns.")
     predictor = "auto" if fit.predicts_by_svm else "committee"
     return replace(fit, options=replace(options, predictor=predictor))
 

@@ -14,7 +14,7 @@ from .._fitting.rows.dataset import Dataset
 from .._fitting.rows.scaling import Scaling
 from .._results.advice.keywords import against_the_rest
 from .._results.explanation import Findings, held_out_classes
-from .._results.files.saved_fit import PREDICTORS
+from .._results.files.saved_fit import PREDICTORS, predictor_values
 from .records import RList as RList
 from .records import describe_matrix, dotted, table_to_r
 from .records import read_matrix as read_matrix
@@ -92,7 +92,7 @@ def _describe_model(fit: Fit, dataset: Dataset) -> RList:
             fit.predict(dataset.x[dataset.unlabeled]) if regresses else fit.transduction
         ),
         "certainty": fit.certainty,
-        "predictors": table_to_r(PREDICTORS, vars(fit)),
+        "predictors": table_to_r(PREDICTORS, predictor_values(fit)),
         "separators": fit.separators and vars(fit.separators),
         "safety": _dotted(asdict(fit.safety)) | {"reason": Message(fit.safety.reason)},
         "findings": _describe_findings(Findings.of(fit, dataset)),

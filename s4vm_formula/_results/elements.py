@@ -55,9 +55,9 @@ class Elements:
     scaled = _element(lambda fit: fit.x_scaling.scaled)
     sigma = _element(lambda fit: fit.calibration.sigma if fit.calibration else None)
 
-    labels = _of_classes(lambda fit: fit.svm.labels)
+    labels = _of_classes(lambda fit: fit.class_codes)
     nSV = _of_classes(lambda fit: fit.svm.n_per_class)
-    nclasses = _of_classes(lambda fit: len(fit.svm.labels))
+    nclasses = _of_classes(lambda fit: len(fit.class_codes))
     probA = _of_classes(lambda fit: fit.calibration.probA if fit.calibration else None)
     probB = _of_classes(lambda fit: fit.calibration.probB if fit.calibration else None)
 

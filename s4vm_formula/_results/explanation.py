@@ -1,13 +1,11 @@
 """What a fit found, in plain words. Python and R print the same sentences."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._core.arrays import Floats
-from .._core.committee.members import describe
 from .._core.messages import Fix, Message, count, listed
 from .._core.reasons import GAINED
 from .._fitting.cautions import unused_classes_note, wild_rows_note
@@ -96,7 +94,7 @@ def _unfamiliar_group(fit: Fit, dataset: Dataset) -> Iterator[str]:
 
 
 def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
-    seen = set(fit.baseline.svm.labels.tolist())
+    seen = set(fit.class_codes.tolist())
     unseen = [f'"{name}"' for code, name in enumerate(level_names) if code not in seen]
     if unseen and fit.options.classifies:
         subject = "it is" if len(unseen) == 1 else "they are"
@@ -180,10 +178,7 @@ def _collapse(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
 
 
 def _structure(fit: Fit) -> Iterator[str]:
-    if fit.separators and fit.separators.kernel_weights:
-        kinds: defaultdict[str, float] = defaultdict(float)
-        for name, weight in fit.separators.kernel_weights.items():
-            kinds[describe(name)] += weight
+    if fit.separators and (kinds := fit.separators.structures):
         kind = max(kinds, key=kinds.__getitem__)
         opening = "The classes are best told apart by"
         if kinds[kind] < 0.5:

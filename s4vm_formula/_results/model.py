@@ -71,7 +71,7 @@ class S4VM(Elements):
 
     def decision_function(self, newdata: Any, *, unseen: str = "error") -> pd.DataFrame:
         """A column "A/B" for each pair of classes, positive for A; else the column "decision"."""
-        answer, width = self._fit.decision_values, len(self.rho)
+        answer, width = self._fit.decision_values, self._fit.n_pairs
         values, index = answers_for(self._training, self._fit, answer, newdata, unseen, width)
         return pd.DataFrame(values, index, self._decision_names(), copy=False)
 

@@ -120,7 +120,7 @@ def _classes(training: Training, fit: Fit) -> Iterator[Section]:
         levels = ", ".join(names[:_MOST_CLASSES_SHOWN])
         if len(names) > _MOST_CLASSES_SHOWN:
             levels += f" and {len(names) - _MOST_CLASSES_SHOWN:,} more"
-        figures = {"Number of Classes": str(len(fit.svm.labels)), "Levels": levels}
+        figures = {"Number of Classes": str(len(fit.class_codes)), "Levels": levels}
         yield Section("Classes", figures, training.response.note or "")
 
 

@@ -21,8 +21,12 @@ from s4vm_formula._core import tuned
 from s4vm_formula._core.committee import metric
 from s4vm_formula._core.committee.kernels import decay, laplace
 from s4vm_formula._core.committee.labeled import LabeledSet
-from s4vm_formula._core.committee.members import SEARCH, Evidence, describe, weigh
+from s4vm_formula._core.committee.members import MODEL_KERNEL, SEARCH, Evidence, weigh
 from s4vm_formula._core.committee.ridge import fit_ridge
+
+
+def weights_by_name(x, y):
+    return {kind.name: weight for kind, weight in committee_of(x, y).weights.items()}
 
 
 def hidden(truth, rows):
@@ -77,7 +81,7 @@ def test_the_committee_sees_the_same_rows_whatever_their_contrasts_and_units():
     level, x = random.integers(4, size=120), random.normal(size=(120, 2))
     y, coded = hidden(level % 2 + x[:, 0] > 0.5, range(20)), np.eye(4)[level]
     every, treatment, normalized = (
-        committee_of(np.c_[x * unit, columns], y).weights
+        weights_by_name(np.c_[x * unit, columns], y)
         for unit, columns in ([1, coded], [1e3, coded[:, 1:]], [1, 2.3 * coded[:, 1:] - 0.6])
     )
     for weights in treatment, normalized:
@@ -102,9 +106,6 @@ def test_two_moons_are_solved_by_a_graph_with_no_argument():
     assert np.median(right, axis=0)[0] >= 0.95 > 0.9 > np.median(right, axis=0)[1]
     solved = models[np.argmax(right, axis=0)[0]]
     assert solved.search_kernel.filter(regex="graph|search").sum() > 0.5
-    assert not any(
-        '"' in describe(name) for name in solved.search_kernel.index
-    )  # each has a phrase
     assert "of the committee's weight" in " ".join(str(solved.summary()).split())
 
 
@@ -122,17 +123,17 @@ def test_what_fits_the_labels_by_luck_gets_no_credit():
     """Scored on the labels that shaped them, these members would take nearly all the weight."""
     y, found = hidden(np.arange(100) % 2, range(40)), []
     for seed in range(8):
-        found.append(committee_of(np.random.default_rng(seed).normal(size=(100, 60)), y).weights)
+        found.append(weights_by_name(np.random.default_rng(seed).normal(size=(100, 60)), y))
     shares = pd.DataFrame(found).mean()
     assert shares.filter(like="columns").sum() < 0.35
-    assert shares[SEARCH] < 0.5
+    assert shares[SEARCH.name] < 0.5
 
 
 def test_the_search_earns_its_weight_where_a_gap_parts_the_classes():
     random, truth = np.random.default_rng(0), np.arange(500) % 2
     x = random.normal(size=(500, 100)) + 0.45 * truth[:, None]
     model = s4vm(x, hidden(truth, range(10)), random_state=0)
-    assert model.search_kernel[SEARCH] > 0.2
+    assert model.search_kernel[SEARCH.name] > 0.2
     assert (model.transduction == truth[10:]).mean() > 0.95
     assert (model.baseline.transduction == truth[10:]).mean() < 0.9
 
@@ -247,7 +248,7 @@ def test_a_linear_model_gets_only_linear_experts_and_linear_odds():
     x, _, y = blobs(200, per_class=5, spread=2)
     committee = committee_of(x, y, kernel="linear")
     shares = s4vm(x, y, kernel="linear", probability=True, class_weights={0: 2}).predict_proba(x)
-    found = [committee.sample[m.scores] for m in committee.members if m.name != SEARCH]
+    found = [committee.sample[m.scores] for m in committee.members if m.kind != SEARCH]
     found.append(np.log(shares[[0]].to_numpy() / shares[[1]].to_numpy())[committee.sample.rows])
     assert len(found) > 3
     for scores in found:
@@ -344,8 +345,8 @@ def test_a_member_that_gives_all_rows_the_same_scores_gets_no_credit_for_a_gap()
     labels = LabeledSet(np.arange(40) % 2, np.ones(40), np.arange(40), 2)
     spread = np.linspace(-1, 1, 50)[:, None] * [1, -1]
     constant = Evidence(np.zeros((40, 2)), np.tile([0.1, -0.1], (50, 1)))
-    weights = weigh({"constant": constant, "guessing": Evidence(np.zeros((40, 2)), spread)}, labels)
-    assert weights["constant"] == pytest.approx(weights["guessing"])
+    weights = weigh({SEARCH: constant, MODEL_KERNEL: Evidence(np.zeros((40, 2)), spread)}, labels)
+    assert weights[SEARCH] == pytest.approx(weights[MODEL_KERNEL])
 
 
 @pytest.mark.parametrize("width", [40, 1500])

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import tuned
 from ..arrays import Floats, Ints, Matrix, stacked
-from ..surrogate import Surrogate, likeness
+from ..predictors.surrogate import Surrogate, likeness
 from ..svm.kernels import squared_distances
 from .imitation import ridge_duals
 

@@ -19,7 +19,7 @@ from .experts import Expert, fixed_kernels, learned_experts
 from .graph import Graph
 from .kernels import Mixture
 from .labeled import LabeledSet, merge_copies
-from .members import MODEL_KERNEL, SEARCH, Evidence, reads_embeddings, weigh
+from .members import MODEL_KERNEL, SEARCH, Evidence, MemberKind, Reads, weigh
 from .ridge_search import search_by_ridge
 from .search import search_by_svms, search_space
 from .selection import select_columns
@@ -27,7 +27,7 @@ from .views import Block, View
 
 
 class Member(NamedTuple):
-    name: str
+    kind: MemberKind
     weight: float
     scores: View  # (rows, classes)
 
@@ -40,7 +40,7 @@ class Committee:
     labeled: LabeledSet
     merged_into: Ints  # for each sampled label, its position in `labeled`
     members: list[Member]  # those with a weight, the heaviest first
-    weights: dict[str, float]  # of all that were tried
+    weights: dict[MemberKind, float]  # of all that were tried
     mixture: Mixture  # the kernels of the experts with a weight
     left_out: Floats  # (labeled rows, classes): the committee's scores of labels it did not see
     nodes: Ints  # the rows of the `sample` that are in the graphs and the `space`
@@ -76,10 +76,12 @@ class Committee:
     @property
     def embedding_share(self) -> float:
         """Of the experts' weight, the share that those for texts and vectors have."""
-        experts = {name: weight for name, weight in self.weights.items() if name != SEARCH}
-        of_embeddings = sum(weight for name, weight in experts.items() if reads_embeddings(name))
+        experts = {kind: weight for kind, weight in self.weights.items() if kind != SEARCH}
+        of_embeddings = sum(
+            weight for kind, weight in experts.items() if kind.reads is Reads.EMBEDDINGS
+        )
         if not (total := sum(experts.values())):  # then the search alone reads the rows
-            return float(any(map(reads_embeddings, experts)))
+            return float(any(kind.reads is Reads.EMBEDDINGS for kind in experts))
         return of_embeddings / total
 
 
@@ -108,19 +110,19 @@ def fit_committee(
     to_learn = learned_experts(sample, columns, judge_rows, judges, is_linear) if columns else ()
     learned = workers.beside(lambda: dict(to_learn))  # a generator, so the work happens here
     fixed = {
-        name: Expert.fit(sample, judge_rows, view_kernel, judges)
-        for name, view_kernel in fixed_kernels(sample, columns, Graph(nodes, n_axes), kernel)
+        kind: Expert.fit(sample, judge_rows, view_kernel, judges)
+        for kind, view_kernel in fixed_kernels(sample, columns, Graph(nodes, n_axes), kernel)
     }
     experts = fixed | learned()
-    evidence = {name: expert.evidence(graph_rows) for name, expert in experts.items()}
+    evidence = {kind: expert.evidence(graph_rows) for kind, expert in experts.items()}
 
     # The search. A learned metric would show it the labels that it leaves out, so it gets the fixed
     # kernels alone. Their few weights have seen those labels too, which we accept.
-    fixed_weights = weigh({name: evidence[name] for name in fixed}, judges)
+    fixed_weights = weigh({kind: evidence[kind] for kind in fixed}, judges)
     mixture, scorers, space = _mixture(fixed, _one_curved(fixed, fixed_weights)), {}, None
     if len(graph_rows):
         space = search_space(sample, nodes, mixture, judges, partition, options, workers)
-        fallback = np.sum([fixed_weights[name] * evidence[name].left_out for name in fixed], axis=0)
+        fallback = np.sum([fixed_weights[kind] * evidence[kind].left_out for kind in fixed], axis=0)
         search = (
             search_by_ridge if judges.has_many_classes else partial(search_by_svms, random=random)
         )
@@ -130,15 +132,15 @@ def fit_committee(
     # If the judges are a sample, the best experts are fitted to all labels and weighed again.
     if len(judges) < len(labeled):
         finalists = {*list(weights)[: tuned.N_FINALISTS], MODEL_KERNEL}
-        experts = {name: e.refitted(labeled) for name, e in experts.items() if name in finalists}
-        left_out = {name: expert.ridge.left_out for name, expert in experts.items()}
-        left_out |= {name: np.array(sample[view][: len(labeled)]) for name, view in scorers.items()}
-        evidence = {name: _widened(evidence[name], left_out[name], judge_rows) for name in left_out}
-        weights = weigh(evidence, labeled) | {name: 0.0 for name in weights if name not in evidence}
+        experts = {kind: e.refitted(labeled) for kind, e in experts.items() if kind in finalists}
+        left_out = {kind: expert.ridge.left_out for kind, expert in experts.items()}
+        left_out |= {kind: np.array(sample[view][: len(labeled)]) for kind, view in scorers.items()}
+        evidence = {kind: _widened(evidence[kind], left_out[kind], judge_rows) for kind in left_out}
+        weights = weigh(evidence, labeled) | {kind: 0.0 for kind in weights if kind not in evidence}
 
-    scorers |= {name: expert.scores() for name, expert in experts.items() if weights[name]}
-    members = [Member(name, weight, scorers[name]) for name, weight in weights.items() if weight]
-    parts = [member.weight * labeled.clipped(evidence[member.name].left_out) for member in members]
+    scorers |= {kind: expert.scores() for kind, expert in experts.items() if weights[kind]}
+    members = [Member(kind, weight, scorers[kind]) for kind, weight in weights.items() if weight]
+    parts = [member.weight * labeled.clipped(evidence[member.kind].left_out) for member in members]
     return Committee(
         sample=sample,
         labeled=labeled,
@@ -162,19 +164,21 @@ def _judges_among(labeled: LabeledSet) -> Ints:
     return np.union1d(sampled(len(labeled), most), np.concatenate(firsts))
 
 
-def _mixture(experts: dict[str, Expert], weights: dict[str, float]) -> Mixture:
-    return [(weights[name], expert.kernel) for name, expert in experts.items() if weights[name]]
+def _mixture(experts: dict[MemberKind, Expert], weights: dict[MemberKind, float]) -> Mixture:
+    return [(weights[kind], expert.kernel) for kind, expert in experts.items() if weights[kind]]
 
 
-def _one_curved(experts: dict[str, Expert], weights: dict[str, float]) -> dict[str, float]:
+def _one_curved(
+    experts: dict[MemberKind, Expert], weights: dict[MemberKind, float]
+) -> dict[MemberKind, float]:
     """The heaviest curved kernel on the columns takes the weight of the others, which are like it.
 
     The search's scores need each such kernel between every row and every node, at most of the
     cost of labeling many rows.
     """
-    of_columns = (name for name in weights if not reads_embeddings(name))
-    curved = [name for name in of_columns if experts[name].kernel.function]
-    return weights | dict.fromkeys(curved, 0.0) | {curved[0]: sum(weights[name] for name in curved)}
+    of_columns = (kind for kind in weights if kind.reads is not Reads.EMBEDDINGS)
+    curved = [kind for kind in of_columns if experts[kind].kernel.function]
+    return weights | dict.fromkeys(curved, 0.0) | {curved[0]: sum(weights[kind] for kind in curved)}
 
 
 def _widened(evidence: Evidence, left_out: Floats, judge_rows: Ints) -> Evidence:

@@ -16,13 +16,27 @@ from ..arrays import Matrix, Singles, dense
 from ..variables import Variable, of_kind
 from .graph import Graph, as_links, graph_features, nearest_points
 from .kernels import ViewKernel, laplace, radial_kernel
+from .members import MemberKind, Reads
 from .views import Block, View, normalized, principal_axes, unscaled, whitened
+
+_WORDS = MemberKind("words", Reads.EMBEDDINGS, "the words of a text")
+_SENTENCES = MemberKind("sentences", Reads.EMBEDDINGS, "the sentence model's view of a text")
+_VECTOR = MemberKind("vector", Reads.EMBEDDINGS, "a column of vectors")
+_ALL = MemberKind("all embeddings", Reads.EMBEDDINGS, "all that the texts or vectors hold together")
+_WITH_COLUMNS = MemberKind(
+    "embeddings and columns", Reads.EMBEDDINGS, "texts or vectors together with the other columns"
+)
+
+
+def _variant(kind: MemberKind, before: str = "", after: str = "") -> MemberKind:
+    """A member that looks at the same thing in another way, or at another of its sort."""
+    return kind._replace(name=f"{before}{kind.name}{after}")
 
 
 class _Part(NamedTuple):
     """Two views of an embedding with rows of length 1, or 0 for an empty text."""
 
-    name: str
+    kind: MemberKind
     share: float  # of its variable's variance, when all parts are joined
     plain: View  # in which neighbours are found
     sharpened: View  # with its widest axes stretched
@@ -30,8 +44,8 @@ class _Part(NamedTuple):
 
 def embedding_kernels(
     sample: Block, ranks: View | None, graph: Graph, is_linear: bool
-) -> Iterator[tuple[str, ViewKernel]]:
-    """By name, the kernels of the experts for each embedding, and for all of them together.
+) -> Iterator[tuple[MemberKind, ViewKernel]]:
+    """The kernels of the experts for each embedding, and for all of them together.
 
     `ranks` is the view of the table's other columns, if it has any.
     """
@@ -49,37 +63,42 @@ def embedding_kernels(
 
     for part in parts:
         best = sharpened = normalized(itemgetter(part.sharpened), sample)
-        yield part.name, ViewKernel(sharpened)
+        yield part.kind, ViewKernel(sharpened)
         if not is_linear:
             best = _smoothed(part, sample)
-            yield f"smoothed {part.name}", ViewKernel(best)
-            yield f"radial {part.name}", radial_kernel(sharpened, tuned.EMBEDDING_GAMMA, sample)
+            yield _variant(part.kind, "smoothed "), ViewKernel(best)
+            radial = radial_kernel(sharpened, tuned.EMBEDDING_GAMMA, sample)
+            yield _variant(part.kind, "radial "), radial
     if ranks is not None:
-        yield "embeddings and columns", _with_columns(sharpened, ranks, sample, is_linear)
+        yield _WITH_COLUMNS, _with_columns(sharpened, ranks, sample, is_linear)
         if not is_linear:
-            yield "smoothed embeddings and columns", _with_columns(best, ranks, sample, is_linear)
+            smoothed = _with_columns(best, ranks, sample, is_linear)
+            yield _variant(_WITH_COLUMNS, "smoothed "), smoothed
 
 
 def _parts_of(variable: Variable, number: str, sample: Block) -> list[_Part]:
+    def part(kind: MemberKind, share: float, columns: slice, power: float) -> _Part:
+        return _part(_variant(kind, after=number), share, columns, power, sample)
+
     if variable.kind == "vector":
-        return [_part(f"vector{number}", 1, variable.columns, tuned.VECTOR_POWER, sample)]
+        return [part(_VECTOR, 1, variable.columns, tuned.VECTOR_POWER)]
     words = slice(variable.start, variable.stop - variable.n_sentence_columns)
     if not variable.n_sentence_columns:
-        return [_part(f"words{number}", 1, words, tuned.WORDS_POWER, sample)]
+        return [part(_WORDS, 1, words, tuned.WORDS_POWER)]
     sentences, share = slice(words.stop, variable.stop), tuned.WORDS_SHARE
     return [
-        _part(f"words{number}", share, words, tuned.WORDS_POWER, sample),
-        _part(f"sentences{number}", 1 - share, sentences, tuned.VECTOR_POWER, sample),
+        part(_WORDS, share, words, tuned.WORDS_POWER),
+        part(_SENTENCES, 1 - share, sentences, tuned.VECTOR_POWER),
     ]
 
 
-def _part(name: str, share: float, columns: slice, power: float, sample: Block) -> _Part:
+def _part(kind: MemberKind, share: float, columns: slice, power: float, sample: Block) -> _Part:
     """The spreads of the embedding's principal axes are raised to the `power`."""
     centered = _centered(columns, sample)
     components, spreads = principal_axes(centered, sample)
     stretch = spreads ** (power - 1)
     return _Part(
-        name,
+        kind,
         share,
         plain=lambda block: _unit_rows(block[components]),
         sharpened=lambda block: _unit_rows(block[components] * stretch),
@@ -110,7 +129,7 @@ def _joined(parts: list[_Part]) -> _Part:
         return lambda block: _unit_rows(np.hstack([size * block[view] for size, view in pairs]))
 
     plain, sharpened = [part.plain for part in parts], [part.sharpened for part in parts]
-    return _Part("all embeddings", 1, side_by_side(plain), side_by_side(sharpened))
+    return _Part(_ALL, 1, side_by_side(plain), side_by_side(sharpened))
 
 
 def _smoothed(part: _Part, sample: Block) -> View:
@@ -163,13 +182,15 @@ def _with_columns(embedding: View, ranks: View, sample: Block, is_linear: bool) 
 
 def _kernels_with_length(
     variable: Variable, number: str, sample: Block, graph: Graph, is_linear: bool
-) -> Iterator[tuple[str, ViewKernel]]:
+) -> Iterator[tuple[MemberKind, ViewKernel]]:
     """For vectors that are measurements, such as positions or spectra, whose length matters too."""
     vectors = normalized(_centered(variable.columns, sample), sample)
-    yield f"whitened vector{number}", ViewKernel(whitened(*principal_axes(vectors, sample), sample))
+    white = whitened(*principal_axes(vectors, sample), sample)
+    yield _variant(_VECTOR, "whitened ", number), ViewKernel(white)
     if not is_linear:
-        yield f"vector distance{number}", ViewKernel(vectors, laplace)
-        yield f"vector graph{number}", ViewKernel(graph_features(vectors, sample, graph))
+        yield _variant(_VECTOR, after=f" distance{number}"), ViewKernel(vectors, laplace)
+        chains = graph_features(vectors, sample, graph)
+        yield _variant(_VECTOR, after=f" graph{number}"), ViewKernel(chains)
 
 
 def _unit_rows(x: Singles) -> Singles:

@@ -15,12 +15,26 @@ from .embeddings import embedding_kernels
 from .graph import Graph, graph_features
 from .kernels import ViewKernel, city_block_kernel, laplace, model_kernel, radial_kernel
 from .labeled import LabeledSet
-from .members import MODEL_KERNEL, Evidence
+from .members import MODEL_KERNEL, Evidence, MemberKind, Reads
 from .metric import Metric, learn_metrics
 from .ridge import Ridge, fit_ridge
 from .views import Block, View, normalized, principal_axes, steps, stretched, whitened
 
-_LEARNED_METRICS = "weighted columns", "chosen columns", "mixed columns"
+_WHITENED_LINEAR = MemberKind("whitened linear", Reads.COLUMNS, "a flat boundary")
+_FIRST_AXES = MemberKind(
+    "first axes", Reads.COLUMNS, "the directions in which the rows spread most"
+)
+_WHITENED_RADIAL = MemberKind("whitened radial", Reads.COLUMNS, "a curved boundary")
+_CITY_BLOCK = MemberKind("city block", Reads.COLUMNS, "a curved boundary")
+_SHELLS = MemberKind("shells", Reads.COLUMNS, "the distance from the center")
+_STEPS = MemberKind("steps", Reads.COLUMNS, "thresholds on single columns")
+_GRAPH = MemberKind("graph", Reads.COLUMNS, "chains of close neighbours")
+_RAW_GRAPH = MemberKind("raw graph", Reads.COLUMNS, "chains of close neighbours")
+_LEARNED_METRICS = (
+    MemberKind("weighted columns", Reads.COLUMNS, "a weighting of the columns"),
+    MemberKind("chosen columns", Reads.COLUMNS, "a few of the columns"),
+    MemberKind("mixed columns", Reads.COLUMNS, "combinations of the columns"),
+)
 
 
 class Expert(NamedTuple):
@@ -55,8 +69,8 @@ class Expert(NamedTuple):
 
 def fixed_kernels(
     sample: Block, columns: ColumnViews | None, graph: Graph, kernel: Kernel
-) -> Iterator[tuple[str, ViewKernel]]:
-    """By name, the kernels of the experts that look at no label.
+) -> Iterator[tuple[MemberKind, ViewKernel]]:
+    """The kernels of the experts that look at no label.
 
     `columns` is None if the table has only texts and vectors. `kernel` is the model's.
     """
@@ -70,7 +84,7 @@ def fixed_kernels(
 
 def column_kernels(
     sample: Block, columns: ColumnViews, graph: Graph, is_linear: bool
-) -> Iterator[tuple[str, ViewKernel]]:
+) -> Iterator[tuple[MemberKind, ViewKernel]]:
     """Those for numbers and factors."""
     standardized, ranks = columns.standardized, columns.ranks
     components, spreads = principal_axes(standardized, sample)
@@ -79,23 +93,23 @@ def column_kernels(
         components, spreads = principal_axes(ranks, sample)
     first_axes = stretched(components, spreads**tuned.FIRST_AXES_POWER, sample)
 
-    yield "whitened linear", ViewKernel(white)
-    yield "first axes", ViewKernel(first_axes)
+    yield _WHITENED_LINEAR, ViewKernel(white)
+    yield _FIRST_AXES, ViewKernel(first_axes)
     if is_linear:  # only kernels that are linear in the columns belong above this line
         return
-    yield "whitened radial", radial_kernel(white, tuned.WHITENED_GAMMA, sample)
-    yield "city block", city_block_kernel(standardized, sample)
-    yield "shells", ViewKernel(_with_radius(standardized, sample))
-    yield "steps", ViewKernel(steps(standardized, sample))
-    yield "graph", ViewKernel(graph_features(ranks, sample, graph))
+    yield _WHITENED_RADIAL, radial_kernel(white, tuned.WHITENED_GAMMA, sample)
+    yield _CITY_BLOCK, city_block_kernel(standardized, sample)
+    yield _SHELLS, ViewKernel(_with_radius(standardized, sample))
+    yield _STEPS, ViewKernel(steps(standardized, sample))
+    yield _GRAPH, ViewKernel(graph_features(ranks, sample, graph))
     if columns.raw:
-        yield "raw graph", ViewKernel(graph_features(columns.raw, sample, graph))
+        yield _RAW_GRAPH, ViewKernel(graph_features(columns.raw, sample, graph))
 
 
 def learned_experts(
     sample: Block, columns: ColumnViews, rows: Ints, labeled: LabeledSet, is_linear: bool
-) -> Iterator[tuple[str, Expert]]:
-    """By name, the experts whose metric is learned from the `labeled` `rows` of the sample.
+) -> Iterator[tuple[MemberKind, Expert]]:
+    """The experts whose metric is learned from the `labeled` `rows` of the sample.
 
     A metric has seen the labels, so each fold's left-out scores come from one learned without it.
     """
@@ -116,13 +130,13 @@ def learned_experts(
     folds = labeled.folds(tuned.N_FOLDS)
     # From all labels, and then without each fold. A linear model has no last metric.
     by_metric = zip(_LEARNED_METRICS, *map(metrics_without, [NO_ROWS, *folds]), strict=False)
-    for name, metric, *fold_metrics in by_metric:
+    for kind, metric, *fold_metrics in by_metric:
         ridge = fit_ridge(gram(metric), labeled)
         for fold, fold_metric in zip(folds, fold_metrics, strict=True):
             refit = fit_ridge(gram(fold_metric), labeled, [ridge.noise])
             ridge.left_out[fold] = refit.left_out[fold]
         view = partial(_in_metric, metric, columns.ranks)
-        yield name, Expert(sample, rows, ViewKernel(view, None if is_linear else laplace), ridge)
+        yield kind, Expert(sample, rows, ViewKernel(view, None if is_linear else laplace), ridge)
 
 
 def _in_metric(metric: Metric, view: View, block: Block) -> Singles:

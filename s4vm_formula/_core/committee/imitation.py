@@ -7,7 +7,7 @@ from scipy import linalg
 
 from .. import tuned
 from ..arrays import Floats, Ints, Matrix, Singles, dense, sampled
-from ..surrogate import Features, Surrogate, likeness
+from ..predictors.surrogate import Features, Surrogate, likeness
 from ..svm.kernels import squared_distances
 from ..variables import Variable, of_kind
 from .committee import Committee

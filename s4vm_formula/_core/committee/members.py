@@ -1,5 +1,6 @@
-"""How each member earns its weight, and what a summary says of it."""
+"""What each member declares of itself, and how it earns its weight."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -9,43 +10,23 @@ from .. import tuned
 from ..arrays import Floats, Singles
 from .labeled import LabeledSet
 
-SEARCH, MODEL_KERNEL = "low-density search", "model's kernel"
+
+class Reads(Enum):
+    """The part of the table that a member looks at."""
+
+    COLUMNS = auto()  # numbers and factors
+    EMBEDDINGS = auto()  # texts and vectors, perhaps beside the other columns
+    WHOLE_ROWS = auto()
 
 
-# For each member, what ends a summary's sentence "The classes are best told apart by ...". These
-# first ones are the experts for numbers and factors, whose priors fall beside an embedding.
-_OF_COLUMNS = {
-    "whitened linear": "a flat boundary",
-    "first axes": "the directions in which the rows spread most",
-    "whitened radial": "a curved boundary",
-    "city block": "a curved boundary",
-    "shells": "the distance from the center",
-    "steps": "thresholds on single columns",
-    "graph": "chains of close neighbours",
-    "raw graph": "chains of close neighbours",
-    "weighted columns": "a weighting of the columns",
-    "chosen columns": "a few of the columns",
-    "mixed columns": "combinations of the columns",
-}
-# The names of the experts in embeddings.py hold one of these, as "smoothed words 2" does.
-_OF_EMBEDDINGS = {
-    "embeddings and columns": "texts or vectors together with the other columns",
-    "all embeddings": "all that the texts or vectors hold together",
-    "words": "the words of a text",
-    "sentences": "the sentence model's view of a text",
-    "vector": "a column of vectors",
-}
-_OF_ALL = {SEARCH: "a gap in which few rows lie", MODEL_KERNEL: "the model's own kernel"}
+class MemberKind(NamedTuple):
+    name: str  # in `model.search_kernel`
+    reads: Reads
+    phrase: str  # what ends a summary's sentence "The classes are best told apart by ..."
 
 
-def describe(name: str) -> str:
-    """The kind of structure that a member finds. A saved model may name one that is gone."""
-    of_embedding = (phrase for kind, phrase in _OF_EMBEDDINGS.items() if kind in name)
-    return (_OF_COLUMNS | _OF_ALL).get(name) or next(of_embedding, f'the kernel "{name}"')
-
-
-def reads_embeddings(name: str) -> bool:
-    return name not in _OF_COLUMNS and any(kind in name for kind in _OF_EMBEDDINGS)
+SEARCH = MemberKind("low-density search", Reads.WHOLE_ROWS, "a gap in which few rows lie")
+MODEL_KERNEL = MemberKind("model's kernel", Reads.WHOLE_ROWS, "the model's own kernel")
 
 
 class Evidence(NamedTuple):
@@ -68,7 +49,7 @@ class Evidence(NamedTuple):
         return tuned.MOST_LUCK - credit * float(np.clip((1 - error) / tuned.SKILL_FOR_CREDIT, 0, 1))
 
 
-def weigh(evidence: dict[str, Evidence], labeled: LabeledSet) -> dict[str, float]:
+def weigh(evidence: dict[MemberKind, Evidence], labeled: LabeledSet) -> dict[MemberKind, float]:
     """Each member's weight, the heaviest first. They sum to 1, and the lightest are 0."""
     share = _share_of_wrong_labels(labeled.n_classes)
 
@@ -97,11 +78,11 @@ def _share_of_wrong_labels(n_classes: int) -> float:
     return odds / (1 + odds)
 
 
-def _priors(names: list[str]) -> list[float]:
+def _priors(kinds: list[MemberKind]) -> list[float]:
     """Beside a text or a vector, the many experts for the other columns must not crowd it out."""
-    has_embedding = any(map(reads_embeddings, names))
+    has_embedding = any(kind.reads is Reads.EMBEDDINGS for kind in kinds)
     for_columns = tuned.COLUMNS_BESIDE_EMBEDDINGS if has_embedding else 1
     return [
-        tuned.MEMBER_PRIORS.get(name, 1) * (for_columns if name in _OF_COLUMNS else 1)
-        for name in names
+        tuned.MEMBER_PRIORS.get(kind.name, 1) * (for_columns if kind.reads is Reads.COLUMNS else 1)
+        for kind in kinds
     ]

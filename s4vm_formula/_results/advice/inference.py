@@ -142,7 +142,7 @@ def beside_labeled(dataset: Dataset, x: Matrix) -> Dataset:
 
 def _margins(fit: Fit, x: Matrix, labels: Ints) -> Floats:
     """For each row, the decision value for its label against the closest rival."""
-    first, second = fit.svm.labels[class_pairs(len(fit.svm.labels))].T
+    first, second = fit.class_codes[class_pairs(len(fit.class_codes))].T
 
     def of_block(block: slice) -> Floats:
         values, label = fit.decision_values(x[block]), labels[block, None]

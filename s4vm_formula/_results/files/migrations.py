@@ -1,5 +1,6 @@
 """Documents of older formats, brought to the present one. Readers know the present one alone."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -38,12 +39,40 @@ def _from_3(document: Document) -> None:
         fit["surrogate"] |= {"features": None, "margin": None}
 
 
+# Up to format 4, a summary found a member's phrase by the first of these that is in its name.
+_PHRASES_OF_4 = {
+    "embeddings and columns": "texts or vectors together with the other columns",
+    "all embeddings": "all that the texts or vectors hold together",
+    "words": "the words of a text",
+    "sentences": "the sentence model's view of a text",
+    "vector": "a column of vectors",
+    "whitened linear": "a flat boundary",
+    "first axes": "the directions in which the rows spread most",
+    "whitened radial": "a curved boundary",
+    "city block": "a curved boundary",
+    "shells": "the distance from the center",
+    "steps": "thresholds on single columns",
+    "graph": "chains of close neighbours",
+    "weighted columns": "a weighting of the columns",
+    "chosen columns": "a few of the columns",
+    "mixed columns": "combinations of the columns",
+    "low-density search": "a gap in which few rows lie",
+    "model's kernel": "the model's own kernel",
+}
+
+
 def _from_4(document: Document) -> None:
     fit = document["fit"]
     if fit["surrogate"] is not None:
         fit["surrogate"]["untilt"] = None
     if fit["seen"] is not None:
         fit["seen"]["sizes"] = None
+    if fit["separators"] is not None:
+        structures: defaultdict[str, float] = defaultdict(float)
+        for name, weight in fit["separators"]["kernel_weights"]:
+            phrases = (phrase for part, phrase in _PHRASES_OF_4.items() if part in name)
+            structures[next(phrases, f'the kernel "{name}"')] += weight
+        fit["separators"]["structures"] = list(structures.items())
 
 
 # The step from each version to the next, which changes the document in place.

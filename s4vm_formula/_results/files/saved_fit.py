@@ -18,13 +18,14 @@ A model that came from R knows only `columns`, `classes` and `pairs`, so `PREDIC
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ..._core.arrays import Matrix
+from ..._core.baseline import PlainSvm
 from ..._core.options import Options
 from ..._core.outcome import Labelings, Safety
-from ..._core.surrogate import Features, Surrogate
 from ..._core.svm.kernels import Kernel
 from ..._core.svm.machine import Svm
 from ..._fitting.fit import Fit
@@ -34,6 +35,7 @@ from ..._fitting.scoring.cross import CrossValidation, HeldOut
 from ..._fitting.seen import SeenRanges
 from ..._tables.training import Training
 from .checks import expect, one
+from .saved_predictor import SURROGATE, read_predictor, saved_surrogate
 from .schema import (
     Array,
     ByName,
@@ -85,32 +87,6 @@ _SVM = (
 )
 
 
-_FEATURES = Record(
-    Features,
-    columns=Positions("features", below="columns"),
-    middles=Array("ramps", "ranked"),
-    slopes=Array("ramps", "ranked"),
-    weights=Array("features"),
-).checked_by(lambda found: expect(found.middles.shape[1] <= len(found.columns), "columns to rank"))
-
-
-def _check_surrogate(surrogate: Surrogate) -> None:
-    expect(surrogate.weights.size and 0 <= surrogate.reach < np.inf, "classes, rows and a reach")
-    expect(surrogate.margin is None or 0 <= surrogate.margin < np.inf, "a margin")
-
-
-_SURROGATE = Record(
-    Surrogate,
-    reach=Scalar(float),
-    rows=DenseOrSparse("landmarks", None),
-    weights=Array("landmarks", "classes"),
-    biases=Array("classes"),
-    follows_svm=Scalar(bool),
-    features=Maybe(_FEATURES),
-    margin=Maybe(Scalar(float)),
-    untilt=Maybe(Array("classes")),
-).checked_by(_check_surrogate)
-
 _SEEN = Record(
     SeenRanges,
     columns=Positions("numbers", below="columns"),
@@ -134,20 +110,22 @@ def _scaling(n_columns: int | str) -> Record:
 
 
 def _check_separators(separators: Labelings) -> None:
-    shares = separators.kernel_weights
     expect(len(separators.objective), "a separator")
-    expect(not shares or abs(sum(shares.values()) - 1) < 1e-4, "shares of the kernel")
+    for shares in separators.kernel_weights, separators.structures:
+        expect(not shares or abs(sum(shares.values()) - 1) < 1e-4, "shares of the kernel")
 
 
+_SHARES = Converted(
+    ByName(Scalar(float)), lambda shares: shares or {}, lambda shares: shares or None
+)
 _SEPARATORS = Record(
     Labelings,
     labels=Positions("unlabeled", "separators", below="levels"),
     objective=Array("separators", finite=False),
     weight=Array("separators"),
     n_searched=Scalar(int),
-    kernel_weights=Converted(
-        ByName(Scalar(float)), lambda shares: shares or {}, lambda shares: shares or None
-    ),
+    kernel_weights=_SHARES,
+    structures=_SHARES,
 ).checked_by(_check_separators)
 
 _SAFETY = Record(
@@ -200,9 +178,14 @@ _FINDINGS: Table = {
 
 # What answers for new rows, beside the SVM. Each is also a field of R's model, and comes back.
 PREDICTORS: Table = {
-    "surrogate": Maybe(_SURROGATE),
+    "surrogate": Maybe(SURROGATE),
     "seen": Maybe(_SEEN),
 }
+
+
+def predictor_values(fit: Fit) -> dict[str, Any]:
+    """For the keys of `PREDICTORS`."""
+    return {"surrogate": saved_surrogate(fit.predictor), "seen": fit.seen}
 
 
 def _results(options: Options) -> Table:
@@ -223,7 +206,8 @@ def write_fit(fit: Fit, training: Training) -> Saved:
         "gamma": fit.svm.kernel.gamma,
         "model": {"svm": improved_svm, **write_table(results, vars(fit))},
         "baseline": {"svm": write_svm(baseline.svm), **write_table(results, vars(baseline))},
-        **write_table({**_COMMON, **_FINDINGS, **PREDICTORS}, vars(fit)),
+        **write_table({**_COMMON, **_FINDINGS}, vars(fit)),
+        **write_table(PREDICTORS, predictor_values(fit)),
     }
 
 
@@ -241,19 +225,23 @@ def read_fit(saved: Saved, training: Training) -> Fit:
     read_svm = partial(_read_svm, x=training.rows.x, scaling=common["x_scaling"])
     svm = read_svm(saved["baseline"]["svm"], known)
     known |= lengths_of(svm)
+    for_new_rows = read_table(PREDICTORS, saved, known)
     baseline = Fit(
         options,
-        svm,
+        PlainSvm(svm),
         **common,
         **read_table(_results(options), saved["baseline"], known),
+        seen=for_new_rows["seen"],
     )
-    changes = {
-        "svm": svm if saved["model"]["svm"] is None else read_svm(saved["model"]["svm"], known),
+    improved = svm if saved["model"]["svm"] is None else read_svm(saved["model"]["svm"], known)
+    findings = read_table(_FINDINGS, saved, known)
+    fit = replace(
+        baseline,
+        predictor=read_predictor(improved, for_new_rows["surrogate"]),
+        plain=baseline.as_baseline(baseline.transduction) if findings["separators"] else None,
         **read_table(_results(options), saved["model"], known),
-        **read_table({**_FINDINGS, **PREDICTORS}, saved, known),
-    }
-    baseline = replace(baseline, seen=changes["seen"])
-    fit = baseline.improved(**changes) if changes["separators"] else replace(baseline, **changes)
+        **findings,
+    )
     expect(np.array_equal(fit.svm.labels, svm.labels), "one order of classes")
     _check_against_training(baseline, training)
     _check_against_training(fit, training)
@@ -293,9 +281,6 @@ def _check_against_training(fit: Fit, training: Training) -> None:
     expect((fit.y_scaling is not None) == options.regresses, "a scaled response in a regression")
     expect(fit.cross or not options.cross, "the figures of `cross`")
     expect(fit.calibration or not options.probability, "the figures of `probability`")
-    if surrogate := fit.surrogate:
-        width = len(surrogate.features.columns if surrogate.features else training.design.columns)
-        expect(surrogate.rows.shape[1] == width, "a landmark's cell for each feature")
     if fit.certainty is not None:
         expect(((fit.certainty >= 0) & (fit.certainty <= 1)).all(), "probabilities")
     if n_levels and fit.cross and (held_out := fit.cross.held_out):

@@ -9,6 +9,7 @@ from ..._core.arrays import NO_ROWS
 from ..._fitting.fit import Fit
 from ..._tables.input.given_rows import GivenRows
 from ..._tables.training import Training
+from .saved_predictor import read_predictor, saved_surrogate
 
 _REASON = "This model was saved with `rows=False`, which keeps only the rows that predict."
 
@@ -27,10 +28,11 @@ def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
         variables=None if variables is None else _blank(variables, index),
         has_all_rows=False,
     )
+    renumbered = replace(svm, index=np.arange(len(rows)))
     return kept, replace(
         fit,
         options=replace(fit.options, fitted=False),
-        svm=replace(svm, index=np.arange(len(rows))),
+        predictor=read_predictor(renumbered, saved_surrogate(fit.predictor)),
         safety=replace(fit.safety, reason=_REASON),
         transduction=NO_ROWS,
         certainty=None,

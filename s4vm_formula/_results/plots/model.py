@@ -67,7 +67,7 @@ def plot_model(
         columns = [*(variables[name] for name in names), blank][:2]
         x, y = (Dimension.read(column, grid, random) for column in columns)
         regions, notes = classify_plane(fit, design, x, y, fixed), _slice_notes(fixed)
-        if not fit.predicts_by_svm or fit.svm is not fit.baseline.svm:
+        if not fit.predicts_as_baseline:
             baseline = classify_plane(fit.baseline, design, x, y, fixed)
     if len(shown) < len(training.rows.y):
         notes.append(f"A random {len(shown):,} of the {len(training.rows.y):,} rows.")
