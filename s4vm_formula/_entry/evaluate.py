@@ -37,6 +37,8 @@ def evaluate(
         >>> result.draws.columns.tolist()
         ['n_labeled', 'draw', 'svm', 's4vm']
     """
+    if arguments.get("na_action", "auto") == "auto":  # each draw will have unlabeled rows
+        arguments["na_action"] = "impute"
     training, dataset, options = prepare(x, y, **arguments)
     draws = score_draws(dataset, options, n_labeled, repeats)
     return Evaluation(draws, training.n_omitted, options.metric)

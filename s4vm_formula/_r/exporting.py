@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from .._core.messages import quoted
+from .._results.files.saved_design import GUESSER
 from .._results.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
 from .._results.files.schema import ByName
 from .._results.model import S4VM
@@ -22,7 +23,7 @@ from .wire import encode
 def export_model(model: S4VM) -> bytes:
     """What `model_from_python` in r-bridge/R/python-exchange.R takes."""
     training, fit = model._training, model._fit
-    training.warn_if_edited()
+    training.require_unedited()
     design = training.design
     fills = {name: f if isinstance(f, str) else np.array(f) for name, f in design.fills.items()}
     return encode(
@@ -30,7 +31,12 @@ def export_model(model: S4VM) -> bytes:
             "fit": describe_fit(fit, training.rows),
             "about": _about(training),
             "formula": _formula(training) if design.coding or design.source == "formula" else None,
-            "variables": {"fills": fills, "units": design.units},
+            "variables": {
+                "fills": fills,
+                "units": design.units,
+                "sees.blanks": design.sees_blanks,
+                "guesser": to_r(GUESSER, design.guesser),
+            },
             "texts": {
                 "encoders": to_r(ByName(TEXT_ENCODER), design.texts),
                 "model": to_r(SENTENCE_MODEL, design.sentence_model),

@@ -15,6 +15,7 @@ from .._core.svm.machine import Svm
 from .._fitting.fit import Fit
 from .._fitting.rows.scaling import Scaling
 from .._fitting.scoring.calibration import Calibration
+from .._results.files.saved_design import GUESSER, checked_guesser
 from .._results.files.saved_fit import PREDICTORS, lengths_of
 from .._results.files.saved_predictor import read_predictor
 from .._results.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
@@ -46,7 +47,7 @@ def import_model(message: bytes, text_model: Any = None) -> S4VM:
         raise ValueError(f"Cannot read the R object. {as_python(sent['error'])}")
     fit = read_svm(sent)
     training = _training(sent, fit)
-    design = _with_fills_and_units(training.design, sent["variables"])
+    design = _with_blanks_and_units(training.design, sent["variables"])
     if text_model is not None:
         if design.sentence_model is None:
             raise ValueError("The model was fitted without `text_model`.")
@@ -158,7 +159,7 @@ def _design(sent: RList, n_columns: int) -> Design:
     return Design(terms.variables, "formula", None if needs_no_coding else coding)
 
 
-def _with_fills_and_units(design: Design, sent: RList) -> Design:
+def _with_blanks_and_units(design: Design, sent: RList) -> Design:
     fills = {}
     if isinstance(sent["fills"], dict):
         # R keeps no fill for a logical that gets a level.
@@ -168,7 +169,14 @@ def _with_fills_and_units(design: Design, sent: RList) -> Design:
         fills = dict(zip(design.variables, sent["fills"].tolist(), strict=True))
     units = as_python(sent["units"])
     coding = design.coding or (sum_of_numbers(design.variables) if units else None)
-    return replace(design, coding=coding, fills=fills, units=units)
+    return replace(
+        design,
+        coding=coding,
+        fills=fills,
+        units=units,
+        sees_blanks=as_python(sent["sees.blanks"]),
+        guesser=checked_guesser(from_r(GUESSER, sent["guesser"]), coding),
+    )
 
 
 def _fill(sent: list[str] | Floats) -> Fill:

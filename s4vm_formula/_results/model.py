@@ -243,7 +243,7 @@ class S4VM(Elements):
 
     def summary(self) -> Summary:
         """What to check, what became of the unlabeled rows, and e1071's summary. Print it."""
-        self._training.warn_if_edited()
+        self._training.require_unedited()
         return summarize(self._training, self._fit)
 
     def plot(
@@ -271,7 +271,7 @@ class S4VM(Elements):
         """
         from .plots.model import plot_model
 
-        self._training.warn_if_edited()
+        self._training.require_unedited()
         return plot_model(self._training, self._fit, formula, slice, fill, grid, ax)
 
     def save(self, path: FilePath, rows: bool = True) -> None:
@@ -282,7 +282,7 @@ class S4VM(Elements):
         often most of them, and it has every level of each factor and the words of each text.
         """
         require(isinstance(rows, bool | np.bool_), "rows", "True or False", rows)
-        self._training.warn_if_edited()
+        self._training.require_unedited()
         parts = self._training, self._fit
         save_parts(*(parts if rows else without_rows(*parts)), path)
 
@@ -304,7 +304,7 @@ class S4VM(Elements):
                 write_scaling(scaling, path)
 
     def __repr__(self) -> str:
-        self._training.warn_if_edited()
+        self._training.require_unedited()
         return str(outline(self._training, self._fit))
 
     def _repr_html_(self) -> str:
@@ -325,7 +325,7 @@ class S4VM(Elements):
             self._require_rows(member)
         if not self._fit.options.classifies:
             raise ValueError(f"`{member}` needs classes, and {self.type} has none.")
-        self._training.warn_if_edited()
+        self._training.require_unedited()
 
     def _require_svm(self, consequence: str) -> None:
         if not self._fit.predicts_by_svm:

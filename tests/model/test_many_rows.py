@@ -88,7 +88,7 @@ def test_editing_the_array_afterwards_changes_no_prediction(type, most_copied, m
 
 @pytest.mark.parametrize("edited", [np.s_[:, 0], np.s_[3, 1]], ids=["column", "labeled cell"])
 @pytest.mark.parametrize("fit", [s4vm, lambda x, y: S4VMClassifier().fit(x, y).model_])
-def test_what_reads_an_edited_array_says_so(fit, edited, monkeypatch, tmp_path):
+def test_what_reads_an_edited_array_refuses(fit, edited, monkeypatch, tmp_path):
     monkeypatch.setattr(numeric, "MOST_CELLS_COPIED", 0)
     monkeypatch.setattr("s4vm_formula._tables.training._CHECKED_ROWS", 10)
     x = blobs()[["a", "b"]].to_numpy(copy=True)
@@ -97,7 +97,7 @@ def test_what_reads_an_edited_array_says_so(fit, edited, monkeypatch, tmp_path):
     x[edited] += 1
     readers = model.next_labels, model.suspect_labels, model.label_table, model.importance
     for read in *readers, model.baseline.summary, partial(model.save, tmp_path / "model"):
-        with pytest.warns(UserWarning, match="edited after the fit"):
+        with pytest.raises(ValueError, match="edited after the fit"):
             read()
 
 

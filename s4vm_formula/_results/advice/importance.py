@@ -151,7 +151,7 @@ def _rows_to_shuffle(training: Training, data: Any) -> tuple[Matrix, pd.DataFram
     if data is None:
         if not training.has_all_rows or (design.coding and training.variables is None):
             raise ValueError("This model does not hold its rows: pass some as `data`.")
-        training.warn_if_edited()
+        training.require_unedited()
         variables = training.variables if design.coding else None
         return training.rows.x, variables, np.full(len(training.rows.y), np.nan)
     table, encoded = design.match(data, "data"), design.encode(data, times_as_numbers=False)

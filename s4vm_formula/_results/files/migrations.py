@@ -62,6 +62,7 @@ _PHRASES_OF_4 = {
 
 
 def _from_4(document: Document) -> None:
+    document["training"]["design"] |= {"sees_blanks": False, "guesser": None}
     fit = document["fit"]
     if fit["surrogate"] is not None:
         fit["surrogate"]["untilt"] = None

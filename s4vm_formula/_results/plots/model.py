@@ -17,7 +17,7 @@ from ..._tables.formula.expressions import names_in
 from ..._tables.formula.functions import FACTOR_MAKERS
 from ..._tables.input.columns import level_name
 from ..._tables.training import Training
-from .plane import Dimension, TwoPredictors, choose_axes, classify_plane, hold_fixed
+from .plane import Dimension, TwoPredictors, choose_axes, classify_plane, hold_fixed, typical
 from .projection import principal_axes, shade_nearby
 from .regions import Rows, Scene, draw_scene
 from .style import as_label, axes_or_new, write_notes
@@ -122,7 +122,8 @@ def _variables(training: Training, shown: Ints) -> pd.DataFrame:
         factors |= set(names_in(predictor.expression)) - set(outside)  # those within `factor()`
     for name in factors:
         variables[name] = variables[name].astype("category").cat.remove_unused_categories()
-    return variables
+    with_blanks = variables.columns[variables.isna().any()]  # those that only calls read
+    return variables.fillna({name: typical(variables[name]) for name in with_blanks})
 
 
 def _roles_of_rows(training: Training, fit: Fit, shown: Ints) -> Rows:

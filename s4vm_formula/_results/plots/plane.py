@@ -83,7 +83,7 @@ def hold_fixed(
         if not pd.api.types.is_scalar(value) or pd.isna(value):
             raise ValueError(f"`slice` must give one value for {name!r}, not {value!r:.80}.")
     rest = (name for name in variables.columns if name not in fixed and name not in axes)
-    return fixed | {name: _typical(variables[name]) for name in rest}
+    return fixed | {name: typical(variables[name]) for name in rest}
 
 
 def classify_plane(
@@ -113,6 +113,6 @@ def _holds_codes(numbers: "pd.Series[Any]") -> bool:
     return bool((numbers % 1 == 0).all()) and numbers.nunique() <= most
 
 
-def _typical(column: "pd.Series[Any]") -> Any:
+def typical(column: "pd.Series[Any]") -> Any:
     is_factor = isinstance(column.dtype, pd.CategoricalDtype)
     return column.mode().iloc[0] if is_factor else column.median()
