@@ -11,7 +11,7 @@ TORCH ?= torch==2.13.0
 	lint wheel-check r-help clean
 
 demo: .venv/has-package
-	"$(BIN)/python" examples/glass.py
+	"$(BIN)/python" examples/tickets.py
 
 test: .venv/has-test
 	sh .ci/test

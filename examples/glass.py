@@ -6,12 +6,12 @@ from s4vm_formula.datasets import hide_labels, load_glass
 glass = load_glass()
 
 few_labels = hide_labels(glass, "Type", keep=24, random_state=0)
-model = s4vm("Type ~ .", data=few_labels, random_state=0)
+model = s4vm("Type ~ .", data=few_labels)
 print(model.summary())
 
 # One draw of labels can be lucky or unlucky, so judge by many.
 print()
-print(evaluate("Type ~ .", glass, n_labeled=24, repeats=30, random_state=0))
+print(evaluate("Type ~ .", glass, n_labeled=24, repeats=30))
 
 print("\nLabel these rows next:")
 print(model.next_labels(5).round(3))

@@ -6,9 +6,9 @@ from s4vm_formula import first_labels, s4vm
 
 pixels = load_digits(as_frame=True).frame[:900]
 truth = pixels.pop("target")  # in real work, a person supplies these labels
-SETTINGS = {"scale": False, "gamma": "scale", "predictor": "committee", "random_state": 0}
+SETTINGS = {"scale": False, "gamma": "scale"}  # the pixels share a unit
 
-first = first_labels(pixels, n=30, scale=False, random_state=0)
+first = first_labels(pixels, n=30, scale=False)
 labels = truth[first.index].reindex(pixels.index)
 model = s4vm(pixels, labels, **SETTINGS)
 

@@ -22,7 +22,7 @@ texts = pd.DataFrame(
 
 few = hide_labels(texts, "topic", keep=12, random_state=0)
 # With the extra `text`, add text_model="sentence-transformers/all-MiniLM-L6-v2".
-model = s4vm("topic ~ text(body)", few, random_state=0)
+model = s4vm("topic ~ text(body)", few)
 
 truth = texts["topic"][few["topic"].isna()]
 svm, safe = ((m.transduction == truth).mean() for m in (model.baseline, model))

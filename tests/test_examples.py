@@ -12,6 +12,7 @@ PROMISES = {
     "grid_search.py": ("best parameters", ["tuning.png"]),
     "two_moons.py": ("median", ["moons.png"]),
     "labeling_loop.py": ("By an audit of 200", ["digits.csv"]),
+    "tickets.py": ("By an audit of 200", []),
     "text.py": ("12 labels", []),
     "vignette_glass.py": ("kappa", []),
     "vignette_ozone.py": ("eps-regression", []),
