@@ -45,8 +45,8 @@
 #'   looks like a misspelling.
 #' @param subset The rows of `data` or `x` to use.
 #' @param na.action What to do with rows that lack a predictor. `"impute"` fills the blanks, in new
-#'   rows too: a number or time gets the median of all rows, and a category a guess from the row's
-#'   other predictors, or the level `"(missing)"` if the labels show that a blank means something.
+#'   rows too, with a guess from the row's other predictors. A category gets the level
+#'   `"(missing)"` instead if the labels show that a blank means something.
 #'   `is.na()` in a formula still sees them. `na.omit` leaves such rows out, and `na.fail` refuses
 #'   them. `"auto"` fills if there are rows to classify or a text, and else omits, as `svm()` does.
 #'

@@ -87,21 +87,25 @@ fill_table <- function(table, fills) {
 }
 
 # The `frame` was worked out from filled variables. Its calls see the blanks of `table` all the
-# same, as is.na(a) must, and keep the fills' result only where they then have no number.
+# same, as is.na(a) must, and keep the fills' result only where they then have no number. The
+# attribute `blanks` has those rows, for each predictor that is one number.
 with_blanks_seen <- function(frame, table) {
   terms <- attr(frame, "terms")
   calls <- as.list(attr(terms, "predvars"))[-1]
-  has_blanks <- function(call) is.call(call) && anyNA(table[names(table) %in% all.vars(call)])
-  for (i in which(vapply(calls, has_blanks, TRUE))) {
+  with_blanks <- names(Filter(function(column) anyNA(column) && !is_texts(column), table))
+  blanks <- vector("list", length(calls))
+  for (i in which(vapply(calls, function(call) any(all.vars(call) %in% with_blanks), TRUE))) {
     # Some functions, poly() among them, take missing values only once they have been fitted.
     seen <- tryCatch(eval(calls[[i]], table, environment(terms)), error = function(error) NULL)
     if (NROW(seen) != nrow(frame)) next
     gaps <- is.na(seen) & !is_categorical(seen)
+    if (NCOL(seen) == 1 && any(gaps)) blanks[[i]] <- which(gaps)
+    if (is.name(calls[[i]])) next
     frame[[i]] <- if (any(gaps)) replace(frame[[i]], !gaps, seen[!gaps]) else seen
   }
   has_levels <- vapply(frame, function(column) is.factor(column) || is.character(column), TRUE)
   for (i in which(has_levels)) frame[[i]] <- fill_column(frame[[i]], missing_level)
-  frame
+  structure(frame, blanks = blanks)
 }
 
 # Blanks are a level of their own if the labels `y` of the `rows` call for it. Otherwise theirs is
@@ -129,6 +133,10 @@ column_medians <- function(x) {
   columns <- if (is_sparse(x)) which(diff(x@p) >= nrow(x) / 2) else seq_len(ncol(x))
   medians <- vapply(columns, function(j) as.double(stats::median(x[, j], na.rm = TRUE)), 1)
   replace(numeric(ncol(x)), columns, medians)
+}
+
+filled_matrix <- function(blueprint, x) {
+  fill_matrix(with_guessed_numbers(x, blueprint[["guesser"]]), blueprint$fills)
 }
 
 fill_matrix <- function(x, fills) {

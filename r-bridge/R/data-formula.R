@@ -2,7 +2,7 @@
 #
 # A blueprint is what that takes for new rows: `terms`, `xlevels`, `contrasts`, a `prototype` of
 # the columns that the formula reads, and where they apply the `units` of durations, `bundles`,
-# `fills` and whether the formula `sees.blanks` before them, a `guesser` of levels, the encoders of
+# `fills` and whether the formula `sees.blanks` before them, a `guesser` of blanks, the encoders of
 # `texts`, their `sentence.model`, and the `marker` of unlabeled rows. Its `variables` say which
 # columns of the matrix belong together. A model holds these fields itself.
 
@@ -81,15 +81,18 @@ code_table <- function(terms, data, bundles, unlabeled, is_filled, subset, n_res
     terms, variables$calls, given, fill_table(given, fills[has_gaps]), bundles, fills
   )
   predictors <- read_predictors(blueprint, table)
+  codes <- as_numeric_codes(y)[seq_len(nrow(table))]
   if (is_filled) {
-    codes <- as_numeric_codes(y)[seq_len(nrow(table))]
     blueprint$xlevels <- without_idle_blanks(blueprint$xlevels, predictors$variables, codes, rows)
   }
   texts <- learn_texts(blueprint, predictors$table, predictors$variables, rows, sentences)
   blueprint$texts <- texts$encoders
   blueprint$sentence.model <- texts$sentence_model
-  variables <- conform_variables(blueprint, predictors$variables, "error", texts$blocks)
-  blueprint$guesser <- learn_guesser(variables, names(blueprint$xlevels), rows)
+  variables <- conform_variables(blueprint, predictors, "error", texts$blocks)
+  is_factor <- names(variables) %in% names(blueprint$xlevels) | vapply(variables, is_truth, TRUE)
+  is_text <- names(variables) %in% vapply(names(blueprint$texts), text_label, "")
+  is_number <- !is_factor & !is_text & is_filled & is.null(bundles)
+  blueprint$guesser <- learn_guesser(variables, is_factor, is_number, rows, codes)
   x <- code_variables(blueprint, predictors$frame, variables)
   if (length(spacers)) x <- with_blank_rows(x, spacers)
   blueprint$contrasts <- attr(x, "contrasts")
@@ -186,7 +189,7 @@ read_variable <- function(variable, name) {
 formula_matrix <- function(blueprint, table, unseen = "error") {
   predictors <- read_predictors(blueprint, table)
   text_blocks <- encode_texts(blueprint, predictors$table)
-  variables <- conform_variables(blueprint, predictors$variables, unseen, text_blocks)
+  variables <- conform_variables(blueprint, predictors, unseen, text_blocks)
   code_variables(blueprint, predictors$frame, variables)
 }
 
@@ -200,7 +203,8 @@ read_predictors <- function(blueprint, table) {
 }
 
 # With the levels and the units of the fit. `text_blocks` has the columns of each text.
-conform_variables <- function(blueprint, variables, unseen, text_blocks) {
+conform_variables <- function(blueprint, predictors, unseen, text_blocks) {
+  variables <- predictors$variables
   leveled <- names(blueprint$xlevels)
   variables[leveled] <- map_all(
     with_known_levels, variables[leveled], blueprint$xlevels, leveled, unseen,
@@ -210,11 +214,13 @@ conform_variables <- function(blueprint, variables, unseen, text_blocks) {
   variables[timed] <- Map(in_units, variables[timed], blueprint$units)
   texts <- texts_in(predictor_calls(blueprint$terms))
   for (i in which(!is.na(texts))) variables[[i]] <- text_blocks[[texts[i]]]
+  blanks <- attr(predictors$frame, "blanks")
+  for (i in which(lengths(blanks) > 0)) attr(variables[[i]], "blank") <- blanks[[i]]
   variables
 }
 
 code_variables <- function(blueprint, frame, variables) {
-  variables <- with_guessed_levels(variables, blueprint[["guesser"]])
+  variables <- with_guesses(variables, blueprint[["guesser"]])
   contrasts <- contrasts_of(variables, blueprint$contrasts)
   for (name in names(blueprint$bundles)) {
     variables[[name]] <- code_bundle(variables[blueprint$bundles[[name]]], contrasts)

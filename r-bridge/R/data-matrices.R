@@ -30,8 +30,10 @@ matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = li
   if (!fills_blanks(na.action, is_svm)) return(problem)
   refuse_empty(column_names(x)[column_sums(is.na(problem$x)) == nrow(problem$x)])
   problem$blueprint$fills <- column_medians(problem$x)
-  problem$x <- fill_matrix(problem$x, problem$blueprint$fills)
   spacers <- rows %in% spacer_rows(x, labels, NULL, x)
+  codes <- as_numeric_codes(problem$y)[which(!spacers)]
+  problem$blueprint$guesser <- learn_number_guesser(problem$x[!spacers, , drop = FALSE], codes)
+  problem$x <- filled_matrix(problem$blueprint, problem$x)
   if (any(spacers)) problem$x[spacers, ] <- NA
   problem
 }

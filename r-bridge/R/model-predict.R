@@ -95,7 +95,7 @@ fitted.s4vm <- function(object, ...) upgraded(object)[["fitted"]]
 new_matrix <- function(model, newdata, argument = "newdata", unseen = "error") {
   if (!is.null(model[["raw"]])) newdata <- prepared_rows(model$raw, newdata, argument)
   if (is.null(model$terms)) {
-    return(fill_matrix(align_columns(newdata, no_rows(model), argument), model$fills))
+    return(filled_matrix(model, align_columns(newdata, no_rows(model), argument)))
   }
   table <- conform_table(newdata, model$prototype, argument)
   if (nrow(table)) formula_matrix(model, table, unseen) else no_rows(model)

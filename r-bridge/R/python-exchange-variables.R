@@ -9,7 +9,9 @@ empty_times <- list(
 )
 
 with_variables_from_python <- function(blueprint, sent) {
-  if (is.null(blueprint)) return(if (length(sent$fills)) list(fills = unname(unlist(sent$fills))))
+  if (is.null(blueprint)) {
+    return(if (length(sent$fills)) list(fills = unname(unlist(sent$fills)), guesser = sent$guesser))
+  }
   blueprint$guesser <- sent$guesser
   timed <- setdiff(names(sent$units), computed_with(attr(blueprint$terms, "predvars")))
   blueprint$prototype[timed] <- empty_times[sub(" or numbers", "", unlist(sent$units[timed]))]

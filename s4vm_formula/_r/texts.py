@@ -73,14 +73,19 @@ def blanks_tell(is_blank: Floats, y: Floats) -> RList:
     return {"tell": np.array([guessing.blanks_tell(cells > 0, y) for cells in is_blank.T])}
 
 
-def plan_guesser(widths: Floats, is_factor: Flags, n_rows: Floats) -> RList:
-    plan = guessing.plan_guesser(widths.astype(np.intp), is_factor, int(n_rows[0]))
-    return dict(zip(("inputs", "n.levels", "rows"), plan, strict=True))
+def plan_guesser(
+    widths: Floats, is_factor: Flags, is_number: Flags, has_blanks: Flags, y: Floats
+) -> RList:
+    rows = guessing.sampled_rows(y)
+    plan = guessing.plan_guesser(
+        widths.astype(np.intp), is_factor, is_number, has_blanks, len(rows)
+    )
+    return {"inputs": plan[0], "n.targets": plan[1], "rows": rows}
 
 
-def learn_guesser(inputs: Floats, widths: Floats, n_levels: Floats, features: Floats) -> RList:
-    plan = inputs.astype(np.intp), widths.astype(np.intp), int(n_levels[0])
-    return {"guesser": to_r(GUESSER, guessing.LevelGuesser.fit(*plan, features))}
+def learn_guesser(inputs: Floats, widths: Floats, n_targets: Floats, features: Floats) -> RList:
+    plan = inputs.astype(np.intp), widths.astype(np.intp), int(n_targets[0])
+    return {"guesser": to_r(GUESSER, guessing.Guesser.fit(*plan, features))}
 
 
 def running_numbers(columns: RList) -> RList:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.linear_model import RidgeClassifier
+from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -98,6 +98,16 @@ def test_so_does_a_level_that_only_unlabeled_rows_lack():
     assert found > without - 0.03
 
 
+@pytest.mark.parametrize("formula", ["y ~ a + b + score", "y ~ a + b + shop + I(score / 2)"])
+def test_so_does_a_number_that_only_labeled_rows_have(formula, tmp_path):
+    table = survey().assign(y=lambda rows: np.where(rows["a"] + rows["b"] > 1.2, "p", "q"))
+    table["score"] = (8.0 * (table["y"] == "p") + table["a"]).where(table.index < 50)
+    s4vm(formula, few_labels(table), na_action="impute").save(tmp_path / "m")
+    model, without = load(tmp_path / "m"), s4vm("y ~ a + b", few_labels(table))
+    for labels in model.transduction, model.predict(table[50:]):
+        assert accuracy(labels, table) > accuracy(without.transduction, table) - 0.08
+
+
 def test_blanks_that_go_with_a_class_still_tell_it():
     table = survey().assign(y=lambda rows: np.where(rows.index % 2, "smokes", "does not"))
     table.loc[::2, "queue"] = None
@@ -113,7 +123,14 @@ def test_a_guess_is_that_of_a_ridge_regression_on_the_other_predictors():
     assert np.array(list("klmn"))[found].tolist() == expected.tolist()
 
 
-def test_blanks_become_the_median_of_all_rows_or_a_known_level():
+def test_so_is_the_guess_of_a_number():
+    table, new = survey(), survey(seed=1).assign(a=np.nan)
+    found = np.array(coded(read_training("y ~ a + b", few_labels(table)).design, new))[:, 0]
+    ridge = make_pipeline(StandardScaler(), Ridge(alpha=3)).fit(table[["b"]], table["a"])
+    np.testing.assert_allclose(found, ridge.predict(new[["b"]]))
+
+
+def test_in_a_few_rows_blanks_become_the_median_or_a_known_level():
     formula = "y ~ log2(a) + text + kind + flag"
     training = read_training(formula, DF[:5], unlabeled=DF[5:])
     assert training.design.columns == ("log2(a)", "textu", "textv", "kindk", "flagTRUE")

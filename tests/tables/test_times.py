@@ -71,7 +71,7 @@ def test_new_data_gives_the_same_result_or_an_error(fitted, same, refused, tmp_p
 def test_days_and_seconds_are_never_mixed():
     table = frame(TIMES).assign(day=TIMES.dt.date, later=TIMES + SPANS)
     np.testing.assert_array_equal(
-        read_training("y ~ I(later - t)", table).rows.x[:, 0], [1.5, 60, -3]
+        read_training("y ~ I(later - t)", table).rows.x[:3, 0], [1.5, 60, -3]
     )
     with pytest.raises(ValueError, match="mixes dates and times"):
         read_training("y ~ I(t - day)", table)

@@ -71,11 +71,11 @@ def test_prose_in_a_frame_without_a_formula_is_read_as_text():
     assert accuracy(model.predict(new), truth) > 0.9
 
 
-def test_ids_and_named_prose_are_refused_with_an_offer():
+def test_ids_and_prose_in_a_call_are_refused_with_an_offer():
     with pytest.raises(ValueError, match=r"looks like an ID.*text\(key\)"):
         matrix("topic ~ .", DF.assign(key=[f"T-{n:05x}" for n in range(len(DF))]))
     with pytest.raises(ValueError, match=r"text\(body\)"):
-        matrix("topic ~ body")
+        matrix("topic ~ I(body)")
 
 
 def test_a_factor_of_phrases_stays_a_factor():
@@ -142,11 +142,11 @@ def test_a_text_with_no_known_word_is_labeled_by_the_other_columns(text):
 def test_a_missing_text_follows_na_action():
     table = LABELED.assign(body=DF["body"].mask(DF.index == 1005))
     with pytest.warns(UserWarning, match="Left out 1 labeled row.*body"):
-        model = s4vm("topic ~ text(body) + hours", table)
+        model = s4vm("topic ~ text(body) + hours", table, na_action="omit")
     assert model.predict(table).isna().tolist() == (DF.index == 1005).tolist()
     with pytest.raises(ValueError, match="'body' is missing in row 1005"):
         s4vm("topic ~ text(body) + hours", table, na_action="fail")
-    imputed = s4vm("topic ~ text(body) + hours", table, na_action="impute")
+    imputed = s4vm("topic ~ text(body) + hours", table)
     as_empty = imputed.decision_function(table.fillna({"body": ""}))
     pd.testing.assert_frame_equal(imputed.decision_function(table), as_empty)
 

@@ -31,15 +31,27 @@ test_that("with unlabeled rows every row gets a label, and without them svm() is
   expect_equal(model$rho, svm(Species ~ ., rows)$rho, tolerance = 1e-3)
 })
 
-test_that("a number is filled with the median of all rows, also inside a function", {
+test_that("a polynomial gets the median of all rows", {
   formula <- Species ~ poly(Sepal.Width, 2) + Petal.Width
   by_hand <- gappy
   by_hand$Sepal.Width[c(2, 40)] <- median(gappy$Sepal.Width, na.rm = TRUE)
   model <- quick_s4vm(formula, gappy)
   expect_same_fit(model, quick_s4vm(formula, by_hand))
   expect_equal(decisions(model, gappy[2:5, ]), decisions(model, by_hand[2:5, ]))
-  rows <- transform(by_hand[2, ], Petal.Width = median(gappy$Petal.Width))
-  expect_equal(decisions(model, transform(rows, Petal.Width = NA)), decisions(model, rows))
+})
+
+test_that("a number that only labeled rows have costs little more than its column", {
+  rows <- transform(survey(), y = ifelse(a + b > 1.2, "p", "q"))
+  rows$score <- replace(8 * (rows$y == "p") + rows$a, -(1:50), NA)
+  few <- with_50_labels(rows)
+  score <- function(labels) mean(labels == rows$y[-(1:50)])
+  without <- score(impute(y ~ a + b, few)$transduction)
+  models <- list(impute(y ~ a + b + score, few), impute(few[c("a", "b", "score")], few$y))
+  expect_same_fit(models[[1]], models[[2]])
+  for (model in c(models, list(impute(y ~ a + b + shop + I(score / 2), few)))) {
+    expect_gt(score(model$transduction), without - 0.08)
+    expect_gt(score(predict(model, rows[-(1:50), ])), without - 0.08)
+  }
 })
 
 test_that("the formula sees the blanks", {
@@ -66,10 +78,10 @@ test_that("blanks that go with a class still tell it", {
 })
 
 test_that("matrices, sparse matrices, matrix columns and dates are filled too", {
-  x <- cbind(as.matrix(mixed()[1:2]), rare = rep(c(0, 0, 5), 30))
+  x <- cbind(as.matrix(mixed()[1:18, 1:2]), rare = rep(c(0, 0, 5), 6))
   x[cbind(c(1, 2, 3), 1:3)] <- NA
   filled <- apply(x, 2, function(column) replace(column, is.na(column), median(column, TRUE)))
-  y <- mixed()$Species
+  y <- mixed()$Species[1:18]
   expected <- decisions(s4vm(filled, y, scale = FALSE), filled)
   sparse <- Matrix::Matrix(x, sparse = TRUE)
   expect_equal(decisions(impute(x, y, scale = FALSE), x), expected)

@@ -12,6 +12,7 @@ test_that("`y ~ .` takes 22,000 columns, and gives the model of the matrix", {
 test_that("bundled columns of every kind are coded as model.matrix() codes them", {
   rows <- cbind(mixed(), `a b` = gl(3, 1, 90), day = as.Date("2020-01-01") + 1:90, one = "x")
   rows$site[4] <- rows$wet[5] <- rows$Sepal.Length[6] <- NA
+  rows <- rows[c(1:9, 82:90), ]  # so few that numbers get their median, as in a bundle
   new <- replace(rows[1:9, ], "site", list(rep(c("east", "north", NA), 3)))
   contrasts(rows$`a b`) <- contr.sum(3)
   wide <- function(rows) cbind(rows, matrix(0, nrow(rows), most_unbundled))

@@ -5,7 +5,6 @@ R's `variables`, its `expression` is the matching entry of `predvars`, and `term
 predictors of each term, as the columns of `factors` do.
 """
 
-import itertools
 import math
 import re
 from numbers import Real
@@ -17,7 +16,7 @@ import pandas as pd
 from ..._tables.design.coding import Coding
 from ..._tables.design.design import Design
 from ..._tables.design.filling import MISSING_LEVEL, Fill
-from ..._tables.design.guessing import LevelGuesser
+from ..._tables.design.guessing import Guesser
 from ..._tables.design.predictors import Predictor, PredictorKind
 from ..._tables.design.texts import TextPredictor
 from ..._tables.formula.expressions import names_in
@@ -34,10 +33,11 @@ from .schema import Array, ByName, Maybe, Positions, Record
 
 GUESSER = Maybe(
     Record(
-        LevelGuesser,
+        Guesser,
         inputs=Positions(None),
         center=Array("features"),
-        weights=Array("features", None),
+        weights=Array("features", "targets"),
+        bounds=Array(2, "targets"),
     )
 )
 
@@ -77,22 +77,24 @@ def read_design(saved: Any) -> Design:
         {name: unit for name, unit in units.items() if _among(Unit, unit) != "numbers"},
         {name: _read_fill(fill, coding is not None) for name, fill in fills.items()},
         one(bool, saved.get("sees_blanks", False)),
-        checked_guesser(GUESSER.read(saved.get("guesser"), {}), coding),
+        checked_guesser(GUESSER.read(saved.get("guesser"), {}), coding, len(names)),
     )
 
 
-def checked_guesser(guesser: LevelGuesser | None, coding: Coding | None) -> LevelGuesser | None:
+def checked_guesser(
+    guesser: Guesser | None, coding: Coding | None, n_variables: int | None = None
+) -> Guesser | None:
+    """With no `coding`, each variable is one number."""
     if guesser is None:
         return None
-    predictors = coding.predictors if coding else ()
-    are_known = len(set(guesser.inputs.tolist()) & set(range(len(predictors)))) == len(
-        guesser.inputs
-    )
-    expect(are_known, "distinct predictors to guess from")
-    inputs = [predictors[i] for i in guesser.inputs]
-    factors = itertools.takewhile(lambda predictor: predictor.has_levels, inputs)
-    expect(sum(len(p.levels) for p in inputs) == len(guesser.center), "a feature for each column")
-    expect(guesser.weights.shape[1] in np.cumsum([len(p.levels) for p in factors]), "whole factors")
+    n_plain = int(guesser.inputs.max()) + 1 if n_variables is None else n_variables
+    widths = np.array([len(p.levels) for p in coding.predictors] if coding else [1] * n_plain)
+    inputs, n_targets = guesser.inputs, guesser.weights.shape[1]
+    expect(len(np.unique(inputs[inputs < len(widths)])) == len(inputs), "distinct inputs")
+    stops = np.cumsum(widths[inputs])
+    expect(n_targets in stops and stops[-1] == len(guesser.center), "a feature for each column")
+    targets = [coding.predictors[i] for i in inputs[stops <= n_targets]] if coding else []
+    expect(all(predictor.kind != "text" for predictor in targets), "no text to guess")
     return guesser
 
 

@@ -27,9 +27,9 @@ from ..text.encoder import TextEncoder
 from ..text.sentences import SentenceModel
 from .coding import Coding
 from .filling import MISSING_LEVEL, Fill, filled
-from .guessing import LevelGuesser
+from .guessing import Cells, Guesser
 from .numeric import check_finite, for_libsvm, gather, without_blanks
-from .predictors import Predictor, within_factor
+from .predictors import Predictor, Values, within_factor
 from .texts import TextPredictor
 
 _UNSEEN = ("error", "missing", "ignore")
@@ -50,7 +50,7 @@ class Design:
     units: dict[str, Unit] = field(default_factory=dict)
     fills: dict[str, Fill] = field(default_factory=dict)
     sees_blanks: bool = True  # False if the formula's calls get only filled variables
-    guesser: LevelGuesser | None = field(default=None, compare=False)
+    guesser: Guesser | None = field(default=None, compare=False)
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -200,6 +200,10 @@ class Design:
         """A way to the matrix of some of the complete rows, and which rows those are."""
         if (coding := self.coding) is None:
             x = gather([(table, np.arange(len(table)))], self.variables)
+            if self.guesser and sparse.issparse(x) and np.isnan(x.data).any():
+                x = x.toarray()
+            if self.guesser and not sparse.issparse(x):
+                self.guesser.fill_numbers(x)
             x, complete = without_blanks(x, self._medians)
             return x.__getitem__, complete
         lookup: Lookup = cache(partial(self._variable, table))
@@ -221,7 +225,8 @@ class Design:
             complete[complete] = known = complete_rows(codes, len(values[0]))
             values = [part[known] for part in values]
         if self.guesser:
-            values = self.guesser.fill(coding.predictors, values)
+            given = zip(coding.predictors, values, strict=True)
+            self.guesser.fill([cells_of(*pair, lookup, complete, len(table)) for pair in given])
         return lambda rows: coding.matrix([part[rows] for part in values]), complete
 
     def _variable(self, table: Table, name: str) -> Column:
@@ -243,9 +248,8 @@ def column_of(
 
     A call sees the blanks, as `is.na(a)` must. Only where it has no value do the fills stand in.
     """
-    if (
-        name := expression.name if isinstance(expression, Name) else text_in(expression)
-    ) is not None:
+    name = expression.name if isinstance(expression, Name) else text_in(expression)
+    if name is not None:
         return (with_fills or lookup)(name), expression
     column, fitted = evaluate(expression, lookup, n_rows)
     if with_fills is None or not column.missing.any():
@@ -255,3 +259,15 @@ def column_of(
     stand_in, fitted = evaluate(expression, with_fills, n_rows)
     seen = evaluate(fitted, lookup, n_rows)[0].values
     return replace(stand_in, values=np.where(np.isnan(seen), stand_in.values, seen)), fitted
+
+
+def cells_of(
+    predictor: Predictor, values: Values, lookup: Lookup, rows: Flags | Ints, n_rows: int
+) -> Cells:
+    """For the guesser. The `values` are those of these `rows`, and `lookup` has their blanks."""
+    if predictor.has_levels:
+        return Cells(predictor, values, values == len(predictor.levels))
+    if predictor.kind == "number" and len(predictor.levels) == 1:
+        is_blank = evaluate(predictor.expression, lookup, n_rows)[0].missing[rows]
+        return Cells(predictor, values, is_blank)
+    return Cells(predictor, values, np.zeros(len(values), dtype=bool))

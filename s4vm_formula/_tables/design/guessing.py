@@ -1,100 +1,158 @@
-"""A level for a row that has none: the likeliest one, given the row's other predictors.
+"""A value for a cell that has none, from the row's other predictors.
 
-A fit has seen no row with all of a factor's columns at 0, or at the levels' shares, and gives most
-such rows one class. A guessed level keeps the row among those that the fit knows.
+One fill for all, such as the median or a factor's columns at 0, gives most such rows one class if
+the fit leans on that predictor. A guess keeps each row among the rows that are like it.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..._core.arrays import Flags, Floats, Ints, spaced
+from ..._core.blocks import blocks
 from .predictors import Predictor, Values
 
 # These bound the time that a fit spends here, and the size of what it saves.
-_SAMPLE, _MOST_LEVELS, _MOST_FEATURES = 2000, 256, 1500
+_SAMPLE, _SAMPLED_LABELS, _MOST_TARGETS, _MOST_FEATURES = 2000, 500, 256, 1500
 
+_FEWEST_ROWS = 20  # with fewer, a number keeps its median
 _PENALTY = 3.0  # of the ridge regression, in which each predictor has a variance of 1
 _ROUNDING = 1e-9  # a spread so small beside the mean is that of a constant
-_DIGITS = 6  # of the scores, so that R and Python break a tie alike
+_DIGITS = 6  # of the levels' scores, so that R and Python break a tie alike
 
 _FEWEST_TELLING, _CHANCE = 3, 0.01
 _MOST_CLASSES = 20  # a response with more values is cut into quarters
 
 
-@dataclass(frozen=True, eq=False)
-class LevelGuesser:
-    """A ridge regression of each factor's indicators on the other inputs. It reads no label.
+class Cells(NamedTuple):
+    """A predictor's `values` for some rows, and which of them are only stand-ins."""
 
-    The features are the columns of the `inputs`, with an indicator for every level. The factors
-    that are guessed come first, and `weights` has a column for each of their features.
+    predictor: Predictor
+    values: Values
+    is_blank: Flags
+
+    def features(self, rows: Ints) -> Floats:
+        block = self.predictor.block(self.values[rows], contrasts=False)
+        return np.where(self.is_blank[rows, None], np.nan, block)
+
+
+@dataclass(frozen=True, eq=False)
+class Guesser:
+    """A ridge regression of each factor and each number on the other inputs. It reads no label.
+
+    The features are the columns of the `inputs`, with an indicator for every level. Those that are
+    guessed, the targets, come first.
     """
 
     inputs: Ints  # positions among the predictors
     center: Floats  # (features,)
-    weights: Floats  # (features, levels)
+    weights: Floats  # (features, targets)
+    bounds: Floats  # (2, targets): the least and the greatest value that was seen
 
     @classmethod
-    def fit(cls, inputs: Ints, widths: Ints, n_levels: int, features: Floats) -> "LevelGuesser":
-        """`features` has `widths` columns for the `inputs`, and NaN where a level is not known."""
+    def fit(cls, inputs: Ints, widths: Ints, n_targets: int, features: Floats) -> "Guesser":
+        """`features` has `widths` columns for the `inputs`, and NaN where a cell is blank."""
         owner, is_known = np.repeat(np.arange(len(inputs)), widths), np.isfinite(features)
+        n_known = is_known.sum(axis=0)
         with np.errstate(all="ignore"):
-            center = _finite(np.where(is_known, features, 0).sum(axis=0) / is_known.sum(axis=0))
+            center = _finite(np.where(is_known, features, 0).sum(axis=0) / n_known)
             x = _finite(features - center)
             spread = np.sqrt(np.bincount(owner, np.mean(x**2, axis=0)))[owner]
             scale = np.where(spread > _ROUNDING * abs(center), 1 / spread, 0)
         x *= scale
         # One block column of the inverse gives the regression of that block on all the others.
         gram = x.T @ x + _PENALTY * np.eye(len(owner))
-        inverse = np.linalg.solve(gram, np.eye(len(owner), n_levels))
+        inverse = np.linalg.solve(gram, np.eye(len(owner), n_targets))
         weights = np.zeros_like(inverse)
-        for factor in np.unique(owner[:n_levels][scale[:n_levels] > 0]):
-            own = np.flatnonzero(owner == factor)
+        for target in np.unique(owner[:n_targets][scale[:n_targets] > 0]):
+            own = np.flatnonzero(owner == target)
             slopes = -np.linalg.solve(inverse[np.ix_(own, own)], inverse[:, own].T).T
             slopes[own] = 0
-            known_share = is_known[:, own].mean()  # the other rows pull the slopes towards 0
-            weights[:, own] = slopes * scale[:, None] / (scale[own] * known_share)
-        return cls(inputs, center, weights)
+            # Blank rows pull the slopes towards 0. Undo that as far as the known rows bear it.
+            known_share = n_known[own[0]] / len(x)
+            pull = known_share + (1 - known_share) * min(len(owner) / len(x), 1)
+            weights[:, own] = slopes * scale[:, None] / (scale[own] * pull)
+        seen = np.where(is_known, features, center)[:, :n_targets]
+        return cls(inputs, center, _finite(weights), np.array([seen.min(axis=0), seen.max(axis=0)]))
 
-    def fill(self, predictors: Sequence[Predictor], values: Sequence[Values]) -> list[Values]:
-        """Each predictor's `values`, with a guess in place of the code after the last level."""
-        widths = np.array([len(predictors[i].levels) for i in self.inputs])
-        stops, values = np.cumsum(widths), list(values)
-        guessed = self.inputs[stops <= self.weights.shape[1]]
-        unknown = np.array([values[i] == len(predictors[i].levels) for i in guessed])
-        for rows in _runs(np.flatnonzero(unknown.any(axis=0))):
-            features = _features(predictors, values, self.inputs, rows)
-            with np.errstate(all="ignore"):
-                scores = _finite(features - self.center) @ self.weights
-                scores = np.round(scores + self.center[: scores.shape[1]], _DIGITS)
-            for i, lacks, width, stop in zip(
-                guessed, unknown[:, rows], widths, stops, strict=False
-            ):
-                values[i][rows[lacks]] = scores[lacks, stop - width : stop].argmax(axis=1)
-        return values
+    def estimates(self, features: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            offsets = _finite(_finite(features - self.center) @ self.weights)
+        return np.asarray(self.center[: offsets.shape[1]] + offsets)
+
+    def fill(self, predictors: Sequence[Cells]) -> None:
+        """Put guesses in place of the targets' stand-ins."""
+        inputs = [predictors[i] for i in self.inputs]
+        stops = np.cumsum([len(cells.predictor.levels) for cells in inputs])
+        targets = inputs[: np.sum(stops <= self.weights.shape[1])]
+        lacking = np.flatnonzero(np.any([cells.is_blank for cells in targets], axis=0))
+        for some in blocks(len(lacking), len(self.center)) if len(lacking) else ():
+            rows = lacking[some]
+            found = self.estimates(np.hstack([cells.features(rows) for cells in inputs]))
+            for (predictor, values, is_blank), stop in zip(targets, stops, strict=False):
+                own, lacks = slice(stop - len(predictor.levels), stop), is_blank[rows]
+                if predictor.has_levels:
+                    values[rows[lacks]] = np.round(found[lacks, own], _DIGITS).argmax(axis=1)
+                else:
+                    values[rows[lacks]] = np.clip(found[lacks, own], *self.bounds[:, own])
+
+    def fill_numbers(self, x: Floats) -> None:
+        """The same where each predictor is a column of `x`, with NaN for a blank."""
+        targets = self.inputs[: self.weights.shape[1]]
+        for some in blocks(*x.shape):
+            rows = some.start + np.flatnonzero(np.isnan(x[some]).any(axis=1))
+            if len(rows):
+                found = np.clip(self.estimates(x[np.ix_(rows, self.inputs)]), *self.bounds)
+                cells = np.ix_(rows, targets)
+                x[cells] = np.where(np.isnan(x[cells]), found, x[cells])
 
 
-def learn_guesser(predictors: Sequence[Predictor], values: Sequence[Values]) -> LevelGuesser | None:
-    """From the labeled and unlabeled rows alike. None if there is no factor to guess."""
-    widths = np.array([len(predictor.levels) for predictor in predictors])
-    is_factor = np.array([predictor.has_levels for predictor in predictors])
-    inputs, n_levels, rows = plan_guesser(widths, is_factor, len(values[0]))
-    if not n_levels:
+def learn_guesser(predictors: Sequence[Cells], imputes: bool, y: Floats) -> Guesser | None:
+    """None if there is nothing to guess. Unless it `imputes`, only an unseen level can be."""
+    widths = np.array([len(cells.predictor.levels) for cells in predictors])
+    is_factor = np.array([cells.predictor.has_levels for cells in predictors])
+    is_number = np.array([imputes and cells.predictor.kind == "number" for cells in predictors])
+    rows = sampled_rows(y)
+    has_blanks = np.array([cells.is_blank[rows].any() for cells in predictors])
+    inputs, n_targets = plan_guesser(widths, is_factor, is_number, has_blanks, len(rows))
+    if not n_targets:
         return None
-    features = _features(predictors, values, inputs, rows)
-    return LevelGuesser.fit(inputs, widths[inputs], n_levels, features)
+    features = np.hstack([predictors[i].features(rows) for i in inputs])
+    return Guesser.fit(inputs, widths[inputs], n_targets, features)
 
 
-def plan_guesser(widths: Ints, is_factor: Flags, n_rows: int) -> tuple[Ints, int, Ints]:
-    """The inputs, the levels to guess and the rows to learn from. Narrow predictors go first."""
-    order = np.argsort(widths, kind="stable")
-    factors = order[is_factor[order] & (widths[order] > 0)]
-    guessed = factors[np.cumsum(widths[factors]) <= (_MOST_LEVELS if n_rows else 0)]
-    inputs = np.r_[guessed, order[~np.isin(order, guessed)]]
-    inputs = inputs[np.cumsum(widths[inputs]) <= _MOST_FEATURES]
-    return inputs, int(widths[guessed].sum()), spaced(n_rows, _SAMPLE)
+def learn_number_guesser(x: Floats, y: Floats) -> Guesser | None:
+    """The same where each predictor is a column of `x`, with NaN for a blank."""
+    sample, is_number = x[sampled_rows(y)], np.ones(x.shape[1], dtype=bool)
+    widths, has_blanks = is_number.astype(np.intp), np.isnan(sample).any(axis=0)
+    inputs, n_targets = plan_guesser(widths, ~is_number, is_number, has_blanks, len(sample))
+    return Guesser.fit(inputs, widths[inputs], n_targets, sample[:, inputs]) if n_targets else None
+
+
+def sampled_rows(y: Floats) -> Ints:
+    """With some labeled ones, since a column may have been filled in for those alone."""
+    labeled = np.flatnonzero(~np.isnan(y))
+    return np.union1d(spaced(len(y), _SAMPLE), labeled[spaced(len(labeled), _SAMPLED_LABELS)])
+
+
+def plan_guesser(
+    widths: Ints, is_factor: Flags, is_number: Flags, has_blanks: Flags, n_rows: int
+) -> tuple[Ints, int]:
+    """The inputs, and how many of their features are targets. Narrow predictors go first.
+
+    Among very many numbers no single one matters much, so only those that have blanks are guessed.
+    """
+    is_number = is_number & (widths == 1) & (n_rows >= _FEWEST_ROWS) & (len(widths) > 1)
+    is_wanted = is_factor | (is_number & (has_blanks | (is_number.sum() <= _MOST_TARGETS)))
+    order = np.lexsort((widths, ~is_factor))
+    wanted = order[is_wanted[order] & (widths[order] > 0) & (widths[order] <= _MOST_TARGETS)]
+    targets = wanted[np.cumsum(widths[wanted]) <= (_MOST_TARGETS if n_rows else 0)]
+    others = np.setdiff1d(order, targets)
+    inputs = np.r_[targets, others[np.argsort(widths[others], kind="stable")]]
+    return inputs[np.cumsum(widths[inputs]) <= _MOST_FEATURES], int(widths[targets].sum())
 
 
 def blanks_tell(is_blank: Flags, y: Floats) -> bool:
@@ -110,22 +168,6 @@ def blanks_tell(is_blank: Flags, y: Floats) -> bool:
     if len(np.unique(y)) > _MOST_CLASSES:
         y = np.digitize(y, np.quantile(y, [0.25, 0.5, 0.75])).astype(float)
     return bool(chi2_contingency(pd.crosstab(is_blank, y)).pvalue < _CHANCE)
-
-
-def _features(
-    predictors: Sequence[Predictor], values: Sequence[Values], inputs: Ints, rows: Ints
-) -> Floats:
-    def columns(predictor: Predictor, cells: Values) -> Floats:
-        block = predictor.block(cells, contrasts=False)
-        if predictor.has_levels:
-            block[~block.any(axis=1)] = np.nan
-        return block
-
-    return np.hstack([columns(predictors[i], values[i][rows]) for i in inputs])
-
-
-def _runs(rows: Ints) -> list[Ints]:
-    return [rows[start : start + _SAMPLE] for start in range(0, len(rows), _SAMPLE)]
 
 
 def _finite(values: Floats) -> Floats:

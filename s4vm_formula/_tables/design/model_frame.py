@@ -22,9 +22,9 @@ from ..input.times import Unit
 from ..text.cells import blanks_as_empty
 from ..text.sentences import SentenceModel
 from .coding import Coding
-from .design import Design, column_of
+from .design import Design, cells_of, column_of
 from .filling import MISSING_LEVEL, Fill, filled, learn_fill, medians
-from .guessing import blanks_tell, learn_guesser
+from .guessing import blanks_tell, learn_guesser, learn_number_guesser
 from .numeric import gather, without_blanks
 from .predictors import Predictor
 from .running import warn_of_row_numbers, without_running_columns
@@ -70,8 +70,11 @@ def learn_design(
         return _learn_coding(design, rows, terms, raw, y, model, progress if texts else False)
     x = gather(rows.parts, names)
     found = medians(x, names) if imputes else []
+    guesser = learn_number_guesser(x, y) if imputes and isinstance(x, np.ndarray) else None
+    if guesser:
+        guesser.fill_numbers(x)
     x, complete = without_blanks(x, np.array(found))
-    design = Design(names, source, fills=dict(zip(names, found, strict=imputes)))
+    design = Design(names, source, fills=dict(zip(names, found, strict=imputes)), guesser=guesser)
     return design, x, complete, plain_variables(design, x)
 
 
@@ -130,11 +133,13 @@ def _learn_coding(
         return predictor, predictor.values(column, imputes=bool(design.fills))
 
     learned = [learn(call, kept_rows(column), fitted) for call, (column, fitted) in found.items()]
-    predictors, values = zip(*learned, strict=True)
-    coding, guesser = Coding(predictors, terms.terms), learn_guesser(predictors, values)
-    x = coding.matrix(guesser.fill(predictors, values) if guesser else values, progress)
-    # A model keeps no text whole: its cell only says which of the distinct texts it was.
+    predictors = [cells_of(*pair, raw.__getitem__, kept, rows.n_given) for pair in learned]
+    coding = Coding(tuple(predictor for predictor, _ in learned), terms.terms)
+    if guesser := learn_guesser(predictors, bool(design.fills), y[complete]):
+        guesser.fill(predictors)
+    x = coding.matrix([values for _, values in learned], progress)
     cells |= {name: raw[name] for name in _in_calls(terms)}
+    # A model keeps no text whole: its cell only says which of the distinct texts it was.
     cells |= {name: Column(blanks_as_empty(raw[name]).values) for name in texts}
     variables = {name: _as_cells(kept_rows(column)) for name, column in cells.items()}
     return replace(design, coding=coding, guesser=guesser), x, complete, pd.DataFrame(variables)
