@@ -94,8 +94,6 @@ class Training:
                 "model still predicts; for anything else, fit again, or fit to a copy of the table."
             )
 
-    warn_if_edited = require_unedited
-
 
 def checksum(x: Floats) -> int:
     """The sum of the cells' bits notices an edit, and a sample of the rows a change of order."""

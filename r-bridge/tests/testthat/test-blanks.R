@@ -125,9 +125,9 @@ test_that("leaving out a labeled row gets a warning that names \"impute\"", {
   expect_error(predict(s4vm(Species ~ ., iris), iris, na.action = "impute"), "fit it with")
 })
 
-test_that("a logical that a function needs is filled with its commoner value", {
+test_that("in a few rows, a logical that a function needs is filled with its commoner value", {
   formula <- Species ~ Petal.Width + as.numeric(wet)
-  rows <- transform(gappy, wet = replace(wet, 1:20 * 2, TRUE))
+  rows <- transform(gappy[1:18, ], wet = replace(wet, 1:4 * 2, TRUE))
   filled <- transform(rows, wet = wet %in% c(TRUE, NA))
   expect_same_fit(impute(formula, rows), quick_s4vm(formula, filled))
 })

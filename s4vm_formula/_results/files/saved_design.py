@@ -76,8 +76,8 @@ def read_design(saved: Any) -> Design:
         coding,
         {name: unit for name, unit in units.items() if _among(Unit, unit) != "numbers"},
         {name: _read_fill(fill, coding is not None) for name, fill in fills.items()},
-        one(bool, saved.get("sees_blanks", False)),
-        checked_guesser(GUESSER.read(saved.get("guesser"), {}), coding, len(names)),
+        one(bool, saved["sees_blanks"]),
+        checked_guesser(GUESSER.read(saved["guesser"], {}), coding, len(names)),
     )
 
 

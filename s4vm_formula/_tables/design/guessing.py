@@ -96,7 +96,7 @@ class Guesser:
                 own, lacks = slice(stop - len(predictor.levels), stop), is_blank[rows]
                 if predictor.has_levels:
                     values[rows[lacks]] = np.round(found[lacks, own], _DIGITS).argmax(axis=1)
-                else:
+                elif lacks.any():  # a column with no blank may be the caller's own memory
                     values[rows[lacks]] = np.clip(found[lacks, own], *self.bounds[:, own])
 
     def fill_numbers(self, x: Floats) -> None:
