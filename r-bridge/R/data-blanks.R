@@ -41,7 +41,8 @@ empty_rows <- function(table, rows) {
 spacer_rows <- function(data, y, unlabeled, predictors) {
   without_label <- if (is.null(y)) seq_len(NROW(data)) else which(is.na(y[seq_len(NROW(data))]))
   n_data <- nrow(predictors) - NROW(unlabeled)
-  empty <- c(empty_rows(data, without_label), n_data + empty_rows(unlabeled, seq_len(NROW(unlabeled))))
+  in_unlabeled <- empty_rows(unlabeled, seq_len(NROW(unlabeled)))
+  empty <- c(empty_rows(data, without_label), n_data + in_unlabeled)
   if (!length(empty)) return(empty)
   has_blanks <- vapply(as.data.frame(predictors[-empty, , drop = FALSE]), anyNA, TRUE)
   if (all(has_blanks)) integer() else empty

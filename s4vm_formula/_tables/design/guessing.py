@@ -103,8 +103,8 @@ class Guesser:
         """The same where each predictor is a column of `x`, with NaN for a blank."""
         targets = self.inputs[: self.weights.shape[1]]
         for some in blocks(*x.shape):
-            rows = some.start + np.flatnonzero(np.isnan(x[some]).any(axis=1))
-            if len(rows):
+            if (is_blank := np.isnan(x[some])).any():
+                rows = some.start + np.flatnonzero(is_blank.any(axis=1))
                 found = np.clip(self.estimates(x[np.ix_(rows, self.inputs)]), *self.bounds)
                 cells = np.ix_(rows, targets)
                 x[cells] = np.where(np.isnan(x[cells]), found, x[cells])
@@ -127,7 +127,7 @@ def learn_guesser(predictors: Sequence[Cells], imputes: bool, y: Floats) -> Gues
 def learn_number_guesser(x: Floats, y: Floats) -> Guesser | None:
     """The same where each predictor is a column of `x`, with NaN for a blank."""
     sample, is_number = x[sampled_rows(y)], np.ones(x.shape[1], dtype=bool)
-    widths, has_blanks = is_number.astype(np.intp), np.isnan(sample).any(axis=0)
+    widths, has_blanks = is_number.astype(np.intp), np.asarray(np.isnan(sample).any(axis=0))
     inputs, n_targets = plan_guesser(widths, ~is_number, is_number, has_blanks, len(sample))
     return Guesser.fit(inputs, widths[inputs], n_targets, sample[:, inputs]) if n_targets else None
 
