@@ -173,6 +173,9 @@ def make_jobs(folder: Path) -> tuple[list[Labeling], dict[str, bytes]]:
         truth[pd.read_excel(sheet, dtype=str)["ticket"]].to_csv(sheet.with_suffix(".csv"))
         workbooks[sheet.name] = sheet.read_bytes()
         sheet.unlink()
+    str(jobs[0])  # which keeps the answers
+    for number, path in enumerate(sorted(folder.glob("records/answers/*")), 1):
+        path.rename(path.with_stem(f"{number}-{0:032}"))
     add_vectors(folder / "records/vectors", PROBE, {"a text": PROBE, "another": -PROBE})
     (vectors,) = folder.glob("records/vectors/*")
     vectors.rename(vectors.with_stem("kept"))
@@ -217,6 +220,9 @@ def inputs(seeds: range, folder: Path) -> Iterator[Input]:
         shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
         if path.suffix != ".xlsx":
             path.write_bytes(files[name])
+        for kept in folder.glob("records/answers/*"):  # so that no input leaves a trace
+            if str(kept.relative_to(folder)) not in files:
+                kept.unlink()
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ def fill(path: Path, truth: pd.Series) -> None:
 
 
 def time_job(data: pd.DataFrame, truth: pd.Series, folder: str) -> dict[str, float]:
-    """Seconds for each step, and for the fit of `s4vm` with the job's labels and defaults."""
+    """Seconds for each step, and for the fit of `s4vm` with the job's labels."""
 
     def job() -> Labeling:
         return Labeling("y ~ .", data, folder=folder, id="id", classes=CLASSES, progress=False)
@@ -45,8 +45,7 @@ def time_job(data: pd.DataFrame, truth: pd.Series, folder: str) -> dict[str, flo
 
     labels = tables[0]["y"].where(tables[0]["source"] == "given").astype("category")
     rows = data.drop(columns="id").assign(y=labels)
-    settings = {"na_action": "impute", "predictor": "committee", "random_state": 0}
-    times["fit"] = seconds(lambda: s4vm("y ~ .", rows, progress=False, **settings))
+    times["fit"] = seconds(lambda: s4vm("y ~ .", rows, progress=False))
 
     times["`ask_audit`"] = seconds(lambda: job().ask_audit(200))
     fill(Path(folder, "audit-1.xlsx"), truth)

@@ -75,7 +75,7 @@ audit <- function(model, data, labels, y = NULL, unlabeled = NULL, weights = NUL
   new_audit(found$described, found$evidence)
 }
 
-new_audit <- function(described, evidence, ...) {
+new_audit <- function(described, evidence) {
   for (name in c("shares", "by.class")) {
     described[[name]] <- data.frame(described[[name]], row.names = described$classes)
   }

@@ -4,10 +4,14 @@
 #' folder is the job: the same call in a new session, or `Labeling` in Python, goes on from the
 #' sheets that are there. Each step reads them afresh, and none changes or replaces one.
 #'
-#' A sheet has the ID, an empty column for the answers, and the row's own cells. It may come back
+#' A sheet has the ID, an empty column for the answers, and the formula's columns. It may come back
 #' sorted, with other rows and columns, or as a CSV file, and letter case and stray spaces do not
-#' matter. A blank or `?` skips the row. No row is asked about twice. An answer that is no class, an
-#' unknown ID and sheets that disagree give one error, which lists each file and cell.
+#' matter. A blank or `?` skips the row. An answer that is no class, an unknown ID and sheets that
+#' disagree give one error, which lists each file and cell. Answers that a step has read are kept,
+#' also if their sheet is moved away.
+#'
+#' An answer belongs to the row that the person saw, so rows that were renumbered or swapped give an
+#' error. A few corrected texts do no harm.
 #'
 #' An *audit* is a sheet of random rows, whose answers show how right the model's labels are. It
 #' speaks only of the labels that the model gave when it was drawn, so those are *frozen*: stored in
@@ -19,16 +23,18 @@
 #'   has count too.
 #' @param folder Where the sheets are kept. It is made if it does not exist.
 #' @param id The name of the column by which a row is known: unique text or whole numbers. It is no
-#'   predictor.
+#'   predictor. Save it with the table, so that each row keeps its ID.
 #' @param classes The answers that a sheet allows. By default a new answer becomes a class.
-#' @param ...,na.action,predictor,random.state For [s4vm()]. The seed is fixed, so that every
-#'   session finds the same model.
+#' @param ...,na.action For [s4vm()].
+#' @param show The names of more columns for the sheets.
 #' @return A job, which prints what is answered, what is out and what to do next. Its members are:
 #' \item{ask(n = 30)}{Writes a sheet of the rows that are most worth labeling, and returns its path.
 #'   They are those of [first.labels()] until two classes have a label, and then those of
 #'   [next.labels()].}
 #' \item{ask.audit(n = 200, by.class = FALSE)}{Freezes the model's labels, writes a sheet of random
 #'   rows as in [audit.rows()], and returns its path. While an audit holds, this adds rows to it.}
+#' \item{ask.blanks()}{Writes a sheet of the audit's rows that have no answer, and returns its
+#'   path. Each blank widens the audit's intervals until it is answered.}
 #' \item{model}{The model of all labels but those of an audit that holds. It has the rows in the
 #'   order of their IDs.}
 #' \item{data}{The rows of `model` in its order, with only the labels that it was fitted to. Pass
@@ -37,7 +43,7 @@
 #' \item{table(precision = NULL, by.class = FALSE)}{`data` with the response filled, and with the
 #'   columns `source` and `probability` of [label.table()]. After an audit, `accepted` marks the
 #'   labels to rely on, at a `precision` of 0.95 by default; see [accept()]. Before that, either
-#'   argument gets a warning.}
+#'   argument gets a warning. A row that has changed since the audit was drawn is not accepted.}
 #' @examplesIf interactive() || s4vm_ready()
 #' flowers <- cbind(plant = 1:150, iris[1:4])
 #' job <- labeling(Species ~ ., flowers, folder = tempfile(), id = "plant")
@@ -48,15 +54,15 @@
 #' flowers$Species <- replace(iris$Species, -c(1:3, 51:53, 101:103), NA)
 #' head(labeling(Species ~ ., flowers, folder = tempfile(), id = "plant")$table())
 #' @export
-labeling <- function(formula, data, folder, id, classes = NULL, ..., na.action = "impute",
-                     predictor = "committee", random.state = 0) {
-  arguments <- list(..., predictor = predictor, random.state = random.state)
-  job <- read_job(formula, data, folder, id, classes, na.action, arguments)
-  job$call <- match.call()
-  ask_python("job_open", job = job$sent, options = job$options, n_guesses = count_guesses(job))
+labeling <- function(formula, data, folder, id, classes = NULL, ..., show = NULL,
+                     na.action = "auto") {
+  job <- read_job(formula, data, folder, id, classes, show, na.action, list(...))
+  job$call <- without_values(match.call())
+  open_in_python(job)
   members <- list(
     ask = function(n = 30) ask_round(job, n),
     ask.audit = function(n = 200, by.class = FALSE) ask_audit(job, n, by.class),
+    ask.blanks = function() ask_blanks(job),
     model = function() job_model(job),
     data = function() job_data(job),
     audit = function() job_audit(job),
@@ -75,94 +81,115 @@ labeling <- function(formula, data, folder, id, classes = NULL, ..., na.action =
 
 #' @export
 print.s4vm_labeling <- function(x, ...) {
-  writeLines(ask_python("job_status", job = attr(x, "job")$sent)$text)
+  hand_over(attr(x, "job"))
+  writeLines(ask_python("job_status")$text)
   invisible(x)
 }
 
 # The steps. Python keeps the folder and its rules; see s4vm_formula/_r/labeling.py.
 
-read_progress <- function(job, needs = character()) {
-  ask_python("job_progress", job = job$sent, needs = needs)
+open_in_python <- function(job) {
+  columns <- columns_for_python(job$table[job$shown])
+  do.call(ask_python, c("job_open", job$sent, list(columns = columns, options = job$options)))
 }
 
-# Each of the two that write a sheet begins again if another process adds one in the meantime.
-ask_round <- function(job, n) {
-  repeat {
-    progress <- read_progress(job, "rows")
-    problem <- job_problem(job, progress)
-    options <- job$options
-    if (!progress$can.fit) options <- options[intersect(c("scale", "random.state"), names(options))]
-    chosen <- ask_python(
-      "job_choose_round", dataset = as_dataset(problem), options = options, n = read_option(n, "n"),
-      rows = positions_in(job, rownames(problem$x)[is_complete(problem$x)])
-    )
-    columns <- sheet_cells(job, chosen$rows)
-    added <- ask_python("job_add_round", rows = chosen$rows, columns = columns)
-    if (!is.null(added$path)) return(added$path)
+# Python holds one job at a time, with the columns that its sheets show or have shown.
+hand_over <- function(job) {
+  lacking <- ask_python("job_lacks", token = job$sent$token)
+  if (lacking$job) {
+    open_in_python(job)
+    lacking <- ask_python("job_lacks", token = job$sent$token)
   }
+  names <- intersect(lacking$columns, names(job$table))
+  if (length(names)) ask_python("job_add_columns", columns = columns_for_python(job$table[names]))
+}
+
+read_state <- function(job, needs = character()) {
+  hand_over(job)
+  ask_python("job_state", needs = needs)
+}
+
+# Each step that writes a sheet begins again if another process adds one in the meantime.
+until_added <- function(add) {
+  repeat {
+    path <- add()$path
+    if (!is.null(path)) return(path)
+  }
+}
+
+ask_round <- function(job, n) {
+  until_added(function() {
+    problem <- job_problem(job, read_state(job, "rows"))
+    ask_python(
+      "job_add_round", dataset = as_dataset(problem), options = job$options,
+      rows = positions_in(job, rownames(problem$x)[is_complete(problem$x)]), n = read_option(n, "n")
+    )
+  })
 }
 
 ask_audit <- function(job, n, by.class) {
-  repeat {
-    settle_labels(job)
-    drawn <- ask_python(
-      "job_draw_audit", n = read_option(n, "n"), by_class = read_option(by.class, "by.class"),
+  until_added(function() {
+    state <- read_state(job, "model")
+    if (!state$is.frozen) send_inferred(job, state, fit_job(job, state))
+    ask_python(
+      "job_add_draw", n = read_option(n, "n"), by_class = read_option(by.class, "by.class"),
       options = job$options
     )
-    added <- ask_python(
-      "job_add_audit", rows = drawn$rows, passed_over = drawn$passed_over,
-      columns = sheet_cells(job, drawn$rows)
-    )
-    if (!is.null(added$path)) return(added$path)
-  }
+  })
+}
+
+ask_blanks <- function(job) {
+  until_added(function() {
+    read_state(job)
+    ask_python("job_add_blanks")
+  })
 }
 
 job_model <- function(job) {
-  progress <- read_progress(job, "model")
-  model <- fit_job(job, progress)
-  if (progress$is.frozen) send_inferred(job, progress, model) # which warns if they differ
+  state <- read_state(job, "model")
+  model <- fit_job(job, state)
+  if (state$is.frozen) {
+    send_inferred(job, state, model)
+    ask_python("job_compare_model")
+  }
   model
 }
 
 job_data <- function(job) {
-  progress <- read_progress(job)
+  state <- read_state(job)
   rows <- job$table
-  rows[[job$response]] <- rows_to_fit(job, progress)[[job$response]]
-  rows[progress$order + 1, , drop = FALSE]
+  labels <- from_codes(state$labels, state$classes)
+  is_text <- is.null(job$sent$classes) && is.character(job$like)
+  rows[[job$response]] <- if (is_text) as.character(labels) else labels
+  rows[state$order + 1, , drop = FALSE]
 }
 
 job_audit <- function(job) {
-  read_progress(job)
+  read_state(job)
   do.call(new_audit, ask_python("job_audit", options = job$options))
 }
 
 job_table <- function(job, precision, by.class) {
-  progress <- settle_labels(job)
+  state <- read_state(job, "model")
+  if (state$needs.model) send_inferred(job, state, fit_job(job, state))
   found <- ask_python(
     "job_table", options = job$options, precision = read_option(precision, "precision"),
     by_class = read_option(by.class, "by.class"), taken = names(job$table)
   )
   found$added$source <- from_codes(found$added$source, found$sources)
-  columns <- c(list(labels_like(job$like, found$labels, progress$classes)), found$added)
+  columns <- c(list(labels_like(job$like, found$labels, state$classes)), found$added)
   names(columns) <- c(job$response, found$names)
   table <- job$data
   for (name in names(columns)) table[[name]] <- columns[[name]]
   table
 }
 
-# Begins a step that needs a label for every row: the frozen one, or else the model's.
-settle_labels <- function(job) {
-  progress <- read_progress(job, "model")
-  if (!progress$is.frozen) send_inferred(job, progress, fit_job(job, progress))
-  progress
-}
-
-send_inferred <- function(job, progress, model) {
+send_inferred <- function(job, state, model) {
   is_inferred <- !is.na(model$transduction)
   codes <- function(fit) as_numeric_codes(fit$transduction[is_inferred])
   certainty <- as.numeric(model[["certainty"]][is_inferred])
   if (length(certainty) < sum(is_inferred)) {
-    dataset <- as_dataset(job_problem(job, progress))
+    dataset <- as_dataset(job_problem(job, state))
     certainty <- ask_python(
       "certainty", dataset = dataset, options = job$options, labels = codes(model)
     )$certainty
@@ -175,21 +202,15 @@ send_inferred <- function(job, progress, model) {
 }
 
 # The last model again, if the labels are still the same.
-fit_job <- function(job, progress) {
-  labels <- progress[c("labels", "classes")]
+fit_job <- function(job, state) {
+  labels <- state[c("labels", "classes")]
   if (!identical(job$last$labels, labels)) {
-    rows <- list(rows = rows_to_fit(job, progress), in.id.order = progress$order + 1)
+    rows <- list(rows = rows_to_fit(job, state), in.id.order = state$order + 1)
     call <- as.call(c(
       list(quote(s4vm), job$formula, data = quote(rows), subset = quote(in.id.order)),
       list(na.action = job$na.action), job$arguments
     ))
-    job$last$model <- withCallingHandlers(
-      keeping_vectors(job, eval(call, rows, topenv())),
-      # It is our own default, which no committee may be left to serve.
-      s4vm_warning = function(warning) {
-        if (startsWith(warning$message, "`predictor` is ignored")) invokeRestart("muffleWarning")
-      }
-    )
+    job$last$model <- keeping_vectors(job, eval(call, rows, topenv()))
     job$last$model$call <- job$call
     if (!is.null(job$last$model$baseline)) job$last$model$baseline$call <- job$call
     job$last$labels <- labels
@@ -198,27 +219,27 @@ fit_job <- function(job, progress) {
 }
 
 # Choosing rows takes the matrix, but no fit. Until there is a model, no label is read.
-job_problem <- function(job, progress) {
-  rows <- rows_to_fit(job, progress)
+job_problem <- function(job, state) {
+  rows <- rows_to_fit(job, state)
   formula <- job$formula
+  na.action <- job$na.action
   values <- do.call(row_values_in, job$arguments)
-  if (!progress$can.fit) {
+  if (!state$can.fit) {
     formula <- without_in_dot(formula[-2], c(job$response, named_columns(values)))
     values <- list()
+    if (identical(na.action, "auto")) na.action <- "impute"
   }
   problem <- keeping_vectors(job, formula_problem(
-    formula, rows, NULL, job$na.action, progress$order + 1, NULL, values, job$sentences
+    formula, rows, NULL, na.action, state$order + 1, NULL, values, job$sentences
   ))
-  settle_problem(problem, if (progress$can.fit) job$options$type, job$na.action)
+  settle_problem(problem, if (state$can.fit) job$options$type, na.action)
 }
 
-# Undeclared classes stay text, so that the fit warns of any that look like slips.
-rows_to_fit <- function(job, progress) {
+# The labels go as a factor, since the job has already read them.
+rows_to_fit <- function(job, state) {
   rows <- job$table
   if (!job$id %in% all.vars(job$formula)) rows[[job$id]] <- NULL
-  labels <- from_codes(progress$labels, progress$classes)
-  is_text <- is.null(job$sent$classes) && is.character(job$like)
-  rows[[job$response]] <- if (is_text) as.character(labels) else labels
+  rows[[job$response]] <- from_codes(state$labels, state$classes)
   rows
 }
 

@@ -1,8 +1,8 @@
 # The table of a labeling job: what is read from it for Python, and what a sheet shows of it.
 
-# The job has the caller's `data`, the same as a plain `table`, what is `sent` with each step, an
-# empty vector `like` the response, and the `last` model.
-read_job <- function(formula, data, folder, id, classes, na.action, arguments) {
+# The job has the caller's `data`, the same as a plain `table`, what is `sent` to open it, the
+# columns that are `shown`, an empty vector `like` the response, and the `last` model.
+read_job <- function(formula, data, folder, id, classes, show, na.action, arguments) {
   if (!is_one_text(folder)) fail("`folder` must be a path.")
   if (!is_one_text(id)) fail("`id` must be the name of a column, in quotes.")
   for (name in intersect(c("subset", "unlabeled"), names(arguments))) {
@@ -11,16 +11,26 @@ read_job <- function(formula, data, folder, id, classes, na.action, arguments) {
   table <- as_table(data)
   if (!nrow(table)) fail("`data` has no rows.")
   if (!id %in% names(table)) fail("`id` names the column ", quoted(id), ", which is not in `data`.")
-  response <- job_response(formula, table, id)
+  response <- job_response(formula, id)
   refuse_duplicate_names(names(table), c(id, response))
   if (!is.null(classes) && (!is.atomic(classes) || anyNA(classes))) {
     fail("`classes` must be text or numbers, and not NA.")
   }
 
-  marker <- attr(do.call(row_values_in, arguments), "marker")
+  if (!is.null(show) && !is.character(show)) fail("`show` must be the names of columns.")
+  for (name in setdiff(show, names(table))) {
+    fail("`show` names the column ", quoted(name), ", which is not in `data`.")
+  }
+  values <- do.call(row_values_in, arguments)
+  predictors <- job_predictors(formula, names(table), id, c(response, named_columns(values)))
+  shown <- setdiff(intersect(names(table), c(predictors, show)), c(id, response))
+
+  marker <- attr(values, "marker")
   arguments$unlabeled.label <- NULL
   cells <- if (is.null(table[[response]])) rep(NA, nrow(table)) else table[[response]]
-  labels <- read_column(unmarked(cells, marker), response, c(levels(cells), as.character(classes)))
+  known <- c(levels(cells), as.character(classes), if (is.null(classes)) "NA")
+  labels <- read_column(unmarked(cells, marker), response, known)
+  check_not_inferred(table, labels, response)
   if (!is.factor(labels) && all(is.na(labels))) labels <- as.character(labels)
   like <- if (is.factor(labels) || is.null(classes)) labels else as.vector(classes)
   options <- do.call(read_options, arguments)
@@ -29,8 +39,8 @@ read_job <- function(formula, data, folder, id, classes, na.action, arguments) {
 
   if (!grepl("^(/|~|\\\\|[A-Za-z]:)", folder)) folder <- file.path(getwd(), folder)
   sent <- list(
-    names = c(path.expand(folder), id, response), ids = ids_for_python(table[[id]]),
-    given = labels_for_python(labels, response),
+    token = tempfile(), names = c(path.expand(folder), id, response), predictors = predictors,
+    ids = ids_for_python(table[[id]]), given = labels_for_python(labels, response),
     classes = if (!is.null(classes)) class_names(classes)
   )
   # data.table sorts in place, so the job keeps the copy that as_table() has made.
@@ -38,7 +48,8 @@ read_job <- function(formula, data, folder, id, classes, na.action, arguments) {
   if (!is.data.frame(data)) data <- table
   list(
     formula = formula, id = id, response = response, data = data, table = table, like = like[0],
-    sent = sent, na.action = na.action, arguments = arguments, options = options, last = new.env(),
+    sent = sent, shown = shown, na.action = na.action, arguments = arguments, options = options,
+    last = new.env(),
     sentences = do.call(sentence_options, arguments) # before Python starts, which depends on it
   )
 }
@@ -47,7 +58,7 @@ is_one_text <- function(value) {
   is.character(value) && length(value) == 1 && !is.na(value) && nzchar(value)
 }
 
-job_response <- function(formula, table, id) {
+job_response <- function(formula, id) {
   response <- if (inherits(formula, "formula") && length(formula) == 3) formula[[2]]
   if (is.call(response) && deparse1(response[[1]]) %in% c("factor", "as.factor")) {
     response <- response[[2]]
@@ -58,21 +69,31 @@ job_response <- function(formula, table, id) {
       "in topic ~ ."
     )
   }
-  if (id %in% all.vars(formula)) {
-    terms <- attr(stats::terms(formula, data = table), "term.labels")
-    if (id %in% all.vars(str2expression(terms))) {
-      fail("The `id` column ", quoted(id), " is no predictor; take it out of the formula.")
-    }
-  }
   as.character(response)
 }
 
-# Numbers, or else one long text, which travels far faster than a million short ones.
+# The columns that the formula reads. Its `.` does not stand for the ID, nor for those set `aside`.
+job_predictors <- function(formula, columns, id, aside) {
+  named <- intersect(columns, all.vars(formula))
+  # One stand-in for all columns that only `.` brings, as terms() is slow with thousands.
+  others <- setdiff(columns, c(named, id, aside))
+  in_dot <- c(setdiff(named, aside), if (length(others)) others[1])
+  empty <- data.frame(setNames(rep(list(0), length(in_dot)), in_dot), check.names = FALSE)
+  terms <- attr(stats::terms(formula, data = empty, allowDotAsName = TRUE), "term.labels")
+  used <- intersect(all.vars(str2expression(terms)), columns)
+  if (id %in% used) {
+    fail("The `id` column ", quoted(id), " is no predictor; take it out of the formula.")
+  }
+  setdiff(c(used, if (any(others %in% used)) others), aside[1])
+}
+
 ids_for_python <- function(cells) {
   if (is.numeric(cells) && !inherits(cells, "integer64")) return(as.double(cells))
-  texts <- cell_texts(cells)
-  paste(replace(texts, is.na(texts), ""), collapse = "\001")
+  as_one_text(cell_texts(cells))
 }
+
+# It travels far faster than a million short ones.
+as_one_text <- function(texts) paste(replace(texts, is.na(texts), ""), collapse = "\001")
 
 cell_texts <- function(cells) {
   if (inherits(cells, "integer64")) values_of(cells, "id") # which loads its methods
@@ -104,32 +125,45 @@ labels_like <- function(like, codes, classes) {
   values[codes + 1]
 }
 
-# For each column that may be the `source` of an earlier result, the labels that it calls inferred.
-count_guesses <- function(job) {
-  sources <- job$table[intersect(c("source", paste0(job$response, "_source")), names(job$table))]
-  lapply(sources, function(source) sum(source %in% "inferred" & !is.na(job$sent$given$codes)))
+# The cells that sheets show, and by which Python knows a row again.
+columns_for_python <- function(table) {
+  columns <- Map(function(cells, name) c(name = name, typed_cells(cells)), table, names(table))
+  setNames(columns, seq_along(columns))
 }
 
-# What a sheet shows of the rows at `positions`. Nobody can read a column of vectors.
-sheet_cells <- function(job, positions) {
-  is_plain <- function(column) is.null(dim(column)) && (is.atomic(column) || is.object(column))
-  table <- job$table[!names(job$table) %in% c(job$id, job$response)]
-  table <- table[positions + 1, vapply(table, is_plain, TRUE), drop = FALSE]
-  setNames(Map(column_for_sheet, table, names(table)), seq_along(table))
+# s4vm_formula/_job/digests.py reads no more of a vector.
+vector_start <- 16
+
+typed_cells <- function(cells) {
+  if (inherits(cells, "POSIXt")) return(list(kind = "time", values = as_one_text(iso_times(cells))))
+  if (inherits(cells, "Date")) {
+    return(list(kind = "date", values = as_one_text(format(cells, "%Y-%m-%d"))))
+  }
+  if (inherits(cells, "difftime")) {
+    return(list(kind = "duration", values = as.double(cells, units = "secs")))
+  }
+  if (!is.null(dim(cells)) || (is.list(cells) && any(vapply(cells, holds_numbers, TRUE)))) {
+    return(list(kind = "vector", values = starts_of_vectors(cells)))
+  }
+  if (!is.object(cells) && (is.numeric(cells) || is.logical(cells))) {
+    return(list(kind = if (is.logical(cells)) "logical" else "number", values = as.double(cells)))
+  }
+  texts <- gsub("\001", " ", cell_texts(cells), fixed = TRUE, useBytes = TRUE)
+  list(kind = "text", values = as_one_text(`Encoding<-`(texts, "UTF-8")))
 }
 
-column_for_sheet <- function(cells, name) {
-  kind <- if (inherits(cells, "Date")) "date" else "plain"
-  if (inherits(cells, "POSIXt")) kind <- "time"
-  values <- switch(kind,
-    date = format(cells, "%Y-%m-%d"),
-    time = format(cells, "%Y-%m-%dT%H:%M:%S"),
-    plain = if (is.object(cells) || !(is.numeric(cells) || is.logical(cells))) {
-      cell_texts(cells)
-    } else {
-      cells
-    }
-  )
-  is_missing <- is.na(cells) | is.na(values)
-  list(name = name, kind = kind, values = as.vector(values[!is_missing]), missing = is_missing)
+# A zone that someone chose goes with the time, as it does in Python.
+iso_times <- function(times) {
+  has_zone <- !c(attr(times, "tzone"), "")[1] %in% c("", "UTC", "GMT")
+  format(times, paste0("%Y-%m-%dT%H:%M:%S", if (has_zone) "%z"))
+}
+
+starts_of_vectors <- function(cells) {
+  if (is.null(dim(cells))) {
+    start <- seq_len(min(vector_start, max(lengths(cells))))
+    numbers <- lapply(cells, function(cell) as.double(if (holds_numbers(cell)) cell)[start])
+    return(matrix(unlist(numbers), ncol = length(start), byrow = TRUE))
+  }
+  start <- as.matrix(cells[, seq_len(min(vector_start, ncol(cells))), drop = FALSE])
+  matrix(suppressWarnings(as.double(start)), nrow(start))
 }

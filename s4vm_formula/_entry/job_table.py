@@ -9,20 +9,21 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Floats, Ints
+from .._core.arrays import Floats
 from .._core.messages import quoted, require
+from .._job.given_labels import GivenLabels, added_names
 from .._job.ids import RowIds
-from .._job.labels import GivenLabels, added_names, refuse_guesses
-from .._job.writing import Cells
+from .._job.table_cells import TableCells
 from .._tables.design.predictors import within_factor
 from .._tables.formula.expressions import Name
 from .._tables.formula.spellings import from_formulaic
-from .._tables.formula.terms import read_formula
-from .._tables.input.columns import Column, level_name, read_column
+from .._tables.formula.terms import Terms, read_formula
+from .._tables.input.columns import Column, level_name
 from .._tables.input.r_objects import from_rpy2
 from .._tables.input.table import Table, as_table
-from .._tables.input.vectors import holds_vectors
-from .._tables.response.response import Form, Response, unmarked
+from .._tables.response.cells import read_known_labels, read_labels
+from .._tables.response.inferred import check_not_inferred
+from .._tables.response.response import Form, Response
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +35,21 @@ class JobTable:
     response: str
     names_id: bool  # whether the formula spells out the ID, as "y ~ . - id" does
     form: Form  # of the response's column
-    ids: RowIds
+    cells: TableCells
     given: GivenLabels
 
     @classmethod
     def read(
-        cls, formula: Any, data: Any, id: str, classes: Iterable[Any] | None, marker: Any
+        cls,
+        formula: Any,
+        data: Any,
+        id: str,
+        classes: Iterable[Any] | None,
+        marker: Any,
+        show: Any,
+        aside: Sequence[str],
     ) -> "JobTable":
+        """`.` does not stand for the columns that are set `aside`."""
         formula, table = from_formulaic(from_rpy2(formula)), as_table(data, "data")
         require(isinstance(formula, str), "formula", "a formula such as 'topic ~ .'", formula)
         require(isinstance(id, str), "id", "the name of a column", id)
@@ -51,50 +60,48 @@ class JobTable:
         is_arrow = nw.dependencies.is_pyarrow_table(data)  # which `table` may hold as pandas'
         frame = nw.from_native(data) if is_arrow else table.cells
         ids = RowIds.read(table.series(id), id)
-        response, names_id = _read_formula(formula, table.usable_names(), id)
+        terms, response, names_id = _read_formula(formula, table.usable_names(), id)
+        used = set(terms.variables) - set(aside).intersection(terms.under_dot)
+        cells = TableCells.of(table, ids, used, _read_show(show, table) - {id, response})
 
         levels, column = _read_classes(classes), Column(np.full(len(table), np.nan))
         if response in table.names:
-            known = None if levels is None else list(map(level_name, levels))
+            labels = table.series(response)
             marker = None if marker is None else level_name(marker).strip()
-            column = unmarked(read_column(table.series(response), response, known), marker)
-            for name in {"source", f"{response}_source"} & set(table.names):
-                is_guess = table.series(name).isin(["inferred"]).to_numpy() & ~column.missing
-                refuse_guesses(int(is_guess.sum()), name)
+            if levels is None:
+                column = read_labels(labels, response, marker)
+            else:
+                column = read_known_labels(labels, response, marker, list(map(level_name, levels)))
+            check_not_inferred(table, np.flatnonzero(~column.missing), response)
         forms: dict[str, Form] = {"factor": "category", "ordered": "ordered"}
         form, given = forms.get(column.kind, "class"), GivenLabels.read(column, response, levels)
-        return cls(table, frame, formula, id, response, names_id, form, ids, given)
+        return cls(table, frame, formula, id, response, names_id, form, cells, given)
 
     @property
     def index(self) -> "pd.Index[Any]":
         return self.table.index
 
-    def cells(self, rows: Ints) -> list[Cells]:
-        """What a sheet shows of the job's `rows`. Nobody can read a column of vectors."""
-        positions, frame = self.ids.positions[rows], self.table.cells
-        part = frame.take(positions) if isinstance(frame, pd.DataFrame) else frame[positions]
-        table = replace(self.table, cells=part, index=pd.RangeIndex(len(rows)))
-        columns = ((name, table._series_at(at)) for at, name in enumerate(table.names))
-        return [
-            (name, _values(cells))
-            for name, cells in columns
-            if name not in (self.id, self.response) and not holds_vectors(cells)
-        ]
+    @property
+    def ids(self) -> RowIds:
+        return self.cells.ids
 
-    def for_fit(self, labels: Floats, levels: Sequence[Any], aside: Sequence[str]) -> Any:
-        """The frame with the job's `labels`, and without the ID and the columns set `aside`."""
-        form = "category" if self.given.is_closed and self.form == "class" else self.form
-        frame = _with(
-            self.table.cells, {self.response: self._decoded(labels[self.ids.rows], levels, form)}
-        )
-        dropped = {*aside, *[self.id] * (not self.names_id)}
-        is_kept = [str(name) not in dropped for name in frame.columns]
+    def for_fit(self, labels: Floats, levels: Sequence[Any]) -> dict[str, Any]:
+        """The arguments `data` and `subset`: the rows in the job's order, with its `labels`.
+
+        The labels go as categories, since the job has already read them.
+        """
+        form = "category" if self.form == "class" else self.form
+        decoded = self._decoded(labels[self.ids.rows], levels, form)
+        frame = _with(self.table.cells, {self.response: decoded})
+        dropped = [] if self.names_id else [self.id]
         if isinstance(frame, pd.DataFrame):
-            return frame.loc[:, is_kept]
-        return frame.drop(dropped).to_native()
+            data = frame.loc[:, [str(name) not in dropped for name in frame.columns]]
+        else:
+            data = frame.drop(dropped).to_native()
+        return {"data": data, "subset": self.ids.positions}
 
     def filled(self, labeled: pd.DataFrame, levels: Sequence[Any]) -> Any:
-        """The caller's frame with the columns of `Progress.table`."""
+        """The caller's frame with the columns of `labeled_columns`."""
         columns = {self.response: self._decoded(labeled.pop("label").to_numpy(), levels, self.form)}
         names = added_names(labeled.columns.tolist(), self.table.names, self.response)
         frame = _with(
@@ -116,8 +123,8 @@ def _with(frame: Any, columns: "dict[str, pd.Series[Any]]") -> Any:
     return frame
 
 
-def _read_formula(formula: str, columns: Sequence[str], id: str) -> tuple[str, bool]:
-    """The name of the response, and whether the formula spells out the ID."""
+def _read_formula(formula: str, columns: Sequence[str], id: str) -> tuple[Terms, str, bool]:
+    """Its terms, the name of the response, and whether the formula spells out the ID."""
     with warnings.catch_warnings(action="ignore"):  # the fit gives them
         terms = read_formula(formula, [name for name in columns if name != id])
         names_id = id in terms.spelled_out
@@ -132,7 +139,15 @@ def _read_formula(formula: str, columns: Sequence[str], id: str) -> tuple[str, b
         raise ValueError(
             f"The `id` column {quoted(id)} is no predictor; take it out of the formula."
         )
-    return response.name, names_id
+    return terms, response.name, names_id
+
+
+def _read_show(show: Any, table: Table) -> set[str]:
+    names = [] if show is None else list(show) if pd.api.types.is_list_like(show) else [show]
+    require(all(isinstance(name, str) for name in names), "show", "the names of columns", show)
+    for name in names:
+        table.position(name)  # which refuses an unknown one, with the nearest
+    return set(names)
 
 
 def _read_classes(classes: Iterable[Any] | None) -> list[Any] | None:
@@ -145,14 +160,6 @@ def _read_classes(classes: Iterable[Any] | None) -> list[Any] | None:
     are_plain = all(isinstance(v, str | int | float) and not pd.isna(v) for v in levels)
     require(are_plain, "classes", "text or numbers", levels)
     return levels
-
-
-def _values(cells: "pd.Series[Any]") -> list[Any]:
-    """Python's own values, with None for a blank."""
-    if cells.dtype == np.float32:  # or 0.1 is shown as 0.100000001490116
-        cells = cells.astype(str).astype(float)
-    values = (cell.item() if isinstance(cell, np.generic) else cell for cell in cells.tolist())
-    return [None if is_blank else v for v, is_blank in zip(values, cells.isna(), strict=True)]
 
 
 def _beside(frame: Any, name: str, cells: "pd.Series[Any]") -> Any:

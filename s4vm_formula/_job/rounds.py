@@ -1,4 +1,6 @@
-"""Which rows a round asks about."""
+"""A round: which rows it asks about, and its sheet."""
+
+from pathlib import Path
 
 import numpy as np
 
@@ -7,17 +9,20 @@ from .._core.options import Options
 from .._fitting.rows.dataset import Dataset
 from .._results.advice.first import first_rows
 from .._results.advice.next_batch import rows_to_ask
-from .progress import Progress
+from .state import JobState
 
 
-def choose_round(
-    progress: Progress, dataset: Dataset, rows: Ints, options: Options, n: int
-) -> Ints:
-    """Up to `n` of the job's rows, best first. `rows` has the job's number of each dataset row."""
-    is_askable = progress.is_askable[rows]
+def add_round(job: JobState, dataset: Dataset, rows: Ints, options: Options, n: int) -> Path | None:
+    """Write a sheet of up to `n` rows, best first. `rows` has the job's number of each dataset row.
+
+    Returns its path, or None if another process has added a sheet first.
+    """
+    is_askable = job.is_askable[rows]
     if not is_askable.any():
         raise ValueError("No row is left to ask about, but for some that lack a predictor.")
-    if progress.can_fit:
-        return rows[rows_to_ask(dataset, options, n, np.flatnonzero(~is_askable))[0]]
-    askable = np.flatnonzero(is_askable)
-    return rows[askable[first_rows(dataset.take(askable), options, n)]]
+    if job.can_fit:
+        chosen = rows_to_ask(dataset, options, n, np.flatnonzero(~is_askable))[0]
+    else:
+        askable = np.flatnonzero(is_askable)
+        chosen = askable[first_rows(dataset.take(askable), options, n)]
+    return job.folder.add(*job.next_sheet(rows[chosen], "round"), None)

@@ -15,7 +15,7 @@ import numpy as np
 
 from .._core.arrays import Singles
 from .._tables.text.sentences import PROBE, SentenceModel
-from .folder import DamagedFile, reading_arrays, write_arrays
+from .storage import DamagedFile, reading_arrays, write_arrays
 
 _TOLERANCE = 0.001  # of the probe's length; other hardware rounds otherwise
 
@@ -50,7 +50,7 @@ def read_vectors(folder: Path, probe: Singles) -> dict[str, Singles]:
     """A damaged file is passed over, since its texts can be encoded again."""
     known: dict[str, Singles] = {}
     for path in sorted(folder.glob("*.npz")):
-        with suppress(DamagedFile), reading_arrays(path) as (texts, arrays):
+        with suppress(DamagedFile), reading_arrays(path, path) as (texts, arrays):
             if not _is_near(arrays["probe"], probe):
                 continue
             vectors = arrays["vectors"]

@@ -10,16 +10,19 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .._core.messages import count, listed, warn
-from .answers import SKIP
+from .id_spellings import LONGEST_NUMBER
 from .ids import UNWRITABLE
 from .limits import LONGEST_CELL, MOST_CELLS_WRITTEN, MOST_COLUMNS_WRITTEN, MOST_TEXT_WRITTEN
-from .spellings import LONGEST_NUMBER
 
 # openpyxl is imported where it is used, as that is slow.
 if TYPE_CHECKING:
     from openpyxl.worksheet.worksheet import Worksheet
 
 Cells: TypeAlias = tuple[str, Sequence[Any]]  # a column's name, and a value or None for each row
+
+SKIP = "?"
+CUT = "…"  # ends a text that was too long
+CLASSES_TAB, CLASSES_HEADING = "Classes", "Answers"
 
 _NARROWEST, _ANSWER_WIDTH, _WIDEST = 8, 16, 70  # in characters
 _LINE_HEIGHT, _TALLEST = 15, 409  # in points
@@ -37,11 +40,10 @@ def write_sheet(
     from openpyxl.worksheet.datavalidation import DataValidation
 
     n_rows = len(ids[1])
-    shown = _shown(columns, min(MOST_COLUMNS_WRITTEN, MOST_CELLS_WRITTEN // n_rows))
     workbook = Workbook()
     sheet = workbook.worksheets[0]
     sheet.title = "Rows"
-    table = [[ids[0], *ids[1]], [response, *[None] * n_rows], *_as_cells(shown)]
+    table = [[ids[0], *ids[1]], [response, *[None] * n_rows], *_as_cells(columns)]
     widths = list(map(_width, table))
     widths[1] = max(_ANSWER_WIDTH, _width([response, *classes]))
     _fill(sheet, table, widths)
@@ -51,11 +53,11 @@ def write_sheet(
     sheet.freeze_panes = "C2"
     sheet.auto_filter.ref = sheet.dimensions
 
-    choices = ["Answers", *classes, SKIP]
-    _fill(workbook.create_sheet("Classes"), [choices], [max(_ANSWER_WIDTH, _width(choices))])
+    choices = [CLASSES_HEADING, *classes, SKIP]
+    _fill(workbook.create_sheet(CLASSES_TAB), [choices], [max(_ANSWER_WIDTH, _width(choices))])
     drop_down = DataValidation(
         type="list",
-        formula1=f"Classes!$A$2:$A${len(choices)}",
+        formula1=f"{CLASSES_TAB}!$A$2:$A${len(choices)}",
         allow_blank=True,
         showErrorMessage=is_closed,
         error=f"Choose a class from the list, or {SKIP} to skip the row.",
@@ -66,8 +68,9 @@ def write_sheet(
     return file.getvalue()
 
 
-def _shown(columns: Sequence[Cells], most: int) -> list[Cells]:
+def columns_that_fit(columns: Sequence[Cells], n_rows: int) -> list[Cells]:
     """Of too many columns, those with text stay first: a person labels by them."""
+    most = min(MOST_COLUMNS_WRITTEN, MOST_CELLS_WRITTEN // n_rows)
     has_text = [any(isinstance(value, str) for value in values) for _, values in columns]
     ranked = sorted(range(len(columns)), key=lambda at: not has_text[at])
     if left_out := [columns[at][0] for at in ranked[most:]]:
@@ -99,7 +102,13 @@ def _as_cell(value: Any) -> Any:
 
 
 def _cut(cell: Any, longest: int) -> Any:
-    return cell[: longest - 1] + "…" if isinstance(cell, str) and len(cell) > longest else cell
+    """Excel counts UTF-16 units, of which an emoji has two."""
+    if not isinstance(cell, str):
+        return cell
+    units = cell[: longest + 1].encode("utf-16-le", "surrogatepass")
+    if len(units) <= 2 * longest:
+        return cell
+    return units[: 2 * (longest - 1)].decode("utf-16-le", "ignore") + CUT
 
 
 def _width(column: Sequence[Any]) -> int:

@@ -12,8 +12,6 @@ from .._results.advice.inference import asked_places, beside_labeled, unfamiliar
 from .._results.advice.next_batch import rows_to_ask
 from .._results.advice.shuffling import Shuffler
 from . import audits
-from .audits import describe_audit as describe_audit
-from .audits import describe_evidence as describe_evidence
 from .importing import read_svm
 from .values import RList, as_python, read_dataset, read_matrix, read_options
 

@@ -73,7 +73,8 @@ def test_an_audit_grows_and_survives_corrections_of_its_own_answers(tmp_path):
     asked = fill(first) + fill(second)
     assert len(set(asked)) == job.audit().n_audited == 55
     copied = DATA.assign(topic=DATA["topic"].fillna(answers_of(asked)))
-    assert str(open_job(tmp_path, copied).audit()) == str(job.model.audit(answers_of(asked)))
+    is_right = job.model.transduction[answers_of(asked).index] == answers_of(asked)
+    assert open_job(tmp_path, copied).audit().accuracy.estimate == pytest.approx(is_right.mean())
 
 
 def test_skipped_rows_are_not_asked_again_but_count_as_blanks(tmp_path):
@@ -119,3 +120,73 @@ def test_a_precision_with_no_answered_audit_gets_a_warning(tmp_path):
     job.ask_audit(5)
     with pytest.warns(UserWarning, match="`by_class` is ignored"):
         job.table(by_class=True)
+
+
+def test_blanks_and_rows_that_were_passed_over_can_be_asked_again(tmp_path):
+    job = open_job(tmp_path, DATA[:150])
+    skipped = fill(job.ask(40), lambda id: "?")
+    drawn = ids_of(first := job.ask_audit(60))
+    with pytest.raises(ValueError, match="no blank row"):
+        job.ask_blanks()
+    fill(first, lambda id: None if id in drawn[:6] else TRUTH[id])
+    before = job.audit()
+    assert f"audit's {before.n_blank} blank rows" in " ".join(str(job).split())
+
+    again = ids_of(second := job.ask_blanks())
+    assert set(again) - set(skipped) == set(drawn[:6])
+    assert (len(again), job.audit().n_blank) == (before.n_blank, before.n_blank)
+    assert f"{second.name}: {len(again)} rows out" in str(job)
+    fill(second)
+    after = job.audit()
+    assert (after.n_audited, after.n_blank) == (54 + len(again), 0)
+    assert after.accuracy.low > before.accuracy.low + 0.1
+
+
+def test_rows_that_are_out_in_a_round_leave_the_others_accepted(tmp_path):
+    job = open_job(tmp_path, DATA)
+    out = ids_of(job.ask(90))
+    fill(job.ask_audit(100))
+    table = job.table(0.8).query("source == 'inferred'").set_index("ticket")
+    assert not table["accepted"][out].any()
+    assert table["accepted"].drop(out).mean() > 0.9
+
+
+def test_the_audit_gives_the_shares_of_groups_of_the_table(tmp_path):
+    job = open_job(tmp_path, data := DATA[::-1])
+    fill(job.ask_audit(100))
+    shares = job.audit().shares_by(data["size"] > 2).set_index(["group", "class"])["estimate"]
+    assert shares[True, "bug"] > 0.7 > 0.3 > shares[False, "bug"]
+
+
+def test_a_row_that_has_changed_is_labeled_afresh_and_not_accepted(tmp_path):
+    job = open_job(tmp_path, DATA)
+    fill(job.ask_audit(100))
+    before = job.table(0.8)
+    is_vouched = before["accepted"] & (before["source"] == "inferred")
+    changed = before.index[is_vouched & (before["topic"] != "bug")][:30]
+    data = DATA.copy()
+    data.loc[changed, ["size", "age"]] = [4.5, -0.5]  # as in a bug
+
+    later = open_job(tmp_path, data)
+    after = later.table(0.8)
+    assert not after["accepted"][changed].any()
+    assert not later.audit().accept(0.8)[changed].any()
+    assert set(after["topic"][changed]) == {"bug"}
+    assert after["source"].tolist() == before["source"].tolist()
+    assert after["accepted"][is_vouched].drop(changed).mean() > 0.8
+    assert "does not vouch for 30 rows" in " ".join(str(later).split())
+
+
+def test_correcting_the_rows_that_the_audit_found_wrong_does_not_flatter_it(tmp_path):
+    job = open_job(tmp_path, DATA)
+    labels, asked = job.table()["topic"], answers_of(fill(job.ask_audit(100)))
+    wrong = asked.index[asked != labels[asked.index]]
+    data = DATA.assign(size=DATA["size"] + DATA.index.isin(wrong))
+    assert open_job(tmp_path, data).audit().accuracy == job.audit().accuracy
+    assert job.audit().accuracy.estimate < 1
+
+
+def test_a_column_that_is_made_anew_for_all_rows_ends_the_audit(tmp_path):
+    fill(open_job(tmp_path, DATA).ask_audit(40))
+    with pytest.raises(ValueError, match="most rows have changed"):
+        open_job(tmp_path, DATA.assign(age=DATA["age"] + 1)).audit()

@@ -1,6 +1,7 @@
 """The folder is the job: it outlasts kills, other processes and later releases."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,16 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from job_cases import TICKETS, fill, fingerprints, given_labels, ids_of, open_job, true_labels
+from job_cases import (
+    TICKETS,
+    fill,
+    fingerprints,
+    given_labels,
+    ids_of,
+    open_job,
+    true_labels,
+    with_labels,
+)
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "job1"
 
@@ -72,13 +82,27 @@ def test_a_folder_of_the_first_format_goes_on(stored):
     expected = pd.read_csv(FIXTURE / "table.csv", dtype={"ticket": str})
     job = open_job(stored, expected[list(TICKETS)])
     table = job.table(0.8)
-    for name in "topic", "source", "accepted":
+    for name in "topic", "source":
         assert table[name].tolist() == expected[name].tolist()
+    # The release that wrote the table did not count the audit's blank against the labels.
+    assert (table["accepted"] <= expected["accepted"]).all()
+    assert table["accepted"].sum() > 0.9 * expected["accepted"].sum()
     assert table["probability"].tolist() == pytest.approx(expected["probability"], nan_ok=True)
     assert (job.audit().n_audited, job.audit().n_blank) == (99, 1)
     earlier = {id for path in stored.glob("*.xlsx") for id in ids_of(path)}
     assert (path := job.ask(20)).name == "round-3.xlsx"
     assert not earlier & set(ids_of(path))
+    assert json.loads((stored / "records" / "job.json").read_text())["version"] == 2
+    for sheet in stored.glob("*.*"):
+        sheet.unlink()
+    assert given_labels(job.table(0.8)) == given_labels(expected)
+
+
+def test_a_folder_of_the_first_format_notices_other_rows_under_its_ids(stored):
+    with pytest.raises(ValueError, match=r"round-1.xlsx .* renumbered"):
+        open_job(stored, TICKETS.assign(ticket=TICKETS["ticket"].to_numpy()[::-1])).table()
+    with pytest.raises(ValueError, match="leading zeros"):
+        open_job(stored, TICKETS.astype({"ticket": int})).table()
 
 
 def test_another_job_and_a_newer_format_are_refused(stored):
@@ -86,22 +110,59 @@ def test_another_job_and_a_newer_format_are_refused(stored):
         open_job(stored, formula="mood ~ size")
     with pytest.raises(ValueError, match="`folder` must be a folder"):
         open_job(stored / "round-1.xlsx")
-    (stored / "records" / "job.json").write_text(json.dumps({"version": 2}))
-    with pytest.raises(ValueError, match=r"format 2.*Update the package"):
+    (stored / "records" / "job.json").write_text(json.dumps({"version": 3}))
+    with pytest.raises(ValueError, match=r"format 3.*Update the package"):
         open_job(stored)
 
 
-@pytest.mark.parametrize("name", ["job.json", "1/record.json", "3/frozen.npz"])
-def test_a_damaged_record_is_named_and_the_advice_keeps_every_answer(stored, name):
+@pytest.mark.parametrize(
+    "pattern", ["job.json", "1/record.json", "3/frozen.npz", "4/seen.npz", "answers/*"]
+)
+def test_a_damaged_record_is_named_and_the_advice_keeps_every_answer(stored, pattern):
     expected = given_labels(open_job(stored).table(0.8))
     assert expected == true_labels(expected)
-    path = stored / "records" / name
+    open_job(stored).ask(3)
+    (path,) = (stored / "records").glob(pattern)
     path.write_bytes(path.read_bytes()[:-9])
-    with pytest.raises(ValueError, match=f"{name}' is damaged.*remove the whole folder 'records'"):
+    with pytest.raises(ValueError, match=f"{path.name}' is not all there yet") as caught:
         open_job(stored).table()
+    named = Path(str(caught.value).split("remove only '")[1].split("'")[0])
+    assert named in (path, path.parent)
+    assert named.name not in ("records", "answers")
+    shutil.rmtree(named) if named.is_dir() else named.unlink()
+    assert f"{len(expected)} with a label" in str(open_job(stored))
+    assert open_job(stored).ask(3).name == "round-4.xlsx"
+
+
+def test_the_sheets_alone_keep_every_answer(stored):
+    expected = given_labels(open_job(stored).table(0.8))
     shutil.rmtree(stored / "records")
     assert given_labels(open_job(stored).table()) == expected
-    assert open_job(stored).ask(3).name == "round-3.xlsx"
+
+
+def test_two_machines_that_wrote_a_sheet_of_one_name_lose_no_answer(tmp_path):
+    here = open_job(tmp_path / "here")
+    asked = fill(here.ask(9))
+    there = shutil.copytree(tmp_path / "here", tmp_path / "there")
+    asked += fill(here.ask(5)) + fill(open_job(there).ask(20))
+    shutil.copy(there / "round-2.xlsx", tmp_path / "here" / "round-2 (conflicted copy).xlsx")
+    shutil.copytree(there / "records/2", tmp_path / "here" / "records/2 (conflicted copy)")
+    assert given_labels(here.table()) == true_labels(asked)
+
+
+@pytest.mark.parametrize("step", ["save", "ask"])
+def test_what_a_killed_process_left_is_removed_once_it_is_old(tmp_path, step):
+    job = open_job(tmp_path, with_labels())
+    folder = tmp_path / "records" if step == "ask" else tmp_path
+    old_file, old_folder, young = (folder / f".{digit * 32}.part" for digit in "012")
+    foreign = folder / ".download.part"
+    old_folder.mkdir()
+    for path in old_file, old_folder / "record.json", young, foreign:
+        path.write_bytes(b"half")
+    for path in old_file, old_folder, foreign:
+        os.utime(path, (0, 0))
+    job.ask(3) if step == "ask" else job.model.save(tmp_path / "model.s4vm")
+    assert set(folder.glob("*.part")) == {young, foreign}
 
 
 def test_the_fuzzer_finds_nothing_in_its_first_inputs():

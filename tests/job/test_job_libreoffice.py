@@ -35,7 +35,7 @@ tickets = pd.read_csv("tickets.csv", dtype={"ticket": str})
 step, *folders = sys.argv[1:]
 for folder in folders:
     job = Labeling("topic ~ . - body", tickets, folder=folder, id="ticket",
-                   classes=["billing", "bug", "other"])
+                   classes=["billing", "bug", "other"], show="body")
     if step == "round":
         job.ask(15)
     elif step == "audit":
@@ -52,7 +52,7 @@ tickets <- read.csv("tickets.csv", colClasses = c(ticket = "character"), encodin
 step <- commandArgs(TRUE)[1]
 for (folder in commandArgs(TRUE)[-1]) {
   job <- labeling(topic ~ . - body, tickets, folder = folder, id = "ticket",
-                  classes = c("billing", "bug", "other"))
+                  classes = c("billing", "bug", "other"), show = "body")
   if (step == "round") {
     job$ask(15)
   } else if (step == "audit") {
@@ -161,7 +161,8 @@ def test_whole_jobs_agree_in_each_language_and_across_them(tmp_path, rscript, co
 def test_each_way_of_saving_gives_the_clean_result_or_names_the_cause(
     tmp_path, convert, kind, cause
 ):
-    job = open_job(tmp_path, TICKETS.assign(mixed="日本 abc " * 150))  # saved as many runs of text
+    data = TICKETS.assign(mixed="日本 abc " * 150)  # saved as many runs of text
+    job = open_job(tmp_path, data, show=["body", "mixed"])
     expected = true_labels(fill(sheet := job.ask(40)))
     (saved,) = convert([sheet], kind)
     sheet.unlink()

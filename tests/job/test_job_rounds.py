@@ -21,8 +21,6 @@ from job_cases import (
 
 from s4vm_formula import first_labels, s4vm
 
-DEFAULTS = {"na_action": "impute", "predictor": "committee", "random_state": 0}
-
 
 def test_a_job_is_the_plain_calls(tmp_path):
     first = open_job(tmp_path).ask(9)
@@ -31,7 +29,7 @@ def test_a_job_is_the_plain_calls(tmp_path):
     assert fill(first) == TICKETS["ticket"][expected.index].tolist()
 
     topics = pd.Categorical(ANSWERED["topic"].where(TICKETS.index.isin(expected.index)), CLASSES)
-    model, job = s4vm(FORMULA, TICKETS.assign(topic=topics), **DEFAULTS), open_job(tmp_path)
+    model, job = s4vm(FORMULA, TICKETS.assign(topic=topics)), open_job(tmp_path)
     pd.testing.assert_series_equal(job.model.transduction, model.transduction)
     pd.testing.assert_series_equal(job.model.predict(TICKETS), model.predict(TICKETS))
     table, plain = job.table(), model.label_table()
@@ -202,6 +200,8 @@ def test_the_formula_may_take_out_the_id(tmp_path):
         ({"classes": ["bug", "?"]}, "cannot be a class"),
         ({"data": with_labels().replace("bug", "bugs")}, "'bugs'.*nearest is 'bug'"),
         ({"formula": "size ~ age", "classes": None}, "must hold classes"),
+        ({"show": "bdy"}, "'body'"),
+        ({"show": 3}, "`show` must be"),
         ({"subset": [1, 2]}, "takes no `subset`"),
         ({"type": "eps-regression"}, "classification"),
         ({"cots": 1}, "cost"),

@@ -42,7 +42,7 @@ test_that("a job is the plain calls, however the table is sorted", {
   expect_identical(fill(sheet, function(ids) toupper(truth[ids])), blank$ticket[first])
 
   data <- transform(tickets, topic = factor(replace(topic, -first, NA), topics))
-  model <- s4vm(topic ~ size + age, data, random.state = 0, predictor = "committee")
+  model <- s4vm(topic ~ size + age, data)
   job <- open_job(folder, blank[order(blank$size), ])
   expect_identical(job$model$transduction, model$transduction)
   expect_identical(predict(job$model, blank), predict(model, blank))
@@ -63,7 +63,7 @@ test_that("a job hands out its model's rows, shows the user's call, and says wha
   suspect <- expect_silent(suspect.labels(job$model, job$data, 1))
   expect_identical(job$data$ticket[suspect$row], tickets$ticket[2])
   expect_error(suspect.labels(job$model), "job$data", fixed = TRUE)
-  expect_warning(suspect.labels(job$model, job$table()), "222 of the labels .* were inferred")
+  expect_error(suspect.labels(job$model, job$table()), "222 labels that a model inferred")
   expect_output(print(summary(job$model)), "`ask.audit`.*labeling\\(formula = topic ~ ., data = slip")
   expect_warning(job$table(0.95), "`precision` is ignored.*`ask.audit`")
   expect_warning(job$table(by.class = TRUE), "`by.class` is ignored")
@@ -78,9 +78,11 @@ test_that("an audit is that of the model, until answers change it", {
   asked <- fill(job$ask.audit(100, by.class = TRUE))
   rows <- match(asked, few$ticket)
   expected <- audit(model, few, data.frame(row = rows, label = truth[asked]))
-  expect_identical(job$audit()$report, expected$report)
+  expect_match(paste(job$audit()$report, collapse = " "), "100 random rows, weighted by label")
+  expect_equal(job$audit()$accuracy, expected$accuracy, tolerance = 0.01)
   expect_identical(accept(job$audit(), 0.8), unname(accept(expected, 0.8)))
   expect_identical(expect_silent(open_job(folder, few)$model)$transduction, model$transduction)
+  expect_setequal(shares.by(job$audit(), few$size > 2)$group, c(FALSE, TRUE))
   plain <- label.table(model, few, audit = expected, precision = 0.8)
   expect_equal(job$table(0.8)[c("source", "accepted")], plain[c("source", "accepted")],
                ignore_attr = "row.names")
@@ -118,10 +120,11 @@ test_that("a job with every row answered, or with the published method, has its 
 test_that("a sheet shows each kind of column", {
   data <- transform(
     blank[1:4, ], note = "=1+1", kind = factor("new"), day = as.Date("2024-02-29"),
-    time = as.POSIXct("2024-02-29 12:00", tz = "Asia/Tokyo"), flag = TRUE
+    time = as.POSIXct("2024-02-29 12:00", tz = "UTC"), flag = TRUE
   )
   data$vector <- matrix(0, 4, 3)
-  sheet <- open_job(withr::local_tempdir(), data, formula = topic ~ size)$ask(1)
+  sheet <- open_job(withr::local_tempdir(), data, formula = topic ~ size,
+                    show = names(data))$ask(1)
   shown <- lapply(LETTERS[5:10], texts_in, sheet = sheet)
   expect_identical(shown, list(
     c("note", "=1+1"), c("kind", "new"), c("day", "45351"), c("time", "45351.5"), c("flag", "1"),
@@ -146,6 +149,7 @@ test_that("faults in the sheets and in the arguments are named", {
   refuses("read the column as text", transform(blank, ticket = as.numeric(ticket)))
   refuses("is no predictor", formula = topic ~ size + ticket)
   refuses("column to fill", formula = ~ size)
+  refuses("`show` names the column 'sise'", show = "sise")
   refuses("takes no `subset`", subset = 1:5)
   refuses("Did you mean `cost`", cots = 1)
 })
@@ -162,4 +166,71 @@ test_that("no text is encoded twice", {
   fill(step(data[1:100, ])$ask(9))
   expect_identical(step(data)$table()$topic, tickets$topic)
   expect_identical(sort(seen), sort(data$words))
+})
+
+test_that("a sheet shows the formula's columns, and those of `show`", {
+  data <- transform(blank, email = "a@example.org", card = "4111", note = "new", trust = 1)
+  headings <- function(...) {
+    formula <- topic ~ . - email - card - note
+    sheet <- open_job(withr::local_tempdir(), data, formula = formula, weights = "trust", ...)$ask(2)
+    unlist(lapply(LETTERS[1:8], function(column) utils::head(texts_in(sheet, column), 1)))
+  }
+  expect_identical(headings(), c("ticket", "topic", "size", "age"))
+  expect_identical(headings(show = "note"), c("ticket", "topic", "size", "age", "note"))
+})
+
+test_that("rows that were renumbered or respelled are refused, and corrected ones are not", {
+  folder <- withr::local_tempdir()
+  numbered <- function(rows) transform(rows, ticket = sprintf("%04d", seq_len(nrow(rows))))
+  asked <- fill(open_job(folder, numbered(blank))$ask(12), function(ids) truth[as.integer(ids)])
+  expect_error(open_job(folder, numbered(blank[-1, ]))$table(), "renumbered", class = "s4vm_error")
+  as_numbers <- transform(blank, ticket = seq_along(ticket))
+  expect_error(open_job(folder, as_numbers)$table(), "is now '[0-9]+'.*leading zeros")
+  corrected <- transform(numbered(blank), size = size + (ticket %in% asked[1:2]) / 10)
+  expect_identical(sum(open_job(folder, corrected)$table()$source == "given"), 12L)
+})
+
+test_that("a row that has changed since the audit is not accepted", {
+  folder <- withr::local_tempdir()
+  job <- open_job(folder, few)
+  fill(job$ask.audit(100))
+  before <- job$table(0.7)
+  changed <- which(before$accepted & before$source == "inferred")[1:10]
+  few$size[changed] <- few$size[changed] + 0.5
+  # The audit goes by its own columns, whatever the formula is now.
+  later <- open_job(folder, few, formula = topic ~ age)
+  after <- suppressWarnings(later$table(0.7))
+  expect_false(any(after$accepted[changed], accept(later$audit(), 0.7)[changed]))
+  expect_identical(after$source, before$source)
+  expect_identical(job$table(0.7), before)
+})
+
+test_that("answers outlast their sheet, and a saved table is none", {
+  folder <- withr::local_tempdir()
+  job <- open_job(folder)
+  asked <- fill(job$ask(12))
+  before <- job$table()
+  unlink(file.path(folder, c("round-1.xlsx", "round-1.csv")))
+  expect_identical(job$table(), before)
+  utils::write.csv(before, file.path(folder, "round-2.csv"))
+  utils::write.csv(transform(tickets, ticket = paste0("F", ticket)), file.path(folder, "feb.csv"))
+  expect_identical(expect_silent(job$table()), before)
+})
+
+test_that("answers are classes as they were typed, but doubts are not", {
+  job <- open_job(withr::local_tempdir(), classes = NULL)
+  typed <- c(billing = "1.1", bug = "1.10", other = "10%")
+  answer <- function(ids) replace(typed[truth[ids]], 1, "not sure")
+  asked <- fill(sheet <- job$ask(15), answer)
+  expect_identical(job$table()$topic[match(asked, blank$ticket)][-1], unname(answer(asked)[-1]))
+  fill(sheet, function(ids) replace(answer(ids), 2, "delivery?"))
+  expect_error(job$table(), "round-1.csv, cell B3: 'delivery?' is no class", fixed = TRUE)
+})
+
+test_that("an audit's blanks can be asked again", {
+  job <- open_job(withr::local_tempdir(), few)
+  asked <- fill(job$ask.audit(40), function(ids) replace(truth[ids], 1:5, "?"))
+  expect_output(print(job), "`ask.blanks`")
+  expect_setequal(fill(job$ask.blanks()), asked[1:5])
+  expect_equal(c(job$audit()$n.audited, job$audit()$n.blank), c(40, 0))
 })

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._core.arrays import Floats
-from .._core.messages import count, listed, quoted, warn
+from .._core.messages import listed, quoted, warn
 from .._tables.input.columns import Column, level_name, translate
-from .answers import SKIP, can_be_class
+from .._tables.response.classes import Classes
 from .ids import LONGEST_NAME
+from .job_answers import can_be_class
 from .limits import MOST_CLASSES
-from .spellings import Spellings
+from .writing import SKIP
 
 
 class GivenLabels(NamedTuple):
@@ -37,7 +38,7 @@ class GivenLabels(NamedTuple):
         _check_classes(names, "`classes`")
         if len(set(names)) < max(2, len(names)):
             raise ValueError(f"`classes` must list two or more, each once, not {listed(names)}.")
-        column, spellings, codes = column.as_factor().without_unused_levels(), Spellings(names), []
+        column, spellings, codes = column.as_factor().without_unused_levels(), Classes(names), []
         for label in column.level_names:
             if len(meanings := spellings.meanings(label)) != 1:
                 raise ValueError(
@@ -46,15 +47,6 @@ class GivenLabels(NamedTuple):
                 )
             codes.append(names.index(meanings[0]))
         return cls(translate(column.values, codes), tuple(classes), True)
-
-
-def refuse_guesses(n_inferred: int, source: str) -> None:
-    """For data with `n_inferred` labels that its column `source` calls "inferred"."""
-    if n_inferred:
-        raise ValueError(
-            f"By its column {quoted(source)}, `data` has {count(n_inferred, 'label')} that a model "
-            "inferred, which would count as given. Pass the data, and not the result of `table`."
-        )
 
 
 def added_names(names: Sequence[str], taken: Sequence[str], response: str) -> list[str]:
