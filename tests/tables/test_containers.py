@@ -160,7 +160,8 @@ def test_one_table_gives_the_same_labels_in_pandas_polars_and_arrow(seed, n_blan
     )
     options = {"na_action": "impute" if imputes else "omit", "random_state": 0, "n_starts": 2}
     first, *others = (
-        (s4vm("y ~ .", own, **options), own) for own in (table.to_pandas(), table, pa.table(table))
+        (s4vm("y ~ . + time", own, **options), own)
+        for own in (table.to_pandas(), table, pa.table(table))
     )
     assert first[0].transduction.nunique() == 2
     for model, own in others:

@@ -94,7 +94,7 @@ UNITS += ["usd {}", "{}.2 x10^9/L"]
 @pytest.mark.parametrize("form", UNITS)
 def test_numbers_with_units_are_named(form):
     amounts = 20 + np.arange(N) % 30
-    with pytest.warns(UserWarning, match="'w' looks like numbers with units.*to_numeric"):
+    with pytest.raises(ValueError, match="'w' looks like numbers with units.*to_numeric"):
         s4vm("y ~ .", table(w=list(map(form.format, amounts))))
     with pytest.raises(ValueError, match="'w' looks like numbers with units"):
         s4vm("y ~ .", table(w=list(map(form.format, range(N)))))
@@ -102,9 +102,9 @@ def test_numbers_with_units_are_named(form):
 
 def test_mixed_units_and_a_response_with_units_are_named():
     cells = [f"{n % 30} {('g', 'kg', 'lb', 'oz')[n % 4]}" for n in range(N)]
-    with pytest.warns(UserWarning, match="bring them to one unit"):
+    with pytest.raises(ValueError, match="bring them to one unit"):
         s4vm("y ~ .", table(w=cells))
-    with pytest.warns(UserWarning, match="'y' looks like numbers with units"):
+    with pytest.raises(ValueError, match="'y' looks like numbers with units"):
         fit_to([f"{n % 8} kg" for n in range(40)])
 
 
@@ -242,8 +242,8 @@ def test_vectors_from_a_csv_file_are_named_with_a_fix_that_works(as_cell):
     np.testing.assert_allclose(frame["emb"].map(fix).tolist(), X, atol=1e-7)
 
 
-def test_a_few_vectors_as_text_get_a_warning_but_ranges_do_not():
-    with pytest.warns(UserWarning, match="'emb' holds vectors as text"):
+def test_a_few_vectors_as_text_are_refused_but_ranges_are_not():
+    with pytest.raises(ValueError, match="'emb' holds vectors as text"):
         s4vm("y ~ emb", table(emb=[f"[0.5, {n % 6}.5, 1.0]" for n in range(N)]))
     assert s4vm("y ~ w", table(w=[f"[0.5, {n % 6}.5]" for n in range(N)])).SV.shape[1] == 6
 

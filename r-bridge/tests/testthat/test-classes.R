@@ -6,12 +6,13 @@ counts <- 1:90 %% 7
 with_z <- function(z, rows = base) replace(rows, "z", list(z))
 
 # `z` reads as the numbers `plain` in data, in unlabeled and in newdata, where it may be `other`.
-expect_read_as <- function(z, plain, other = z, formula = Species ~ .) {
+expect_read_as <- function(z, plain, other = z, formula = Species ~ . + z) {
   expected <- quick_s4vm(formula, with_z(plain))
   values <- decisions(expected, with_z(plain))
   expect_equal(decisions(quick_s4vm(formula, with_z(z)), with_z(other)), values)
   apart <- quick_s4vm(formula, with_z(z)[1:12, ], unlabeled = with_z(other)[-(1:12), ])
   expect_equal(decisions(apart, with_z(z)), values)
+  if (is_instant(z)) return()  # without a formula that names them, dates are left out
   expect_equal(decisions(quick_s4vm(with_z(z)[-2], base$Species), with_z(other)), {
     decisions(quick_s4vm(Species ~ ., with_z(plain)), with_z(plain))
   })

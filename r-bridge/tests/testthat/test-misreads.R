@@ -16,21 +16,23 @@ fit_to <- function(y, ...) quick_s4vm(cbind(a = seq_along(y)), y, ...)
 
 test_that("first.labels() says what blanks cost", {
   rows <- rows_with(b = c(1:9, rep(NA, 111)))
-  expect_warning(chosen <- first.labels(y ~ ., rows, n = 40), "only 9 rows.*111 more.*'b'.*impute")
+  omitting <- function(...) first.labels(..., na.action = na.omit)
+  expect_warning(chosen <- omitting(y ~ ., rows, n = 40), "only 9 rows.*111 more.*'b'.*impute")
   expect_equal(nrow(chosen), 9)
-  expect_equal(nrow(first.labels(y ~ ., rows, n = 40, na.action = "impute")), 40)
-  expect_warning(first.labels(~ ., rows_with(n_labeled = 20), n = 5), "'y'.*as the response")
+  expect_equal(nrow(first.labels(y ~ ., rows, n = 40)), 40)
+  expect_warning(omitting(~ ., rows_with(n_labeled = 20), n = 5), "'y'.*as the response")
 })
 
 test_that("a fit names the column that costs a fifth of the unlabeled rows", {
   lacking <- function(n) rows_with(b = c(cos(seq_len(120 - n)), rep(NA, n)), n_labeled = 20)
-  expect_no_warning(quick_s4vm(y ~ ., lacking(19)))
-  expect_warning(quick_s4vm(y ~ ., lacking(20)), "20 of the 100 unlabeled rows.*'b'.*impute")
+  fit_lacking <- function(n) quick_s4vm(y ~ ., lacking(n), na.action = na.omit)
+  expect_no_warning(fit_lacking(19))
+  expect_warning(fit_lacking(20), "20 of the 100 unlabeled rows.*'b'.*impute")
 })
 
 test_that("advice says when blanks kept every unlabeled row out of the fit", {
   rows <- rows_with(b = c(cos(1:20), rep(NA, 100)), n_labeled = 20)
-  expect_warning(model <- quick_s4vm(y ~ ., rows), "100 of the 100 unlabeled rows")
+  expect_warning(model <- quick_s4vm(y ~ ., rows, na.action = na.omit), "100 of the 100 unlabeled")
   expect_error(audit.rows(model, rows), "left out all 100 of them.*impute")
   expect_error(next.labels(model, rows), "left out all 100 of them.*impute")
 })
@@ -38,7 +40,7 @@ test_that("advice says when blanks kept every unlabeled row out of the fit", {
 test_that("numbers with units are named, unless they are a few levels", {
   for (form in c("%d kg", "%d months", "EUR %d", "%d.5 mg/dL", "%d\u00b0C")) {
     rows <- rows_with(w = sprintf(form, 20 + 1:120 %% 30))
-    expect_warning(s4vm(y ~ ., rows), "'w' looks like numbers with units.*as.numeric")
+    expect_error(s4vm(y ~ ., rows), "'w' looks like numbers with units.*as.numeric")
   }
   expect_error(s4vm(y ~ ., rows_with(w = paste(1:120, "kg"))), "numbers with units")
   expect_no_warning(s4vm(y ~ ., rows_with(w = c("5 mg", "10 mg", "20 mg"))))

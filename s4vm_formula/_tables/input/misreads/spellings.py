@@ -131,6 +131,3 @@ def _items_of(text: str) -> Hashable:
     # Bare numbers are more often a range or a point, as in (1, 2], than a set.
     is_of_numbers = not re.search(r"""[^\W\d]|['"]""", text) and not re.fullmatch(r"\[.*\]", text)
     return text if is_of_numbers else frozenset(item.strip(" '\"") for item in items)
-
-
-warn_of_twins = check_twins
