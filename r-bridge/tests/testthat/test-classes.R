@@ -12,7 +12,7 @@ expect_read_as <- function(z, plain, other = z, formula = Species ~ . + z) {
   expect_equal(decisions(quick_s4vm(formula, with_z(z)), with_z(other)), values)
   apart <- quick_s4vm(formula, with_z(z)[1:12, ], unlabeled = with_z(other)[-(1:12), ])
   expect_equal(decisions(apart, with_z(z)), values)
-  if (is_instant(z)) return()  # without a formula that names them, dates are left out
+  if (inherits(z, c("Date", "POSIXt"))) return()  # with no formula, dates are left out
   expect_equal(decisions(quick_s4vm(with_z(z)[-2], base$Species), with_z(other)), {
     decisions(quick_s4vm(Species ~ ., with_z(plain)), with_z(plain))
   })

@@ -1,6 +1,7 @@
 """Checks of a response's classes: -1, sums, slips, and quantities."""
 
 import re
+from collections.abc import Iterator, Mapping
 from itertools import product, zip_longest
 from typing import Any
 
@@ -31,17 +32,33 @@ def check_classes(column: Column, name: str, *, declared: bool = False) -> None:
     for text in (text for text, n in counts.items() if n == 1 and _TOTAL.fullmatch(text)):
         cause = f"{subject} one row labeled {quoted(text)}; drop that row if it sums up the others"
         _doubt(cause, refuses=not declared)
+    sure = sure_slips(counts)
+    for text, meant in (dict(_slips(counts)) | sure).items():
+        _doubt(
+            f"{subject} the label {quoted(text)} in {count(counts[text], 'row')}; respell it if "
+            f"{quoted(meant)} is meant",
+            refuses=not declared and text in sure,
+        )
+
+
+def sure_slips(counts: Mapping[str, int]) -> dict[str, str]:
+    """The label that is meant by each rare one with a letter added, lost or swapped.
+
+    One changed letter often makes another real word, as in "Iran" and "Iraq".
+    """
+    return {
+        text: meant
+        for text, meant in _slips(counts)
+        if len(text) != len(meant) or sorted(text.lower()) == sorted(meant.lower())
+    }
+
+
+def _slips(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
     common = sorted(counts, key=counts.__getitem__)[-MAX_TEXT_LEVELS:]
     rare = [text for text, n in counts.items() if n <= _RARE][:MAX_TEXT_LEVELS]
     for text, other in product(rare, common):
         if counts[other] >= _COMMONER * counts[text] and _is_slip(text, other):
-            # One changed letter often makes another real word, as in "Iran" and "Iraq".
-            is_changed = len(text) == len(other) and sorted(text.lower()) != sorted(other.lower())
-            _doubt(
-                f"{subject} the label {quoted(text)} in {count(counts[text], 'row')}; respell it "
-                f"if {quoted(other)} is meant",
-                refuses=not (declared or is_changed),
-            )
+            yield text, other
 
 
 def _counts(column: Column) -> dict[str, int]:
