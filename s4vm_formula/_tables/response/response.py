@@ -14,8 +14,7 @@ from ..formula.syntax import parse_expression
 from ..input.columns import Column, index_of_levels, level_name
 from ..input.misreads import numbers_of
 from ..input.table import Table, as_series, as_table
-from .cells import read_known_labels, respelled
-from .cells import unmarked as unmarked
+from .cells import read_known_labels, respelled, unmarked
 
 # What predictions come back as. "inlier" is one-classification's truth value.
 Form: TypeAlias = Literal["number", "inlier", "class", "category", "ordered"]

@@ -9,7 +9,7 @@ from ...._core.messages import Fix, Message, closest, count, listed, quoted, war
 from ..columns import Column, level_name
 from ..text_kinds import MAX_TEXT_LEVELS
 from .numbers import PLAIN_NUMBER, check_not_numbers, check_not_quantities
-from .spellings import PERHAPS_MISSING, on_same_lists, same_lists
+from .spellings import on_same_lists, same_lists
 
 MAX_INFERRED_CLASSES = 20  # more distinct whole numbers are taken for a quantity
 _RARE, _COMMONER = 3, 2  # a slip has at most so many rows, and its class so many times more
@@ -124,29 +124,3 @@ def check_minus_one(column: Column, name: str, *, declared: bool) -> None:
         raise ValueError(f"{cause}. If it is a class, rename it.")
     if is_most or has_words or is_commonest:
         _doubt(cause, refuses=not declared and (is_most or has_words))
-
-
-# What someone who labels rows writes in place of a class. Both are matched in lower case, with
-# spaces between words and without apostrophes.
-_NO_ANSWER = re.compile(
-    r"(im |i am )?(not ?sure|unsure)|skip(ped|ping)?( it| this)?|idk|dunno|no idea|to ?do|tb[cd]"
-    r"|(i )?(cant|cannot|can not|hard to|unable to) (tell|say|decide|judge|determine)"
-    r"|(no|needs?) label|(not( yet)?|to be) (labell?ed|annotated|reviewed|checked|determined)"
-    r"|unannotated|unreviewed"
-)
-# These are often real classes too, so a caller who declared the levels is believed.
-_PERHAPS_NO_ANSWER = re.compile(
-    rf"{PERHAPS_MISSING.pattern}|unk|not known|(i )?(dont|do not) know|no answer|unclear|uncertain"
-    r"|undecided|undetermined|unclassified|ambiguous|ignored?|needs? review"
-)
-
-
-def is_non_answer(text: str, *, declared: bool = False) -> bool:
-    """Whether a label, such as "not sure", says that the row's class is not known.
-
-    If it was `declared` as a level, words such as "unknown" and "none" count as classes.
-    """
-    words = " ".join(re.findall(r"[^\W_]+", re.sub("['\u2019]", "", text.casefold())))
-    return bool(
-        _NO_ANSWER.fullmatch(words) or (not declared and _PERHAPS_NO_ANSWER.fullmatch(words))
-    )
