@@ -21,7 +21,7 @@ from s4vm_formula._core import tuned
 from s4vm_formula._core.committee import metric
 from s4vm_formula._core.committee.kernels import decay, laplace
 from s4vm_formula._core.committee.labeled import LabeledSet
-from s4vm_formula._core.committee.members import MODEL_KERNEL, SEARCH, Evidence, weigh
+from s4vm_formula._core.committee.members import SEARCH, Evidence, MemberKind, Reads, weigh
 from s4vm_formula._core.committee.ridge import fit_ridge
 
 
@@ -345,8 +345,11 @@ def test_a_member_that_gives_all_rows_the_same_scores_gets_no_credit_for_a_gap()
     labels = LabeledSet(np.arange(40) % 2, np.ones(40), np.arange(40), 2)
     spread = np.linspace(-1, 1, 50)[:, None] * [1, -1]
     constant = Evidence(np.zeros((40, 2)), np.tile([0.1, -0.1], (50, 1)))
-    weights = weigh({SEARCH: constant, MODEL_KERNEL: Evidence(np.zeros((40, 2)), spread)}, labels)
-    assert weights[SEARCH] == pytest.approx(weights[MODEL_KERNEL])
+    constant_kind, guessing_kind = (MemberKind(name, Reads.COLUMNS, "") for name in "ab")
+    weights = weigh(
+        {constant_kind: constant, guessing_kind: Evidence(np.zeros((40, 2)), spread)}, labels
+    )
+    assert weights[constant_kind] == pytest.approx(weights[guessing_kind])
 
 
 @pytest.mark.parametrize("width", [40, 1500])

@@ -21,8 +21,8 @@ def skewed(n_rows=900, n_labeled=150, n_classes=2):
     return table.assign(y=truth[:n_labeled]), truth
 
 
-def by_committee(table, **arguments):
-    return s4vm("y ~ .", table, **arguments)
+def by_committee(table, formula="y ~ .", **arguments):
+    return s4vm(formula, table, **arguments)
 
 
 def test_new_rows_are_answered_as_well_as_the_rows_of_the_fit():
@@ -154,6 +154,9 @@ def test_without_a_committee_the_argument_is_said_to_be_ignored(rows, arguments,
     assert model.decision_function(table).equals(plain.decision_function(table))
 
 
+BY_DAY = "y ~ size + day"
+
+
 def orders(n_rows, seed, days_later=0):
     random = np.random.default_rng(seed)
     size = random.lognormal(size=n_rows)
@@ -164,7 +167,7 @@ def orders(n_rows, seed, days_later=0):
 
 @pytest.mark.parametrize("method", ["predict", "predict_proba", "decision_function"])
 def test_rows_beyond_what_was_seen_are_named_by_column(tmp_path, method):
-    by_committee(orders(300, 0)).save(tmp_path / "model", rows=False)
+    by_committee(orders(300, 0), BY_DAY).save(tmp_path / "model", rows=False)
     answer, later = getattr(load(tmp_path / "model"), method), orders(50, 1, days_later=60)
     message = "50 of 50 rows lie beyond .* in 'day', so .*the unit.*leave such a column out"
     with pytest.warns(UserWarning, match=message) as caught:
@@ -175,21 +178,21 @@ def test_rows_beyond_what_was_seen_are_named_by_column(tmp_path, method):
 
 def test_the_remedy_of_fitting_again_ends_the_warning():
     later = orders(50, 1, days_later=60)
-    by_committee(orders(300, 0), unlabeled=later.drop(columns="y")).predict(later)
+    by_committee(orders(300, 0), BY_DAY, unlabeled=later.drop(columns="y")).predict(later)
 
 
 @pytest.mark.parametrize("factor", [0.25, 100])
 def test_a_column_in_another_unit_is_named_also_after_a_new_fit(factor):
     seen, later = orders(300, 0), orders(200, 1).assign(size=lambda rows: factor * rows["size"])
     with pytest.warns(UserWarning, match="In 'size', the new rows have about .* unit"):
-        by_committee(seen).predict(later)
+        by_committee(seen, BY_DAY).predict(later)
     with warnings.catch_warnings(record=True, action="always") as caught:
-        by_committee(seen[:40], unlabeled=later)
+        by_committee(seen[:40], BY_DAY, unlabeled=later)
     assert any(re.search("In 'size'.* unit", str(warning.message)) for warning in caught)
 
 
 @pytest.mark.parametrize("n_seen", [8, 40, 300])
 def test_ordinary_new_rows_get_no_warning(n_seen):
-    model = s4vm("y ~ .", orders(n_seen, 0))
+    model = s4vm(BY_DAY, orders(n_seen, 0))
     for seed in range(1, 30):
         assert len(model.predict(orders(10 * seed, seed))) == 10 * seed

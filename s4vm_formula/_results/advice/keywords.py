@@ -45,9 +45,8 @@ def find_keywords(
 ) -> list[list[str]]:
     """Up to `n` words for each class, best first. R calls this too.
 
-    A word's score is its mean TF-IDF weight in the class's rows, less that in all other rows, and
-    times its rarity once more, so that a word in most texts marks no class. The texts themselves
-    are not kept, so the weights are those that the SVD's coordinates imply.
+    A word's score is its mean TF-IDF weight in the class's rows, less that in all other rows. The
+    texts themselves are not kept, so the weights are those that the SVD's coordinates imply.
 
     Args:
         contrasts: `against_the_rest` of the unscaled design matrix, (classes, columns).
@@ -61,8 +60,7 @@ def find_keywords(
     for text, encoder in zip(texts, encoders, strict=True):
         shown = _shown_terms(encoder.vocabulary)
         columns = contrasts[:, text.start : text.start + encoder.width]
-        terms = list(shown)
-        scores.append(columns @ encoder.components[terms].T.astype(float) * encoder.idf[terms])
+        scores.append(columns @ encoder.components[list(shown)].T.astype(float))
         words += shown.values()
     return [_best(words, row, n) for row in np.hstack(scores)]
 
