@@ -73,7 +73,8 @@ def measure_audits(name: str, size: str) -> dict[str, float]:
     gain = is_right.mean() - np.mean(plain == truth)
     skipping = truth.mask(~is_right & (random.random(len(truth)) < 0.5))
     # The groups differ in their errors, and only the last has the class that the model never gives.
-    groups = pd.qcut(rows.x.loc[truth.index].iloc[:, 0].rank(method="first"), N_GROUPS, labels=False)
+    ranks = rows.x.loc[truth.index].iloc[:, 0].rank(method="first")
+    groups = pd.qcut(ranks, N_GROUPS, labels=False)
     new_class = truth.max() + 1
     with_new = truth.mask((groups == N_GROUPS - 1) & (random.random(len(truth)) < 0.2), new_class)
 

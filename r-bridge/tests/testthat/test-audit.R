@@ -2,7 +2,7 @@ truth <- iris$Species
 few <- iris
 few$Species[-c(1:6, 51:56, 101:106)] <- NA
 few$Sepal.Width[c(1, 10)] <- NA
-model <- suppressWarnings(quick_s4vm(Species ~ ., few))
+model <- suppressWarnings(quick_s4vm(Species ~ ., few, na.action = na.omit))
 known <- !is.na(few$Species)
 
 test_that("first labels come from every cluster, whatever the response holds", {
@@ -11,9 +11,9 @@ test_that("first labels come from every cluster, whatever the response holds", {
   expect_equal(rownames(first), rownames(few)[first$row])
   expect_equal(first.labels(Species ~ ., transform(few, Species = NA), 6, random.state = 1), first)
   expect_equal(first.labels(as.matrix(few[1:4]), n = 6, random.state = 1), first)
-  expect_warning(complete <- first.labels(~ ., few[1:4], 150), "only 148 rows")
+  expect_warning(complete <- first.labels(~ ., few[1:4], 150, na.action = na.omit), "only 148 rows")
   expect_equal(nrow(complete), 148)
-  expect_equal(nrow(first.labels(~ ., few[1:4], 150, na.action = "impute")), 150)
+  expect_equal(nrow(first.labels(~ ., few[1:4], 150)), 150)
 })
 
 test_that("next.labels shows the transduction, and skips excluded rows", {
