@@ -7,8 +7,11 @@ BIN := $(CURDIR)/.venv/bin
 TORCH_ENV := .tools/torch
 TORCH ?= torch==2.13.0
 
-.PHONY: demo test test-python test-r test-lowest test-libreoffice test-sentence-model testthat \
-	lint wheel-check r-help clean
+# .ci/run sets this, to time each target.
+STAGE :=
+
+.PHONY: demo test test-python test-r test-oldest-r test-wheel test-libreoffice test-sentence-model \
+	testthat lint r-help clean
 
 demo: .venv/has-package
 	"$(BIN)/python" examples/tickets.py
@@ -19,32 +22,35 @@ test: .venv/has-test
 test-python: .venv/has-test
 	sh .ci/test --python
 
-test-lowest: .venv/has-test
-	sh .ci/lowest
+# Also tries the lowest versions of the Python packages.
+test-wheel: .venv/has-test
+	$(STAGE) sh .ci/test-wheel
 
 # Needs LibreOffice Calc's soffice on the PATH.
 test-libreoffice: .venv/has-test
-	sh .ci/test-marked "$(BIN)/python" libreoffice
+	$(STAGE) sh .ci/test-marked "$(BIN)/python" libreoffice
 
 # Installs torch, and downloads a small sentence model.
 test-sentence-model: $(TORCH_ENV)/has-test
-	sh .ci/test-marked "$(CURDIR)/$(TORCH_ENV)/bin/python" sentence_model
+	$(STAGE) sh .ci/test-marked "$(CURDIR)/$(TORCH_ENV)/bin/python" sentence_model
 
 test-r: .venv/has-package
-	sh .ci/test-r "$$(sh .ci/find-r)"
+	$(STAGE) sh .ci/test-r "$$(sh .ci/find-r)"
 
 # The R package's tests alone, on any R: make testthat RSCRIPT=/path/to/Rscript
-# EXCEPT='tidymodels|mlr3' leaves out the test files whose names match.
+# ONLY='audit|text' runs the test files whose names match.
 testthat: .venv/has-package
-	sh .ci/testthat "$(RSCRIPT)" "$(EXCEPT)"
+	sh .ci/testthat "$(RSCRIPT)" "$(ONLY)"
+
+# On Debian 12's R, the tests that depend on the version of R, reticulate or e1071.
+test-oldest-r: .venv/has-package
+	$(STAGE) sh .ci/testthat /usr/bin/Rscript \
+		'^(drop-in|e1071|install|labeling|new-data|privacy|python|release|tables|text)$$'
 
 lint: .venv/has-lint
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
-
-wheel-check: .venv/bin/python
-	sh .ci/wheel-check
 
 # Rewrites r-bridge/man/ and NAMESPACE from the comments in r-bridge/R/. Needs roxygen2.
 r-help:
