@@ -27,7 +27,7 @@ from .fuzzing import ODD_TEXTS, ODD_VALUES, Input, as_bytes, changed_bytes, run
 
 SAVED_BY_LIBREOFFICE = Path(__file__).parents[1] / "tests/fixtures/job1/topics/round-1.xlsx"
 CLASSES = ["billing", "bug", "other"]
-PROBE = np.ones(4, np.float32)
+PROBES = np.ones((2, 4), np.float32)
 TEXTS = [
     *ODD_TEXTS,
     *["??", "#N/A", "=1+1", "bug", "BUG ", "biling", "ticket", "topic", "00003", "1e5", "1.2E+17"],
@@ -176,7 +176,7 @@ def make_jobs(folder: Path) -> tuple[list[Labeling], dict[str, bytes]]:
     str(jobs[0])  # which keeps the answers
     for number, path in enumerate(sorted(folder.glob("records/answers/*")), 1):
         path.rename(path.with_stem(f"{number}-{0:032}"))
-    add_vectors(folder / "records/vectors", PROBE, {"a text": PROBE, "another": -PROBE})
+    add_vectors(folder / "records/vectors", PROBES, {"a text": PROBES[0], "another": -PROBES[0]})
     (vectors,) = folder.glob("records/vectors/*")
     vectors.rename(vectors.with_stem("kept"))
     files = {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
@@ -203,7 +203,7 @@ def damage(folder: Path, files: dict[str, bytes], draw: random.Random) -> tuple[
 def read(job: Labeling, path: Path, draw: random.Random) -> str:
     """Every step that takes no fit. Audits take long, so they follow only a changed record."""
     if path.parent.name == "vectors":
-        return "read" if read_vectors(path.parent, PROBE) else "refused"
+        return "read" if read_vectors(path.parent, PROBES) else "refused"
     job._folder.open()
     status = str(job)
     if "records" in path.parts and "`audit` says" in status:

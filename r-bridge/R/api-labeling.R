@@ -254,13 +254,14 @@ keeping_vectors <- function(job, code) {
 kept_or_encoded <- function(model, texts, progress) {
   job <- python$job_with_vectors
   if (is.null(job)) return(run_in_batches(model, texts, progress))
-  kept <- ask_python("job_kept_vectors", job = job, probe = model$probe, texts = texts)
+  probes <- rbind(model$probe, run_sentence_model(model$source, ask_python("job_long_probe")$text))
+  kept <- ask_python("job_kept_vectors", job = job, probes = probes, texts = texts)
   vectors <- matrix(0, length(texts), length(model$probe))
   vectors[kept$is_kept, ] <- kept$vectors
   if (all(kept$is_kept)) return(vectors)
   texts <- texts[!kept$is_kept]
   new <- run_in_batches(model, texts, progress)
-  ask_python("job_keep_vectors", job = job, probe = model$probe, texts = texts, vectors = new)
+  ask_python("job_keep_vectors", job = job, probes = probes, texts = texts, vectors = new)
   vectors[!kept$is_kept, ] <- new
   vectors
 }

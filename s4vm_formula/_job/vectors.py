@@ -1,7 +1,7 @@
 """Sentence vectors that are kept in a job's folder, so that no step encodes a text again.
 
-A step adds one file with the texts that were new. The file also has the sentence model's `probe`,
-its vector of one fixed sentence, so that another model's vectors are never taken.
+A step adds one file with the texts that were new. The file also has the sentence model's `probes`,
+its vectors of two fixed texts, so that another model's vectors are never taken.
 """
 
 import uuid
@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from .._core.arrays import Singles
-from .._tables.text.sentences import PROBE, SentenceModel
+from .._tables.text.sentences import LONG_PROBE, PROBE, SentenceModel
 from .storage import DamagedFile, reading_arrays, write_arrays
 
 _TOLERANCE = 0.001  # of the probe's length; other hardware rounds otherwise
@@ -30,31 +30,35 @@ class KeptVectors:
     @contextmanager
     def in_use(self) -> Iterator[SentenceModel]:
         """What the block encodes is added to the folder, also if it is interrupted."""
-        probe = self._model.vectors([PROBE], progress=False)[0]
-        self._known.update(read_vectors(self._folder, probe))
+        probes = self._model.vectors([PROBE, LONG_PROBE], progress=False)
+        self._known.update(read_vectors(self._folder, probes))
         n_kept = len(self._known)
         try:
             yield self._model
         finally:
-            add_vectors(self._folder, probe, dict(islice(self._known.items(), n_kept, None)))
+            add_vectors(self._folder, probes, dict(islice(self._known.items(), n_kept, None)))
 
 
-def add_vectors(folder: Path, probe: Singles, vectors: Mapping[str, Singles]) -> None:
+def add_vectors(folder: Path, probes: Singles, vectors: Mapping[str, Singles]) -> None:
     if vectors:
         folder.mkdir(exist_ok=True)
         matrix = np.array(list(vectors.values()), dtype=np.float32)
-        write_arrays(folder / f"{uuid.uuid4().hex}.npz", list(vectors), probe=probe, vectors=matrix)
+        path, (probe, long_probe) = folder / f"{uuid.uuid4().hex}.npz", probes
+        write_arrays(path, list(vectors), probe=probe, long_probe=long_probe, vectors=matrix)
 
 
-def read_vectors(folder: Path, probe: Singles) -> dict[str, Singles]:
+def read_vectors(folder: Path, probes: Singles) -> dict[str, Singles]:
     """A damaged file is passed over, since its texts can be encoded again."""
     known: dict[str, Singles] = {}
     for path in sorted(folder.glob("*.npz")):
         with suppress(DamagedFile), reading_arrays(path, path) as (texts, arrays):
-            if not _is_near(arrays["probe"], probe):
+            stored = arrays["probe"], arrays.get("long_probe", probes[1])  # version 1 has none
+            if not all(map(_is_near, stored, probes)):
                 continue
             vectors = arrays["vectors"]
-            is_whole = vectors.shape == (len(texts), len(probe)) and set(map(type, texts)) == {str}
+            is_whole = vectors.shape == (len(texts), probes.shape[1]) and set(map(type, texts)) == {
+                str
+            }
             if is_whole and vectors.dtype == np.float32 and np.isfinite(vectors).all():
                 known.update(zip(texts, vectors, strict=True))
     return known

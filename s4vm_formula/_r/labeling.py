@@ -31,6 +31,7 @@ from .._results.advice.labeled_rows import Inferred
 from .._tables.input.columns import Column, in_dictionary_order, with_levels
 from .._tables.input.table import as_table
 from .._tables.response.cells import respelled, settled
+from .._tables.text.sentences import LONG_PROBE
 from .audits import describe_audit, describe_evidence
 from .values import RList, as_python, read_dataset, read_options
 
@@ -171,16 +172,20 @@ def job_table(options: RList, precision: Floats | None, by_class: Any, taken: li
     }
 
 
-def job_kept_vectors(job: list[str], probe: Floats, texts: list[str]) -> RList:
+def job_long_probe() -> RList:
+    return {"text": LONG_PROBE}
+
+
+def job_kept_vectors(job: list[str], probes: Floats, texts: list[str]) -> RList:
     """`job` has the names of the folder, the ID and the response."""
-    known = read_vectors(_folder(job).vectors, probe.astype(np.float32))
+    known = read_vectors(_folder(job).vectors, probes.astype(np.float32))
     vectors = np.array([known[text] for text in texts if text in known])
     return {"is_kept": np.array([text in known for text in texts]), "vectors": vectors}
 
 
-def job_keep_vectors(job: list[str], probe: Floats, texts: list[str], vectors: Floats) -> None:
+def job_keep_vectors(job: list[str], probes: Floats, texts: list[str], vectors: Floats) -> None:
     new = dict(zip(texts, vectors.astype(np.float32), strict=True))
-    add_vectors(_folder(job).vectors, probe.astype(np.float32), new)
+    add_vectors(_folder(job).vectors, probes.astype(np.float32), new)
 
 
 def _folder(names: list[str]) -> Folder:
@@ -245,6 +250,7 @@ TASKS: dict[str, Callable[..., RList | None]] = {
     "job_add_blanks": job_add_blanks,
     "job_audit": job_audit,
     "job_table": job_table,
+    "job_long_probe": job_long_probe,
     "job_kept_vectors": job_kept_vectors,
     "job_keep_vectors": job_keep_vectors,
 }

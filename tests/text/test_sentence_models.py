@@ -13,7 +13,7 @@ import pytest
 from text_cases import TOPIC_WORDS, WordVectors, accuracy, tickets
 
 from s4vm_formula import evaluate, load, s4vm, tune_control, tune_s4vm
-from s4vm_formula._tables.text.sentences import PROBE, SentenceModel
+from s4vm_formula._tables.text.sentences import LONG_PROBE, PROBE, SentenceModel
 
 DF, TRUTH = tickets(n_labeled=18)
 NEW, NEW_TRUTH = tickets(30, seed=1)
@@ -28,6 +28,8 @@ def hub(monkeypatch):
     hub = SimpleNamespace(on_machine=set(), downloads=[], seed=0)
 
     def open_model(name, local_files_only):
+        if name == "half/copied":
+            raise ArithmeticError("incomplete metadata")  # as foreign to us as safetensors' own
         if name not in hub.on_machine:
             if local_files_only or name == "no/such":
                 raise OSError("not found")
@@ -64,7 +66,7 @@ def test_each_distinct_text_is_encoded_once(work):
     table, vectors = pd.concat([DF[:60], DF[40:60]], ignore_index=True), WordVectors()
     table["title"] = [*table["body"][1:], ""]
     work(formula=f"{FORMULA} + text(title)", data=table, text_model=vectors, random_state=0)
-    del vectors.asked[PROBE]
+    del vectors.asked[PROBE], vectors.asked[LONG_PROBE]
     assert vectors.asked == dict.fromkeys(table["body"], 1)
 
 
@@ -97,6 +99,35 @@ def test_a_function_that_changes_after_the_fit_is_refused():
         model.predict(NEW)
 
 
+class Transformer:
+    """As a SentenceTransformer, with words for tokens."""
+
+    def __init__(self, max_seq_length):
+        self.max_seq_length, self.longest = max_seq_length, 0
+
+    def encode(self, texts):
+        self.longest = max(self.longest, *(len(text.encode()) for text in texts))
+        return WordVectors()([" ".join(text.split()[: self.max_seq_length]) for text in texts])
+
+
+def test_a_model_that_reads_less_of_each_text_than_at_the_fit_is_refused(tmp_path):
+    model = s4vm(FORMULA, LABELED, text_model=(transformer := Transformer(256)))
+    model.save(path := tmp_path / "model")
+    transformer.max_seq_length = 128
+    with pytest.raises(ValueError, match="other vectors"):
+        model.predict(NEW)
+    with pytest.raises(ValueError, match="other vectors"):
+        load(path, text_model=transformer)
+
+
+def test_a_model_gets_only_what_it_can_read():
+    model = s4vm(FORMULA, LABELED, text_model=(transformer := Transformer(64)))
+    text = NEW["body"][0]
+    texts = pd.Series([text, f"{text} \ud83d", f"{text} " * 2000], dtype=object)
+    assert len(set(model.predict(pd.DataFrame({"body": texts})))) == 1
+    assert transformer.longest <= 6400
+
+
 def test_a_saved_file_starts_no_download(hub, tmp_path):
     model = s4vm(FORMULA, LABELED, text_model="some/model")
     model.save(path := tmp_path / "model")
@@ -121,6 +152,8 @@ def test_a_name_that_now_means_other_weights_is_refused(hub, tmp_path):
 def test_a_missing_model_or_library_is_named(hub, monkeypatch):
     with pytest.raises(ValueError, match="Cannot load the `text_model` 'no/such'"):
         s4vm(FORMULA, DF, text_model="no/such")
+    with pytest.raises(ValueError, match=r"'half/copied': incomplete metadata.*only in part"):
+        s4vm(FORMULA, DF, text_model="half/copied")
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
     with pytest.raises(ImportError, match=r"s4vm_formula\[text\]"):
         s4vm(FORMULA, DF, text_model="some/model")
@@ -163,7 +196,7 @@ def test_too_many_cells_are_refused_before_any_text_is_encoded():
 
     with pytest.raises(ValueError, match="limit is 500,000,000 cells"):
         s4vm(FORMULA, pd.concat([DF] * 420, ignore_index=True), text_model=wide)
-    assert asked == [PROBE]
+    assert asked == [PROBE, LONG_PROBE]
 
 
 @pytest.mark.parametrize("progress", [True, False])
@@ -207,6 +240,24 @@ def test_a_real_model_is_found_on_the_machine_in_a_folder_or_loaded(real, tmp_pa
         np.testing.assert_allclose(values, real.decision_function(NEW), atol=1e-3)
     with pytest.raises(ValueError, match="other vectors"):
         load(path, text_model=lambda texts: loaded.encode([f"query: {text}" for text in texts]))
+
+
+@pytest.mark.sentence_model
+def test_a_real_model_that_is_changed_or_half_copied_is_named(real, tmp_path):
+    from sentence_transformers import SentenceTransformer
+
+    real.save(path := tmp_path / "model")
+    loaded = SentenceTransformer(MINI_LM)
+    loaded.save(str(folder := tmp_path / "folder"))
+    for loaded.max_seq_length in 128, 384:
+        with pytest.raises(ValueError, match="other vectors"):
+            load(path, text_model=loaded)
+    (weights,) = folder.glob("*.safetensors")
+    weights.write_bytes(weights.read_bytes()[:1_000_000])
+    with pytest.raises(ValueError, match="only in part"):
+        load(path, text_model=folder)
+    broken = pd.Series([f"{text} \ud83d" for text in PARAPHRASES["body"]], dtype=object)
+    assert real.predict(pd.DataFrame({"body": broken})).tolist() == list(TOPIC_WORDS)
 
 
 @pytest.mark.sentence_model

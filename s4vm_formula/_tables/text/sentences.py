@@ -15,13 +15,19 @@ from ..._core.arrays import Singles
 from ..._core.messages import quoted, require
 from ..._core.workers import interruptibly, with_progress
 
-# Saved models hold its vector, so it must never change.
+# Saved models hold the vectors of these two, so they must never change.
 PROBE = "A sentence model must give this text the same vector every time."
+# Its subject changes every 50 tokens or so, so its vector shows how much of a text a model reads.
+LONG_PROBE = " ".join(
+    f"This part is about {subject}. " * 8
+    for subject in "music banks rain football illness trains cooking law stars horses war love".split()
+)
 MAX_SENTENCE_COLUMNS = 8192
 
 _PROBE_TOLERANCE = 0.02  # of the vector's length; other hardware rounds otherwise
 _BATCH = 256  # texts in one call of the model
 _MOST_REMEMBERED = 50_000
+_CHARACTERS_PER_TOKEN = 100  # far more than any text has on average
 
 Encode: TypeAlias = Callable[[list[str]], Any]
 
@@ -29,7 +35,9 @@ Encode: TypeAlias = Callable[[list[str]], Any]
 class SentenceModel:
     """A model's `name` or folder, or a function. It is loaded when a text first needs it.
 
-    `probe` is its vector of one fixed sentence, which shows whether it is still the same model.
+    `probe` and `long_probe` are its vectors of two fixed texts, which show whether it is still the
+    same model. Older files have no `long_probe`.
+
     It remembers the vectors of recent texts, so that they are not computed again.
     """
 
@@ -39,8 +47,9 @@ class SentenceModel:
         function: Encode | None = None,
         probe: Singles | None = None,
         may_download: bool = False,
+        long_probe: Singles | None = None,
     ) -> None:
-        self.name, self.probe = name, probe
+        self.name, self.probe, self.long_probe = name, probe, long_probe
         self._function, self._may_download = function, may_download
         self._loaded: Encode | None = None
         self._is_checked = False
@@ -64,14 +73,16 @@ class SentenceModel:
             # A loaded SentenceTransformer can be called, but not with texts.
             has_encode = callable(getattr(given, "encode", None)) and not isinstance(given, str)
             require(has_encode or callable(given), "text_model", wording, given)
-            model = cls(None, partial(_on_new_thread, given.encode) if has_encode else given)
+            model = cls(None, partial(_encode_with, given) if has_encode else given)
         if known is not None:
-            model._known, model._forgets, model.probe = known, False, known.get(PROBE)
+            model._known, model._forgets = known, False
+            model.probe, model.long_probe = known.get(PROBE), known.get(LONG_PROBE)
         return model
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process loads its own copy of the weights."""
-        return SentenceModel, (self.name, self._function, self.probe, self._may_download)
+        arguments = self.name, self._function, self.probe, self._may_download, self.long_probe
+        return SentenceModel, arguments
 
     @property
     def width(self) -> int:
@@ -109,18 +120,22 @@ class SentenceModel:
         self._check()
 
     def _check(self) -> None:
-        found = self._call([PROBE])[0]
         if self.probe is None:
-            self.probe = found
-            self._remember([PROBE], found[None])
-        elif found.shape != self.probe.shape or (
-            math.dist(found, self.probe) > _PROBE_TOLERANCE * math.hypot(*self.probe)
-        ):
+            self.probe = self._call([PROBE])[0]
+            self.long_probe = self._encode([LONG_PROBE])[0]
+            self._remember([PROBE, LONG_PROBE], np.array([self.probe, self.long_probe]))
+        elif not (self._gives(self.probe, PROBE) and self._gives(self.long_probe, LONG_PROBE)):
             raise ValueError(
                 "`text_model` gives other vectors than it did at the fit, so the predictions would "
                 "be wrong; use the sentence model of the fit, or fit again."
             )
         self._is_checked = True
+
+    def _gives(self, vector: Singles | None, text: str) -> bool:
+        if vector is None:
+            return True
+        found, allowed = self._call([text])[0], _PROBE_TOLERANCE * math.hypot(*vector)
+        return found.shape == vector.shape and math.dist(found, vector) <= allowed
 
     def _encode(self, texts: list[str]) -> Singles:
         vectors = self._call(texts)
@@ -177,14 +192,25 @@ def _load(name: str | None, may_download: bool) -> Encode:
         ) from error
     try:
         model = _on_new_thread(SentenceTransformer, name, local_files_only=not may_download)
-    except (OSError, ValueError) as error:
-        if may_download:
-            raise ValueError(f"Cannot load the `text_model` {quoted(name)}: {error}") from error
+    except Exception as error:  # each format of weights has its own errors for a damaged file
+        if may_download or not isinstance(error, OSError | ValueError):
+            raise ValueError(
+                f"Cannot load the `text_model` {quoted(name)}: {str(error).rstrip('.')}. If its "
+                "files were copied or downloaded only in part, get them again."
+            ) from error
         raise ValueError(
             f"The fit's sentence model {quoted(name)} is not on this machine, and a saved file "
             "starts no download; name it or its folder, as in load(path, text_model=...)."
         ) from error
-    return partial(_on_new_thread, model.encode, show_progress_bar=False)
+    return partial(_encode_with, model, show_progress_bar=False)
+
+
+def _encode_with(model: Any, texts: list[str], **settings: Any) -> Any:
+    """A tokenizer takes no lone surrogate, and splits a whole text before it drops the end."""
+    n_tokens = getattr(model, "max_seq_length", None)
+    longest = n_tokens * _CHARACTERS_PER_TOKEN if isinstance(n_tokens, int) else None
+    readable = [text[:longest].encode(errors="replace").decode() for text in texts]
+    return _on_new_thread(model.encode, readable, **settings)
 
 
 def _on_new_thread(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
