@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._core.messages import listed, quoted, warn
+from .._tables.input.misreads.labels import sure_slips
 from .._tables.response.classes import Classes, LabelError
 from .._tables.response.spelling import Says, folded, key_of, says, text_of
 from .folder import Folder
@@ -18,6 +19,8 @@ from .returned_sheets import ReturnedSheets, SheetFinder, is_blank
 from .sheet_faults import FaultList, SheetFaults, how_spoiled
 from .table_cells import TableCells
 from .writing import SKIP
+
+_COMMON = 100  # so many labels are granted to a class of the data, which is no slip
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ def read_job_answers(
         _learn(classes, records, returned, standing.values())
 
     answers, places, faulty = _read_labels(returned, standing, classes, faults)
+    if not is_closed:
+        _check_slips(places, known, faults)
     labels = {}
     for id, by_label in places.items():
         if (label := given(id)) is not None:
@@ -208,6 +213,20 @@ def _read_labels(
         if cells and (label or (sheet, id) not in standing):
             answers[sheet, id] = KeptAnswer(sheet, id, label, cells[label])
     return answers, places, faulty
+
+
+def _check_slips(
+    places: Mapping[str, Mapping[str, str]], known: Sequence[str], faults: FaultList
+) -> None:
+    """A rare new class that is nearly spelled as a common one, such as "biling"."""
+    counts = Counter(label for by_label in places.values() for label in by_label)
+    slips = sure_slips(counts + Counter(dict.fromkeys(known, _COMMON)))
+    for by_label in places.values() if slips else ():
+        for label in filter(slips.__contains__, by_label):
+            faults.add(
+                f"{by_label[label]}: {quoted(label)} looks like a slip for {quoted(slips[label])}; "
+                "respell it, or pass `classes` if it is a class"
+            )
 
 
 def _check_loose_rows(

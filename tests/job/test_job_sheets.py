@@ -354,8 +354,8 @@ def test_without_classes_new_answers_become_classes(sheet):
     later = fill(job.ask(30), lambda id: TRUTH[id].upper())
     assert given_labels(job.table()) == true_labels(ids + later)
     fill(job.ask(1), lambda id: "biling")
-    with pytest.warns(UserWarning, match="'biling' in 1 row.*if 'billing' is meant"):
-        assert job.model.levels == ["biling", *CLASSES]
+    with pytest.raises(ValueError, match=r"round-3.xlsx, cell B2: 'biling' .* slip for 'billing'"):
+        job.table()
 
 
 def repack(path, name, change):

@@ -122,7 +122,7 @@ def test_a_model_that_reads_less_of_each_text_than_at_the_fit_is_refused(tmp_pat
 
 def test_a_model_gets_only_what_it_can_read():
     model = s4vm(FORMULA, LABELED, text_model=(transformer := Transformer(64)))
-    text = NEW["body"][0]
+    text = NEW["body"].iloc[0]
     texts = pd.Series([text, f"{text} \ud83d", f"{text} " * 2000], dtype=object)
     assert len(set(model.predict(pd.DataFrame({"body": texts})))) == 1
     assert transformer.longest <= 6400

@@ -18,10 +18,8 @@ from ..._core.workers import interruptibly, with_progress
 # Saved models hold the vectors of these two, so they must never change.
 PROBE = "A sentence model must give this text the same vector every time."
 # Its subject changes every 50 tokens or so, so its vector shows how much of a text a model reads.
-LONG_PROBE = " ".join(
-    f"This part is about {subject}. " * 8
-    for subject in "music banks rain football illness trains cooking law stars horses war love".split()
-)
+_SUBJECTS = "music banks rain football illness trains cooking law stars horses war love"
+LONG_PROBE = " ".join(f"This part is about {subject}. " * 8 for subject in _SUBJECTS.split())
 MAX_SENTENCE_COLUMNS = 8192
 
 _PROBE_TOLERANCE = 0.02  # of the vector's length; other hardware rounds otherwise
