@@ -25,7 +25,8 @@
 #' @param id The name of the column by which a row is known: unique text or whole numbers. It is no
 #'   predictor. Save it with the table, so that each row keeps its ID.
 #' @param classes The answers that a sheet allows. By default a new answer becomes a class.
-#' @param ...,na.action For [s4vm()].
+#' @param ...,na.action,random.state For [s4vm()]. The seed is fixed, so that every session finds
+#'   the same model.
 #' @param show The names of more columns for the sheets.
 #' @return A job, which prints what is answered, what is out and what to do next. Its members are:
 #' \item{ask(n = 30)}{Writes a sheet of the rows that are most worth labeling, and returns its path.
@@ -55,8 +56,9 @@
 #' head(labeling(Species ~ ., flowers, folder = tempfile(), id = "plant")$table())
 #' @export
 labeling <- function(formula, data, folder, id, classes = NULL, ..., show = NULL,
-                     na.action = "auto") {
-  job <- read_job(formula, data, folder, id, classes, show, na.action, list(...))
+                     na.action = "auto", random.state = 0) {
+  arguments <- list(..., random.state = random.state)
+  job <- read_job(formula, data, folder, id, classes, show, na.action, arguments)
   job$call <- without_values(match.call())
   open_in_python(job)
   members <- list(

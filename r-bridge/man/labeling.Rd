@@ -11,8 +11,8 @@ labeling(
   id,
   classes = NULL,
   ...,
-  na.action = "impute",
-  predictor = "committee",
+  show = NULL,
+  na.action = "auto",
   random.state = 0
 )
 }
@@ -25,12 +25,14 @@ has count too.}
 \item{folder}{Where the sheets are kept. It is made if it does not exist.}
 
 \item{id}{The name of the column by which a row is known: unique text or whole numbers. It is no
-predictor.}
+predictor. Save it with the table, so that each row keeps its ID.}
 
 \item{classes}{The answers that a sheet allows. By default a new answer becomes a class.}
 
-\item{..., na.action, predictor, random.state}{For \code{\link[=s4vm]{s4vm()}}. The seed is fixed, so that every
-session finds the same model.}
+\item{..., na.action, random.state}{For \code{\link[=s4vm]{s4vm()}}. The seed is fixed, so that every session finds
+the same model.}
+
+\item{show}{The names of more columns for the sheets.}
 }
 \value{
 A job, which prints what is answered, what is out and what to do next. Its members are:
@@ -39,6 +41,8 @@ They are those of \code{\link[=first.labels]{first.labels()}} until two classes 
 \code{\link[=next.labels]{next.labels()}}.}
 \item{ask.audit(n = 200, by.class = FALSE)}{Freezes the model's labels, writes a sheet of random
 rows as in \code{\link[=audit.rows]{audit.rows()}}, and returns its path. While an audit holds, this adds rows to it.}
+\item{ask.blanks()}{Writes a sheet of the audit's rows that have no answer, and returns its
+path. Each blank widens the audit's intervals until it is answered.}
 \item{model}{The model of all labels but those of an audit that holds. It has the rows in the
 order of their IDs.}
 \item{data}{The rows of \code{model} in its order, with only the labels that it was fitted to. Pass
@@ -47,7 +51,7 @@ them where a call wants the model's rows, as in \code{suspect.labels(job$model, 
 \item{table(precision = NULL, by.class = FALSE)}{\code{data} with the response filled, and with the
 columns \code{source} and \code{probability} of \code{\link[=label.table]{label.table()}}. After an audit, \code{accepted} marks the
 labels to rely on, at a \code{precision} of 0.95 by default; see \code{\link[=accept]{accept()}}. Before that, either
-argument gets a warning.}
+argument gets a warning. A row that has changed since the audit was drawn is not accepted.}
 }
 \description{
 Runs a labeling job in which people fill in spreadsheets, over as many days as it takes. The
@@ -55,10 +59,14 @@ folder is the job: the same call in a new session, or \code{Labeling} in Python,
 sheets that are there. Each step reads them afresh, and none changes or replaces one.
 }
 \details{
-A sheet has the ID, an empty column for the answers, and the row's own cells. It may come back
+A sheet has the ID, an empty column for the answers, and the formula's columns. It may come back
 sorted, with other rows and columns, or as a CSV file, and letter case and stray spaces do not
-matter. A blank or \verb{?} skips the row. No row is asked about twice. An answer that is no class, an
-unknown ID and sheets that disagree give one error, which lists each file and cell.
+matter. A blank or \verb{?} skips the row. An answer that is no class, an unknown ID and sheets that
+disagree give one error, which lists each file and cell. Answers that a step has read are kept,
+also if their sheet is moved away.
+
+An answer belongs to the row that the person saw, so rows that were renumbered or swapped give an
+error. A few corrected texts do no harm.
 
 An \emph{audit} is a sheet of random rows, whose answers show how right the model's labels are. It
 speaks only of the labels that the model gave when it was drawn, so those are \emph{frozen}: stored in

@@ -42,7 +42,7 @@ test_that("a job is the plain calls, however the table is sorted", {
   expect_identical(fill(sheet, function(ids) toupper(truth[ids])), blank$ticket[first])
 
   data <- transform(tickets, topic = factor(replace(topic, -first, NA), topics))
-  model <- s4vm(topic ~ size + age, data)
+  model <- s4vm(topic ~ size + age, data, random.state = 0)
   job <- open_job(folder, blank[order(blank$size), ])
   expect_identical(job$model$transduction, model$transduction)
   expect_identical(predict(job$model, blank), predict(model, blank))
