@@ -256,7 +256,7 @@ keeping_vectors <- function(job, code) {
 kept_or_encoded <- function(model, texts, progress) {
   job <- python$job_with_vectors
   if (is.null(job)) return(run_in_batches(model, texts, progress))
-  probes <- rbind(model$probe, run_sentence_model(model$source, ask_python("job_long_probe")$text))
+  probes <- rbind(model$probe, model$long.probe)
   kept <- ask_python("job_kept_vectors", job = job, probes = probes, texts = texts)
   vectors <- matrix(0, length(texts), length(model$probe))
   vectors[kept$is_kept, ] <- kept$vectors

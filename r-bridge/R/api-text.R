@@ -56,7 +56,7 @@ use.text.model <- function(model, text.model) {
   model <- upgraded(model)
   if (is.null(model$sentence.model)) fail("The model was fitted without `text.model`.")
   given <- new_sentence_model(as_sentence_source(text.model))
-  check_probe(model$sentence.model, given$probe)
+  check_probes(model$sentence.model, given$source)
   model$sentence.model$source <- self_contained_sentence_model(given)$source
   if (!is.null(model$baseline)) model$baseline$sentence.model <- model$sentence.model
   model

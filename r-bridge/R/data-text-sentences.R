@@ -1,11 +1,16 @@
 # `text.model`: a sentence model, which gives each text a vector.
 #
 # A blueprint's `sentence.model` has its `source`: a name or folder, which Python runs; an R
-# function; or NULL for a function that stayed in Python. Its `probe` is its vector of one fixed
-# text, which shows whether it is still the same model.
+# function; or NULL for a function that stayed in Python. Its `probe` and `long.probe` are its
+# vectors of two fixed texts, which show whether it is still the same model. Older models lack the
+# second.
 
-# Saved models hold its vector, and Python has the same text, so it must never change.
+# Saved models hold their vectors, and Python has the same texts, so they must never change.
 probe_text <- "A sentence model must give this text the same vector every time."
+long_probe_text <- local({
+  subjects <- "music banks rain football illness trains cooking law stars horses war love"
+  paste(strrep(sprintf("This part is about %s. ", strsplit(subjects, " ")[[1]]), 8), collapse = " ")
+})
 probe_tolerance <- 0.02  # of the vector's length; other hardware rounds otherwise
 most_sentence_columns <- 8192
 sentence_batch <- 256
@@ -47,6 +52,7 @@ new_sentence_model <- function(source) {
   if (is.null(source)) return(NULL)
   if (is.character(source)) ask_python("load_sentence_model", name = source)
   model <- list(source = source, probe = run_sentence_model(source, probe_text)[1, ])
+  model$long.probe <- run_sentence_model(source, long_probe_text)[1, ]
   # A probe with zeros, as counts of chosen words give, would not show that a function has changed.
   if (any(model$probe == 0)) remembered$model <- NULL
   model
@@ -76,7 +82,7 @@ sentence_vectors <- function(model, texts, progress = NULL) {
 }
 
 run_in_batches <- function(model, texts, progress) {
-  check_probe(model, run_sentence_model(model$source, probe_text)[1, ])
+  check_probes(model, model$source)
   # A batch is padded to its longest text.
   batches <- split(order(nchar(texts)), (seq_along(texts) - 1) %/% sentence_batch)
   shows_bar <- if (is.null(progress)) interactive() && length(batches) > 2 else isTRUE(progress)
@@ -99,10 +105,13 @@ run_in_batches <- function(model, texts, progress) {
   vectors
 }
 
-check_probe <- function(model, found) {
-  is_same <- length(found) == length(model$probe) &&
-    sum((found - model$probe)^2) <= probe_tolerance^2 * sum(model$probe^2)
-  if (!is_same) {
+check_probes <- function(model, source) {
+  gives <- function(vector, text) {
+    if (is.null(vector)) return(TRUE)
+    found <- run_sentence_model(source, text)[1, ]
+    length(found) == length(vector) && sum((found - vector)^2) <= probe_tolerance^2 * sum(vector^2)
+  }
+  if (!gives(model$probe, probe_text) || !gives(model$long.probe, long_probe_text)) {
     fail(
       "`text.model` gives other vectors than it did at the fit, so the predictions would be ",
       "wrong; pass the sentence model of the fit to use.text.model(), or fit again."

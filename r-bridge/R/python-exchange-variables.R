@@ -47,6 +47,7 @@ with_texts_from_python <- function(blueprint, sent) {
   if (!is.null(blueprint$fills)) blueprint$fills[names(sent$encoders)] <- ""
   if (!is.null(sent$model)) {
     blueprint$sentence.model <- list(source = sent$model$name, probe = sent$model$probe)
+    blueprint$sentence.model$long.probe <- sent$model$long.probe
   }
   blueprint
 }
@@ -57,6 +58,8 @@ texts_for_python <- function(model) {
   name <- if (is.character(sentence_model$source)) sentence_model$source
   list(
     encoders = lapply(model[["texts"]], as.list),
-    model = if (!is.null(sentence_model)) list(name = name, probe = sentence_model$probe)
+    model = if (!is.null(sentence_model)) {
+      list(name = name, probe = sentence_model$probe, long.probe = sentence_model$long.probe)
+    }
   )
 }

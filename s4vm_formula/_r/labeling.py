@@ -31,7 +31,6 @@ from .._results.advice.labeled_rows import Inferred
 from .._tables.input.columns import Column, in_dictionary_order, with_levels
 from .._tables.input.table import as_table
 from .._tables.response.cells import respelled, settled
-from .._tables.text.sentences import LONG_PROBE
 from .audits import describe_audit, describe_evidence
 from .values import RList, as_python, read_dataset, read_options
 
@@ -172,10 +171,6 @@ def job_table(options: RList, precision: Floats | None, by_class: Any, taken: li
     }
 
 
-def job_long_probe() -> RList:
-    return {"text": LONG_PROBE}
-
-
 def job_kept_vectors(job: list[str], probes: Floats, texts: list[str]) -> RList:
     """`job` has the names of the folder, the ID and the response."""
     known = read_vectors(_folder(job).vectors, probes.astype(np.float32))
@@ -250,7 +245,6 @@ TASKS: dict[str, Callable[..., RList | None]] = {
     "job_add_blanks": job_add_blanks,
     "job_audit": job_audit,
     "job_table": job_table,
-    "job_long_probe": job_long_probe,
     "job_kept_vectors": job_kept_vectors,
     "job_keep_vectors": job_keep_vectors,
 }

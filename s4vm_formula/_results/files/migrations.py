@@ -62,6 +62,8 @@ _PHRASES_OF_4 = {
 
 
 def _from_4(document: Document) -> None:
+    if sentence_model := document["training"]["design"]["sentence_model"]:
+        sentence_model["long_probe"] = None
     document["training"]["design"] |= {"sees_blanks": False, "guesser": None}
     fit = document["fit"]
     if fit["surrogate"] is not None:

@@ -71,7 +71,12 @@ WORD_ENCODER = Record(
 
 # All texts of a model share one, which their reader is given. A function has no name.
 SENTENCE_MODEL = Maybe(
-    Record(SentenceModel, name=Maybe(Scalar(str)), probe=Array(None, dtype=np.float32))
+    Record(
+        SentenceModel,
+        name=Maybe(Scalar(str)),
+        probe=Array(None, dtype=np.float32),
+        long_probe=Maybe(Array(None, dtype=np.float32)),
+    )
 )
 
 TEXT_ENCODER = (
