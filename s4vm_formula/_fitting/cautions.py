@@ -83,7 +83,7 @@ def _odd_columns(fit: Fit, dataset: Dataset) -> Iterator[str]:
         yield (
             f"Far from all other values, {codes[0].value:.15g} is in "
             f"{count(len(codes[0].rows), 'row')}, and was fitted as a number. If it is a code for "
-            f'missing, make it missing in {listed(list(columns))} and set `na_action` to "impute".'
+            f"missing, make it missing in {listed(list(columns))}."
         )
 
 

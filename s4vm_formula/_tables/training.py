@@ -71,9 +71,9 @@ class Training:
 
     @property
     def left_out(self) -> pd.DataFrame | None:
-        """The `row` and `y` of the given rows that are not in x, if there are any on record."""
+        """The `row` and `y` of the given rows that are not in x, if there are any."""
         is_out = self.given.having(*LEFT_OUT)
-        if not (is_out.any() and self.given.is_whole):
+        if not is_out.any():
             return None
         columns = {"row": self.given.positions[is_out], "y": self.given.labels(self.rows.y)[is_out]}
         return pd.DataFrame(columns, self.given.keys[is_out])

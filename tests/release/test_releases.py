@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from release_cases import FIXTURES, MODELS, PAPER, TEXT_MODELS, answers, saved_keys
+from release_cases import FIXTURES, MODELS, PAPER, TEXT_MODELS, answers, saved_keys, spoilt
 
 from s4vm_formula import load
 from s4vm_formula._results.files.archive import read_archive
@@ -59,3 +59,9 @@ def test_the_saved_keys_change_only_with_the_version(tmp_path):
     version = json.loads(zipfile.Path(tmp_path / "cross", "s4vm.json").read_text())["version"]
     released = (FIXTURES / f"format{version}" / "keys.txt").read_text().split("\n")[:-1]
     assert saved_keys(tmp_path.iterdir()) == released
+
+
+def test_a_row_whose_position_was_not_saved_stands_where_it_stood():
+    table = load(FIXTURES / "format2" / "wild.s4vm").label_table()
+    assert table.loc[20, "source"] == "left out"
+    assert table.index.tolist() == spoilt().index.drop(16).tolist()

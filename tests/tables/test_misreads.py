@@ -94,7 +94,7 @@ UNITS += ["usd {}", "{}.2 x10^9/L"]
 @pytest.mark.parametrize("form", UNITS)
 def test_numbers_with_units_are_named(form):
     amounts = 20 + np.arange(N) % 30
-    with pytest.raises(ValueError, match="'w' looks like numbers with units.*to_numeric"):
+    with pytest.raises(ValueError, match=r"'w' looks like numbers with units.*to_numeric"):
         s4vm("y ~ .", table(w=list(map(form.format, amounts))))
     with pytest.raises(ValueError, match="'w' looks like numbers with units"):
         s4vm("y ~ .", table(w=list(map(form.format, range(N)))))

@@ -2,9 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from itertools import count
 from typing import Any
 
+import numpy as np
+
 from ..._core.arrays import NO_ROWS
+from .saved_index import read_index, write_index
 
 Document = dict[str, Any]
 
@@ -61,7 +65,26 @@ _PHRASES_OF_4 = {
 }
 
 
+def _incomplete_unlabeled_rows(training: Document) -> Document | None:
+    """Formats 1 and 2 kept their keys, but not their positions: each gets the next free one."""
+    is_complete, taken = training["unlabeled_complete"] != 0, training["positions"]
+    if is_complete.all():
+        return None
+    n_lost = int((~is_complete).sum())
+    of_unlabeled = np.r_[-1, taken[np.isnan(training["y"])]]
+    earlier = of_unlabeled[np.cumsum(is_complete)[~is_complete]]
+    rows, used = np.empty(n_lost, dtype=np.intp), set(taken.tolist())
+    position = -1
+    for place, after in enumerate(earlier.tolist()):
+        position = rows[place] = next(p for p in count(max(after, position) + 1) if p not in used)
+    keys = read_index(training["unlabeled_index"], len(is_complete))[~is_complete]
+    return {"index": write_index(keys), "row": rows, "y": np.full(n_lost, np.nan)}
+
+
 def _from_4(document: Document) -> None:
+    # Not in `_from_2`, since a file that was saved again in format 3 or 4 may lack it too.
+    if document["training"]["left_out"] is None:
+        document["training"]["left_out"] = _incomplete_unlabeled_rows(document["training"])
     if sentence_model := document["training"]["design"]["sentence_model"]:
         sentence_model["long_probe"] = None
     document["training"]["design"] |= {"sees_blanks": False, "guesser": None}

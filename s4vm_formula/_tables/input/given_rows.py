@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 
 from ..._core.arrays import Flags, Floats, Ints
 
-UNKNOWN_POSITION = -1  # formats 1 and 2 did not save where a row that was left out had been
-
 
 class Role(IntEnum):
     """What became of a row. The first two are the rows of x, and the others were left out."""
@@ -40,7 +38,7 @@ class GivenRows:
     positions: Ints  # in the data, or len(data) + the position in `unlabeled`
     roles: NDArray[np.int8]
     omitted_y: Floats = field(default_factory=lambda: np.empty(0))  # of each INCOMPLETE_LABELED
-    n_unrecorded: int = 0  # incomplete labeled rows, which formats 1 and 2 only counted
+    n_unrecorded: int = 0  # incomplete labeled rows of which a saved model has only the number
 
     @classmethod
     def all_in_x(
@@ -76,11 +74,6 @@ class GivenRows:
         labels[self.having(Role.INCOMPLETE_LABELED)] = self.omitted_y
         return labels
 
-    @property
-    def is_whole(self) -> bool:
-        """False if an old file did not keep the rows that were left out."""
-        return not self.n_unrecorded and not (self.positions == UNKNOWN_POSITION).any()
-
     @classmethod
     def from_saved_parts(
         cls,
@@ -90,22 +83,21 @@ class GivenRows:
         n_omitted: int,
         left_out: pd.DataFrame | None,
     ) -> "GivenRows":
-        """Put together what formats 1 to 3 saved apart.
+        """Put together what a saved model has apart.
 
         Args:
             in_x: The rows of x.
             unlabeled_keys: Of all unlabeled rows, the incomplete ones too.
             unlabeled_complete: Which of those are in x.
             n_omitted: How many labeled rows were incomplete (0 in one-classification).
-            left_out: The `row` and `y` of each row that is not in x. Formats 1 and 2 lack it.
+            left_out: The `row` and `y` of each row that is not in x, if there are any.
         """
         incomplete_keys = unlabeled_keys[~unlabeled_complete]
         if left_out is None:
-            unknown = {"row": UNKNOWN_POSITION, "y": np.nan}
-            left_out = pd.DataFrame(unknown, incomplete_keys)
-        y = left_out["y"].to_numpy(dtype=float)
-        if not len(y):
+            if len(incomplete_keys):
+                raise ValueError("Expected a record of the rows that were left out.")
             return cls(in_x.keys, in_x.positions, in_x.roles, n_unrecorded=n_omitted)
+        y = left_out["y"].to_numpy(dtype=float)
         roles = np.where(np.isnan(y), Role.EMPTY, Role.INCOMPLETE_LABELED).astype(np.int8)
         without_label = np.flatnonzero(np.isnan(y))
         incomplete = without_label[_find_in_order(incomplete_keys, left_out.index[without_label])]

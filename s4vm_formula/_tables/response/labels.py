@@ -145,7 +145,8 @@ def _one_class(n_unlabeled: int, codes: Floats) -> tuple[str, Response, Floats]:
     if n_unlabeled:
         raise ValueError(
             f"One-classification would take the {count(n_unlabeled, 'unlabeled row')} for inliers "
-            "too. Leave them out of the fit and predict them, or label a few negatives and classify."
+            "too. Leave them out of the fit and predict them, or label a few negatives and "
+            "classify."
         )
     return ONE_CLASS, Response(None, "inlier"), codes
 
