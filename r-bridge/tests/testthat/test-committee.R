@@ -6,7 +6,7 @@ test_that("the committee's classes, probabilities and decision values agree", {
   predicted <- predict(model, rows, decision.values = TRUE, probability = TRUE)
   shares <- attr(predicted, "probabilities")
   expect_identical(colnames(shares)[max.col(shares, "first")], as.character(predicted))
-  expect_identical(which(is.na(unname(predicted))), 20L)
+  expect_false(anyNA(predicted))
   values <- attr(predicted, "decision.values")
   expect_identical(colnames(values), colnames(decisions(model$baseline, rows)))
   expect_equal(values[, "virginica/setosa"], log(shares[, "virginica"] / shares[, "setosa"]))
@@ -50,7 +50,7 @@ test_that("a saved committee predicts with no Python", {
 
 test_that("rows beyond the range that the model has seen get a warning by column", {
   rows$day <- as.Date("2025-01-01") + seq_len(90) %% 30
-  dated <- s4vm(Species ~ ., rows, predictor = "committee")
+  dated <- s4vm(Species ~ . + day, rows, na.action = na.omit)
   later <- transform(rows, day = day + 60)
   expect_warning(predict(dated, later), "90 of 90 rows .* in 'day', so.*the unit is the same")
   later$Sepal.Width[1:40] <- 9

@@ -1,4 +1,4 @@
-model <- quick_s4vm(Species ~ ., few_labels())
+model <- quick_s4vm(Species ~ ., few_labels(), na.action = na.omit)
 expected <- decisions(model, mixed())
 
 test_that("columns and levels are matched by name", {
@@ -94,7 +94,8 @@ test_that("every cell of a raster gets a result, and its layers are found by nam
     expect_equal(decisions(fitted, raster), decisions(fitted, cells))
   }
   labels <- quick_s4vm(Species ~ ., iris[c(1:3, 51:53), ], unlabeled = raster)$transduction
-  expect_equal(unname(which(is.na(labels))), c(2, 5))
+  # A cell that lacks one layer is filled, but not an empty one.
+  expect_equal(unname(which(is.na(labels))), 2)
 })
 
 test_that("a saved model predicts in a new R with only e1071 loaded, and no Python", {

@@ -81,5 +81,5 @@ test_that("a matrix variable is drawn by its columns, or held", {
 
 test_that("dates and durations can be axes", {
   rows <- transform(bands(), along = .Date(100 * along), across = .difftime(across, "days"))
-  expect_true("across" %in% plotted(fit_bands(band ~ ., rows), rows))
+  expect_true("across" %in% plotted(fit_bands(band ~ along + across, rows), rows))
 })

@@ -19,10 +19,11 @@ test_that("a wild row is named as R names it", {
   rows <- few_labels()[1:5]
   rows$Sepal.Width[40] <- 9999
   rows$Sepal.Width[20] <- NA
-  expect_warning(model <- quick_s4vm(Species ~ ., rows), "label: '114'")
+  fit <- function(...) quick_s4vm(..., na.action = na.omit)
+  expect_warning(model <- fit(Species ~ ., rows), "label: '114'")
   expect_match(unlist(model$findings), all = FALSE, "label: '114'")
-  expect_warning(quick_s4vm(unname(as.matrix(rows[1:4])), rows$Species), "label: '40'")
-  expect_warning(quick_s4vm(Species ~ ., `rownames<-`(rows, paste0("r", 1:90))), "label: 'r40'")
+  expect_warning(fit(unname(as.matrix(rows[1:4])), rows$Species), "label: '40'")
+  expect_warning(fit(Species ~ ., `rownames<-`(rows, paste0("r", 1:90))), "label: 'r40'")
 })
 
 test_that("a code for missing is left out or named, and rounding is no spread", {

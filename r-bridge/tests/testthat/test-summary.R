@@ -3,7 +3,7 @@ summary_words <- function(model) trimws(gsub("\\s+", " ", capture_output(print(s
 test_that("the summary leads with what to check, in R's words", {
   rows <- few_labels()[1:5]
   rows$Sepal.Width[c(20, 40)] <- c(NA, 9999)
-  expect_warning(model <- quick_s4vm(Species ~ ., rows), "label: '114'")
+  expect_warning(model <- quick_s4vm(Species ~ ., rows, na.action = na.omit), "label: '114'")
   expect_match(summary_words(model), paste0(
     "^To check: - Rows left out for a missing predictor: 1 unlabeled. Pass na.action = .*",
     "- Far from all the others.* - The fit cannot tell .*`audit.rows`.*",

@@ -29,7 +29,7 @@ test_that("`.` reads prose as text and says so, and refuses an ID", {
   expect_same_fit(s4vm(topic ~ ., few[1:9, ], unlabeled = few[-(1:9), ], random.state = 1), model)
   expect_output(print(summary(dotted)), "'body'.*holds words of the data")
   expect_error(s4vm(topic ~ ., cbind(few, id = paste0("T", 1:90))), "ID.*text\\(id\\)")
-  expect_error(s4vm(topic ~ body, few), "prose.*text\\(body\\)")
+  expect_named(s4vm(topic ~ body, few)$texts, "body")
 })
 
 test_that("prose and factors are found among thousands of columns", {
@@ -55,13 +55,13 @@ test_that("a text may have any name, be a factor, and stand beside another", {
 test_that("an empty text is labeled by the other columns, and a missing one follows na.action", {
   rows$channel <- as.character(rows$truth)
   rows$body[10:12] <- c("", "\u0436\u0436\u0436", NA)
-  omitting <- s4vm(topic ~ text(body) + channel, rows)
+  omitting <- s4vm(topic ~ text(body) + channel, rows, na.action = na.omit)
   expect_identical(as.character(omitting$transduction[1:3]), c("billing", "delivery", NA))
   expect_identical(as.character(predict(omitting, rows[10:12, ])), c("billing", "delivery", NA))
   expect_true(is.na(predict(omitting, data.frame(body = NA, channel = "login"))))
   expect_length(predict(omitting, rows[0, ]), 0)
   expect_error(s4vm(topic ~ text(body), rows, na.action = na.fail), "text\\(body\\).*missing")
-  filling <- s4vm(topic ~ text(body) + channel, rows, na.action = "impute")
+  filling <- s4vm(topic ~ text(body) + channel, rows)
   empty <- transform(rows[12, ], body = "")
   expect_identical(decisions(filling, rows[12, ]), decisions(filling, empty))
 })
@@ -69,11 +69,9 @@ test_that("an empty text is labeled by the other columns, and a missing one foll
 test_that("rows outside `subset`, or with a gap, teach no words", {
   rows$body[87:90] <- rep(c("zebra crossing", "walrus tusk"), each = 2)
   rows$age[87:88] <- NA
-  chosen <- s4vm(topic ~ text(body) + age, rows, subset = 1:88)
-  expect_same_fit(
-    s4vm(topic ~ text(body) + age, rows, subset = 1:88, random.state = 1),
-    s4vm(topic ~ text(body) + age, rows[1:86, ], random.state = 1)
-  )
+  fit <- function(...) s4vm(topic ~ text(body) + age, ..., na.action = na.omit, random.state = 1)
+  chosen <- fit(data = rows, subset = 1:88)
+  expect_same_fit(chosen, fit(data = rows[1:86, ]))
   expect_false(any(c("zebra", "walrus") %in% chosen$texts$body$words$vocabulary$words))
 })
 

@@ -19,7 +19,7 @@ test_that("only complete labeled rows are scored, and the best model has all the
   rows$wet[13] <- NA
   expect_warning(regexp = "1 labeled row is left out", tuned <- tune.s4vm(
     Species ~ ., data = rows, ranges = list(kernel = c("linear", "radial")), n.starts = 5,
-    class.weights = c(setosa = 2, virginica = 1), tunecontrol = three_folds
+    class.weights = c(setosa = 2, virginica = 1), tunecontrol = three_folds, na.action = na.omit
   ))
   expect_equal(unname(lengths(tuned$train.ind)), c(8, 8, 8), ignore_attr = TRUE)
   expect_equal(nrow(tuned$performances), 2)

@@ -35,10 +35,11 @@ test_that("missing responses, blank ones and `unlabeled` all mean the same", {
   expect_equal(fit_bands(factor(band) ~ ., blank)$levels, c("high", "low"))
 })
 
-test_that("an unlabeled row that lacks a predictor keeps its place", {
+test_that("an unlabeled row that lacks a predictor gets a label, or else keeps its place", {
   rows <- bands()
   rows$along[2] <- NA
-  model <- fit_bands(band ~ ., rows)
+  expect_equal(as.character(fit_bands(band ~ ., rows)$transduction[1:3]), rep("low", 3))
+  model <- fit_bands(band ~ ., rows, na.action = na.omit)
   expect_equal(as.character(model$transduction[1:3]), c("low", NA, "low"))
   expect_equal(as.character(model$separators$labels[1:3, 1]), c("low", NA, "low"))
 })
