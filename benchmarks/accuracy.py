@@ -10,8 +10,8 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
-from s4vm_formula._core import by_committee, tuned
-from s4vm_formula._core.committee import members
+from s4vm_formula._method import by_committee, constants
+from s4vm_formula._method.committee import members
 
 from .data import TABLES
 from .draws import SCHEMES
@@ -58,7 +58,7 @@ def measure_ours(name: str, size: str, scheme: str, draw: int) -> dict[str, floa
 
 def measure_parts(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
     rows, response = draw_case(name, size, scheme, draw)
-    with mock.patch.dict(tuned.MEMBER_PRIORS, {members.SEARCH.name: 1e-300}):
+    with mock.patch.dict(constants.MEMBER_PRIORS, {members.SEARCH.name: 1e-300}):
         model = fit(rows.x, response, random_state=draw)
     both = model.transduction, without_unlabeled_rows(model._training.rows, model._fit.options)
     return {

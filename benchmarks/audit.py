@@ -15,8 +15,8 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import roc_auc_score
 
 from s4vm_formula import first_labels, load, s4vm
-from s4vm_formula._entry.fit import prepare
-from s4vm_formula._results.advice.unfamiliar import Familiarity
+from s4vm_formula._labels.unfamiliar import Familiarity
+from s4vm_formula._model.s4vm import prepare
 
 from .draws import SCHEMES
 from .protocol import SIZES, SUITES, UNTOUCHED, draw_case, draw_rows, fit

@@ -3,8 +3,8 @@
 import numpy as np
 from sklearn.svm import SVC
 
-from s4vm_formula._core.separators.balance import Balance
-from s4vm_formula._core.separators.descent import MAX_ROUNDS, SHARE_APPLIED
+from s4vm_formula._method.separators.balance import Balance
+from s4vm_formula._method.separators.descent import MAX_ROUNDS, SHARE_APPLIED
 
 
 def cold_descent(

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from s4vm_formula._results.files.archive import read_archive, write_archive
-from s4vm_formula._results.files.saved_design import read_design, write_design
+from s4vm_formula._model.files.archive import read_archive, write_archive
+from s4vm_formula._model.files.saved_design import read_design, write_design
 from s4vm_formula._tables.training import read_training
 
 from .fuzzing import Input, run

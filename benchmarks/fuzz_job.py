@@ -21,7 +21,7 @@ import openpyxl
 import pandas as pd
 
 from s4vm_formula import Labeling
-from s4vm_formula._job.vectors import add_vectors, read_vectors
+from s4vm_formula._job.records.kept_vectors import add_vectors, read_vectors
 
 from .fuzzing import ODD_TEXTS, ODD_VALUES, Input, as_bytes, changed_bytes, run
 

@@ -12,9 +12,9 @@ import pandas as pd
 from sklearn.metrics import precision_score, recall_score
 
 from s4vm_formula import S4VM
-from s4vm_formula._core.arrays import NO_ROWS
-from s4vm_formula._results.advice.evidence import Evidence
-from s4vm_formula._results.advice.sampling import draw_audit
+from s4vm_formula._audit.figures import Evidence
+from s4vm_formula._audit.sampling import draw_audit
+from s4vm_formula._base.arrays import NO_ROWS
 
 from .data import CACHE, load
 from .draws import draw_labeled

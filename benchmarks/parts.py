@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from s4vm_formula._core.baseline import fit_baseline
-from s4vm_formula._core.by_committee import guard_margin
-from s4vm_formula._core.committee.calibration import ScoreCalibration
-from s4vm_formula._core.committee.committee import fit_committee
-from s4vm_formula._core.committee.scoring import score_unlabeled
-from s4vm_formula._core.options import Options
-from s4vm_formula._core.safe.gain import Gain
-from s4vm_formula._core.safe.guard import guarded_labels
-from s4vm_formula._core.workers import start_workers
+from s4vm_formula._base.options import Options
+from s4vm_formula._base.workers import start_workers
 from s4vm_formula._fitting.rows.dataset import Dataset
+from s4vm_formula._method.baseline import fit_baseline
+from s4vm_formula._method.by_committee import guard_margin
+from s4vm_formula._method.committee.calibration import ScoreCalibration
+from s4vm_formula._method.committee.committee import fit_committee
+from s4vm_formula._method.committee.scoring import score_unlabeled
+from s4vm_formula._method.safe.gain import Gain
+from s4vm_formula._method.safe.guard import guarded_labels
 
 
 def without_unlabeled_rows(dataset: Dataset, options: Options) -> np.ndarray:

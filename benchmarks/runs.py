@@ -65,7 +65,7 @@ def accuracy(labels: pd.Series, truth: np.ndarray) -> float:
 
 def _code_version() -> str:
     """Results are resumed only while the method that made them is unchanged."""
-    sources = sorted((Path(s4vm_formula.__file__).parent / "_core").rglob("*.py"))
+    sources = sorted((Path(s4vm_formula.__file__).parent / "_method").rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 

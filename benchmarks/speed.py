@@ -16,8 +16,8 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from s4vm_formula import PAPER, s4vm
-from s4vm_formula._core.separators.balance import Balance
-from s4vm_formula._core.separators.sampling import draw_starts
+from s4vm_formula._method.separators.balance import Balance
+from s4vm_formula._method.separators.sampling import draw_starts
 
 from . import against_forest
 from .cold_search import cold_descent

@@ -15,7 +15,7 @@ from sklearn.metrics import log_loss
 from tqdm import tqdm
 
 from s4vm_formula import S4VM
-from s4vm_formula._core.arrays import dense
+from s4vm_formula._base.arrays import dense
 
 from . import text_data, text_speed
 from .parts import without_unlabeled_rows

@@ -1,16 +1,16 @@
 """Safe semi-supervised support vector machines with the interface of e1071."""
 
-from ._core.options import PAPER
-from ._entry.estimator import S4VMClassifier
-from ._entry.evaluate import evaluate
-from ._entry.first_labels import first_labels
-from ._entry.fit import s4vm
-from ._entry.labeling import Labeling
-from ._entry.splitter import LabeledKFold
-from ._entry.tuning.tune import best_s4vm, tune, tune_s4vm
-from ._fitting.resampling.control import tune_control
-from ._results.agreement import class_agreement
-from ._results.model import S4VM, load
+from ._base.options import PAPER
+from ._inspect.class_agreement import class_agreement
+from ._job.labeling import Labeling
+from ._labels.first_labels import first_labels
+from ._model.model import S4VM, load
+from ._model.s4vm import s4vm
+from ._selection.evaluate.evaluate import evaluate
+from ._selection.tune.control import tune_control
+from ._selection.tune.tune import best_s4vm, tune, tune_s4vm
+from ._sklearn.estimator import S4VMClassifier
+from ._sklearn.splitter import LabeledKFold
 
 __all__ = [
     "PAPER",

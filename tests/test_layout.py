@@ -11,7 +11,10 @@ import pytest
 import s4vm_formula
 
 PACKAGE = Path(s4vm_formula.__file__).parent
-FLOORS = ["_core", "_fitting", "_tables", "_results", "_job", "_r", "_entry", "rbridge"]
+FLOORS = [
+    *("_base", "_method", "_fitting", "_tables", "_labels", "_audit", "_inspect", "_model"),
+    *("_selection", "_job", "_sklearn", "_r", "rbridge"),
+]
 STAGES = ["input", "formula", "text", "design", "response", "arguments", "training"]  # of `_tables`
 
 

@@ -3,7 +3,7 @@
 import pickle
 from pathlib import Path
 
-from s4vm_formula._core.messages import PYTHON_WORDING, Fix, Message
+from s4vm_formula._base.messages import PYTHON_WORDING, Fix, Message
 from s4vm_formula._r.wire import encode
 
 R_CODE = Path(__file__).parents[1] / "r-bridge" / "R"

@@ -1,5 +1,5 @@
 # A value for a cell that has none, from its row's other predictors. Python learns the blueprint's
-# `guesser`, whose fields s4vm_formula/_tables/design/guessing.py describes, and R applies it.
+# `guesser`, whose fields s4vm_formula/_tables/design/imputing.py describes, and R applies it.
 #
 # A variable's blank rows are its attribute `ignored` if it has levels, and else `blank`.
 

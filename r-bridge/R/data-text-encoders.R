@@ -2,7 +2,7 @@
 # it to new rows as s4vm_formula/_tables/text/ does, with no Python.
 #
 # A blueprint has the encoders in `texts`, named by column. Their fields are those of
-# s4vm_formula/_results/files/saved_text.py, and positions in them count from 0.
+# s4vm_formula/_model/files/saved_text.py, and positions in them count from 0.
 
 run_lengths <- 3:4
 word_share <- 1 / 3  # of a row's squared length, beside a sentence model

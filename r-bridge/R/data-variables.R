@@ -1,5 +1,5 @@
 # Which columns of the design matrix make one variable, and of what kind. The method gives a text or
-# a column of vectors experts of its own. s4vm_formula/_core/variables.py describes the fields.
+# a column of vectors experts of its own. s4vm_formula/_base/variables.py describes the fields.
 
 # `sources` has each column's term. Columns count from 0, and a variable ends before its `stop`.
 matrix_variables <- function(blueprint, sources) {

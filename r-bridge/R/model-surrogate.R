@@ -1,8 +1,8 @@
 # The committee's answers for new rows. A model's `surrogate` is a kernel ridge regression that
-# stands in for the committee. s4vm_formula/_core/surrogate.py describes its fields, and computes
+# stands in for the committee. s4vm_formula/_method/predictors/ describes its fields, and computes
 # the same. Logits have a column for each of the model's `labels`, and `classes` count those.
 
-# As LIFT_BELOW and LIFT_ABOVE in s4vm_formula/_core/tuned.py.
+# As LIFT_BELOW and LIFT_ABOVE in s4vm_formula/_method/constants.py.
 lift_below <- 0.1
 lift_above <- 1.5
 

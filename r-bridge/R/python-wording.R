@@ -1,5 +1,5 @@
 # Python sends a message as its parts: text, the names of arguments, and fixes. These are R's words
-# for each kind of part. s4vm_formula/_core/messages.py has Python's.
+# for each kind of part. s4vm_formula/_base/messages.py has Python's.
 
 r_wording <- list(
   text = identity,

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._core.arrays import Ints, sampled
-from .._core.baseline import scale_gamma
-from .._core.messages import Fix, Message, count, listed
-from .._core.options import BY_CLASS
-from .._core.svm.kernels import squared_distances
-from .._core.svm.libsvm import UnconvergedSvm
+from .._base.arrays import Ints, sampled
+from .._base.messages import Fix, Message, count, listed
+from .._base.options import BY_CLASS
+from .._method.baseline import scale_gamma
+from .._method.svm.kernels import squared_distances
+from .._method.svm.libsvm import UnconvergedSvm
 from .fit import Fit
 from .rows.dataset import Dataset
 from .rows.wild import find_codes

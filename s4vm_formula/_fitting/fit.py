@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .._core.arrays import NO_ROWS, Floats, Ints, Matrix, Singles
-from .._core.blocks import in_blocks
-from .._core.options import Options
-from .._core.outcome import Labelings, Outcome, Safety
-from .._core.predictors.by_svm import SvmPredictor
-from .._core.predictors.interface import Predictor
-from .._core.svm.machine import Svm
+from .._base.arrays import NO_ROWS, Floats, Ints, Matrix, Singles
+from .._base.blocks import in_blocks
+from .._base.options import Options
+from .._method.outcome import Labelings, Outcome, Safety
+from .._method.predictors.by_svm import SvmPredictor
+from .._method.predictors.interface import Predictor
+from .._method.svm.machine import Svm
 from .rows.scaling import Scaling
 from .scoring.calibration import Calibration
 from .scoring.cross import CrossValidation

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from .._core.arrays import Ints
-from .._core.options import Options
-from .answers import Answers
+from .._base.arrays import Ints
+from .._base.options import Options
 from .fit import Fit
+from .folds import Fold, draw_folds, most_folds
 from .parallel import jobs_per_task
-from .resampling.folds import Fold, draw_folds, most_folds
+from .predictions import Answers
 from .rows.dataset import Dataset
 from .scoring.calibration import Calibration
 from .scoring.cross import CrossValidation, HeldOut

@@ -9,7 +9,7 @@ from typing import TypeVar
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 
-from .._core.workers import abandoned, count_jobs, one_blas_thread, with_progress
+from .._base.workers import abandoned, count_jobs, one_blas_thread, with_progress
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

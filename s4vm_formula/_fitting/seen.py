@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import gammaln
 
-from .._core.arrays import Flags, Floats, Ints, Matrix, dense, ends_of, sampled
-from .._core.messages import count, listed, warn
-from .._core.variables import columns_outside
+from .._base.arrays import Flags, Floats, Ints, Matrix, dense, ends_of, sampled
+from .._base.messages import count, listed, warn
+from .._base.variables import columns_outside
 from .rows.dataset import Dataset
 
 # r-bridge/R has the same rule.

@@ -10,17 +10,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Flags, Floats, Ints
-from .._core.messages import listed, require, warn
-from .._core.options import is_count
-from .._results.advice.audit import Audit, read_audit
-from .._results.advice.labeled_rows import Inferred, LabeledRows
-from .._results.advice.sampling import Draw, draw_audit
+from .._audit.audit import Audit, read_audit
+from .._audit.sampling import Draw, draw_audit
+from .._base.arrays import Flags, Floats, Ints
+from .._base.messages import listed, require, warn
+from .._base.options import is_count
+from .._labels.label_table import Inferred, LabeledRows
 from .._tables.input.columns import Column
 from .._tables.input.given_rows import GivenRows, roles_of
 from .._tables.response.response import Response
-from .limits import MOST_ROWS_WRITTEN
-from .records import NO_LABEL, SheetRecord, Snapshot
+from .records.sheet_records import NO_LABEL, SheetRecord, Snapshot
+from .sheets.limits import MOST_ROWS_WRITTEN
 from .state import JobState
 
 

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .._core.arrays import Floats
+from .._base.arrays import Floats
 from .._tables.input.columns import factorize
 from .._tables.input.vectors import holds_vectors
 

@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._core.arrays import Floats
-from .._core.messages import listed, quoted, warn
+from .._base.arrays import Floats
+from .._base.messages import listed, quoted, warn
 from .._tables.input.columns import Column, level_name, translate
 from .._tables.response.classes import Classes
 from .ids import LONGEST_NAME
 from .job_answers import can_be_class
-from .limits import MOST_CLASSES
-from .writing import SKIP
+from .sheets.limits import MOST_CLASSES
+from .sheets.writing import SKIP
 
 
 class GivenLabels(NamedTuple):

@@ -12,8 +12,8 @@ from uuid import UUID
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Ints
-from .._core.messages import count, listed, quoted
+from .._base.arrays import Ints
+from .._base.messages import count, listed, quoted
 from .._tables.input.columns import LARGEST_EXACT_INTEGER
 
 LONGEST_NAME = 255  # characters in an ID or a class

@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from .._core.messages import listed, quoted, warn
+from .._base.messages import listed, quoted, warn
 from .._tables.input.misreads.labels import sure_slips
 from .._tables.response.classes import Classes, LabelError
 from .._tables.response.spelling import Says, folded, key_of, says, text_of
-from .folder import Folder
 from .ids import LONGEST_NAME, UNWRITABLE
-from .kept_answers import KeptAnswer, Question, keep, read_kept
-from .limits import MOST_CLASSES
-from .reading import SheetRow
-from .records import SheetRecord
-from .returned_sheets import ReturnedSheets, SheetFinder, is_blank
-from .sheet_faults import FaultList, SheetFaults, how_spoiled
+from .records.folder import Folder
+from .records.kept_answers import KeptAnswer, Question, keep, read_kept
+from .records.sheet_records import SheetRecord
+from .sheets.faults import FaultList, SheetFaults, how_spoiled
+from .sheets.limits import MOST_CLASSES
+from .sheets.reading import SheetRow
+from .sheets.returned import ReturnedSheets, SheetFinder, is_blank
+from .sheets.writing import SKIP
 from .table_cells import TableCells
-from .writing import SKIP
 
 _COMMON = 100  # so many labels are granted to a class of the data, which is no slip
 

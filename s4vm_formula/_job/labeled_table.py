@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from .._core.messages import warn
+from .._base.messages import warn
 from .._tables.input.columns import level_name, translate
 from .audit_state import AuditState
-from .records import Snapshot
+from .records.sheet_records import Snapshot
 
 _COLUMNS = ["label", "source", "probability", "accepted"]
 

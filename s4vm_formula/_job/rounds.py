@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from .._core.arrays import Ints
-from .._core.options import Options
+from .._base.arrays import Ints
+from .._base.options import Options
 from .._fitting.rows.dataset import Dataset
-from .._results.advice.first import first_rows
-from .._results.advice.next_batch import rows_to_ask
+from .._labels.clusters import first_rows
+from .._labels.next_batch import rows_to_ask
 from .state import JobState
 
 

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._core.arrays import Flags, Ints
-from .._core.messages import count, listed, quoted
+from .._base.arrays import Flags, Ints
+from .._base.messages import count, listed, quoted
 from .digests import BLANK, CellDigests
-from .id_spellings import id_key
+from .sheets.id_spellings import id_key
 from .table_cells import TableCells
 
 _FEW_ROWS, _FEW_SHARE = 5, 0.1  # so many strange rows, or this share of all, are corrections

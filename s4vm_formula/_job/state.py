@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Flags, Floats, Ints
+from .._base.arrays import Flags, Floats, Ints
 from .._tables.input.columns import level_name
-from .folder import Folder
 from .given_labels import GivenLabels
-from .id_spellings import respelling_in
 from .ids import RowIds
 from .job_answers import JobAnswers, read_job_answers
-from .records import Pick, SheetRecord
+from .records.folder import Folder
+from .records.sheet_records import Pick, SheetRecord
 from .seen_rows import SeenRows, changed_rows, respelled_id
+from .sheets.id_spellings import respelling_in
+from .sheets.writing import columns_that_fit, write_sheet
 from .table_cells import TableCells
-from .writing import columns_that_fit, write_sheet
 
 _WHOLE_NUMBER = re.compile("0|-?[1-9][0-9]{0,14}")
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._core.messages import count, listed
+from .._base.messages import count, listed
 from .audit_state import AuditState
-from .folder import Folder
 from .given_labels import GivenLabels
-from .records import SheetRecord
+from .records.folder import Folder
+from .records.sheet_records import SheetRecord
 from .seen_rows import MisplacedRows
-from .sheet_faults import SheetFaults
+from .sheets.faults import SheetFaults
 from .state import JobState
 from .table_cells import TableCells
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Ints
+from .._base.arrays import Ints
 from .._tables.input.frames import in_pandas
 from .._tables.input.table import Table
 from .._tables.input.vectors import holds_vectors
 from .digests import CellDigests, RowDigests, cell_digests, row_digests
 from .ids import RowIds
-from .writing import Cells
+from .sheets.writing import Cells
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from .._core.arrays import NO_ROWS, Floats, Ints
-from .._fitting.advice import certainty_of, labels_to_check
+from .._base.arrays import NO_ROWS, Floats, Ints
 from .._fitting.rows.dataset import Dataset
-from .._results.advice.first import first_rows
-from .._results.advice.importance import Shuffles, score_shuffles
-from .._results.advice.inference import asked_places, beside_labeled, unfamiliar_scores
-from .._results.advice.next_batch import rows_to_ask
-from .._results.advice.shuffling import Shuffler
+from .._inspect.importance import Shuffles, score_shuffles
+from .._inspect.shuffling import Shuffler
+from .._labels.adviser import certainty_of, labels_to_check
+from .._labels.clusters import first_rows
+from .._labels.inference import asked_places, beside_labeled, unfamiliar_scores
+from .._labels.next_batch import rows_to_ask
 from . import audits
 from .importing import read_svm
 from .values import RList, as_python, read_dataset, read_matrix, read_options

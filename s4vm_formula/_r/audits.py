@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import NO_ROWS, Floats
-from .._core.messages import Message
-from .._results.advice.answers import read_answers
-from .._results.advice.audit import Audit, read_audit
-from .._results.advice.labeled_rows import Inferred, LabeledRows
-from .._results.advice.sampling import Draw, draw_audit
+from .._audit.audit import Audit, read_audit
+from .._audit.auditor import read_answers
+from .._audit.sampling import Draw, draw_audit
+from .._base.arrays import NO_ROWS, Floats
+from .._base.messages import Message
+from .._labels.label_table import Inferred, LabeledRows
 from .._tables.input.columns import Column, level_name
 from .._tables.input.given_rows import GivenRows, Role
 from .._tables.response.response import Response

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from .._core.messages import quoted
-from .._results.files.saved_design import GUESSER
-from .._results.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
-from .._results.files.schema import ByName
-from .._results.model import S4VM
+from .._base.messages import quoted
+from .._model.files.saved_design import GUESSER
+from .._model.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
+from .._model.files.schema import ByName
+from .._model.model import S4VM
 from .._tables.design.coding import Coding
 from .._tables.design.predictors import Predictor
 from .._tables.formula.expressions import Call, Name, backticked

@@ -7,20 +7,20 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .._core.arrays import Flags, Floats, Matrix
-from .._core.options import KERNELS, TYPES, Options
-from .._core.outcome import Safety
-from .._core.svm.kernels import Kernel
-from .._core.svm.machine import Svm
+from .._base.arrays import Flags, Floats, Matrix
+from .._base.options import KERNELS, TYPES, Options
 from .._fitting.fit import Fit
 from .._fitting.rows.scaling import Scaling
 from .._fitting.scoring.calibration import Calibration
-from .._results.files.saved_design import GUESSER, checked_guesser
-from .._results.files.saved_fit import PREDICTORS, lengths_of
-from .._results.files.saved_predictor import read_predictor
-from .._results.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
-from .._results.files.schema import ByName
-from .._results.model import S4VM
+from .._method.outcome import Safety
+from .._method.svm.kernels import Kernel
+from .._method.svm.machine import Svm
+from .._model.files.saved_design import GUESSER, checked_guesser
+from .._model.files.saved_fit import PREDICTORS, lengths_of
+from .._model.files.saved_predictor import read_predictor
+from .._model.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
+from .._model.files.schema import ByName
+from .._model.model import S4VM
 from .._tables.design.coding import Coding
 from .._tables.design.design import Design
 from .._tables.design.filling import MISSING_LEVEL, Fill

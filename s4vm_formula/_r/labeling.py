@@ -14,20 +14,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Floats, Ints
-from .._core.messages import Message
+from .._base.arrays import Floats, Ints
+from .._base.messages import Message
 from .._job.audit_state import AuditState
-from .._job.folder import Folder
 from .._job.given_labels import GivenLabels, added_names
 from .._job.ids import RowIds
 from .._job.labeled_table import labeled_columns
-from .._job.records import Snapshot
+from .._job.records.folder import Folder
+from .._job.records.kept_vectors import add_vectors, read_vectors
+from .._job.records.sheet_records import Snapshot
 from .._job.rounds import add_round
 from .._job.state import JobState
 from .._job.status import describe_job
 from .._job.table_cells import TableCells
-from .._job.vectors import add_vectors, read_vectors
-from .._results.advice.labeled_rows import Inferred
+from .._labels.label_table import Inferred
 from .._tables.input.columns import Column, in_dictionary_order, with_levels
 from .._tables.input.table import as_table
 from .._tables.response.cells import respelled, settled

@@ -1,4 +1,4 @@
-"""Saved records as R's lists, and back, by the tables of `_results/files/schema.py`.
+"""Saved records as R's lists, and back, by the tables of `_model/files/schema.py`.
 
 A record is a named list whose names have dots for underscores. Every number is a double in R, and
 positions still count from 0. What comes back gets its type again, and the checks that a file gets.
@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from scipy import sparse
 
-from .._core.arrays import Matrix
-from .._results.files import schema
-from .._results.files.schema import Kind, Known, Saved, Table
+from .._base.arrays import Matrix
+from .._model.files import schema
+from .._model.files.schema import Kind, Known, Saved, Table
 
 RList: TypeAlias = dict[str, Any]
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from .._core.arrays import Flags
-from .._core.messages import Message
-from .._fitting.arrays import fit_and_warn
-from .._fitting.draws import score_draws
-from .._results.evaluation import Evaluation, caveat
+from .._base.arrays import Flags
+from .._base.messages import Message
+from .._fitting.pipeline import fit_and_warn
+from .._selection.evaluate.draws import score_draws
+from .._selection.evaluate.result import Evaluation, caveat
 from .._tables.response.row_values import read_groups, read_weights
 from . import advice, checks, labeling, texts, tuning
 from .values import RList, describe_fit, plain, read_dataset, read_options, read_row_names

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._core.arrays import Flags, Floats
-from .._core.messages import quoted, warn
-from .._core.variables import of_kind
-from .._results.advice.keywords import find_keywords
-from .._results.files.saved_design import GUESSER
-from .._results.files.saved_text import TEXT_ENCODER, WORD_ENCODER
-from .._tables.design import guessing, running
+from .._base.arrays import Flags, Floats
+from .._base.messages import quoted, warn
+from .._base.variables import of_kind
+from .._inspect.keywords import find_keywords
+from .._model.files.saved_design import GUESSER
+from .._model.files.saved_text import TEXT_ENCODER, WORD_ENCODER
+from .._tables.design import imputing as guessing
+from .._tables.design import running
 from .._tables.text.encoder import TextEncoder, Texts
 from .._tables.text.sentences import SentenceModel
 from .records import RList, from_r, to_r

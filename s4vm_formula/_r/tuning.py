@@ -8,16 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Floats
-from .._core.messages import warn
-from .._fitting.answers import Answers
+from .._base.arrays import Floats
+from .._base.messages import warn
+from .._fitting.grouped_copies import with_copies_grouped
 from .._fitting.out_of_fold import plan_folds
-from .._fitting.pooled import check_measure, constant_answers, no_skill, pooled_error, split_errors
-from .._fitting.resampling.control import TuneControl
-from .._fitting.resampling.copies import with_copies_grouped
-from .._fitting.resampling.splits import describe_splits, draw_splits, splits_of
+from .._fitting.predictions import Answers
 from .._fitting.scoring.scores import POOLED
-from .._fitting.trials import Trial, by_repeat, by_setting, first_failure, run_trials
+from .._selection.tune.control import TuneControl
+from .._selection.tune.pooled import (
+    check_measure,
+    constant_answers,
+    no_skill,
+    pooled_error,
+    split_errors,
+)
+from .._selection.tune.splits import describe_splits, draw_splits, splits_of
+from .._selection.tune.trials import Trial, by_repeat, by_setting, first_failure, run_trials
 from .records import RList, read_matrix
 from .values import as_python, read_dataset, read_options
 

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from .._core.arrays import Floats
-from .._core.messages import Message
-from .._core.options import KERNELS, TYPES, Options
-from .._core.variables import Variable, of_kind
+from .._base.arrays import Floats
+from .._base.messages import Message
+from .._base.options import KERNELS, TYPES, Options
+from .._base.variables import Variable, of_kind
 from .._fitting.fit import Fit
 from .._fitting.rows.dataset import Dataset
 from .._fitting.rows.scaling import Scaling
-from .._results.advice.keywords import against_the_rest
-from .._results.explanation import Findings, held_out_classes
-from .._results.files.saved_fit import PREDICTORS, predictor_values
+from .._inspect.keywords import against_the_rest
+from .._model.files.saved_fit import PREDICTORS, predictor_values
+from .._model.findings import Findings, held_out_classes
 from .records import RList as RList
 from .records import describe_matrix, dotted, table_to_r
 from .records import read_matrix as read_matrix

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.messages import Fix, Message
+from .._base.messages import Fix, Message
 
 _NULL, _LOGICAL, _NUMBER, _TEXT, _LIST, _MESSAGE = range(6)
 _ARGUMENT = re.compile(r"`([a-z_]+)`")

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._core.options import BY_CLASS, Options
+from .._base.options import BY_CLASS, Options
 from .input.columns import level_name
 
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from .._core.arrays import Flags, Floats, Ints, Matrix, spaced
-from .._core.messages import only_one_class, require
+from .._base.arrays import Flags, Floats, Ints, Matrix, spaced
+from .._base.messages import only_one_class, require
 from .._fitting.rows.dataset import Dataset
 from .design.design import Design
 from .design.model_frame import learn_design

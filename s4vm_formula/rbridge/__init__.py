@@ -5,9 +5,9 @@ It needs the extra `r`, and the R package in the project's r-bridge/ folder.
 
 from typing import Any
 
+from .._model.model import S4VM
 from .._r.exporting import export_model
 from .._r.importing import import_model
-from .._results.model import S4VM
 from . import _embedded
 
 __all__ = ["from_r", "register", "to_r"]

@@ -15,8 +15,8 @@ from model_cases import QUICK, blobs, iris, keep_labels
 from scipy import sparse
 
 from s4vm_formula import S4VMClassifier, s4vm
-from s4vm_formula._core.options import Options
-from s4vm_formula._core.svm import libsvm
+from s4vm_formula._base.options import Options
+from s4vm_formula._method.svm import libsvm
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from model_cases import blobs, churn, keep_labels
 
 from s4vm_formula import S4VMClassifier, evaluate, load, s4vm, tune, tune_control
-from s4vm_formula._results.files.archive import read_archive
+from s4vm_formula._model.files.archive import read_archive
 
 TICKETS = pd.read_csv(Path(__file__).parents[2] / "examples" / "tickets.csv")
 

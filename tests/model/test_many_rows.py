@@ -14,7 +14,7 @@ from model_cases import blobs
 from scipy import sparse
 
 from s4vm_formula import S4VMClassifier, load, s4vm
-from s4vm_formula._core import blocks
+from s4vm_formula._base import blocks
 from s4vm_formula._tables.design import coding, numeric
 from s4vm_formula._tables.training import read_training
 

@@ -9,8 +9,8 @@ import pytest
 from model_cases import QUICK, blobs, improved_model, iris, keep_labels, moons
 
 from s4vm_formula import S4VM, s4vm
-from s4vm_formula._core import outcome
-from s4vm_formula._results.separators import Separators
+from s4vm_formula._method import outcome
+from s4vm_formula._model.separators import Separators
 
 
 def words(summary):

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from scipy import sparse
 
+from s4vm_formula._model.files import schema
+from s4vm_formula._model.files.archive import read_archive, write_archive
 from s4vm_formula._r.records import from_r, to_r
 from s4vm_formula._r.wire import decode, encode
-from s4vm_formula._results.files import schema
-from s4vm_formula._results.files.archive import read_archive, write_archive
 
 
 @dataclass

@@ -18,7 +18,7 @@ from sklearn.datasets import load_iris
 
 import s4vm_formula
 from s4vm_formula import PAPER, s4vm
-from s4vm_formula._results.files.migrations import VERSION
+from s4vm_formula._model.files.migrations import VERSION
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 QUICK = {"n_starts": 10, "random_state": 0}

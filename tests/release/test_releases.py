@@ -9,7 +9,7 @@ import pytest
 from release_cases import FIXTURES, MODELS, PAPER, TEXT_MODELS, answers, saved_keys, spoilt
 
 from s4vm_formula import load
-from s4vm_formula._results.files.archive import read_archive
+from s4vm_formula._model.files.archive import read_archive
 
 RELEASES = sorted(folder for folder in FIXTURES.glob("format*") if folder.is_dir())
 SAVED = [path for folder in RELEASES for path in sorted(folder.glob("*.s4vm"))]

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 
-from s4vm_formula._results.files.saved_design import read_design, write_design
+from s4vm_formula._model.files.saved_design import read_design, write_design
 
 
 def saved_and_read(design):

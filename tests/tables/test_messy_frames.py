@@ -9,8 +9,8 @@ import pytest
 from scipy import sparse
 
 from s4vm_formula import s4vm
-from s4vm_formula._results.files.archive import blaming_the_file
-from s4vm_formula._results.files.saved_design import (
+from s4vm_formula._model.files.archive import blaming_the_file
+from s4vm_formula._model.files.saved_design import (
     read_design,
     read_response,
     write_design,

@@ -74,7 +74,7 @@ test_that("the parameters are those of the release, and their values are Python'
     "scale", "cachesize", "tolerance", "shrinking", "na.action", "unseen",
     setdiff(s4vm_options, row_arguments)
   ))
-  options <- reticulate::import("s4vm_formula._core.options")$Options
+  options <- reticulate::import("s4vm_formula._base.options")$Options
   takes <- function(value, id) {
     given <- setNames(list(value), chartr(".", "_", id))
     !inherits(try(do.call(options$checked, given), silent = TRUE), "try-error")

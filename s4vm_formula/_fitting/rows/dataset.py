@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix
-from ..._core.options import Options
-from ..._core.partition import RowPartition
-from ..._core.scaled_rows import ScaledRows
-from ..._core.variables import Variable, columns_outside, of_kind
+from ..._base.arrays import NO_ROWS, Flags, Floats, Ints, Matrix
+from ..._base.options import Options
+from ..._base.variables import Variable, columns_outside, of_kind
+from ..._method.partition import RowPartition
+from ..._method.scaled_rows import ScaledRows
 from .scaling import Scaling, learn_scaling
 from .wild import wild_rows
 

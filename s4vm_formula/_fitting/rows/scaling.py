@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, ends_of, varies
-from ..._core.blocks import blocks
+from ..._base.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, ends_of, varies
+from ..._base.blocks import blocks
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 from sklearn.utils.extmath import row_norms
 
-from ..._core.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, ends_of, sampled, varies
-from ..._core.tuned import (
+from ..._base.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, ends_of, sampled, varies
+from ..._method.constants import (
     MISSING_CODE_FEW_VALUES,
     MISSING_CODE_MAX_SHARE,
     MISSING_CODE_MAX_VALUES,

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from ..._core.arrays import Floats, Ints
-from ..._core.blocks import blocks
-from ..._core.svm.machine import class_pairs
+from ..._base.arrays import Floats, Ints
+from ..._base.blocks import blocks
+from ..._method.svm.machine import class_pairs
 from .sigmoids import fit_sigmoids
 
 _LEAST_PROBABILITY = 1e-7  # of a class within a pair, as in libsvm

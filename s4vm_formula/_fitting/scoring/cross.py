@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from ..._core.arrays import Floats, Ints
+from ..._base.arrays import Floats, Ints
 from .scores import error, percent
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Floats
+from ..._base.arrays import Floats
 
 POOLED = ("balanced_accuracy", "f1", "auc")  # these need every class, which a fold may lack
 

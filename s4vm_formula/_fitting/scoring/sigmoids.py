@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_expit
 
-from ..._core.arrays import Floats, Ints
-from ..._core.blocks import blocks
-from ..._core.svm.machine import class_pairs, pairs_of
-from ..._core.tuned import SIGMOID_PRIOR_SLOPE
+from ..._base.arrays import Floats, Ints
+from ..._base.blocks import blocks
+from ..._method.constants import SIGMOID_PRIOR_SLOPE
+from ..._method.svm.machine import class_pairs, pairs_of
 
 _WIDEST_LOG_RATIO = 15.0  # of a slope to the prior's median
 _GOLDEN_STEPS = 34  # they narrow that range to about 1e-6

@@ -11,11 +11,11 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Flags, Floats, Ints, Matrix
-from ..._core.blocks import blocks
-from ..._core.messages import quoted
-from ..._core.variables import Variable
-from ..._core.workers import with_progress
+from ..._base.arrays import Flags, Floats, Ints, Matrix
+from ..._base.blocks import blocks
+from ..._base.messages import quoted
+from ..._base.variables import Variable
+from ..._base.workers import with_progress
 from ..formula.terms import Term
 from ..input.rows import MAX_CELLS
 from .numeric import for_libsvm

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..._core.arrays import Flags, Floats, Ints, Matrix, stacked
-from ..._core.blocks import blocks
-from ..._core.messages import require
-from ..._core.variables import Variable, of_kind
-from ..._core.workers import with_progress
+from ..._base.arrays import Flags, Floats, Ints, Matrix, stacked
+from ..._base.blocks import blocks
+from ..._base.messages import require
+from ..._base.variables import Variable, of_kind
+from ..._base.workers import with_progress
 from ..formula.evaluation import Lookup, evaluate
 from ..formula.expressions import Expression, Name, backticked, names_in
 from ..formula.terms import text_in
@@ -27,7 +27,7 @@ from ..text.encoder import TextEncoder
 from ..text.sentences import SentenceModel
 from .coding import Coding
 from .filling import MISSING_LEVEL, Fill, filled
-from .guessing import Cells, Guesser
+from .imputing import Cells, Guesser
 from .numeric import check_finite, for_libsvm, gather, without_blanks
 from .predictors import Predictor, Values, within_factor
 from .texts import TextPredictor

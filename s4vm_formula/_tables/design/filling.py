@@ -7,9 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from ..._core.arrays import Flags, Floats, Matrix, dense, spaced
-from ..._core.blocks import blocks
-from ..._core.messages import quoted
+from ..._base.arrays import Flags, Floats, Matrix, dense, spaced
+from ..._base.blocks import blocks
+from ..._base.messages import quoted
 from ..input.columns import Column, level_name, plain_number, with_levels
 from ..input.faults import for_each
 from ..input.misreads import numbers_of

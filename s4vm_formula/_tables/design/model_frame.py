@@ -8,8 +8,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Floats, Matrix
-from ..._core.messages import quoted
+from ..._base.arrays import Flags, Floats, Matrix
+from ..._base.messages import quoted
 from ..formula.expressions import Expression, Name, names_in
 from ..formula.functions import FACTOR_MAKERS
 from ..formula.terms import Terms, text_in
@@ -24,7 +24,7 @@ from ..text.sentences import SentenceModel
 from .coding import Coding
 from .design import Design, cells_of, column_of
 from .filling import MISSING_LEVEL, Fill, filled, learn_fill, medians
-from .guessing import blanks_tell, learn_guesser, learn_number_guesser
+from .imputing import blanks_tell, learn_guesser, learn_number_guesser
 from .numeric import gather, without_blanks
 from .predictors import Predictor
 from .running import warn_of_row_numbers, without_running_columns

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..._core.arrays import Flags, Floats, Ints, Matrix
-from ..._core.blocks import blocks
-from ..._core.messages import quoted
+from ..._base.arrays import Flags, Floats, Ints, Matrix
+from ..._base.blocks import blocks
+from ..._base.messages import quoted
 from ..input.faults import Faults
 from ..input.misreads import numbers_of
 from ..input.rows import Part

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from ..._core.arrays import Floats
-from ..._core.messages import Fix, Message, listed, quoted
+from ..._base.arrays import Floats
+from ..._base.messages import Fix, Message, listed, quoted
 from ..formula.expressions import Call, Expression, Name
 from ..formula.functions import FACTOR_MAKERS
 from ..input.columns import Column

@@ -9,8 +9,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..._core.arrays import Floats, spaced
-from ..._core.messages import listed, quoted, warn
+from ..._base.arrays import Floats, spaced
+from ..._base.messages import listed, quoted, warn
 from ..input.columns import read_column
 from ..input.headers import is_nameless
 from ..input.rows import ChosenRows

@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ..._core.arrays import Floats
-from ..._core.messages import quoted, warn
+from ..._base.arrays import Floats
+from ..._base.messages import quoted, warn
 from ..formula.expressions import Expression, Name
 from ..formula.terms import Terms
 from ..input.columns import Column

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..._core.messages import quoted
+from ..._base.messages import quoted
 from ..formula.expressions import Name
 from ..formula.spellings import PythonFormula, check_python_operators
 from ..formula.terms import Terms, read_formula

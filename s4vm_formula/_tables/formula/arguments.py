@@ -4,8 +4,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from ..._core.arrays import Floats
-from ..._core.messages import listed
+from ..._base.arrays import Floats
+from ..._base.messages import listed
 from ..input.columns import Column, logical
 
 Vector: TypeAlias = tuple[Column, ...] | Column  # c(...), or one constant

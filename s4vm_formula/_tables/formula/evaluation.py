@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..._core.messages import quoted
+from ..._base.messages import quoted
 from ..input.columns import Column, logical
 from .expressions import Call, Constant, Expression, Name
 from .functions import FUNCTIONS, OPERATORS

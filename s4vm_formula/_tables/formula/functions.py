@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ..._core.arrays import Floats
-from ..._core.messages import quoted
+from ..._base.arrays import Floats
+from ..._base.messages import quoted
 from ..input.columns import Column, in_dictionary_order, logical, with_levels
 from .arguments import flag, numbers, single_number, whole_number
 from .splines import bs, cr

@@ -21,7 +21,7 @@ from formulaic.parser.types import (
     Token,
 )
 
-from ..._core.messages import quoted
+from ..._base.messages import quoted
 from .expressions import Constant, Expression, Name, names_in
 from .syntax import (
     CONSTANTS,

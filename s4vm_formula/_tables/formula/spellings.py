@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.messages import quoted
+from ..._base.messages import quoted
 from ..input.columns import Column
 from .evaluation import Lookup, value_of
 from .expressions import Call, Constant, Expression, Name, backticked, calls_in

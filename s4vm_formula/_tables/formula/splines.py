@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..._core.arrays import Floats
-from ..._core.messages import warn
+from ..._base.arrays import Floats
+from ..._base.messages import warn
 from ..input.columns import Column
 from .arguments import FALSE, Vector, flag, numbers, single_number, vector, whole_number
 from .transforms import MAX_DEGREE, Learned, written

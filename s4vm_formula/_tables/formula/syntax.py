@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from ..._core.messages import quoted
+from ..._base.messages import quoted
 from .expressions import Call, Constant, Expression, Name, children
 from .functions import check_allowed
 

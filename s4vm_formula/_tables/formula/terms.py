@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
-from ..._core.messages import quoted, warn
+from ..._base.messages import quoted, warn
 from .expressions import Call, Expression, Name, calls_in, names_in
 from .functions import MISPLACED_TEXT, TEXT
 from .spellings import vocabulary

@@ -12,8 +12,8 @@ from typing import Any, Literal, NoReturn, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Floats
-from ..._core.messages import quoted
+from ..._base.arrays import Flags, Floats
+from ..._base.messages import quoted
 from .times import TIME_TYPES, Unit, converted, read_time_dtype, read_time_objects, unlike_training
 
 # Text is a factor whose levels nobody chose: they are whatever the rows hold, sorted.

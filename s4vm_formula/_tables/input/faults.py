@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from ..._core.messages import Message
+from ..._base.messages import Message
 
 Key = TypeVar("Key")
 Result = TypeVar("Result")

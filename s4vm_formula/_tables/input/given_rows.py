@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..._core.arrays import Flags, Floats, Ints
+from ..._base.arrays import Flags, Floats, Ints
 
 
 class Role(IntEnum):

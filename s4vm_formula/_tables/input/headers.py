@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..._core.messages import closest, listed, quoted
+from ..._base.messages import closest, listed, quoted
 
 _NAMELESS = re.compile(r"(Unnamed: \d+(\.\d+)?|_duplicated_\d+|)\Z")
 _SEPARATORS = {";": "semicolons", "\t": "tabs", "|": "bars", ",": "commas"}

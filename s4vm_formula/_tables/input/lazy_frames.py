@@ -6,7 +6,7 @@ from typing import Any
 import narwhals.stable.v2 as nw
 import pandas as pd
 
-from ..._core.messages import warn
+from ..._base.messages import warn
 
 # Steps of a query plan, as polars and DuckDB print them.
 _STEP_THAT_ORDERS = re.compile(

@@ -3,8 +3,8 @@
 Each array of flags has an entry for each of the `rows`.
 """
 
-from ..._core.arrays import Flags
-from ..._core.messages import count, listed, warn
+from ..._base.arrays import Flags
+from ..._base.messages import count, listed, warn
 from .rows import ChosenRows
 
 # Losing so many rows with no label, and such a share of them, gets a warning. R has the same.

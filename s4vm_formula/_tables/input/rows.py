@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Floats, Ints
-from ..._core.messages import quoted
+from ..._base.arrays import Flags, Floats, Ints
+from ..._base.messages import quoted
 from .columns import NA, Column, blanks, in_dictionary_order, level_name, with_levels
 from .given_rows import GivenRows, Role, roles_of
 from .table import Table

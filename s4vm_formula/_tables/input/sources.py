@@ -7,8 +7,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Ints, spaced
-from ..._core.messages import quoted
+from ..._base.arrays import Ints, spaced
+from ..._base.messages import quoted
 from .columns import level_name, read_column
 from .table import Table, as_series, as_table, check_same_order
 

@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..._core.arrays import Flags, Floats, Ints
-from ..._core.blocks import in_blocks
-from ..._core.messages import quoted
+from ..._base.arrays import Flags, Floats, Ints
+from ..._base.blocks import in_blocks
+from ..._base.messages import quoted
 from .columns import Column, blanks, read_column
 from .containers import as_array, as_named_frame, without_mask
 from .frames import as_frame, in_pandas, is_number_dtype

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from ..._core.arrays import spaced
+from ..._base.arrays import spaced
 from .columns import Column, level_name
 
 TextKind: TypeAlias = Literal["categories", "prose", "vectors", "IDs"]

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Floats
-from ..._core.messages import quoted
+from ..._base.arrays import Floats
+from ..._base.messages import quoted
 
 # What a column's numbers stand for, in the words of messages. Times with no zone count as UTC.
 # A model from R also takes R's own numbers for them.

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._core.messages import count, quoted
+from ..._base.messages import count, quoted
 from .columns import Column, is_blank, refuse_containers
 from .containers import without_mask
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._core.messages import Fix, Message, count, listed, quoted, warn
+from ..._base.messages import Fix, Message, count, listed, quoted, warn
 from ..input.columns import (
     NA,
     Column,

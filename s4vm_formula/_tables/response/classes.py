@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ..._core.messages import listed, quoted
+from ..._base.messages import listed, quoted
 from ..input.columns import NA
 from ..input.misreads.numbers import PLAIN_NUMBER
 from .spelling import Says, key_of, says, says_among, text_of

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from ..._core.arrays import Ints
-from ..._core.messages import count, quoted
+from ..._base.arrays import Ints
+from ..._base.messages import count, quoted
 from ..input.table import Table
 
 

@@ -7,8 +7,8 @@ from typing import Any, NoReturn
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Floats, Ints
-from ..._core.messages import count, listed, quoted, require
+from ..._base.arrays import Floats, Ints
+from ..._base.messages import count, listed, quoted, require
 from ..design.predictors import within_factor
 from ..formula.evaluation import Lookup, evaluate
 from ..formula.expressions import Call, Expression, Name, names_in

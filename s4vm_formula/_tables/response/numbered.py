@@ -5,8 +5,8 @@ The thresholds are rules of thumb. None was tuned on data.
 
 import numpy as np
 
-from ..._core.arrays import Flags, Floats
-from ..._core.messages import count, quoted
+from ..._base.arrays import Flags, Floats
+from ..._base.messages import count, quoted
 from ..input.columns import LARGEST_EXACT_INTEGER, Column
 from ..input.misreads.labels import MAX_INFERRED_CLASSES, check_minus_one
 

@@ -6,8 +6,8 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Floats
-from ..._core.messages import listed, quoted
+from ..._base.arrays import Floats
+from ..._base.messages import listed, quoted
 from ..formula.evaluation import evaluate
 from ..formula.expressions import Expression, Name, names_in
 from ..formula.syntax import parse_expression

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._core.arrays import Flags, Floats
-from ..._core.messages import quoted
+from ..._base.arrays import Flags, Floats
+from ..._base.messages import quoted
 from ..input.columns import blanks, factorize, read_column
 from ..input.rows import ChosenRows
 from ..input.table import as_series, check_same_order

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._core.messages import quoted
+from ..._base.messages import quoted
 from ..input.columns import NA, Column, factorize, level_name
 
 MAX_CHARACTERS = 1_000_000  # in one text

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._core.arrays import Flags, Floats, Ints, Singles, sampled
-from ..._core.messages import count, quoted
+from ..._base.arrays import Flags, Floats, Ints, Singles, sampled
+from ..._base.messages import count, quoted
 from ..input.columns import Column
 from .sentences import SentenceModel
 from .words import SAMPLE_TEXTS, WordEncoder, unit_rows

@@ -11,9 +11,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..._core.arrays import Singles
-from ..._core.messages import quoted, require
-from ..._core.workers import interruptibly, with_progress
+from ..._base.arrays import Singles
+from ..._base.messages import quoted, require
+from ..._base.workers import interruptibly, with_progress
 
 # Saved models hold the vectors of these two, so they must never change.
 PROBE = "A sentence model must give this text the same vector every time."

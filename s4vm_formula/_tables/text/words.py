@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..._core.arrays import Floats, Ints, Matrix, Singles
+from ..._base.arrays import Floats, Ints, Matrix, Singles
 from .alphabet import Alphabet, runs_of
 
 N_COLUMNS = 128  # of the SVD; fewer if the texts span fewer

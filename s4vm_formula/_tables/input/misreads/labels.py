@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product, zip_longest
 from typing import Any
 
-from ...._core.messages import Fix, Message, closest, count, listed, quoted, warn
+from ...._base.messages import Fix, Message, closest, count, listed, quoted, warn
 from ..columns import Column, level_name
 from ..text_kinds import MAX_TEXT_LEVELS
 from .numbers import PLAIN_NUMBER, check_not_numbers, check_not_quantities

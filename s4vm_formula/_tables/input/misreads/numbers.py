@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from ...._core.arrays import Flags, Floats
-from ...._core.messages import Fix, Message, quoted
+from ...._base.arrays import Flags, Floats
+from ...._base.messages import Fix, Message, quoted
 from ..columns import Column, numbers_in_words
 from ..text_kinds import NEARLY_ALL
 from ..times import unlike_training

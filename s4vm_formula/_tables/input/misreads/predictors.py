@@ -1,6 +1,6 @@
 """Checks of a predictor that has levels: is it the set of categories that it would be coded as?"""
 
-from ...._core.messages import Fix, Message, quoted, warn
+from ...._base.messages import Fix, Message, quoted, warn
 from ..columns import Column, level_name
 from ..text_kinds import TextKind, has_phrases, has_vectors, kind_of_text, repeats
 from .numbers import check_not_dates, check_not_numbers, check_not_quantities

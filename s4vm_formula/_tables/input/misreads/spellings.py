@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
-from ...._core.messages import Fix, Message, listed, quoted, warn
+from ...._base.messages import Fix, Message, listed, quoted, warn
 from ..columns import NA, Column, level_name
 
 MISSING = re.compile(

@@ -1,0 +1,1 @@
+"""What every part uses: options, messages, array types, blocks and threads."""

@@ -1,1 +1,0 @@
-"""Folds and splits of the labeled rows."""

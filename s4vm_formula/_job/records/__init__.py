@@ -1,0 +1,1 @@
+"""The job's own files, which outlast its sheets."""

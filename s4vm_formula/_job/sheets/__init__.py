@@ -1,0 +1,1 @@
+"""The spreadsheets that people fill in: writing them, and reading them back."""

@@ -1,0 +1,1 @@
+"""The S4VM on bare arrays. `steps.py` has its five steps."""

@@ -1,0 +1,49 @@
+"""Corrects a surrogate until it gives the rows of the fit their safe labels.
+
+A surrogate follows the committee closely, but a row near a boundary can still fall on its other
+side. Such a row becomes one more landmark, with logits that are just clear of the boundary.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..._base.arrays import Floats, Ints, Matrix, stacked
+from .. import constants
+from ..predictors.surrogate import Surrogate, likeness
+from ..svm.kernels import squared_distances
+from .imitation import ridge_duals
+
+_SAME_POINT = 1e-6  # a distance, as a share of the surrogate's reach
+
+
+def corrections(logits: Floats, baseline: Ints, safe: Ints, margin: float) -> Floats:
+    """What each row's `logits` lack, (rows, classes), for the guard to give it its `safe` class.
+
+    They are 0 for a row that gets that class already.
+    """
+    each, guarded = np.arange(len(safe)), logits.copy()
+    guarded[each, baseline] += margin
+    is_wrong = guarded.argmax(axis=1) != safe
+    excess = (guarded - guarded[each, safe][:, None] + constants.AGREEMENT_CLEARANCE).clip(0)
+    excess[each, safe] = 0
+    # The safe class rises by half of the way, and each rival falls by what is left for it.
+    rise = excess.max(axis=1, keepdims=True) / 2
+    changes = -(excess - rise).clip(0)
+    changes[each, safe] = rise[:, 0]
+    return np.asarray(changes * is_wrong[:, None])
+
+
+def corrected(surrogate: Surrogate, x: Matrix, changes: Floats) -> Surrogate:
+    """With the logits of the scaled rows `x` moved by `changes`, and those of its landmarks not."""
+    points, reach = surrogate.points_of(x), surrogate.reach
+    landmarks = stacked([surrogate.rows, points])
+    squared = squared_distances(landmarks, landmarks)
+    first_copy = (squared <= (_SAME_POINT * reach) ** 2).argmax(axis=1)
+    n_old = len(surrogate.weights)
+    targets = np.zeros((len(squared), changes.shape[1]))
+    targets[first_copy[n_old:]] = changes
+    kept = np.union1d(np.arange(n_old), first_copy)
+    weights = ridge_duals(likeness(squared[np.ix_(kept, kept)], reach), targets[kept])
+    weights[:n_old] += surrogate.weights
+    return replace(surrogate, rows=landmarks[kept], weights=weights)

@@ -1,0 +1,68 @@
+"""The committee as the predictor. As in the fit, a class needs a clear lead over the baseline's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from ..._base.arrays import Floats, Ints, Matrix
+from .. import constants
+from ..svm.machine import Svm, class_pairs
+from .interface import Baseline, Predictor
+from .surrogate import Surrogate
+
+OUT_OF_REACH = 1e6  # a margin with which every row keeps the baseline's class
+
+
+@dataclass(frozen=True, eq=False)
+class CommitteePredictor(Predictor):
+    """The `surrogate` stands in for the committee. Its decision values are log odds.
+
+    Attributes:
+        margin: The lead in logits that a class needs to replace the `baseline`'s.
+        untilt: If weights or a prior tilt the logits, what to add to them for true odds.
+    """
+
+    baseline: Baseline
+    surrogate: Surrogate
+    margin: float
+    untilt: Floats | None = None
+
+    @property
+    def svm(self) -> Svm:  # type: ignore[override]
+        return self.baseline.svm
+
+    @property
+    def class_codes(self) -> Ints:
+        return self.baseline.class_codes
+
+    def classify(self, x: Matrix) -> Ints:
+        return np.asarray(self._guarded_logits(x).argmax(axis=1))
+
+    def decision_values(self, x: Matrix) -> Floats:
+        logits = self._guarded_logits(x)
+        first, second = class_pairs(logits.shape[1]).T
+        return np.asarray(logits[:, first] - logits[:, second])
+
+    @property
+    def has_probabilities(self) -> bool:
+        return True
+
+    def probabilities(self, x: Matrix) -> Floats:
+        if self.untilt is None:
+            return np.asarray(softmax(self._guarded_logits(x), axis=1))
+        return np.asarray(softmax(self.surrogate.logits(x) + self.untilt, axis=1))
+
+    def _guarded_logits(self, x: Matrix) -> Floats:
+        """Logits in which the baseline's class leads, unless another leads it by the `margin`."""
+        logits, classes = self.surrogate.logits(x), self.baseline.classify(x)
+        kept = np.arange(len(classes)), classes
+        of_baseline = logits[kept]
+        logits[kept] = -np.inf
+        rivals_lead = logits.max(axis=1) - of_baseline
+        # The lift closes a lead of `margin` exactly. It tapers off to both sides, so that rows keep
+        # their order and clear rows their probabilities.
+        below, above = min(self.margin, constants.LIFT_BELOW), constants.LIFT_ABOVE * self.margin
+        lift = np.interp(rivals_lead, [-below, self.margin, above], [0, self.margin, 0])
+        logits[kept] = of_baseline + lift
+        return logits

@@ -1,0 +1,77 @@
+"""The committee in a form that any new row can get, also from a saved file and in plain R.
+
+The members are too many and too varied to save. So one kernel ridge regression is fitted to their
+joint scores (`committee/imitation.py`), and stands in for them.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..._base.arrays import Floats, Ints, Matrix, dense
+from ..._base.blocks import blocks
+from ..svm.kernels import squared_distances
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Some `columns` of the scaled rows, each times its weight. The first ones become ranks.
+
+    A rank is a sum of ramps. Each rises from -1 to 1, at one of the `slopes` through one of the
+    `middles`. Both of those are (ramps, ranked columns).
+    """
+
+    columns: Ints
+    middles: Floats
+    slopes: Floats
+    weights: Floats
+
+    def of(self, x: Matrix) -> Floats:
+        features = np.asarray(dense(x[:, self.columns]), dtype=np.float64, order="F")
+        ranked = features[:, : self.middles.shape[1]]
+        ranks = np.zeros_like(ranked)
+        with np.errstate(over="ignore"):
+            for middle, slope in zip(self.middles, self.slopes, strict=True):
+                ranks += ((ranked - middle) * slope).clip(-1, 1)
+        ranked[:] = ranks
+        return np.multiply(features, self.weights, order="C")
+
+
+@dataclass(frozen=True, eq=False)
+class Surrogate:
+    """A row's logits are its likeness to the `rows`, times `weights`, plus `biases`.
+
+    The likeness is exp(-distance / `reach`), or for a `reach` of 0 the product. It is taken
+    between `features`, or without those between scaled rows. Logits have a column for each
+    class.
+    """
+
+    reach: float
+    rows: Matrix
+    weights: Floats
+    biases: Floats
+    features: Features | None = None
+
+    def logits(self, x: Matrix) -> Floats:
+        """(rows, classes), for scaled rows."""
+        logits = np.empty((x.shape[0], len(self.biases)))
+        for some in blocks(x.shape[0], len(self.weights), cached=True):
+            logits[some] = self._likeness(x[some]) @ self.weights + self.biases
+        return logits
+
+    def points_of(self, x: Matrix) -> Matrix:
+        """Scaled rows in the space of the `rows`."""
+        return self.features.of(x) if self.features else x
+
+    def _likeness(self, x: Matrix) -> Floats:
+        x = self.points_of(x)
+        if not self.reach:
+            return np.asarray(dense(x @ self.rows.T))
+        return likeness(squared_distances(x, self.rows), self.reach)
+
+
+def likeness(squared: Floats, reach: float) -> Floats:
+    """The Laplace kernel for these squared distances, which it overwrites."""
+    np.sqrt(squared, out=squared)
+    squared /= -reach
+    return np.asarray(np.exp(squared, out=squared))

@@ -1,0 +1,94 @@
+"""The rows as the method reads them, with the distances that several fits can share."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from .._base.arrays import Flags, Ints, Matrix, Singles, sampled
+from .._base.blocks import blocks
+from .._base.variables import Variable
+from .._base.workers import Workers
+from .svm.kernels import Kernel, decay, squared_distances
+
+MAX_ROWS = 2**14  # the solver packs a row's number and its score into 32 bits
+_LANES = 32  # the solver's vectorized loops have no slow tail at multiples of this
+_MAX_ROWS_FOR_MEAN = 3000
+
+
+class ScaledRows:
+    """Rows, scaled as they are taken, so that many need no second copy.
+
+    `wild` rows are too far from the others to shape a fit. Fits that are handed the same ScaledRows
+    compute its distances once.
+    """
+
+    def __init__(
+        self,
+        x: Matrix,
+        scalable: Flags,
+        scale: Callable[[Matrix], Matrix],
+        wild: Ints,
+        variables: Sequence[Variable] = (),
+    ) -> None:
+        self.variables = variables
+        self._x, self.scalable, self._scale, self.wild = x, scalable, scale, wild
+        self.shape: tuple[int, int] = x.shape
+        self._distances: tuple[Ints, Singles] | None = None
+
+    def __getitem__(self, rows: Ints | slice) -> Matrix:
+        return self._scale(self._x[rows])
+
+    def unscaled(self, rows: Ints) -> Matrix:
+        return self._x[rows]
+
+    def mean_distance(self, rows: Ints, workers: Workers) -> float:
+        """The paper's delta. Of many `rows`, a sample is measured."""
+        rows = rows[sampled(len(rows), _MAX_ROWS_FOR_MEAN)]
+        squared, n = self._squared_distances(rows, workers), len(rows)
+        totals = workers.map(
+            lambda block: np.sqrt(squared[block]).sum(), _row_blocks(n), "Distances"
+        )
+        return float(np.sum(totals, dtype=np.float64)) / max(n * (n - 1), 1)
+
+    def kernel_matrix(self, kernel: Kernel, rows: Ints, workers: Workers) -> Singles:
+        """Padded with idle rows. A linear kernel is off by terms that the bias absorbs."""
+        n, matrix = len(rows), padded_square(len(rows))
+        by_distance = kernel.name in ("linear", "radial")
+        source = self._squared_distances(rows, workers) if by_distance else self[rows]
+
+        def fill(block: slice) -> None:
+            if kernel.name == "linear":
+                np.multiply(source[block], -0.5, out=matrix[block])
+            elif kernel.name == "radial":
+                with np.errstate(over="ignore"):
+                    matrix[block] = decay(source[block].copy(), min(kernel.gamma, 1e30))
+            else:
+                matrix[block, :n] = kernel.between(source[block], source)
+
+        workers.map(fill, _row_blocks(n), "Kernel")
+        return matrix
+
+    def _squared_distances(self, rows: Ints, workers: Workers) -> Singles:
+        known = self._distances
+        if known is not None and np.array_equal(known[0], rows):
+            return known[1]
+        x, n, matrix = self[rows], len(rows), padded_square(len(rows))
+
+        def fill(block: slice) -> None:
+            below = squared_distances(x[block], x[: block.stop]).astype(np.float32)
+            matrix[block, : block.stop] = below
+            matrix[: block.start, block] = below[:, : block.start].T
+
+        workers.map(fill, _row_blocks(n)[::-1], "Distances")
+        np.fill_diagonal(matrix, 0)
+        self._distances = rows, matrix
+        return matrix
+
+
+def _row_blocks(n_rows: int) -> list[slice]:
+    return blocks(n_rows, n_rows, cached=True)
+
+
+def padded_square(n_rows: int) -> Singles:
+    size = -(-n_rows // _LANES) * _LANES
+    return np.zeros((size, size), dtype=np.float32)

@@ -1,0 +1,1 @@
+"""`s4vm()` and the model that it returns, with its summary, plots and files."""

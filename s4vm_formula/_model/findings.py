@@ -1,0 +1,233 @@
+"""What a fit found, in plain words. Python and R print the same sentences."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._base.arrays import Floats
+from .._base.messages import Fix, Message, count, listed
+from .._fitting.cautions import unused_classes_note, wild_rows_note
+from .._fitting.fit import Fit
+from .._fitting.rows.dataset import Dataset
+from .._fitting.scoring.scores import by_class, percent
+from .._labels.unfamiliar import Familiarity
+from .._method.reasons import GAINED
+
+_MOVES_SHOWN = 5
+_UNSEEN_SHOWN = 8
+_NEARLY_ALL = 0.8  # of the unlabeled rows, in one or two of the plain SVM's classes
+_FAR_FEWER = 0.25  # the share of all rows by which the result must give those classes less
+
+
+class Findings(NamedTuple):
+    """The prose of a summary, not wrapped."""
+
+    to_check: list[str]  # what the user should act on, the most pressing first
+    unlabeled_rows: str  # what became of them
+    new_rows: str  # what answers `predict`; empty for an ordinary SVM
+
+    @classmethod
+    def of(cls, fit: Fit, dataset: Dataset) -> "Findings":
+        to_check = [
+            *_poor_scores(fit, dataset),
+            *_unfamiliar_group(fit, dataset),
+            *_unseen_levels(fit, dataset.level_names),
+            *unused_classes_note(fit, dataset),
+            *([wild_rows_note(fit, dataset)] if len(fit.wild) else []),
+            *_unknown_accuracy(fit),
+        ]
+        unlabeled_rows = [
+            *_changes(fit, dataset.level_names),
+            *([] if fit.safety.reason == GAINED else [fit.safety.reason]),  # `_guarantee` says it
+            *_guarantee(fit),
+            *_collapse(fit, dataset.level_names),
+            *_structure(fit),
+            *_sample(fit),
+            *_cross_validation(fit),
+        ]
+        return cls(to_check, Message.of_sentences(unlabeled_rows), _predictor(fit))
+
+
+def held_out_classes(fit: Fit, dataset: Dataset) -> tuple[dict[str, Any], str] | None:
+    """After `cross`: each class's recall and precision, and what a constant answer would score."""
+    if not (fit.options.classifies and fit.cross and (held_out := fit.cross.held_out)):
+        return None
+    true = dataset.y[held_out.rows]
+    table = by_class(true, held_out.predicted)
+    commonest, score = _commonest_class(fit, dataset, true)
+    note = f'Always answering "{commonest}" would score {score:.1f}%'
+    is_beaten = (fit.cross.tot_accuracy or 0) > score
+    names = [dataset.level_names[int(code)] for code in table["class"]]
+    return table | {"class": names}, note + ("." if is_beaten else ", so the model is no better.")
+
+
+def _commonest_class(fit: Fit, dataset: Dataset, true: Floats) -> tuple[str, float]:
+    """Its name, and the percent score of always answering it."""
+    code = np.bincount(true.astype(np.intp)).argmax()
+    return dataset.level_names[code], percent(fit.options.measure, true, np.full(len(true), code))
+
+
+# ---- What to check ------------------------------------------------------------------------------
+
+
+def _poor_scores(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    if not (fit.options.classifies and fit.cross and (held_out := fit.cross.held_out)):
+        return
+    score = fit.cross.tot_accuracy or 0
+    commonest, constant_score = _commonest_class(fit, dataset, dataset.y[held_out.rows])
+    if score <= constant_score:
+        yield (
+            f'In cross-validation the model does no better than always answering "{commonest}". '
+            "Label more rows, or look for predictors that tell the classes apart."
+        )
+
+
+def _unfamiliar_group(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    for group in Familiarity.of(dataset, fit).groups()[:1] if fit.separators else ():
+        size = int(float(f"{group.share * len(dataset.y):.2g}"))
+        yield (
+            f"About {count(size, 'unlabeled row')}, such as "
+            f"{listed(dataset.names_of(group.rows[:3]))}, lie together and are unlike every "
+            "labeled row. They may be a class with no label; `next_labels` asks about them."
+        )
+
+
+def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
+    seen = set(fit.class_codes.tolist())
+    unseen = [f'"{name}"' for code, name in enumerate(level_names) if code not in seen]
+    if unseen and fit.options.classifies:
+        subject = "it is" if len(unseen) == 1 else "they are"
+        if len(unseen) > _UNSEEN_SHOWN:
+            unseen[_UNSEEN_SHOWN:] = [count(len(unseen) - _UNSEEN_SHOWN, "other")]
+        classes = " or ".join(unseen)
+        yield f"No labeled row in the fit has the class {classes}, so {subject} never predicted."
+
+
+def _unknown_accuracy(fit: Fit) -> Iterator[str]:
+    if len(fit.transduction):
+        yield (
+            "The fit cannot tell how many of the inferred labels are right. To measure that, "
+            "label the random rows of `audit_rows` (in a job, of `ask_audit`), and call `audit` "
+            "on your answers."
+        )
+
+
+# ---- What became of the unlabeled rows ----------------------------------------------------------
+
+
+def _changes(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
+    if fit.separators is None:
+        return
+    rows, n_changed = count(len(fit.transduction), "unlabeled row"), fit.safety.n_changed
+    if n_changed:
+        yield (
+            f"Of {rows}, {n_changed:,} got a different label than a plain SVM on the labeled "
+            f"rows gives: {_moves(fit, level_names)}."
+        )
+    else:
+        yield f"The {rows} changed nothing, so this is the plain SVM on the labeled rows."
+
+
+def _moves(fit: Fit, level_names: Sequence[str]) -> str:
+    """The commonest changes of class."""
+    labels = np.column_stack([fit.baseline.transduction, fit.transduction])
+    moves, sizes = np.unique(labels[labels[:, 0] != labels[:, 1]], axis=0, return_counts=True)
+    shown = np.argsort(-sizes, kind="stable")[:_MOVES_SHOWN]
+    phrases = [
+        f'{size:,} from "{level_names[old]}" to "{level_names[new]}"'
+        for (old, new), size in zip(moves[shown], sizes[shown], strict=True)
+    ]
+    if others := int(sizes.sum() - sizes[shown].sum()):
+        phrases.append(f"and {others:,} more")
+    return ", ".join(phrases)
+
+
+def _guarantee(fit: Fit) -> Iterator[str]:
+    """Without `worst_case_gain`, as readers take any figure here for a measured one."""
+    if fit.separators is None or not fit.safety.n_changed:
+        return
+    labelings, condition = 'one plausible labeling of these rows (a "separator")', "it"
+    if (n_separators := len(fit.separators.objective)) > 1:
+        labelings = f'{n_separators:,} plausible labelings of these rows (the "separators")'
+        condition = "one of them"
+    rarity = ", where a row counts by the rarity of its class" * fit.options.is_balanced
+    yield (
+        f"That is no measured gain: the changes were checked against {labelings}, and not against "
+        f"true labels. If {condition} is the truth, they put at least as many rows right as they "
+        f"make wrong{rarity}. If not, they may do harm."
+    )
+
+
+def _collapse(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
+    """A plain SVM that hardly tells the classes apart makes any gain over it look large."""
+    if fit.separators is None or not fit.safety.n_changed:
+        return
+    plain = fit.baseline.transduction
+    commonest = np.argsort(-np.bincount(plain.astype(np.intp)), kind="stable")
+    for codes in commonest[:1], commonest[:2]:
+        before, after = np.isin(plain, codes).mean(), np.isin(fit.transduction, codes).mean()
+        if before >= _NEARLY_ALL and before - after >= _FAR_FEWER:
+            classes = " or ".join(f'"{level_names[code]}"' for code in codes)
+            yield (
+                f"The plain SVM labels {before:.0%} of these rows {classes}, and this model "
+                f"{after:.0%}. So a large gain over that SVM may only show that it is poor, as it "
+                "often is at too low a `cost`."
+            )
+            return
+
+
+def _structure(fit: Fit) -> Iterator[str]:
+    if fit.separators and (kinds := fit.separators.structures):
+        kind = max(kinds, key=kinds.__getitem__)
+        opening = "The classes are best told apart by"
+        if kinds[kind] < 0.5:
+            opening = "No one kind of structure stands out; the likeliest is"
+        yield f"{opening} {kind} ({kinds[kind]:.0%} of the committee's weight)."
+
+
+def _sample(fit: Fit) -> Iterator[str]:
+    if fit.separators and fit.separators.n_searched < len(fit.transduction):
+        yield (
+            f"The search used a random sample of {fit.separators.n_searched:,} unlabeled "
+            "rows; all of them were labeled and checked."
+        )
+
+
+def _cross_validation(fit: Fit) -> Iterator[str]:
+    if fit.separators and fit.cross and fit.baseline.cross:
+        yield (
+            f"Cross-validated {fit.options.measure.replace('_', ' ')} is "
+            f"{fit.cross.tot_accuracy:.1f}%, against "
+            f"{fit.baseline.cross.tot_accuracy:.1f}% for the plain SVM on the same folds."
+        )
+    if fit.cross and len(fit.transduction):
+        yield (
+            "Cross-validation assumes labels drawn at random, unlike those of `first_labels` or "
+            "`next_labels`."
+        )
+
+
+# ---- What answers for new rows ------------------------------------------------------------------
+
+
+def _predictor(fit: Fit) -> str:
+    if not fit.safety.n_changed:
+        return "They are predicted by the plain SVM on the labeled rows." * fit.safety.fell_back
+    if not (fit.predicts_by_svm or fit.safety.fell_back):
+        return (
+            "They are predicted by the committee, the group of learners that labeled the unlabeled "
+            "rows. The parameters and support vectors shown are those of the plain SVM."
+        )
+    if fit.options.uses_committee and fit.options.predictor == "auto" and fit.predicts_by_svm:
+        return "They are predicted by the linear SVM that gave the inferred labels."
+    svm = "one SVM that was fitted to imitate the inferred labels, and may be less accurate."
+    if fit.safety.fell_back:
+        svm = "the plain SVM on the labeled rows, which does not follow the inferred labels."
+    if not (fit.options.uses_committee and fit.predicts_by_svm):
+        return f"They are predicted by {svm}"
+    return Message(
+        f"They are predicted by {svm} For the method that gave those labels, set `predictor` to ",
+        Fix("value", "committee"),
+        ".",
+    )

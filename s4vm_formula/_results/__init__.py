@@ -1,1 +1,0 @@
-"""The fitted model, its summary, its plots and its files."""

@@ -1,1 +1,0 @@
-"""What to label, what to doubt, and what the model relies on."""

@@ -1,0 +1,1 @@
+"""Comparing fits on labels that they did not see."""

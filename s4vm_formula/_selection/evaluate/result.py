@@ -1,0 +1,134 @@
+"""The SVM against the S4VM over repeated draws of labels, with a paired test."""
+
+import textwrap
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from ..._base.arrays import Floats
+from ..._base.messages import Fix, Message
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_CONFIDENCE = 0.95
+_CAVEAT = (
+    "The interval (95%) and the paired t-test are over draws of labels from this one data set, not "
+    "over new data. The gain is that of the whole method over the plain SVM. It may come from the "
+    "method's other kernels and costs as well as from the unlabeled rows."
+)
+_SCORES = {
+    "accuracy": "Accuracies are percentages of the rows whose labels were hidden.",
+    "balanced_accuracy": "Balanced accuracies are the mean percentage found of each hidden class.",
+}
+
+
+def caveat(metric: str) -> str:
+    """What the figures are, and what they do not show."""
+    return f"{_SCORES[metric]} {_CAVEAT}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation:
+    """What `evaluate` returns.
+
+    Attributes:
+        draws: A row for each fit: `n_labeled`, `draw`, and the accuracy in percent of the plain
+            `svm` and of the `s4vm` on the rows whose labels were hidden.
+        n_omitted: Labeled rows that were left out for a missing predictor.
+        metric: Which accuracy it is.
+    """
+
+    draws: pd.DataFrame
+    n_omitted: int = 0
+    metric: str = "accuracy"
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each `n_labeled`: mean accuracies, the gain, its interval and its test."""
+        return pd.DataFrame(
+            {"n_labeled": size, **_compare(draws["svm"].to_numpy(), draws["s4vm"].to_numpy())}
+            for size, draws in self.draws.groupby("n_labeled")
+        )
+
+    @property
+    def verdict(self) -> str:
+        """Whether the S4VM beats the plain SVM on these data, in plain words."""
+        score = self.metric.replace("_", " ")
+        findings = self.table.groupby("effect", sort=False)
+        return Message.of_sentences(_in_words(str(kind), rows, score) for kind, rows in findings)
+
+    def summary(self) -> "Evaluation":
+        """The result itself, which prints its table and its verdict."""
+        return self
+
+    def plot(self, *, ax: "Axes | None" = None) -> "Axes":
+        """For each number of labels, the gain over the plain SVM with its interval."""
+        from .plot import plot_gains
+
+        return plot_gains(self.table, self.metric.replace("_", " "), ax)
+
+    def __repr__(self) -> str:
+        title = f"SVM against S4VM over {self.draws['draw'].nunique()} draws of labels:"
+        table = self.table.to_string(
+            index=False, float_format="{:.2f}".format, formatters={"p_value": "{:.2g}".format}
+        )
+        prose = [self.verdict, caveat(self.metric)]
+        if self.n_omitted:
+            prose.append(f"Labeled rows left out for a missing predictor: {self.n_omitted:,}.")
+        return "\n\n".join([title, table, *(textwrap.fill(text, 88) for text in prose)])
+
+
+def _compare(svm: Floats, s4vm: Floats) -> dict[str, float | str]:
+    """A row of `Evaluation.table`, from the two scores in each draw."""
+    gains = s4vm - svm
+    low, high, p_value = _test_mean(gains)
+    return {
+        "svm": svm.mean(),
+        "s4vm": s4vm.mean(),
+        "gain": gains.mean(),
+        "low": low,
+        "high": high,
+        "p_value": p_value,
+        "wins": int((gains > 0).sum()),
+        "ties": int((gains == 0).sum()),
+        "losses": int((gains < 0).sum()),
+        "effect": "helps" if low > 0 else "hurts" if high < 0 else _no_effect(gains),
+    }
+
+
+def _no_effect(gains: Floats) -> str:
+    return "unclear" if gains.any() else "none"
+
+
+def _test_mean(gains: Floats) -> tuple[float, float, float]:
+    """Student's interval of the mean, and the two-sided p-value for a mean of zero."""
+    if np.ptp(gains) < 1e-9:  # the t statistic has no value without variation
+        return gains[0], gains[0], float(gains[0] == 0)
+    mean, freedom = gains.mean(), len(gains) - 1
+    error = gains.std(ddof=1) / np.sqrt(len(gains))
+    reach = error * stdtrit(freedom, (1 + _CONFIDENCE) / 2)
+    return mean - reach, mean + reach, 2 * stdtr(freedom, -abs(mean) / error)
+
+
+def _in_words(effect: str, rows: pd.DataFrame, score: str) -> str:
+    opening = f"With {_listed([str(n) for n in rows['n_labeled']])} labels, the S4VM"
+    points = _listed([f"{abs(gain):.2f}" for gain in rows["gain"]])
+    return {
+        "helps": f"{opening} beats the plain SVM: {score} rises by {points} points.",
+        "hurts": Message(
+            f"{opening} loses to the plain SVM: {score} falls by {points} points, so use ",
+            Fix("member", "baseline"),
+            ".",
+        ),
+        "unclear": f"{opening} may or may not beat the plain SVM: the gain's interval includes 0.",
+        "none": f"{opening} has the plain SVM's {score} in every draw.",
+    }[effect]
+
+
+def _listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -1,0 +1,118 @@
+"""Every setting fitted to every split, and its predictions for the rows that score it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import groupby, product
+from operator import attrgetter
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..._base.arrays import Matrix
+from ..._base.options import Options
+from ..._fitting.folds import Split, rows_outside, with_feasible_nu
+from ..._fitting.parallel import jobs_per_task, run_tasks
+from ..._fitting.pipeline import answer_held_out
+from ..._fitting.predictions import Answers
+from ..._fitting.rows.dataset import Dataset
+
+
+class Trial(NamedTuple):
+    """One setting fitted to one split with one seed: a row of the table that `run_trials` returns.
+
+    It has the answers of the model and of its baseline, or the message of the error that ended it.
+    """
+
+    setting: int
+    split: int
+    repeat: int
+    model: Answers | None = None
+    baseline: Answers | None = None
+    failure: str | None = None
+
+
+class _Task(NamedTuple):
+    trial: Trial  # with no answers yet
+    fold: Dataset
+    x: Matrix  # the rows to predict
+    options: Options
+
+
+def run_trials(
+    dataset: Dataset,
+    splits: list[Split],
+    validation_x: Matrix | None,
+    settings: list[Options],
+    seeds: list[int],
+) -> list[Trial]:
+    """All trials, split after split. Without `validation_x`, held-out rows are predicted."""
+    tasks = _Tasks(dataset, splits, validation_x, settings, seeds)
+    return run_tasks(_run, tasks, settings[0].n_jobs, settings[0].progress, "Tuning")
+
+
+def by_setting(trials: list[Trial]) -> list[list[Trial]]:
+    return _grouped(trials, "setting")
+
+
+def first_failure(trials: list[Trial]) -> str | None:
+    return next((trial.failure for trial in trials if trial.failure), None)
+
+
+def by_repeat(trials: list[Trial], fit: Literal["model", "baseline"]) -> list[list[Answers]]:
+    """For each repeat of a setting that did not fail, that `fit`'s answers on each split."""
+    return [[getattr(trial, fit) for trial in repeat] for repeat in _grouped(trials, "repeat")]
+
+
+def _grouped(trials: list[Trial], column: str) -> list[list[Trial]]:
+    key = attrgetter(column)
+    return [list(group) for _, group in groupby(sorted(trials, key=key), key)]
+
+
+class _Tasks(Sequence[_Task]):
+    """Made on demand, split after split.
+
+    The trials of a split share one Dataset, and so its scaling and distances. Those are freed as
+    soon as the last of them ends.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        splits: list[Split],
+        validation_x: Matrix | None,
+        settings: list[Options],
+        seeds: list[int],
+    ) -> None:
+        @lru_cache(maxsize=1)
+        def rows_of(split: int) -> tuple[Dataset, Matrix]:
+            train, held_out = splits[split]
+            others = rows_outside(dataset, held_out)
+            fold = dataset.take(np.sort(np.r_[train, others[np.isnan(dataset.y[others])]]))
+            return fold, dataset.x[held_out] if validation_x is None else validation_x
+
+        self._dataset, self._rows_of = dataset, rows_of
+        self._settings, self._seeds = settings, seeds
+        self._plan = list(product(range(len(splits)), range(len(seeds)), range(len(settings))))
+
+    def __len__(self) -> int:
+        return len(self._plan)
+
+    def __getitem__(self, position: int) -> _Task:  # type: ignore[override]
+        split, repeat, setting = self._plan[position]
+        seed, options = self._seeds[repeat], self._settings[setting]
+        fold, x = self._rows_of(split)
+        options = replace(
+            with_feasible_nu(fold, options, self._dataset),
+            random_state=seed + (options.random_state or 0),  # which may itself be tuned
+            n_jobs=jobs_per_task(len(self), options.n_jobs),
+        )
+        return _Task(Trial(setting, split, repeat), fold, x, options)
+
+
+def _run(task: _Task) -> Trial:
+    try:
+        model, baseline = answer_held_out(task.fold, task.options, task.x)
+    except (ValueError, ArithmeticError, MemoryError) as error:
+        return task.trial._replace(failure=str(error) or type(error).__name__)
+    return task.trial._replace(model=model, baseline=baseline)

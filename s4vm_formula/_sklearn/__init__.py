@@ -1,0 +1,1 @@
+"""The estimator for scikit-learn's pipelines, and its splitter."""
