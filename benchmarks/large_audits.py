@@ -12,7 +12,7 @@ import pandas as pd
 from sklearn.metrics import precision_score, recall_score
 
 from s4vm_formula import S4VM
-from s4vm_formula._audit.figures import Evidence
+from s4vm_formula._audit.figures import AuditFigures
 from s4vm_formula._audit.sampling import draw_audit
 from s4vm_formula._base.arrays import NO_ROWS
 
@@ -96,7 +96,7 @@ def measure_intervals(name: str, metric: str) -> dict:
         intervals = []
         for seed in random_for(name, metric, n, by_class).integers(2**32, size=N_FOR_INTERVALS):
             places = draw_audit(inferred.labels, n, seed, by_class)
-            found = Evidence(inferred, places, codes[places], n_classes, NO_ROWS)
+            found = AuditFigures(inferred, places, codes[places], n_classes, NO_ROWS)
             overall = found.accuracy, found.gain, found.balanced_accuracy, found.balanced_gain
             intervals.append([*overall, *found.shares, *found.precisions, *found.recalls])
         _, low, high = (
@@ -123,7 +123,7 @@ def measure_shares(name: str, metric: str) -> dict:
         widths, held = np.zeros(2), []
         for seed in random_for(name, metric, n, by_class).integers(2**32, size=N_FOR_ACCEPTING):
             places = draw_audit(inferred.labels, n, seed, by_class)
-            found = Evidence(inferred, places, codes[places], truth.nunique(), NO_ROWS)
+            found = AuditFigures(inferred, places, codes[places], truth.nunique(), NO_ROWS)
             plain = [found.sample.share(found.true == code) for code in range(found.n_classes)]
             widths += [sum(high - low for _, low, high in ends) for ends in (found.shares, plain)]
             parts = [found.shares_within(groups.to_numpy() == group) for group in range(_N_GROUPS)]

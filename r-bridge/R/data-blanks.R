@@ -137,7 +137,7 @@ column_medians <- function(x) {
 }
 
 filled_matrix <- function(blueprint, x) {
-  fill_matrix(with_guessed_numbers(x, blueprint[["guesser"]]), blueprint$fills)
+  fill_matrix(with_guessed_numbers(x, blueprint[["imputer"]]), blueprint$fills)
 }
 
 fill_matrix <- function(x, fills) {

@@ -2,7 +2,7 @@
 #
 # A blueprint is what that takes for new rows: `terms`, `xlevels`, `contrasts`, a `prototype` of
 # the columns that the formula reads, and where they apply the `units` of durations, `bundles`,
-# `fills` and whether the formula `sees.blanks` before them, a `guesser` of blanks, the encoders of
+# `fills` and whether the formula `sees.blanks` before them, a `imputer` of blanks, the encoders of
 # `texts`, their `sentence.model`, and the `marker` of unlabeled rows. Its `variables` say which
 # columns of the matrix belong together. A model holds these fields itself.
 
@@ -92,7 +92,7 @@ code_table <- function(terms, data, bundles, unlabeled, is_filled, subset, n_res
   is_factor <- names(variables) %in% names(blueprint$xlevels) | vapply(variables, is_truth, TRUE)
   is_text <- names(variables) %in% vapply(names(blueprint$texts), text_label, "")
   is_number <- !is_factor & !is_text & is_filled & is.null(bundles)
-  blueprint$guesser <- learn_guesser(variables, is_factor, is_number, rows, codes)
+  blueprint$imputer <- learn_imputer(variables, is_factor, is_number, rows, codes)
   x <- code_variables(blueprint, predictors$frame, variables)
   if (length(spacers)) x <- with_blank_rows(x, spacers)
   blueprint$contrasts <- attr(x, "contrasts")
@@ -220,7 +220,7 @@ conform_variables <- function(blueprint, predictors, unseen, text_blocks) {
 }
 
 code_variables <- function(blueprint, frame, variables) {
-  variables <- with_guesses(variables, blueprint[["guesser"]])
+  variables <- with_guesses(variables, blueprint[["imputer"]])
   contrasts <- contrasts_of(variables, blueprint$contrasts)
   for (name in names(blueprint$bundles)) {
     variables[[name]] <- code_bundle(variables[blueprint$bundles[[name]]], contrasts)

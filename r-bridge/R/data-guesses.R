@@ -1,5 +1,5 @@
 # A value for a cell that has none, from its row's other predictors. Python learns the blueprint's
-# `guesser`, whose fields s4vm_formula/_tables/design/imputing.py describes, and R applies it.
+# `imputer`, whose fields s4vm_formula/_tables/design/imputing.py describes, and R applies it.
 #
 # A variable's blank rows are its attribute `ignored` if it has levels, and else `blank`.
 
@@ -7,58 +7,58 @@ guess_digits <- 6
 
 # From the complete ones among the `rows`, whose response is `y`. The flags say which variables
 # have levels, and which are numbers that may be guessed.
-learn_guesser <- function(variables, is_factor, is_number, rows, y) {
+learn_imputer <- function(variables, is_factor, is_number, rows, y) {
   if (!any(is_factor | is_number)) return(NULL)
   rows <- rows[do.call(stats::complete.cases, unname(variables))[rows]]
   has_blanks <- vapply(variables, function(variable) any(blank_rows(variable) %in% rows), TRUE)
-  planned_guesser(
+  planned_imputer(
     vapply(variables, count_features, 1), is_factor, is_number, has_blanks, y[rows],
     function(sample, inputs) features_of(variables[inputs], rows[sample])
   )
 }
 
 # The same where each predictor is a column of `x`.
-learn_number_guesser <- function(x, y) {
+learn_number_imputer <- function(x, y) {
   if (is_sparse(x)) return(NULL)
   is_number <- rep(TRUE, ncol(x))
-  planned_guesser(
+  planned_imputer(
     rep(1, ncol(x)), !is_number, is_number, colSums(is.na(x)) > 0, y,
     function(sample, inputs) x[sample, inputs, drop = FALSE]
   )
 }
 
-planned_guesser <- function(widths, is_factor, is_number, has_blanks, y, features) {
+planned_imputer <- function(widths, is_factor, is_number, has_blanks, y, features) {
   plan <- ask_python(
-    "plan_guesser", widths = widths, is_factor = is_factor, is_number = is_number,
+    "plan_imputer", widths = widths, is_factor = is_factor, is_number = is_number,
     has_blanks = has_blanks, y = y
   )
   if (!plan$n.targets) return(NULL)
   ask_python(
-    "learn_guesser", inputs = plan$inputs, widths = widths[plan$inputs + 1],
+    "learn_imputer", inputs = plan$inputs, widths = widths[plan$inputs + 1],
     n_targets = plan$n.targets, features = features(plan$rows + 1, plan$inputs + 1)
-  )$guesser
+  )$imputer
 }
 
-estimates_of <- function(guesser, features) {
+estimates_of <- function(imputer, features) {
   finite <- function(values) replace(values, !is.finite(values), 0)
-  offsets <- finite(finite(sweep(features, 2, guesser$center)) %*% guesser$weights)
-  sweep(offsets, 2, guesser$center[seq_len(ncol(offsets))], "+")
+  offsets <- finite(finite(sweep(features, 2, imputer$center)) %*% imputer$weights)
+  sweep(offsets, 2, imputer$center[seq_len(ncol(offsets))], "+")
 }
 
 within_bounds <- function(values, bounds) pmin(pmax(values, bounds[1]), bounds[2])
 
-with_guesses <- function(variables, guesser) {
-  if (is.null(guesser)) return(variables)
-  inputs <- guesser$inputs + 1
-  owner <- rep(inputs, vapply(variables[inputs], count_features, 1))[seq_len(ncol(guesser$weights))]
+with_guesses <- function(variables, imputer) {
+  if (is.null(imputer)) return(variables)
+  inputs <- imputer$inputs + 1
+  owner <- rep(inputs, vapply(variables[inputs], count_features, 1))[seq_len(ncol(imputer$weights))]
   rows <- unique(unlist(lapply(variables[unique(owner)], blank_rows)))
   if (!length(rows)) return(variables)
-  found <- estimates_of(guesser, features_of(variables[inputs], rows))
+  found <- estimates_of(imputer, features_of(variables[inputs], rows))
   for (i in Filter(function(i) length(blank_rows(variables[[i]])), unique(owner))) {
     blank <- blank_rows(variables[[i]])
     own <- found[match(blank, rows), owner == i, drop = FALSE]
     guesses <- if (is.null(attr(variables[[i]], "ignored"))) {
-      within_bounds(own, guesser$bounds[, owner == i])
+      within_bounds(own, imputer$bounds[, owner == i])
     } else {
       max.col(round(own, guess_digits), ties.method = "first")
     }
@@ -69,14 +69,14 @@ with_guesses <- function(variables, guesser) {
 }
 
 # The same where each predictor is a column of `x`.
-with_guessed_numbers <- function(x, guesser) {
-  if (is.null(guesser) || !anyNA(x)) return(x)
-  inputs <- guesser$inputs + 1
+with_guessed_numbers <- function(x, imputer) {
+  if (is.null(imputer) || !anyNA(x)) return(x)
+  inputs <- imputer$inputs + 1
   rows <- which(!is_complete(x))
-  found <- estimates_of(guesser, as.matrix(x[rows, inputs, drop = FALSE]))
+  found <- estimates_of(imputer, as.matrix(x[rows, inputs, drop = FALSE]))
   for (j in seq_len(ncol(found))) {
     lacks <- is.na(x[rows, inputs[j]])
-    x[rows[lacks], inputs[j]] <- within_bounds(found[lacks, j], guesser$bounds[, j])
+    x[rows[lacks], inputs[j]] <- within_bounds(found[lacks, j], imputer$bounds[, j])
   }
   x
 }

@@ -32,7 +32,7 @@ matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = li
   problem$blueprint$fills <- column_medians(problem$x)
   spacers <- rows %in% spacer_rows(x, labels, NULL, x)
   codes <- as_numeric_codes(problem$y)[which(!spacers)]
-  problem$blueprint$guesser <- learn_number_guesser(problem$x[!spacers, , drop = FALSE], codes)
+  problem$blueprint$imputer <- learn_number_imputer(problem$x[!spacers, , drop = FALSE], codes)
   problem$x <- filled_matrix(problem$blueprint, problem$x)
   if (any(spacers)) problem$x[spacers, ] <- NA
   problem

@@ -10,9 +10,9 @@ empty_times <- list(
 
 with_variables_from_python <- function(blueprint, sent) {
   if (is.null(blueprint)) {
-    return(if (length(sent$fills)) list(fills = unname(unlist(sent$fills)), guesser = sent$guesser))
+    return(if (length(sent$fills)) list(fills = unname(unlist(sent$fills)), imputer = sent$imputer))
   }
-  blueprint$guesser <- sent$guesser
+  blueprint$imputer <- sent$imputer
   timed <- setdiff(names(sent$units), computed_with(attr(blueprint$terms, "predvars")))
   blueprint$prototype[timed] <- empty_times[sub(" or numbers", "", unlist(sent$units[timed]))]
   if (!length(sent$fills)) return(blueprint)
@@ -37,7 +37,7 @@ variables_for_python <- function(model) {
   }
   list(
     fills = fills, units = Filter(length, lapply(model$prototype[uncomputed], unit_of)),
-    sees.blanks = isTRUE(model[["sees.blanks"]]), guesser = model[["guesser"]]
+    sees.blanks = isTRUE(model[["sees.blanks"]]), imputer = model[["imputer"]]
   )
 }
 

@@ -12,7 +12,7 @@ from .._base.arrays import NO_ROWS, Flags, Ints
 from .._base.messages import warn
 from .._labels.label_table import Audited, LabeledRows
 from .._tables.input.columns import Column, level_name
-from .figures import BLANK, Evidence
+from .figures import BLANK, AuditFigures
 from .grouped_shares import GroupedShares, grouped_shares, read_groups
 from .intervals import Interval
 from .report import Report
@@ -35,7 +35,7 @@ class Audit:
     n_audited: int
     n_blank: int
     _rows: LabeledRows
-    _evidence: Evidence
+    _evidence: AuditFigures
     _classes: tuple[Any, ...]  # the model's, then those that only the answers have
     _metric: str
 
@@ -165,7 +165,7 @@ def read_audit(
 ) -> Audit:
     """`answers` are the true labels, or blanks, of the inferred rows at `places`.
 
-    They are taken as they are spelled. `asked` and `draw` are as in `Evidence`.
+    They are taken as they are spelled. `asked` and `draw` are as in `AuditFigures`.
     """
     levels, known = rows.response.levels, rows.response.level_names
     answers = answers.as_factor().without_unused_levels()
@@ -173,7 +173,7 @@ def read_audit(
     if (n_blank := int(answers.missing.sum())) == len(places):
         raise ValueError("`labels` must hold the true label of a row, but has none.")
     true = np.nan_to_num(answers.codes_among(list(map(level_name, classes))), nan=BLANK)
-    evidence = Evidence(rows.inferred, places, true.astype(np.intp), len(classes), asked, draw)
+    evidence = AuditFigures(rows.inferred, places, true.astype(np.intp), len(classes), asked, draw)
     audit = Audit(len(places) - n_blank, n_blank, rows, evidence, classes, metric)
     if not audit.is_random:
         warn(audit._report.on_choice())

@@ -19,7 +19,7 @@ BLANK = -1  # in place of the true class of a row that has no answer
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class AuditFigures:
     """The inferred labels, and the true ones of some rows.
 
     Attributes:
@@ -61,7 +61,7 @@ class Evidence:
         return is_askable
 
     @cached_property
-    def answered(self) -> "Evidence":
+    def answered(self) -> "AuditFigures":
         """Without the blanks. Its intervals hold only if those were no harder than other rows."""
         if not (is_blank := self.sample.is_blank).any():
             return self

@@ -9,7 +9,7 @@ import pandas as pd
 from .._base.arrays import Flags
 from .._tables.input.given_rows import GivenRows, Role
 from .._tables.input.table import as_series
-from .figures import Evidence
+from .figures import AuditFigures
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,7 +28,7 @@ class GroupedShares(pd.DataFrame):
 
 
 def grouped_shares(
-    evidence: Evidence, groups: "pd.Series[Any]", shares_within: Callable[[Flags], pd.DataFrame]
+    evidence: AuditFigures, groups: "pd.Series[Any]", shares_within: Callable[[Flags], pd.DataFrame]
 ) -> GroupedShares:
     """`groups` has a value for each inferred row. The rows without one are the last group."""
     codes, distinct = pd.factorize(groups, sort=True, use_na_sentinel=False)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._base.messages import count, listed, quoted
-from .figures import Evidence
+from .figures import AuditFigures
 from .intervals import Interval
 
 _WIDTH = 88
@@ -22,7 +22,7 @@ _TOO_GOOD = 10  # errors that the probabilities promise, where an audit found no
 class Report:
     """The print of an audit, and the sentences that its warnings share with it."""
 
-    evidence: Evidence
+    evidence: AuditFigures
     names: tuple[str, ...]  # of the model's `n_known` classes, then of those only the answers have
     n_known: int
     is_balanced: bool  # whether the model's metric is balanced accuracy

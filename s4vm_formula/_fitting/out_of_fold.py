@@ -10,7 +10,7 @@ from .._base.options import Options
 from .fit import Fit
 from .folds import Fold, draw_folds, most_folds
 from .parallel import jobs_per_task
-from .predictions import Answers
+from .predictions import Predictions
 from .rows.dataset import Dataset
 from .scoring.calibration import Calibration
 from .scoring.cross import CrossValidation, HeldOut
@@ -35,12 +35,14 @@ def plan_folds(dataset: Dataset, options: Options) -> list[Fold]:
 
 
 def add_out_of_fold(
-    fit: Fit, dataset: Dataset, folds: list[Fold], answers: list[tuple[Answers, Answers]]
+    fit: Fit, dataset: Dataset, folds: list[Fold], answers: list[tuple[Predictions, Predictions]]
 ) -> Fit:
     """The fit with the cross-validation and the calibration that its options ask for."""
     rows, options = [fold.held_out for fold in folds], fit.options
 
-    def completed(model: Fit, folds: Sequence[Answers], known: Calibration | None = None) -> Fit:
+    def completed(
+        model: Fit, folds: Sequence[Predictions], known: Calibration | None = None
+    ) -> Fit:
         if options.probability:
             model = replace(model, calibration=known or _calibrate(model, dataset, rows, folds))
         if options.cross:
@@ -56,7 +58,7 @@ def add_out_of_fold(
 
 
 def _cross_validate(
-    model: Fit, dataset: Dataset, rows: list[Ints], folds: Sequence[Answers]
+    model: Fit, dataset: Dataset, rows: list[Ints], folds: Sequence[Predictions]
 ) -> CrossValidation:
     options = model.options
     predicted, labels = [answers.predicted for answers in folds], model.class_codes
@@ -74,7 +76,7 @@ def _cross_validate(
 
 
 def _calibrate(
-    fit: Fit, dataset: Dataset, rows: list[Ints], folds: Sequence[Answers]
+    fit: Fit, dataset: Dataset, rows: list[Ints], folds: Sequence[Predictions]
 ) -> Calibration:
     true = dataset.y[np.concatenate(rows)]
     if fit.y_scaling is not None:

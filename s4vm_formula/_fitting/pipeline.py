@@ -21,7 +21,7 @@ from .folds import Fold, only_class, with_feasible_nu, without
 from .grouped_copies import with_copies_grouped
 from .out_of_fold import add_out_of_fold, plan_folds, shifts_odds
 from .parallel import run_tasks
-from .predictions import Answers
+from .predictions import Predictions
 from .rows.dataset import Dataset
 from .rows.scaling import learn_scaling
 from .scoring.calibration import Calibration
@@ -73,13 +73,13 @@ def fit_part(part: Dataset, options: Options) -> Fit:
     return _fit(part, replace(options, cross=0, probability=has_shares, progress=False))
 
 
-def answer_held_out(part: Dataset, options: Options, x: Matrix) -> tuple[Answers, Answers]:
+def answer_held_out(part: Dataset, options: Options, x: Matrix) -> tuple[Predictions, Predictions]:
     """What a model of `part`, and its baseline, say of the rows `x`."""
     if (only := only_class(part, options)) is not None:
-        return (Answers.constant(only, x.shape[0]),) * 2
+        return (Predictions.constant(only, x.shape[0]),) * 2
     fit = fit_part(part, options)
-    plain = Answers.of(fit.baseline, x)
-    model = plain if fit.predicts_as_baseline else Answers.of(fit, x)
+    plain = Predictions.of(fit.baseline, x)
+    model = plain if fit.predicts_as_baseline else Predictions.of(fit, x)
     if fit.predictor.has_probabilities and fit.options.probability:
         model = model._replace(shares=fit.probabilities(x, len(part.level_names)))
     return model, plain
@@ -87,7 +87,7 @@ def answer_held_out(part: Dataset, options: Options, x: Matrix) -> tuple[Answers
 
 def _answer_fold(
     dataset: Dataset, whole: tuple[Fit, Fit] | None, fold: Fold
-) -> tuple[Answers, Answers]:
+) -> tuple[Predictions, Predictions]:
     rest = without(dataset, fold.held_out)
     options = with_feasible_nu(rest, fold.options, dataset)
     if whole is None:
@@ -98,7 +98,7 @@ def _answer_fold(
     shared = shared[spaced(len(shared), _SHARED_ROWS)]
     answers = answer_held_out(rest, options, dataset.x[np.r_[fold.held_out, shared]])
     model, baseline = (
-        said.leveled(Answers.of(fit, dataset.x[shared]))
+        said.leveled(Predictions.of(fit, dataset.x[shared]))
         for said, fit in zip(answers, whole, strict=True)
     )
     return model, baseline

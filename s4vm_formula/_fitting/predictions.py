@@ -24,7 +24,7 @@ class _ValuesOnDemand:
         return self._fit.decision_values(self._x[rows])
 
 
-class Answers(NamedTuple):
+class Predictions(NamedTuple):
     """A fold may meet the classes in another order than the whole fit does, or lack some.
 
     So the methods take the `labels` whose pairs are wanted. In a pair with a class that the fold
@@ -38,16 +38,16 @@ class Answers(NamedTuple):
     shift: Floats | float = 0.0  # what is added to each pair's values
 
     @classmethod
-    def of(cls, model: Fit, x: Matrix) -> "Answers":
+    def of(cls, model: Fit, x: Matrix) -> "Predictions":
         is_kept = model.n_pairs <= _MOST_PAIRS_KEPT
         values = model.decision_values(x) if is_kept else _ValuesOnDemand(model, x)
         return cls(model.predict(x), values, model.class_codes)
 
     @classmethod
-    def constant(cls, code: float, n_rows: int) -> "Answers":
+    def constant(cls, code: float, n_rows: int) -> "Predictions":
         return cls(np.full(n_rows, code), np.empty((n_rows, 0)), np.array([code]))
 
-    def leveled(self, whole: "Answers") -> "Answers":
+    def leveled(self, whole: "Predictions") -> "Predictions":
         """Without the last rows, and shifted so that on those it agrees on average with `whole`."""
         n_shared = len(whole.predicted)
         n_rows = len(self.predicted) - n_shared
@@ -56,7 +56,9 @@ class Answers(NamedTuple):
             for rows, values in whole._values_among(self.labels, np.nan)
         )
         shares = None if self.shares is None else self.shares[:n_rows]
-        return Answers(self.predicted[:n_rows], self.values, self.labels, shares, gaps / n_shared)
+        return Predictions(
+            self.predicted[:n_rows], self.values, self.labels, shares, gaps / n_shared
+        )
 
     def probabilities(self, calibration: Calibration, labels: Ints, n_levels: int) -> Floats:
         """By class code: the committee's, or by the `calibration` of a fit with these `labels`."""

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 
 from .._base.messages import quoted
-from .._model.files.saved_design import GUESSER
+from .._model.files.saved_design import IMPUTER
 from .._model.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
 from .._model.files.schema import ByName
 from .._model.model import S4VM
 from .._tables.design.coding import Coding
-from .._tables.design.predictors import Predictor
+from .._tables.design.predictors import FormulaVariable
 from .._tables.formula.expressions import Call, Name, backticked
 from .._tables.formula.syntax import parse_expression
 from .._tables.input.columns import level_name
@@ -35,7 +35,7 @@ def export_model(model: S4VM) -> bytes:
                 "fills": fills,
                 "units": design.units,
                 "sees.blanks": design.sees_blanks,
-                "guesser": to_r(GUESSER, design.guesser),
+                "imputer": to_r(IMPUTER, design.imputer),
             },
             "texts": {
                 "encoders": to_r(ByName(TEXT_ENCODER), design.texts),
@@ -92,11 +92,13 @@ def _formula(training: Training) -> RList:
 
 def sum_of_numbers(names: tuple[str, ...]) -> Coding:
     """The coding of `~ a + b + ...`, for a design that needed none."""
-    predictors = tuple(Predictor(backticked(name), Name(name), "number", ("",)) for name in names)
+    predictors = tuple(
+        FormulaVariable(backticked(name), Name(name), "number", ("",)) for name in names
+    )
     return Coding(predictors, tuple((i,) for i in range(len(names))))
 
 
-def _for_r(predictor: Predictor) -> str:
+def _for_r(predictor: FormulaVariable) -> str:
     function = predictor.expression.function if isinstance(predictor.expression, Call) else None
     if function == "cr":
         raise ValueError(f"R has no cr(), so {quoted(predictor.label)} cannot go there; use bs().")

@@ -15,7 +15,7 @@ from .._fitting.scoring.calibration import Calibration
 from .._method.outcome import Safety
 from .._method.svm.kernels import Kernel
 from .._method.svm.machine import Svm
-from .._model.files.saved_design import GUESSER, checked_guesser
+from .._model.files.saved_design import IMPUTER, checked_imputer
 from .._model.files.saved_fit import PREDICTORS, lengths_of
 from .._model.files.saved_predictor import read_predictor
 from .._model.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
@@ -25,7 +25,7 @@ from .._tables.design.coding import Coding
 from .._tables.design.design import Design
 from .._tables.design.filling import MISSING_LEVEL, Fill
 from .._tables.design.model_frame import plain_variables
-from .._tables.design.predictors import Predictor
+from .._tables.design.predictors import FormulaVariable
 from .._tables.design.texts import TextPredictor
 from .._tables.formula.syntax import parse_expression
 from .._tables.formula.terms import Terms, text_in
@@ -175,7 +175,7 @@ def _with_blanks_and_units(design: Design, sent: RList) -> Design:
         fills=fills,
         units=units,
         sees_blanks=as_python(sent["sees.blanks"]),
-        guesser=checked_guesser(from_r(GUESSER, sent["guesser"]), coding),
+        imputer=checked_imputer(from_r(IMPUTER, sent["imputer"]), coding),
     )
 
 
@@ -192,11 +192,13 @@ def _encoders(sent: RList) -> dict[str, TextEncoder]:
 def _coding(sent: RList, encoders: dict[str, TextEncoder]) -> Coding:
     """`uses` is predictors by terms, as the `factors` of R's terms are."""
 
-    def predictor(label: str, described: RList) -> Predictor:
+    def predictor(label: str, described: RList) -> FormulaVariable:
         expression = parse_expression(as_python(described["expression"]))
         if (name := text_in(expression)) is not None:
             return TextPredictor.with_encoder(expression, encoders[name])
-        return Predictor(label, expression, as_python(described["kind"]), (*described["levels"],))
+        return FormulaVariable(
+            label, expression, as_python(described["kind"]), (*described["levels"],)
+        )
 
     predictors = tuple(predictor(*item) for item in sent["predictors"].items())
     return Coding(predictors, tuple((*np.flatnonzero(term).tolist(),) for term in sent["uses"].T))

@@ -8,11 +8,10 @@ from .._base.arrays import Flags, Floats
 from .._base.messages import quoted, warn
 from .._base.variables import of_kind
 from .._inspect.keywords import find_keywords
-from .._model.files.saved_design import GUESSER
+from .._model.files.saved_design import IMPUTER
 from .._model.files.saved_text import TEXT_ENCODER, WORD_ENCODER
-from .._tables.design import imputing as guessing
-from .._tables.design import running
-from .._tables.text.encoder import TextEncoder, Texts
+from .._tables.design import imputing, running
+from .._tables.text.encoder import TextColumn, TextEncoder
 from .._tables.text.sentences import SentenceModel
 from .records import RList, from_r, to_r
 from .values import as_python, read_variables
@@ -29,12 +28,12 @@ def learn_text(
     """
     texts = np.array(distinct, dtype=object)
     singles = None if vectors is None else vectors.astype(np.float32)
-    encoder = TextEncoder.fit(Texts(codes.astype(np.intp), texts, singles), None)
+    encoder = TextEncoder.fit(TextColumn(codes.astype(np.intp), texts, singles), None)
     if len(codes) and vectors is None and not len(encoder.words.vocabulary):
         warn(f"No word is in two of the texts of {quoted(label[0])}, so it tells nothing.")
     return {
         "encoder": to_r(TEXT_ENCODER, encoder),
-        "x": encoder.transform(Texts(np.arange(len(texts)), texts, singles)),
+        "x": encoder.transform(TextColumn(np.arange(len(texts)), texts, singles)),
     }
 
 
@@ -71,22 +70,22 @@ def keywords(contrasts: Floats, variables: RList, encoders: RList, n: Floats) ->
 
 def blanks_tell(is_blank: Floats, y: Floats) -> RList:
     """`is_blank` has a column for each factor."""
-    return {"tell": np.array([guessing.blanks_tell(cells > 0, y) for cells in is_blank.T])}
+    return {"tell": np.array([imputing.blanks_tell(cells > 0, y) for cells in is_blank.T])}
 
 
-def plan_guesser(
+def plan_imputer(
     widths: Floats, is_factor: Flags, is_number: Flags, has_blanks: Flags, y: Floats
 ) -> RList:
-    rows = guessing.sampled_rows(y)
-    plan = guessing.plan_guesser(
+    rows = imputing.sampled_rows(y)
+    plan = imputing.plan_imputer(
         widths.astype(np.intp), is_factor, is_number, has_blanks, len(rows)
     )
     return {"inputs": plan[0], "n.targets": plan[1], "rows": rows}
 
 
-def learn_guesser(inputs: Floats, widths: Floats, n_targets: Floats, features: Floats) -> RList:
+def learn_imputer(inputs: Floats, widths: Floats, n_targets: Floats, features: Floats) -> RList:
     plan = inputs.astype(np.intp), widths.astype(np.intp), int(n_targets[0])
-    return {"guesser": to_r(GUESSER, guessing.Guesser.fit(*plan, features))}
+    return {"imputer": to_r(IMPUTER, imputing.Imputer.fit(*plan, features))}
 
 
 def running_numbers(columns: RList) -> RList:
@@ -103,8 +102,8 @@ TASKS: dict[str, Callable[..., RList | None]] = {
     "sentence_vectors": sentence_vectors,
     "keywords": keywords,
     "blanks_tell": blanks_tell,
-    "plan_guesser": plan_guesser,
-    "learn_guesser": learn_guesser,
+    "plan_imputer": plan_imputer,
+    "learn_imputer": learn_imputer,
     "running_numbers": running_numbers,
     "warn_of_left_out": warn_of_left_out,
 }

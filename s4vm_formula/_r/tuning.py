@@ -12,7 +12,7 @@ from .._base.arrays import Floats
 from .._base.messages import warn
 from .._fitting.grouped_copies import with_copies_grouped
 from .._fitting.out_of_fold import plan_folds
-from .._fitting.predictions import Answers
+from .._fitting.predictions import Predictions
 from .._fitting.scoring.scores import POOLED
 from .._selection.tune.control import TuneControl
 from .._selection.tune.pooled import (
@@ -67,7 +67,7 @@ def trials(
     measure = str(named or candidates[0].measure)
     check_measure(measure, candidates[0], truths)
 
-    def describe(repeats: Iterable[list[Answers]]) -> RList:
+    def describe(repeats: Iterable[list[Predictions]]) -> RList:
         return _numbered(
             {"predicted": _numbered(split.predicted for split in answers)}
             if is_r_function
@@ -98,7 +98,7 @@ def check_skill(best: Floats, constants: RList, options: RList) -> None:
         warn(caution)
 
 
-def _errors(measure: str, truths: list[Floats], answers: list[Answers]) -> RList:
+def _errors(measure: str, truths: list[Floats], answers: list[Predictions]) -> RList:
     return {
         "splits": split_errors(measure, truths, answers),
         "pooled": pooled_error(measure, truths, answers) if measure in POOLED else None,

@@ -6,7 +6,7 @@ import pytest
 from model_cases import QUICK, blobs, improved_model, iris, keep_labels
 
 from s4vm_formula import s4vm
-from s4vm_formula._fitting import pipeline as arrays
+from s4vm_formula._fitting import pipeline
 from s4vm_formula._fitting.folds import draw_folds
 from s4vm_formula._fitting.rows.dataset import Dataset
 
@@ -28,7 +28,7 @@ def test_folds_split_the_labeled_rows_and_spread_each_class():
 
 
 def test_a_fold_sees_every_unlabeled_row_and_no_held_out_one(monkeypatch):
-    seen, fit_part = [], arrays.fit_part
+    seen, fit_part = [], pipeline.fit_part
 
     def spy(dataset, options):
         fit = fit_part(dataset, options)
@@ -36,7 +36,7 @@ def test_a_fold_sees_every_unlabeled_row_and_no_held_out_one(monkeypatch):
         np.testing.assert_allclose(fit.x_scaling.center, dataset.x.mean(axis=0))
         return fit
 
-    monkeypatch.setattr(arrays, "fit_part", spy)
+    monkeypatch.setattr(pipeline, "fit_part", spy)
     s4vm("kind ~ .", keep_labels(blobs(), range(10)), cross=5, **QUICK)
     assert seen == [(8, 90)] * 5
 

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.datasets import make_blobs
 
 from s4vm_formula import best_s4vm, s4vm, tune, tune_control, tune_s4vm
-from s4vm_formula._fitting import pipeline as arrays
+from s4vm_formula._fitting import pipeline
 from s4vm_formula.datasets import hide_labels, load_glass
 
 QUICK = {"n_starts": 5, "random_state": 0}
@@ -31,13 +31,13 @@ def few():
 @pytest.fixture
 def fits(monkeypatch):
     """The rows and options of every fit that the search makes."""
-    calls, fit_part = [], arrays.fit_part
+    calls, fit_part = [], pipeline.fit_part
 
     def record(dataset, options):
         calls.append((dataset, options))
         return fit_part(dataset, options)
 
-    monkeypatch.setattr(arrays, "fit_part", record)
+    monkeypatch.setattr(pipeline, "fit_part", record)
     return calls
 
 
@@ -105,7 +105,7 @@ def test_settings_share_each_fold_and_unlabeled_rows_join_all(blobs, fits):
 
 
 def test_finished_folds_are_freed(blobs, monkeypatch):
-    alive, counts, fit_part = weakref.WeakSet(), [], arrays.fit_part
+    alive, counts, fit_part = weakref.WeakSet(), [], pipeline.fit_part
 
     def count(dataset, options):
         alive.add(dataset)
@@ -113,7 +113,7 @@ def test_finished_folds_are_freed(blobs, monkeypatch):
         counts.append(len(alive))
         return fit_part(dataset, options)
 
-    monkeypatch.setattr(arrays, "fit_part", count)
+    monkeypatch.setattr(pipeline, "fit_part", count)
     tune_s4vm("kind ~ .", blobs, cost=[1, 2, 3, 4], n_jobs=2, **QUICK)
     assert len(counts) == 40
     assert max(counts) <= 4

@@ -87,7 +87,7 @@ def _from_4(document: Document) -> None:
         document["training"]["left_out"] = _incomplete_unlabeled_rows(document["training"])
     if sentence_model := document["training"]["design"]["sentence_model"]:
         sentence_model["long_probe"] = None
-    document["training"]["design"] |= {"sees_blanks": False, "guesser": None}
+    document["training"]["design"] |= {"sees_blanks": False, "imputer": None}
     fit = document["fit"]
     if fit["surrogate"] is not None:
         fit["surrogate"]["untilt"] = None

@@ -16,8 +16,8 @@ import pandas as pd
 from ..._tables.design.coding import Coding
 from ..._tables.design.design import Design
 from ..._tables.design.filling import MISSING_LEVEL, Fill
-from ..._tables.design.imputing import Guesser
-from ..._tables.design.predictors import Predictor, PredictorKind
+from ..._tables.design.imputing import Imputer
+from ..._tables.design.predictors import FormulaVariable, PredictorKind
 from ..._tables.design.texts import TextPredictor
 from ..._tables.formula.expressions import names_in
 from ..._tables.formula.syntax import parse_expression
@@ -31,9 +31,9 @@ from .checks import expect, one
 from .saved_text import SENTENCE_MODEL, TEXT_ENCODER
 from .schema import Array, ByName, Maybe, Positions, Record
 
-GUESSER = Maybe(
+IMPUTER = Maybe(
     Record(
-        Guesser,
+        Imputer,
         inputs=Positions(None),
         center=Array("features"),
         weights=Array("features", "targets"),
@@ -56,7 +56,7 @@ def write_design(design: Design) -> dict[str, Any]:
         "units": [design.units.get(name, "numbers") for name in names if design.units],
         "fills": [design.fills[name] for name in names if design.fills],
         "sees_blanks": design.sees_blanks,
-        "guesser": GUESSER.write(design.guesser),
+        "imputer": IMPUTER.write(design.imputer),
         "sentence_model": SENTENCE_MODEL.write(design.sentence_model),
         "texts": _TEXTS.write(design.texts),
     }
@@ -77,25 +77,25 @@ def read_design(saved: Any) -> Design:
         {name: unit for name, unit in units.items() if _among(Unit, unit) != "numbers"},
         {name: _read_fill(fill, coding is not None) for name, fill in fills.items()},
         one(bool, saved["sees_blanks"]),
-        checked_guesser(GUESSER.read(saved["guesser"], {}), coding, len(names)),
+        checked_imputer(IMPUTER.read(saved["imputer"], {}), coding, len(names)),
     )
 
 
-def checked_guesser(
-    guesser: Guesser | None, coding: Coding | None, n_variables: int | None = None
-) -> Guesser | None:
+def checked_imputer(
+    imputer: Imputer | None, coding: Coding | None, n_variables: int | None = None
+) -> Imputer | None:
     """With no `coding`, each variable is one number."""
-    if guesser is None:
+    if imputer is None:
         return None
-    n_plain = int(guesser.inputs.max()) + 1 if n_variables is None else n_variables
+    n_plain = int(imputer.inputs.max()) + 1 if n_variables is None else n_variables
     widths = np.array([len(p.levels) for p in coding.predictors] if coding else [1] * n_plain)
-    inputs, n_targets = guesser.inputs, guesser.weights.shape[1]
+    inputs, n_targets = imputer.inputs, imputer.weights.shape[1]
     expect(len(np.unique(inputs[inputs < len(widths)])) == len(inputs), "distinct inputs")
     stops = np.cumsum(widths[inputs])
-    expect(n_targets in stops and stops[-1] == len(guesser.center), "a feature for each column")
+    expect(n_targets in stops and stops[-1] == len(imputer.center), "a feature for each column")
     targets = [coding.predictors[i] for i in inputs[stops <= n_targets]] if coding else []
     expect(all(predictor.kind != "text" for predictor in targets), "no text to guess")
-    return guesser
+    return imputer
 
 
 def _write_coding(coding: Coding) -> dict[str, Any]:
@@ -119,13 +119,13 @@ def _read_coding(saved: Any, variables: tuple[str, ...], texts: dict[str, TextEn
     return Coding(predictors, terms)
 
 
-def _read_predictor(saved: Any, texts: dict[str, TextEncoder]) -> Predictor:
+def _read_predictor(saved: Any, texts: dict[str, TextEncoder]) -> FormulaVariable:
     expression = parse_expression(one(str, saved["expression"]))
     kind, name = _among(PredictorKind, saved["kind"]), text_in(expression)
     expect((kind == "text") == (name is not None), "text() for a text")
     if name is not None:
         return TextPredictor.with_encoder(expression, texts[name])
-    return Predictor(one(str, saved["label"]), expression, kind, _texts(saved["levels"]))
+    return FormulaVariable(one(str, saved["label"]), expression, kind, _texts(saved["levels"]))
 
 
 def _read_fill(saved: Any, is_coded: bool) -> Fill:

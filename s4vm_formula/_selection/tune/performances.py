@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..._base.arrays import Floats
-from ..._fitting.predictions import Answers
+from ..._fitting.predictions import Predictions
 from ..._fitting.scoring.scores import POOLED
 from .control import TuneControl
 from .grid import Setting
@@ -36,7 +36,7 @@ class Scorer:
         if callable(self.measure):  # a faulty `error_fun` fails before the fits
             self._error(self.measure, self.truths[0], self.truths[0])
 
-    def of_constants(self, constants: dict[str, list[Answers]]) -> dict[str, float]:
+    def of_constants(self, constants: dict[str, list[Predictions]]) -> dict[str, float]:
         """The error of each constant answer that has one: a correlation, for one, has none."""
         errors = {}
         for name, answers in constants.items():
@@ -69,7 +69,7 @@ class Scorer:
             "baseline_error": self._sum_up(by_repeat(trials, "baseline"))[0],
         }
 
-    def _sum_up(self, repeats: list[list[Answers]]) -> tuple[float, Floats]:
+    def _sum_up(self, repeats: list[list[Predictions]]) -> tuple[float, Floats]:
         """The error and each split's, from the answers by repeat and split."""
         over_repeats = self.control.repeat_aggregate
         table = np.array([self._by_split(answers) for answers in repeats])
@@ -82,7 +82,7 @@ class Scorer:
         # Rounded, so that the order of a sum cannot break a tie between settings.
         return float(f"{float(error):.12g}"), errors
 
-    def _by_split(self, answers: list[Answers]) -> Floats:
+    def _by_split(self, answers: list[Predictions]) -> Floats:
         if isinstance(self.measure, str):
             return split_errors(self.measure, self.truths, answers)
         predicted = (split.predicted for split in answers)

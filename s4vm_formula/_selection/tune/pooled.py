@@ -8,7 +8,7 @@ from ..._base.arrays import Floats
 from ..._base.messages import Fix, Message
 from ..._base.options import Options
 from ..._fitting.folds import Split
-from ..._fitting.predictions import Answers
+from ..._fitting.predictions import Predictions
 from ..._fitting.rows.dataset import Dataset
 from ..._fitting.scoring.scores import POOLED, error
 
@@ -20,13 +20,13 @@ def check_measure(measure: object, options: Options, truths: Sequence[Floats]) -
         raise ValueError(f'"{measure}" needs two classes among the rows that are scored.')
 
 
-def pooled_error(measure: str, truths: Sequence[Floats], answers: Sequence[Answers]) -> float:
+def pooled_error(measure: str, truths: Sequence[Floats], answers: Sequence[Predictions]) -> float:
     """The error of all scored rows together. Both lists have an entry for each split."""
     return _error_of(measure, _scored(measure, truths, answers))
 
 
 def _scored(
-    measure: str, truths: Sequence[Floats], answers: Sequence[Answers]
+    measure: str, truths: Sequence[Floats], answers: Sequence[Predictions]
 ) -> list[tuple[Floats, Floats]]:
     """For each split, the `true` and the `predicted` that `error` takes for this `measure`."""
     splits = zip(truths, answers, strict=True)
@@ -47,7 +47,7 @@ def _error_of(measure: str, splits: list[tuple[Floats, Floats]]) -> float:
     return error(measure, np.concatenate(truths), np.concatenate(predictions))
 
 
-def split_errors(measure: str, truths: list[Floats], answers: list[Answers]) -> Floats:
+def split_errors(measure: str, truths: list[Floats], answers: list[Predictions]) -> Floats:
     """Each split's error, or its part in a pooled one, which needs no positive row in the split.
 
     The parts are the jackknife's pseudo-values: for a simple mean, they are the splits' errors.
@@ -62,7 +62,7 @@ def split_errors(measure: str, truths: list[Floats], answers: list[Answers]) -> 
 
 def constant_answers(
     dataset: Dataset, splits: list[Split], truths: list[Floats], measure: object
-) -> dict[str, list[Answers]]:
+) -> dict[str, list[Predictions]]:
     """By name, what needs no predictor: each class, or the mean of a split's training rows."""
     if dataset.level_names:
         codes = np.unique(dataset.y[dataset.labeled])
@@ -72,7 +72,9 @@ def constant_answers(
     else:
         constants = {"the mean": [dataset.y[split.train].mean() for split in splits]}
     sizes = [len(true) for true in truths]
-    return {name: list(map(Answers.constant, values, sizes)) for name, values in constants.items()}
+    return {
+        name: list(map(Predictions.constant, values, sizes)) for name, values in constants.items()
+    }
 
 
 def no_skill(best: float, constants: dict[str, float], options: Options) -> Message | None:

@@ -14,7 +14,7 @@ from ..._base.options import Options
 from ..._fitting.folds import Split, rows_outside, with_feasible_nu
 from ..._fitting.parallel import jobs_per_task, run_tasks
 from ..._fitting.pipeline import answer_held_out
-from ..._fitting.predictions import Answers
+from ..._fitting.predictions import Predictions
 from ..._fitting.rows.dataset import Dataset
 
 
@@ -27,8 +27,8 @@ class Trial(NamedTuple):
     setting: int
     split: int
     repeat: int
-    model: Answers | None = None
-    baseline: Answers | None = None
+    model: Predictions | None = None
+    baseline: Predictions | None = None
     failure: str | None = None
 
 
@@ -59,7 +59,7 @@ def first_failure(trials: list[Trial]) -> str | None:
     return next((trial.failure for trial in trials if trial.failure), None)
 
 
-def by_repeat(trials: list[Trial], fit: Literal["model", "baseline"]) -> list[list[Answers]]:
+def by_repeat(trials: list[Trial], fit: Literal["model", "baseline"]) -> list[list[Predictions]]:
     """For each repeat of a setting that did not fail, that `fit`'s answers on each split."""
     return [[getattr(trial, fit) for trial in repeat] for repeat in _grouped(trials, "repeat")]
 

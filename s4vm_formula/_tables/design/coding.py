@@ -19,7 +19,7 @@ from ..._base.workers import with_progress
 from ..formula.terms import Term
 from ..input.rows import MAX_CELLS
 from .numeric import for_libsvm
-from .predictors import Predictor, Values
+from .predictors import FormulaVariable, Values
 from .texts import TextPredictor
 
 MAX_COLUMNS = 200_000
@@ -32,7 +32,7 @@ _CodedTerm: TypeAlias = list[tuple[int, bool]]
 
 @dataclass(frozen=True)
 class Coding:
-    predictors: tuple[Predictor, ...]
+    predictors: tuple[FormulaVariable, ...]
     terms: tuple[Term, ...]
 
     def __post_init__(self) -> None:

@@ -27,9 +27,9 @@ from ..text.encoder import TextEncoder
 from ..text.sentences import SentenceModel
 from .coding import Coding
 from .filling import MISSING_LEVEL, Fill, filled
-from .imputing import Cells, Guesser
+from .imputing import Cells, Imputer
 from .numeric import check_finite, for_libsvm, gather, without_blanks
-from .predictors import Predictor, Values, within_factor
+from .predictors import FormulaVariable, Values, within_factor
 from .texts import TextPredictor
 
 _UNSEEN = ("error", "missing", "ignore")
@@ -50,7 +50,7 @@ class Design:
     units: dict[str, Unit] = field(default_factory=dict)
     fills: dict[str, Fill] = field(default_factory=dict)
     sees_blanks: bool = True  # False if the formula's calls get only filled variables
-    guesser: Guesser | None = field(default=None, compare=False)
+    imputer: Imputer | None = field(default=None, compare=False)
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
@@ -91,7 +91,7 @@ class Design:
         return self.coding.matrix_variables() if self.coding else ()
 
     @property
-    def _predictors(self) -> tuple[Predictor, ...]:
+    def _predictors(self) -> tuple[FormulaVariable, ...]:
         return self.coding.predictors if self.coding else ()
 
     @cached_property
@@ -200,10 +200,10 @@ class Design:
         """A way to the matrix of some of the complete rows, and which rows those are."""
         if (coding := self.coding) is None:
             x = gather([(table, np.arange(len(table)))], self.variables)
-            if self.guesser and sparse.issparse(x) and np.isnan(x.data).any():
+            if self.imputer and sparse.issparse(x) and np.isnan(x.data).any():
                 x = x.toarray()
-            if self.guesser and not sparse.issparse(x):
-                self.guesser.fill_numbers(x)
+            if self.imputer and not sparse.issparse(x):
+                self.imputer.fill_numbers(x)
             x, complete = without_blanks(x, self._medians)
             return x.__getitem__, complete
         lookup: Lookup = cache(partial(self._variable, table))
@@ -224,9 +224,9 @@ class Design:
             codes = (Column(part) for part in values if isinstance(part, np.ndarray))
             complete[complete] = known = complete_rows(codes, len(values[0]))
             values = [part[known] for part in values]
-        if self.guesser:
+        if self.imputer:
             given = zip(coding.predictors, values, strict=True)
-            self.guesser.fill([cells_of(*pair, lookup, complete, len(table)) for pair in given])
+            self.imputer.fill([cells_of(*pair, lookup, complete, len(table)) for pair in given])
         return lambda rows: coding.matrix([part[rows] for part in values]), complete
 
     def _variable(self, table: Table, name: str) -> Column:
@@ -262,9 +262,9 @@ def column_of(
 
 
 def cells_of(
-    predictor: Predictor, values: Values, lookup: Lookup, rows: Flags | Ints, n_rows: int
+    predictor: FormulaVariable, values: Values, lookup: Lookup, rows: Flags | Ints, n_rows: int
 ) -> Cells:
-    """For the guesser. The `values` are those of these `rows`, and `lookup` has their blanks."""
+    """For the imputer. The `values` are those of these `rows`, and `lookup` has their blanks."""
     if predictor.has_levels:
         return Cells(predictor, values, values == len(predictor.levels))
     if predictor.kind == "number" and len(predictor.levels) == 1:

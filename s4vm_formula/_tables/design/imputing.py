@@ -13,7 +13,7 @@ import pandas as pd
 
 from ..._base.arrays import Flags, Floats, Ints, spaced
 from ..._base.blocks import blocks
-from .predictors import Predictor, Values
+from .predictors import FormulaVariable, Values
 
 # These bound the time that a fit spends here, and the size of what it saves.
 _SAMPLE, _SAMPLED_LABELS, _MOST_TARGETS, _MOST_FEATURES = 2000, 500, 256, 1500
@@ -30,7 +30,7 @@ _MOST_CLASSES = 20  # a response with more values is cut into quarters
 class Cells(NamedTuple):
     """A predictor's `values` for some rows, and which of them are only stand-ins."""
 
-    predictor: Predictor
+    predictor: FormulaVariable
     values: Values
     is_blank: Flags
 
@@ -40,7 +40,7 @@ class Cells(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Guesser:
+class Imputer:
     """A ridge regression of each factor and each number on the other inputs. It reads no label.
 
     The features are the columns of the `inputs`, with an indicator for every level. Those that are
@@ -53,7 +53,7 @@ class Guesser:
     bounds: Floats  # (2, targets): the least and the greatest value that was seen
 
     @classmethod
-    def fit(cls, inputs: Ints, widths: Ints, n_targets: int, features: Floats) -> "Guesser":
+    def fit(cls, inputs: Ints, widths: Ints, n_targets: int, features: Floats) -> "Imputer":
         """`features` has `widths` columns for the `inputs`, and NaN where a cell is blank."""
         owner, is_known = np.repeat(np.arange(len(inputs)), widths), np.isfinite(features)
         n_known = is_known.sum(axis=0)
@@ -110,26 +110,26 @@ class Guesser:
                 x[cells] = np.where(np.isnan(x[cells]), found, x[cells])
 
 
-def learn_guesser(predictors: Sequence[Cells], imputes: bool, y: Floats) -> Guesser | None:
+def learn_imputer(predictors: Sequence[Cells], imputes: bool, y: Floats) -> Imputer | None:
     """None if there is nothing to guess. Unless it `imputes`, only an unseen level can be."""
     widths = np.array([len(cells.predictor.levels) for cells in predictors])
     is_factor = np.array([cells.predictor.has_levels for cells in predictors])
     is_number = np.array([imputes and cells.predictor.kind == "number" for cells in predictors])
     rows = sampled_rows(y)
     has_blanks = np.array([cells.is_blank[rows].any() for cells in predictors])
-    inputs, n_targets = plan_guesser(widths, is_factor, is_number, has_blanks, len(rows))
+    inputs, n_targets = plan_imputer(widths, is_factor, is_number, has_blanks, len(rows))
     if not n_targets:
         return None
     features = np.hstack([predictors[i].features(rows) for i in inputs])
-    return Guesser.fit(inputs, widths[inputs], n_targets, features)
+    return Imputer.fit(inputs, widths[inputs], n_targets, features)
 
 
-def learn_number_guesser(x: Floats, y: Floats) -> Guesser | None:
+def learn_number_imputer(x: Floats, y: Floats) -> Imputer | None:
     """The same where each predictor is a column of `x`, with NaN for a blank."""
     sample, is_number = x[sampled_rows(y)], np.ones(x.shape[1], dtype=bool)
     widths, has_blanks = is_number.astype(np.intp), np.asarray(np.isnan(sample).any(axis=0))
-    inputs, n_targets = plan_guesser(widths, ~is_number, is_number, has_blanks, len(sample))
-    return Guesser.fit(inputs, widths[inputs], n_targets, sample[:, inputs]) if n_targets else None
+    inputs, n_targets = plan_imputer(widths, ~is_number, is_number, has_blanks, len(sample))
+    return Imputer.fit(inputs, widths[inputs], n_targets, sample[:, inputs]) if n_targets else None
 
 
 def sampled_rows(y: Floats) -> Ints:
@@ -138,7 +138,7 @@ def sampled_rows(y: Floats) -> Ints:
     return np.union1d(spaced(len(y), _SAMPLE), labeled[spaced(len(labeled), _SAMPLED_LABELS)])
 
 
-def plan_guesser(
+def plan_imputer(
     widths: Ints, is_factor: Flags, is_number: Flags, has_blanks: Flags, n_rows: int
 ) -> tuple[Ints, int]:
     """The inputs, and how many of their features are targets. Narrow predictors go first.

@@ -24,9 +24,9 @@ from ..text.sentences import SentenceModel
 from .coding import Coding
 from .design import Design, cells_of, column_of
 from .filling import MISSING_LEVEL, Fill, filled, learn_fill, medians
-from .imputing import blanks_tell, learn_guesser, learn_number_guesser
+from .imputing import blanks_tell, learn_imputer, learn_number_imputer
 from .numeric import gather, without_blanks
-from .predictors import Predictor
+from .predictors import FormulaVariable
 from .running import warn_of_row_numbers, without_running_columns
 from .texts import find_texts, learn_text
 
@@ -70,11 +70,11 @@ def learn_design(
         return _learn_coding(design, rows, terms, raw, y, model, progress if texts else False)
     x = gather(rows.parts, names)
     found = medians(x, names) if imputes else []
-    guesser = learn_number_guesser(x, y) if imputes and isinstance(x, np.ndarray) else None
-    if guesser:
-        guesser.fill_numbers(x)
+    imputer = learn_number_imputer(x, y) if imputes and isinstance(x, np.ndarray) else None
+    if imputer:
+        imputer.fill_numbers(x)
     x, complete = without_blanks(x, np.array(found))
-    design = Design(names, source, fills=dict(zip(names, found, strict=imputes)), guesser=guesser)
+    design = Design(names, source, fills=dict(zip(names, found, strict=imputes)), imputer=imputer)
     return design, x, complete, plain_variables(design, x)
 
 
@@ -122,11 +122,13 @@ def _learn_coding(
     def kept_rows(column: Column) -> Column:
         return column if is_all else column.take(kept)
 
-    def learn(written: Expression, column: Column, fitted: Expression) -> tuple[Predictor, Any]:
+    def learn(
+        written: Expression, column: Column, fitted: Expression
+    ) -> tuple[FormulaVariable, Any]:
         if text_in(written) is not None:
             return learn_text(written, column, model, progress)
         column = column.without_unused_levels() if column.kind == "text" and len(kept) else column
-        predictor = Predictor.of(str(written), fitted, column)
+        predictor = FormulaVariable.of(str(written), fitted, column)
         if design.fills and not _keeps_missing_level(column, y[complete]):
             levels = tuple(level for level in predictor.levels if level != MISSING_LEVEL)
             predictor = replace(predictor, levels=levels)
@@ -135,14 +137,14 @@ def _learn_coding(
     learned = [learn(call, kept_rows(column), fitted) for call, (column, fitted) in found.items()]
     predictors = [cells_of(*pair, raw.__getitem__, kept, rows.n_given) for pair in learned]
     coding = Coding(tuple(predictor for predictor, _ in learned), terms.terms)
-    if guesser := learn_guesser(predictors, bool(design.fills), y[complete]):
-        guesser.fill(predictors)
+    if imputer := learn_imputer(predictors, bool(design.fills), y[complete]):
+        imputer.fill(predictors)
     x = coding.matrix([values for _, values in learned], progress)
     cells |= {name: raw[name] for name in _in_calls(terms)}
     # A model keeps no text whole: its cell only says which of the distinct texts it was.
     cells |= {name: Column(blanks_as_empty(raw[name]).values) for name in texts}
     variables = {name: _as_cells(kept_rows(column)) for name, column in cells.items()}
-    return replace(design, coding=coding, guesser=guesser), x, complete, pd.DataFrame(variables)
+    return replace(design, coding=coding, imputer=imputer), x, complete, pd.DataFrame(variables)
 
 
 def _keeps_missing_level(column: Column, y: Floats) -> bool:

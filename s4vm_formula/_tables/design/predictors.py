@@ -23,14 +23,14 @@ MAX_ORDERED_LEVELS = 95  # as in R: polynomials of higher degree cannot be made 
 
 
 @dataclass(frozen=True)
-class Predictor:
+class FormulaVariable:
     label: str  # as the formula has it: `scale(a)`
     expression: Expression  # with what it learned: `scale(a, center = 1.5, scale = 0.2)`
     kind: PredictorKind
     levels: tuple[str, ...]  # for numbers and texts, the suffix of each column: ("",) or ("1", "2")
 
     @classmethod
-    def of(cls, label: str, expression: Expression, column: Column) -> "Predictor":
+    def of(cls, label: str, expression: Expression, column: Column) -> "FormulaVariable":
         if column.kind != "number":
             kind = "factor" if column.kind == "text" else column.kind
             return cls(label, expression, kind, column.level_names)

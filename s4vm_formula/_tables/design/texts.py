@@ -13,14 +13,14 @@ from ..input.faults import for_each
 from ..input.rows import MAX_CELLS, ChosenRows
 from ..input.text_kinds import is_prose
 from ..text.cells import has_strings, texts_of_any_length, within_limit
-from ..text.encoder import TextEncoder, Texts
+from ..text.encoder import TextColumn, TextEncoder
 from ..text.sentences import SentenceModel
 from ..text.words import N_COLUMNS
-from .predictors import Predictor
+from .predictors import FormulaVariable
 
 
 @dataclass(frozen=True)
-class TextPredictor(Predictor):
+class TextPredictor(FormulaVariable):
     """What it learned is too much for its expression to hold, so it has an encoder."""
 
     encoder: TextEncoder
@@ -29,8 +29,8 @@ class TextPredictor(Predictor):
     def with_encoder(cls, expression: Expression, encoder: TextEncoder) -> "TextPredictor":
         return cls(str(expression), expression, "text", encoder.names, encoder)
 
-    def values(self, column: Column, unseen: str = "error", imputes: bool = False) -> Texts:
-        return Texts.of(column, self.encoder.model)
+    def values(self, column: Column, unseen: str = "error", imputes: bool = False) -> TextColumn:
+        return TextColumn.of(column, self.encoder.model)
 
     def block(self, values: Any, contrasts: bool) -> Floats:
         return self.encoder.transform(values)
@@ -38,10 +38,10 @@ class TextPredictor(Predictor):
 
 def learn_text(
     expression: Expression, column: Column, model: SentenceModel | None, progress: bool | None
-) -> tuple[TextPredictor, Texts]:
+) -> tuple[TextPredictor, TextColumn]:
     """From the labeled and unlabeled rows alike."""
     _check_size(expression, len(column.values), model)
-    texts = Texts.of(column, model, progress)
+    texts = TextColumn.of(column, model, progress)
     encoder = TextEncoder.fit(texts, model)
     if len(texts) and not (model or len(encoder.words.vocabulary)):
         warn(f"No word is in two of the texts of {quoted(str(expression))}, so it tells nothing.")

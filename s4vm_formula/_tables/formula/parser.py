@@ -25,7 +25,7 @@ from ..._base.messages import quoted
 from .expressions import Constant, Expression, Name, names_in
 from .syntax import (
     CONSTANTS,
-    Vocabulary,
+    Dialect,
     check_depth,
     masked,
     out_of_place,
@@ -45,7 +45,7 @@ _TermSet: TypeAlias = Any  # an OrderedSet of Terms, whose factors are positions
 class RParser(FormulaParser):  # type: ignore[misc]
     """Reads one formula. formulaic finds each name or call, and we read its inside."""
 
-    def __init__(self, dot: Sequence[str], words: Vocabulary) -> None:
+    def __init__(self, dot: Sequence[str], words: Dialect) -> None:
         super().__init__(_ROperators(MAX_TERMS + len(dot)))
         self.dot, self.words = dot, words
         self.positions: dict[Expression, int] = {}  # in order of first mention, as in R

@@ -14,7 +14,7 @@ from ..._base.messages import quoted
 from ..input.columns import Column
 from .evaluation import Lookup, value_of
 from .expressions import Call, Constant, Expression, Name, backticked, calls_in
-from .syntax import CONSTANTS, Vocabulary, masked
+from .syntax import CONSTANTS, Dialect, masked
 
 _CONSTANTS = {"True": True, "False": False, "np.nan": math.nan, "np.pi": math.pi, "np.e": math.e}
 _SAME_IN_NUMPY = (
@@ -29,10 +29,10 @@ _NUMPY = {name: name for name in _SAME_IN_NUMPY} | {
 _KEYWORDS = {"decimals": "digits", "include_intercept": "intercept"}
 
 
-def vocabulary(columns: Collection[str]) -> Vocabulary:
+def vocabulary(columns: Collection[str]) -> Dialect:
     """A column named `True` stays a column."""
     constants = {word: value for word, value in _CONSTANTS.items() if word not in columns}
-    return Vocabulary(constants | CONSTANTS, _CALLS)
+    return Dialect(constants | CONSTANTS, _CALLS)
 
 
 def _renamed(function: str, call: Call) -> Call:

@@ -32,17 +32,17 @@ _FROM_PYTHON = {"%": "%%", "//": "%/%"}
 _BRACKETS = {"(": (")", "("), "{": ("}", "I"), "[": ("]", "c")}  # the closer, and the call made
 
 
-class Vocabulary(NamedTuple):
+class Dialect(NamedTuple):
     """The words that are no columns, and the calls that are other names for R's."""
 
     constants: Mapping[str, float | bool] = CONSTANTS
     calls: Mapping[str, Callable[[Call], Expression]] = {}
 
 
-_R = Vocabulary()
+_R = Dialect()
 
 
-def parse_expression(text: str, vocabulary: Vocabulary = _R) -> Expression:
+def parse_expression(text: str, vocabulary: Dialect = _R) -> Expression:
     parser = _Parser(text, vocabulary)
     expression = parser.expression(binding=0, depth=0)
     parser.expect("")
@@ -80,7 +80,7 @@ def out_of_place(text: str, token: str) -> ValueError:
 class _Parser:
     """Precedence climbing over a stack of tokens, with "" for the end."""
 
-    def __init__(self, text: str, vocabulary: Vocabulary) -> None:
+    def __init__(self, text: str, vocabulary: Dialect) -> None:
         self.text, self.vocabulary = text, vocabulary
         matches = list(_TOKEN.finditer(text))
         if matches and matches[-1]["quote"] and not matches[-1]["closed"]:

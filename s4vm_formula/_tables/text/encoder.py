@@ -17,7 +17,7 @@ WORD_SHARE = 1 / 3  # of a row's squared length, beside a sentence model
 
 
 @dataclass(frozen=True, eq=False)
-class Texts:
+class TextColumn:
     """Some rows of a column of texts. Row i has the text `distinct[codes[i]]`."""
 
     codes: Ints
@@ -47,7 +47,7 @@ class TextEncoder:
     sentence_center: Floats | None = None  # the mean of the model's vectors, each of length 1
 
     @classmethod
-    def fit(cls, texts: Texts, model: SentenceModel | None) -> Self:
+    def fit(cls, texts: TextColumn, model: SentenceModel | None) -> Self:
         words = WordEncoder.fit(texts.distinct[texts.codes].tolist())
         if texts.vectors is None:
             return cls(words)
@@ -63,7 +63,7 @@ class TextEncoder:
         """The suffix of each column's name."""
         return (*self.words.names, *(f"s{k + 1}" for k in range(self.n_sentence_columns)))
 
-    def transform(self, texts: Texts) -> Floats:
+    def transform(self, texts: TextColumn) -> Floats:
         """(rows, columns)."""
         used, codes = np.unique(texts.codes, return_inverse=True)
         x = self.words.transform(texts.distinct[used].tolist())
