@@ -1,6 +1,14 @@
 """Safe semi-supervised support vector machines with the interface of e1071."""
 
 from ._base.options import PAPER
+from ._base.warning_classes import (
+    AuditWarning,
+    DataWarning,
+    DriftWarning,
+    FitWarning,
+    S4VMWarning,
+    SheetWarning,
+)
 from ._inspect.class_agreement import class_agreement
 from ._job.labeling import Labeling
 from ._labels.first_labels import first_labels
@@ -15,9 +23,15 @@ from ._sklearn.splitter import LabeledKFold
 __all__ = [
     "PAPER",
     "S4VM",
+    "AuditWarning",
+    "DataWarning",
+    "DriftWarning",
+    "FitWarning",
     "LabeledKFold",
     "Labeling",
     "S4VMClassifier",
+    "S4VMWarning",
+    "SheetWarning",
     "best_s4vm",
     "class_agreement",
     "evaluate",

@@ -43,8 +43,10 @@ advising_on_unseen <- function(code, advice) {
   })
 }
 
-caution <- function(...) {
-  warning(warningCondition(paste(c(...), collapse = ""), class = "s4vm_warning"))
+# The kinds are those of s4vm_formula/_base/warning_classes.py.
+caution <- function(..., kind = "data") {
+  classes <- c(paste0("s4vm_", kind, "_warning"), "s4vm_warning")
+  warning(warningCondition(paste(c(...), collapse = ""), class = classes))
 }
 
 # What R itself does on Ctrl-C: offer it to handlers, then return to the prompt.

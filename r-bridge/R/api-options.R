@@ -53,7 +53,7 @@ ignore_option <- function(name, known) {
   guess <- intersect(c(synonyms[spelled], known[is_near][order(distances[is_near])]), known)
   if (identical(guess[1], name)) fail("`", name, "` cannot be given here.")
   if (length(guess)) fail("There is no argument `", name, "`. Did you mean `", guess[1], "`?")
-  caution("There is no argument `", name, "`, so it is ignored, as svm() ignores it.")
+  caution("There is no argument `", name, "`, so it is ignored, as svm() ignores it.", kind = "fit")
 }
 
 read_option <- function(value, name) {

@@ -94,6 +94,7 @@ score_settings <- function(dataset, settings, splits, validation, control) {
 report_failures <- function(failures, errors) {
   if (all(is.na(errors))) fail("Every setting failed. ", c(failures, "Its error is NA.")[1])
   if (length(failures)) {
-    caution(length(failures), " of ", length(errors), " settings failed. ", failures[1])
+    caution(length(failures), " of ", length(errors), " settings failed. ", failures[1],
+            kind = "fit")
   }
 }

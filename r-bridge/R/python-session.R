@@ -10,7 +10,7 @@ ask_python <- function(task, ...) {
   request <- encode(setNames(list(list(...)), task))
   if (is.null(python$serve)) connect_reticulate()
   reply <- decode(python$serve(request))
-  for (text in reply$warnings) caution(text)
+  for (said in reply$warnings) caution(said$text, kind = said$kind)
   if (!is.null(reply$interrupted)) interrupt()
   if (!is.null(reply$faults)) stop(new_error(unlist(reply$faults, use.names = FALSE)))
   reply$value

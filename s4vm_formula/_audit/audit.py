@@ -10,6 +10,7 @@ import pandas as pd
 
 from .._base.arrays import NO_ROWS, Flags, Ints
 from .._base.messages import warn
+from .._base.warning_classes import AuditWarning
 from .._labels.label_table import Audited, LabeledRows
 from .._tables.input.columns import Column, level_name
 from .figures import BLANK, AuditFigures
@@ -151,7 +152,7 @@ class Audit:
     def _accepted(self, precision: float, by_class: bool) -> Flags:
         flags = self._evidence.accepted(precision, by_class)
         if not flags.any():
-            warn(self._report.on_accepting_none(precision, by_class))
+            warn(self._report.on_accepting_none(precision, by_class), AuditWarning)
         return flags
 
 
@@ -176,5 +177,5 @@ def read_audit(
     evidence = AuditFigures(rows.inferred, places, true.astype(np.intp), len(classes), asked, draw)
     audit = Audit(len(places) - n_blank, n_blank, rows, evidence, classes, metric)
     if not audit.is_random:
-        warn(audit._report.on_choice())
+        warn(audit._report.on_choice(), AuditWarning)
     return audit

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from .warning_classes import DataWarning, S4VMWarning
+
 _PACKAGE = str(Path(__file__).parents[1])
 
 # r-bridge/R/python-wording.R has the same kinds.
@@ -66,12 +68,12 @@ def only_one_class(level: str) -> ValueError:
     )
 
 
-def warn(message: str) -> None:
+def warn(message: str, category: type[S4VMWarning] = DataWarning) -> None:
     """Warn at the user's own line, however deep in the package the cause was found."""
     frame, level = inspect.currentframe(), 1
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
         frame, level = frame.f_back, level + 1
-    warnings.warn(message, UserWarning, stacklevel=level)
+    warnings.warn(message, category, stacklevel=level)
 
 
 def count(n: int, noun: str) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._base.arrays import Ints, sampled
-from .._base.messages import Fix, Message, count, listed
+from .._base.messages import Fix, Message, count, listed, warn
 from .._base.options import BY_CLASS
+from .._base.warning_classes import DataWarning, DriftWarning, FitWarning
 from .._method.baseline import scale_gamma
 from .._method.svm.kernels import squared_distances
 from .._method.svm.libsvm import UnconvergedSvm
@@ -20,10 +21,28 @@ _FLAT = 0.01  # gamma times the mean squared distance
 _STEEP = 1000  # the mean squared distance for each column, which is 2 once they are scaled
 
 
-def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
+def warn_of_fit(fit: Fit, dataset: Dataset) -> None:
+    by_class = {DataWarning: _on_data, DriftWarning: _on_drift, FitWarning: _on_settings}
+    for category, cautions in by_class.items():
+        for caution in cautions(fit, dataset):
+            warn(caution, category)
+
+
+def _on_data(fit: Fit, dataset: Dataset) -> Iterator[str]:
     wanted = dataset.columns_to_scale(fit.options.scale)
     if constant := [dataset.columns[j] for j in np.flatnonzero(wanted & ~fit.x_scaling.scaled)]:
         yield f"Constant columns are left unscaled, and can be removed: {listed(constant)}."
+
+
+def _on_drift(fit: Fit, dataset: Dataset) -> Iterator[str]:
+    if len(fit.wild):
+        yield wild_rows_note(fit, dataset)
+    if len(dataset.unlabeled) and fit.options.classifies:
+        yield from _odd_columns(fit, dataset)
+        yield from _other_units(fit, dataset)
+
+
+def _on_settings(fit: Fit, dataset: Dataset) -> Iterator[str]:
     if fit.options.regresses and len(dataset.unlabeled):
         yield (
             f"A regression is fitted to the labeled rows alone: the "
@@ -33,11 +52,6 @@ def cautions(fit: Fit, dataset: Dataset) -> Iterator[str]:
         if getattr(fit.options, name) and not fit.options.classifies:
             yield f"`{name}` is ignored, as {fit.options.type} has no classes to weigh."
     yield from _about_predictor(fit)
-    if len(fit.wild):
-        yield wild_rows_note(fit, dataset)
-    if len(dataset.unlabeled) and fit.options.classifies:
-        yield from _odd_columns(fit, dataset)
-        yield from _other_units(fit, dataset)
     if fit.predicts_by_svm:  # a committee has kernels of its own
         yield from _ill_sized_kernel(fit, dataset)
     if _answers_one_class(fit, dataset) and not len(fit.uncovered):

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from .._base.arrays import Matrix, sampled, spaced
-from .._base.messages import warn
 from .._base.options import Options
 from .._base.variables import of_kind
 from .._base.workers import start_workers
@@ -15,7 +14,7 @@ from .._method.constants import COST_WITH_TEXT
 from .._method.outcome import Safety
 from .._method.predictors.by_svm import SvmPredictor
 from .._method.svm.libsvm import fit_without_classes
-from .cautions import cautions
+from .cautions import warn_of_fit
 from .fit import Fit
 from .folds import Fold, only_class, with_feasible_nu, without
 from .grouped_copies import with_copies_grouped
@@ -62,8 +61,7 @@ def fit_and_warn(dataset: Dataset, options: Options) -> Fit:
         x = dataset.x if options.classifies else dataset.x[dataset.labeled]
         seen = SeenRanges.of(dataset, x)
         fit = replace(fit, seen=seen, plain=fit.plain and replace(fit.plain, seen=seen))
-    for caution in cautions(fit, dataset):
-        warn(caution)
+    warn_of_fit(fit, dataset)
     return fit
 
 

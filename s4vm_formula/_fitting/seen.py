@@ -15,6 +15,7 @@ from scipy.special import gammaln
 from .._base.arrays import Flags, Floats, Ints, Matrix, dense, ends_of, sampled
 from .._base.messages import count, listed, warn
 from .._base.variables import columns_outside
+from .._base.warning_classes import DriftWarning
 from .rows.dataset import Dataset
 
 # r-bridge/R has the same rule.
@@ -133,7 +134,9 @@ class RangeWatch:
         if not self._seen:
             return
         for column, factor in self._seen.rescaled(self._moments):
-            warn(in_another_unit(column_names[column], factor, "new rows", "the fit's"))
+            warn(
+                in_another_unit(column_names[column], factor, "new rows", "the fit's"), DriftWarning
+            )
             return
         telling = np.flatnonzero(self._seen.are_telling(self._counts, self._n_rows))
         if not len(telling):
@@ -145,5 +148,6 @@ class RangeWatch:
             f"that the model has seen in {listed([first])}"
             + (f", and many in {listed(others)}" if others else "")
             + ", so their answers may be wrong however sure they look. Check that the unit is the "
-            "same. If it is, leave such a column out, or label some of these rows and fit again."
+            "same. If it is, leave such a column out, or label some of these rows and fit again.",
+            DriftWarning,
         )

@@ -15,6 +15,7 @@ from .._audit.sampling import Draw, draw_audit
 from .._base.arrays import Flags, Floats, Ints
 from .._base.messages import listed, require, warn
 from .._base.options import is_count
+from .._base.warning_classes import AuditWarning
 from .._labels.label_table import Inferred, LabeledRows
 from .._tables.input.columns import Column
 from .._tables.input.given_rows import GivenRows, roles_of
@@ -107,7 +108,8 @@ class AuditState:
             warn(
                 "This model's labels are not the ones that were frozen for the audit, so the "
                 "predictors, the arguments or the release have changed. `audit` and `table` keep "
-                "the frozen labels until a round is answered."
+                "the frozen labels until a round is answered.",
+                AuditWarning,
             )
 
     def result(self, index: "pd.Index[Any]", metric: str) -> Audit:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._base.messages import listed, quoted, warn
+from .._base.warning_classes import SheetWarning
 from .._tables.input.misreads.labels import sure_slips
 from .._tables.response.classes import Classes, LabelError
 from .._tables.response.spelling import Says, folded, key_of, says, text_of
@@ -76,7 +77,7 @@ def read_job_answers(
     back = {sheet for sheet, _ in answers}
     if any(record.sheet not in back for record in records):
         for file, doubt in returned.doubts.items():
-            warn(f"No answer is taken from {file}, which {doubt}.")
+            warn(f"No answer is taken from {file}, which {doubt}.", SheetWarning)
     return JobAnswers(
         [*known, *sorted(classes.names[len(known) :], key=folded)],
         labels,

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from .._base.messages import warn
+from .._base.warning_classes import AuditWarning
 from .._tables.input.columns import level_name, translate
 from .audit_state import AuditState
 from .records.sheet_records import Snapshot
@@ -63,9 +64,13 @@ def _relabel_changed_rows(table: pd.DataFrame, fitted: pd.DataFrame, audit: Audi
 
 def _warn_of_no_audit(audit: AuditState, precision: float | None, by_class: bool) -> None:
     if audit.lapse:
-        warn(f"{audit.lapse} No label is accepted until `ask_audit` has drawn a new one.")
+        warn(
+            f"{audit.lapse} No label is accepted until `ask_audit` has drawn a new one.",
+            AuditWarning,
+        )
     elif precision is not None or by_class:
         warn(
             f"`{'by_class' if precision is None else 'precision'}` is ignored, and the table "
-            "has no column `accepted`, until a sheet of `ask_audit` is answered."
+            "has no column `accepted`, until a sheet of `ask_audit` is answered.",
+            AuditWarning,
         )

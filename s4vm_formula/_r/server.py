@@ -8,6 +8,7 @@ import pandas as pd
 
 from .._base.arrays import Flags
 from .._base.messages import Message
+from .._base.warning_classes import FitWarning
 from .._fitting.pipeline import fit_and_warn
 from .._selection.evaluate.draws import score_draws
 from .._selection.evaluate.result import Evaluation, caveat
@@ -33,8 +34,9 @@ def serve(request: bytes) -> bytearray:
             reply = {"value": _TASKS[task](**arguments)}
         except (Exception, KeyboardInterrupt) as error:
             reply = _failure(error)
-    said = dict.fromkeys(_message(warning.message) for warning in caught)
-    return bytearray(encode({**reply, "warnings": {str(n): text for n, text in enumerate(said)}}))
+    kinds = {_message(w.message): getattr(w.category, "kind", FitWarning.kind) for w in caught}
+    said = {str(n): {"text": text, "kind": kind} for n, (text, kind) in enumerate(kinds.items())}
+    return bytearray(encode({**reply, "warnings": said}))
 
 
 def _message(cause: BaseException | str) -> Message:

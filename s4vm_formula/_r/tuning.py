@@ -10,6 +10,7 @@ import numpy as np
 
 from .._base.arrays import Floats
 from .._base.messages import warn
+from .._base.warning_classes import FitWarning
 from .._fitting.grouped_copies import with_copies_grouped
 from .._fitting.out_of_fold import plan_folds
 from .._fitting.predictions import Predictions
@@ -95,7 +96,7 @@ def trials(
 
 def check_skill(best: Floats, constants: RList, options: RList) -> None:
     if caution := no_skill(as_python(best), as_python(constants), read_options(options)):
-        warn(caution)
+        warn(caution, FitWarning)
 
 
 def _errors(measure: str, truths: list[Floats], answers: list[Predictions]) -> RList:

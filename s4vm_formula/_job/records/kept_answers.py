@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from ..._base.messages import warn
+from ..._base.warning_classes import SheetWarning
 from .storage import check_texts, check_types, damage_to, read_json, write_json
 
 _FILE = re.compile(r"([0-9]{1,9})-[0-9a-f]{32}\.json")
@@ -46,7 +47,10 @@ def keep(folder: Path, news: Iterable[KeptAnswer]) -> None:
         folder.mkdir(exist_ok=True)
         write_json(folder / f"{number}-{uuid.uuid4().hex}.json", {"answers": answers})
     except OSError as error:  # the job can still be looked at
-        warn(f"The new answers cannot be kept ({error}), so leave their sheets in the folder.")
+        warn(
+            f"The new answers cannot be kept ({error}), so leave their sheets in the folder.",
+            SheetWarning,
+        )
 
 
 def _files(folder: Path) -> list[tuple[int, Path]]:

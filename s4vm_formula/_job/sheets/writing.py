@@ -10,6 +10,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..._base.messages import count, listed, warn
+from ..._base.warning_classes import SheetWarning
 from ..ids import UNWRITABLE
 from .id_spellings import LONGEST_NUMBER
 from .limits import LONGEST_CELL, MOST_CELLS_WRITTEN, MOST_COLUMNS_WRITTEN, MOST_TEXT_WRITTEN
@@ -76,7 +77,8 @@ def columns_that_fit(columns: Sequence[Cells], n_rows: int) -> list[Cells]:
     if left_out := [columns[at][0] for at in ranked[most:]]:
         warn(
             f"A sheet of this length has room for {count(most, 'column')} of the data, so it "
-            f"leaves out {listed(left_out, 3)}."
+            f"leaves out {listed(left_out, 3)}.",
+            SheetWarning,
         )
     return [columns[at] for at in sorted(ranked[:most])]
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..._base.messages import warn
 from ..._base.options import Options
+from ..._base.warning_classes import FitWarning
 from ..._fitting.grouped_copies import with_copies_grouped
 from ..._fitting.out_of_fold import plan_folds
 from ..._fitting.pipeline import fit_and_warn
@@ -87,7 +88,7 @@ def tune(
     least = float(table["error"].iloc[best])
     constants = scorer.of_constants(constant_answers(dataset, splits, truths, measure))
     if caution := no_skill(least, constants, candidates[best]):
-        warn(caution)
+        warn(caution, FitWarning)
     model = S4VM(training, fit_and_warn(dataset, candidates[best])) if control.best_model else None
     return Tuning(
         best_parameters=settings[best],
