@@ -55,8 +55,8 @@ formula's environment.}
 \item{subset}{The rows of \code{data} or \code{x} to use.}
 
 \item{na.action}{What to do with rows that lack a predictor. \code{"impute"} fills the blanks, in new
-rows too: a number or time gets the median of all rows, and a category a guess from the row's
-other predictors, or the level \code{"(missing)"} if the labels show that a blank means something.
+rows too, with a guess from the row's other predictors. A category gets the level
+\code{"(missing)"} instead if the labels show that a blank means something.
 \code{is.na()} in a formula still sees them. \code{na.omit} leaves such rows out, and \code{na.fail} refuses
 them. \code{"auto"} fills if there are rows to classify or a text, and else omits, as \code{svm()} does.}
 
