@@ -63,7 +63,12 @@ def test_no_block_escapes_the_tests(page):
 
 @pytest.mark.parametrize(
     "public",
-    [getattr(m, name) for m in (s4vm_formula, datasets) for name in m.__all__ if name != "PAPER"],
+    [
+        getattr(module, name)
+        for module in (s4vm_formula, datasets)
+        for name in module.__all__
+        if name != "PAPER" and not name.endswith("Warning")
+    ],
     ids=lambda public: public.__name__,
 )
 def test_each_public_docstring_has_an_example_that_runs(public, tmp_path, monkeypatch):

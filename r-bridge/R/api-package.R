@@ -11,6 +11,10 @@
 #' for tidymodels, [mlr_learners_classif.s4vm] for mlr3 and [caret_s4vm()] for caret.
 #'
 #' Python does the fitting, and the first fit sets it up. If that fails, see [install_s4vm()].
+#' @section Warnings:
+#' Each has the class `s4vm_warning`, and one of `s4vm_data_warning` (how the data were read),
+#' `s4vm_drift_warning` (rows unlike the labeled ones), `s4vm_fit_warning` (an argument or the fit),
+#' `s4vm_audit_warning` and `s4vm_sheet_warning`. Mute one with `suppressWarnings(classes = )`.
 #' @importFrom e1071 tune.control
 #' @importFrom stats coef fitted na.omit na.pass predict setNames
 "_PACKAGE"

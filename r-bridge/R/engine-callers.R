@@ -34,6 +34,7 @@ check_unlabeled_rows <- function(outcome, response) {
   split <- held_by("tune", "rsplit")
   if (!is.null(split) && count_blanks(rsample::assessment(split))) {
     caution(
+      kind = "fit",
       "These resamples assess rows that have no outcome, and keep them from the fit. Make them ",
       "with resample_labeled(data, ", quoted(outcome), ", rsample::vfold_cv, ...)."
     )

@@ -47,7 +47,7 @@ predict.s4vm <- function(object, newdata, decision.values = FALSE, probability =
   }
   if (missing(newdata)) return(fitted(object))
   if (probability && !has_probabilities(object)) {
-    caution("The model has no probabilities: fit it with `probability = TRUE`.")
+    caution("The model has no probabilities: fit it with `probability = TRUE`.", kind = "fit")
     probability <- FALSE
   }
   check_unseen(unseen)
@@ -85,7 +85,8 @@ ignore_in_predict <- function(names, type) {
     ignore_option(name, if (name != "probabilities") names(formals(predict.s4vm)))
   }
   if (!isTRUE(grepl("^(class|prob|response|raw|numeric)", type))) {
-    caution("`type` is neither \"class\" nor \"prob\", so it is ignored, as svm() ignores it.")
+    caution("`type` is neither \"class\" nor \"prob\", so it is ignored, as svm() ignores it.",
+            kind = "fit")
   }
 }
 

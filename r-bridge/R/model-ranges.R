@@ -23,6 +23,7 @@ caution_if_beyond_range <- function(model, x) {
   factors <- unit_factors(seen$sizes, x)
   for (column in which(!is.na(factors))) {
     return(caution(
+      kind = "drift",
       "In ", quoted(names[column]), ", the new rows have about ", sprintf("%g", factors[column]),
       " times the values of the fit's. If the unit or the currency has changed, convert them, or ",
       "their answers may be wrong however sure they look."
@@ -36,6 +37,7 @@ caution_if_beyond_range <- function(model, x) {
   if (!length(telling)) return()
   names <- names[telling[order(-counts[telling])]]
   caution(
+    kind = "drift",
     with_commas(max(counts[telling])), " of ", with_commas(nrow(x)), " rows lie beyond the range ",
     "that the model has seen in ", quoted(names[1]),
     if (length(names) > 1) c(", and many in ", quoted(names[-1])),

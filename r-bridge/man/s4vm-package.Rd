@@ -25,6 +25,13 @@ for tidymodels, \link{mlr_learners_classif.s4vm} for mlr3 and \code{\link[=caret
 Python does the fitting, and the first fit sets it up. If that fails, see \code{\link[=install_s4vm]{install_s4vm()}}.
 }
 
+\section{Warnings}{
+
+Each has the class \code{s4vm_warning}, and one of \code{s4vm_data_warning} (how the data were read),
+\code{s4vm_drift_warning} (rows unlike the labeled ones), \code{s4vm_fit_warning} (an argument or the fit),
+\code{s4vm_audit_warning} and \code{s4vm_sheet_warning}. Mute one with \code{suppressWarnings(classes = )}.
+}
+
 \author{
 \strong{Maintainer}: The s4vm_formula contributors \email{s4vm_formula@example.org}
 

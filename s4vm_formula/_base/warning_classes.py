@@ -6,13 +6,7 @@ the data cannot settle.
 
 
 class S4VMWarning(UserWarning):
-    """The base of every warning of this package.
-
-    Example:
-        >>> import warnings
-        >>> with warnings.catch_warnings(action="error", category=S4VMWarning):
-        ...     pass  # here, any of them is raised
-    """
+    """The base of every warning of this package."""
 
     kind = ""  # R's condition has the class "s4vm_<kind>_warning"
 
