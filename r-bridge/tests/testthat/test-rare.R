@@ -30,7 +30,7 @@ test_that("a code for missing is left out or named, and rounding is no spread", 
   rows <- few_labels()[1:5]
   coded <- function(n) within(rows, Sepal.Width[tail(which(is.na(Species)), n)] <- -999)
   expect_warning(quick_s4vm(Species ~ ., coded(18)), "18 unlabeled rows took no part")
-  expect_warning(quick_s4vm(Species ~ ., coded(40)), "-999 is in 40 rows.*`na.action`")
+  expect_warning(quick_s4vm(Species ~ ., coded(40)), "-999 is in 40 rows.*make it missing")
   rows$level <- c(0.3, 0.1 + 0.2)
   expect_warning(model <- quick_s4vm(Species ~ ., rows), "Constant columns.*'level'")
   expect_equal(model$scaled, c(TRUE, TRUE, TRUE, TRUE, FALSE))
