@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from model_cases import iris, keep_labels
 from scipy import sparse
 from sklearn.linear_model import Ridge, RidgeClassifier
 from sklearn.pipeline import make_pipeline
@@ -215,3 +216,10 @@ def test_an_unseen_level_costs_at_most_its_own_row(method):
         found = answer(new, unseen=unseen).dropna()
         assert found.index.tolist() == answered
         assert found.loc[[0, 3]].to_numpy().tolist() == answer(new.loc[[0, 3]]).to_numpy().tolist()
+
+
+@pytest.mark.filterwarnings("ignore:Far from all the others, 1 unlabeled row")
+def test_a_code_for_missing_does_not_spoil_the_fill_of_a_blank():
+    table = keep_labels(iris(), range(1, 150, 10))
+    table.loc[[20, 40], "sw"] = np.nan, 9999
+    assert s4vm("kind ~ .", table).label_table().loc[20, "probability"] > 0.6

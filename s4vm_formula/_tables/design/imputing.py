@@ -20,6 +20,7 @@ _SAMPLE, _SAMPLED_LABELS, _MOST_TARGETS, _MOST_FEATURES = 2000, 500, 256, 1500
 
 _FEWEST_ROWS = 20  # with fewer, a number keeps its median
 _PENALTY = 3.0  # of the ridge regression, in which each predictor has a variance of 1
+_WILD = 20  # a cell so many interquartile ranges from the median teaches nothing
 _ROUNDING = 1e-9  # a spread so small beside the mean is that of a constant
 _DIGITS = 6  # of the levels' scores, so that R and Python break a tie alike
 
@@ -55,7 +56,8 @@ class Imputer:
     @classmethod
     def fit(cls, inputs: Ints, widths: Ints, n_targets: int, features: Floats) -> "Imputer":
         """`features` has `widths` columns for the `inputs`, and NaN where a cell is blank."""
-        owner, is_known = np.repeat(np.arange(len(inputs)), widths), np.isfinite(features)
+        owner, is_known = np.repeat(np.arange(len(inputs)), widths), _are_usual(features)
+        features = np.where(is_known, features, np.nan)
         n_known = is_known.sum(axis=0)
         with np.errstate(all="ignore"):
             center = _finite(np.where(is_known, features, 0).sum(axis=0) / n_known)
@@ -168,6 +170,17 @@ def blanks_tell(is_blank: Flags, y: Floats) -> bool:
     if len(np.unique(y)) > _MOST_CLASSES:
         y = np.digitize(y, np.quantile(y, [0.25, 0.5, 0.75])).astype(float)
     return bool(chi2_contingency(pd.crosstab(is_blank, y)).pvalue < _CHANCE)
+
+
+def _are_usual(features: Floats) -> Flags:
+    """Neither blank nor wild: one code such as 9999 would spoil every guess in its column."""
+    is_known = np.isfinite(features)
+    ordered = np.sort(np.where(is_known, features, np.inf), axis=0)  # the known cells first
+    places = np.outer([0.25, 0.5, 0.75], is_known.sum(axis=0)).astype(np.intp)
+    low, middle, high = np.take_along_axis(ordered, places, axis=0)
+    with np.errstate(all="ignore"):
+        is_wild = (high > low) & (abs(features - middle) > _WILD * (high - low))
+    return np.asarray(is_known & ~is_wild)
 
 
 def _finite(values: Floats) -> Floats:
