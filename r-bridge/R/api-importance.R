@@ -30,23 +30,10 @@
 #' @export
 importance <- function(model, ...) UseMethod("importance")
 
-# Attaching this package must not take the name from another's models.
 #' @export
 importance.default <- function(model, ...) {
   if (!missing(model) && inherits(model, fit_classes)) return(importance.s4vm(model, ...))
-  homes <- utils::find("importance", mode = "function")
-  others <- Filter(function(f) !identical(f, importance), lapply(homes, get, x = "importance"))
-  if (!length(others)) fail("`model` must come from s4vm().")
-  # From the top level, or the other generic would find this method again.
-  do.call(others[[1]], c(if (!missing(model)) list(model), list(...)), TRUE, globalenv())
-}
-
-share_importance <- function(package) {
-  when_loaded(package, function() {
-    for (class in c("s4vm", fit_classes)) {
-      registerS3method("importance", class, importance.s4vm, envir = asNamespace(package))
-    }
-  })
+  call_masked("importance", c(if (!missing(model)) list(model), list(...)))
 }
 
 #' @rdname importance

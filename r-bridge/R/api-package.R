@@ -41,7 +41,9 @@ PAPER <- list(cost = 100, cost.unlabeled = 0.1, balance = 0.1, scale = "range", 
   when_loaded("rsample", register_rsample)
   when_loaded("mlr3", register_mlr3)
   when_loaded("mlr3pipelines", register_pipeop)
-  lapply(c("randomForest", "ranger"), share_importance)
+  when_loaded("knitr", register_explanation)
+  lapply(c("randomForest", "ranger"), share_method, "importance", importance.s4vm)
+  lapply(c("dplyr", "generics"), share_method, "explain", explain.s4vm)
 }
 
 # Attaching e1071 may just have masked the tune() of tidymodels or mlr3tuning.
@@ -62,6 +64,25 @@ shared_tune <- function(masked) {
     call[[1]] <- if (is_theirs) masked else quote(e1071::tune)
     eval(call, parent.frame())
   }
+}
+
+# Attaching this package must not take a generic's name from another's objects.
+call_masked <- function(generic, arguments) {
+  homes <- utils::find(generic, mode = "function")
+  ours <- get(generic, topenv())
+  others <- Filter(function(f) !identical(f, ours), lapply(homes, get, x = generic))
+  if (!length(others)) fail("`model` must come from s4vm().")
+  # From the top level, or the other generic would find our default method again.
+  do.call(others[[1]], arguments, TRUE, globalenv())
+}
+
+# Nor must attaching the other `package` take it from ours.
+share_method <- function(package, generic, method) {
+  when_loaded(package, function() {
+    for (class in c("s4vm", fit_classes)) {
+      registerS3method(generic, class, method, envir = asNamespace(package))
+    }
+  })
 }
 
 when_loaded <- function(package, register) {

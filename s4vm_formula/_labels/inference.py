@@ -68,7 +68,7 @@ def fitted_rows(training: Training, fit: Fit) -> LabeledRows:
 
 def new_rows(training: Training, fit: Fit, newdata: Any, unseen: str) -> LabeledRows:
     """The rows of `newdata`, with the labels of `predict`. A response among them is not read."""
-    given, x = _encoded(training, fit, newdata, unseen)
+    given, x = encoded_rows(training, fit, newdata, unseen)
     y, response = np.full(x.shape[0], np.nan), training.response
     if not len(y):
         nothing = Inferred(NO_ROWS, NO_ROWS, np.empty(0, dtype=np.float32))
@@ -83,7 +83,7 @@ def new_rows(training: Training, fit: Fit, newdata: Any, unseen: str) -> Labeled
     elif joined is not None:
         inferred = Inferred(labels, plain, certainty_of(joined, fit.options, labels))
     else:
-        inferred = Inferred(labels, plain, _margins(fit, x, labels).astype("f4"), False)
+        inferred = Inferred(labels, plain, margins(fit, x, labels).astype("f4"), False)
     rows = LabeledRows(given, y, response, inferred)
     if joined is None:
         return rows
@@ -111,7 +111,9 @@ def unfamiliar_scores(dataset: Dataset, options: Options) -> Floats:
     return Familiarity.before_a_fit(dataset, options).scores()
 
 
-def _encoded(training: Training, fit: Fit, newdata: Any, unseen: str) -> tuple[GivenRows, Matrix]:
+def encoded_rows(
+    training: Training, fit: Fit, newdata: Any, unseen: str
+) -> tuple[GivenRows, Matrix]:
     """The record of all rows, and the matrix of those that `predict` would answer."""
     parts: list[Matrix] = []
 
@@ -140,7 +142,7 @@ def beside_labeled(dataset: Dataset, x: Matrix) -> Dataset:
     return replace(labeled, x=stacked([labeled.x, x]), y=y, weights=weights, groups=groups)
 
 
-def _margins(fit: Fit, x: Matrix, labels: Ints) -> Floats:
+def margins(fit: Fit, x: Matrix, labels: Ints) -> Floats:
     """For each row, the decision value for its label against the closest rival."""
     first, second = fit.class_codes[class_pairs(len(fit.class_codes))].T
 

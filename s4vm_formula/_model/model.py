@@ -15,6 +15,7 @@ from .._base.atomic import FilePath
 from .._base.blocks import in_blocks
 from .._base.messages import require
 from .._fitting.fit import Fit
+from .._inspect.explain.explanation import Explanation, explain
 from .._inspect.importance import Importance, measure_importance
 from .._inspect.keywords import keywords
 from .._labels import advice_tables
@@ -228,6 +229,51 @@ class S4VM(Elements):
                 the training rows, it is measured against the model's own predictions.
         """
         return measure_importance(self._training, self._fit, data)
+
+    def explain(self, rows: Any, n: int = 3, *, unseen: str = "error") -> Explanation:
+        """Why `predict` gives each of the `rows` its label. Print the result, or filter it.
+
+        It takes out a word, a variable or a guess, predicts the row again, and reports how far the
+        probability of its label falls. It also finds the labeled rows that are most like the row.
+        That shows what the model relies on, and not what causes a class.
+
+        - A word is deleted wherever it stands in the row's texts, in any case.
+        - A variable gets the values of 20 rows of the fit in turn, and the probabilities are
+          averaged. It is not left blank, as a blank is filled from the other variables. A factor,
+          a vector or a whole text counts once, and a term of several variables, such as `a:b`,
+          counts as one of its own.
+        - A guess is left blank.
+
+        Only what speaks for the label is listed, and effects do not add up. A model with no
+        probabilities uses the label's margin instead: its decision value against the closest
+        rival. In a model from R, or one saved with `rows=False`, the support vectors stand in for
+        the rows of the fit.
+
+        Of more than 24 words or variables, groups are taken out first and the strongest are
+        searched, which can overlook one.
+
+        Args:
+            rows: Rows of the fit or new ones, as for `predict`. One call takes up to 1,000 rows
+                and 1,000,000 characters of text.
+            n: The most reasons of each kind for a row, up to 20.
+            unseen: As in `predict`. A row that gets no label has no reasons.
+
+        Returns:
+            A data frame with a line for each reason, which prints as sentences about the first
+            five rows. In a notebook it also marks the words in their texts. `row` is the position
+            in `rows`, and `kind` is "word", "variable", "guess" or "labeled row". `name` says
+            which, `effect` is the fall in probability, and `label` is the row's. A labeled row has
+            its index as `name`, its own `label`, and as `effect` how alike it is, from 0 to 1.
+
+        Example:
+            >>> from s4vm_formula import datasets, s4vm
+            >>> glass = datasets.load_glass()
+            >>> why = s4vm("Type ~ .", glass, probability=True).explain(glass.tail(1), n=1)
+            >>> why["kind"].tolist()
+            ['variable', 'labeled row']
+        """
+        self._require_classes("explain", needs_rows=False)
+        return explain(self._training, self._fit, rows, n, unseen)
 
     def coef(self) -> "pd.Series[float] | pd.DataFrame":
         """For a linear kernel, the intercept and the weights of the scaled columns.

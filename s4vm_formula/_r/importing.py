@@ -109,8 +109,8 @@ def _calibration(sent: RList, options: Options) -> Calibration | None:
 
 
 def _training(sent: RList, fit: Fit) -> Training:
-    x = _unscaled(fit.svm.support_vectors, fit.x_scaling)
-    y, design = _responses(x, fit), _design(sent, x.shape[1])
+    x, y = support_rows(fit)
+    design = _design(sent, x.shape[1])
     positions = sent["index"].astype(np.intp) - 1
     index = pd.Index(positions)
     response = _response(sent, fit.options)
@@ -123,6 +123,12 @@ def _training(sent: RList, fit: Fit) -> Training:
         formula=None,
         variables=plain_variables(design, x),
     )
+
+
+def support_rows(fit: Fit) -> tuple[Matrix, Floats]:
+    """The support vectors, unscaled, and their responses."""
+    x = _unscaled(fit.svm.support_vectors, fit.x_scaling)
+    return x, _responses(x, fit)
 
 
 def _unscaled(x: Matrix, scaling: Scaling) -> Matrix:

@@ -13,7 +13,7 @@ from .._fitting.pipeline import fit_and_warn
 from .._selection.evaluate.draws import score_draws
 from .._selection.evaluate.result import Evaluation, caveat
 from .._tables.response.row_values import read_groups, read_weights
-from . import advice, checks, labeling, texts, tuning
+from . import advice, checks, explaining, labeling, texts, tuning
 from .values import RList, describe_fit, plain, read_dataset, read_options, read_row_names
 from .wire import decode, encode
 
@@ -91,5 +91,6 @@ _TASKS: dict[str, Callable[..., RList | None]] = {
     **texts.TASKS,
     **tuning.TASKS,
     **advice.TASKS,
+    **explaining.TASKS,
     **labeling.TASKS,
 }

@@ -53,6 +53,9 @@ class CommitteePredictor(Predictor):
             return np.asarray(softmax(self._guarded_logits(x), axis=1))
         return np.asarray(softmax(self.surrogate.logits(x) + self.untilt, axis=1))
 
+    def points_of(self, x: Matrix) -> Matrix:
+        return self.surrogate.points_of(x)
+
     def _guarded_logits(self, x: Matrix) -> Floats:
         """Logits in which the baseline's class leads, unless another leads it by the `margin`."""
         logits, classes = self.surrogate.logits(x), self.baseline.classify(x)

@@ -41,6 +41,10 @@ class Predictor(ABC):
         """(rows, classes)."""
         raise NotImplementedError
 
+    def points_of(self, x: Matrix) -> Matrix:
+        """The rows in the space where it measures how alike they are."""
+        return x
+
 
 class Baseline(Predictor):
     """A predictor whose labels the method protects: it changes one only where that is safe."""

@@ -12,8 +12,9 @@ combining accent are the same. Punctuation, emoji and Chinese characters get a s
 which makes each a word.
 """
 
+import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Self
 
@@ -30,6 +31,8 @@ _TURKISH = {
 _APOSTROPHES = {"\N{RIGHT SINGLE QUOTATION MARK}": "'", "\N{LEFT SINGLE QUOTATION MARK}": "'"}
 _QUOTES = {"\N{RIGHT DOUBLE QUOTATION MARK}": '"', "\N{LEFT DOUBLE QUOTATION MARK}": '"'}
 _SAME = _TURKISH | _APOSTROPHES | _QUOTES
+# In the kinds of `_kind_of`: letters, which an apostrophe may join, or a character on its own.
+_WORD = re.compile("a[a_]*(?:'a[a_]*)*|[!']_*")
 
 
 class Alphabet(dict[int, str]):
@@ -49,6 +52,24 @@ class Alphabet(dict[int, str]):
 
     def words(self, text: str) -> list[str]:
         return text.translate(self).split()
+
+
+def find_words(text: str) -> Iterator[tuple[int, int, str]]:
+    """Where each word starts and stops in the `text` as written, and its form without case.
+
+    It needs no fit's alphabet. As for a reader, "don't" is one word.
+    """
+    entries = {ord(character): _entry(character) for character in set(text)}
+    kinds = text.translate({point: _kind_of(entry) for point, entry in entries.items()})
+    for word in _WORD.finditer(kinds):
+        yield *word.span(), text[word.start() : word.end()].translate(entries)
+
+
+def _kind_of(entry: str) -> str:
+    """One character: "a" for a letter, "!" for a word on its own, and "_" for nothing visible."""
+    if not entry.strip():
+        return " " if entry else "_"
+    return "'" if entry == " ' " else "!" if " " in entry else "a"
 
 
 def runs_of(word: str) -> list[str]:

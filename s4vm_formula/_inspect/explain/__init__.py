@@ -1,0 +1,1 @@
+"""Why `predict` gives a row its label. Start at `reasons.py`."""
