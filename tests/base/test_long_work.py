@@ -88,4 +88,5 @@ for balance in [0.1, "auto"] * 25:
 
 
 def test_a_forked_process_can_fit_after_its_parent_has():
-    subprocess.run([sys.executable, "-c", FIT_THEN_FORK], cwd=Path(__file__).parent, check=True)
+    cases = Path(__file__).parents[1] / "cases"
+    subprocess.run([sys.executable, "-c", FIT_THEN_FORK], cwd=cases, check=True)

@@ -114,11 +114,12 @@ def test_the_vignettes_two_analyses(r, mlbench):
     assert confusion.to_numpy().tolist() == expected["confusion"]
     assert class_agreement(confusion) == pytest.approx(expected["agreement"])
 
+    training = ozone.drop(index=expected["o"])
     with (
         pytest.warns(UserWarning, match="did not shape the fit"),
         pytest.warns(UserWarning, match="Left out 108 labeled row"),
     ):
-        model = s4vm("V4 ~ .", ozone.drop(index=expected["o"]), cost=1000, gamma=0.0001)
+        model = s4vm("V4 ~ .", training, type="eps-regression", cost=1000, gamma=0.0001)
     test = ozone.loc[expected["o"]]
     assert ((model.predict(test) - test["V4"]) ** 2).mean() == pytest.approx(expected["mse"], 1e-3)
 

@@ -66,8 +66,9 @@ def test_labels_lost_to_missing_predictors_are_counted():
     glass = load_glass()
     glass.loc[:6, "Na"] = np.nan
     with pytest.warns(UserWarning, match="Left out 7 labeled row"):
-        result = evaluate("Type ~ .", glass, n_labeled=12, repeats=2, **QUICK)
+        result = evaluate("Type ~ .", glass, n_labeled=12, repeats=2, na_action="omit", **QUICK)
     assert "left out for a missing predictor: 7." in str(result)
+    assert "left out" not in str(evaluate("Type ~ .", glass, n_labeled=12, repeats=2, **QUICK))
 
 
 def test_the_test_is_paired():

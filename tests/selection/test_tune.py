@@ -233,7 +233,6 @@ def test_matrices_with_a_validation_set(blobs, as_matrix):
     assert len(result.best_model.transduction) == 90
 
 
-@pytest.mark.filterwarnings("ignore:One-classification counts")
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -244,7 +243,7 @@ def test_matrices_with_a_validation_set(blobs, as_matrix):
         ({"ranges": {"cost": [1]}, "cost": 2}, "give it once"),
         ({"ranges": {"subset": [[0, 1]]}}, "same rows"),
         ({"ranges": {"type": ["C-class", "eps-reg"]}}, "all classify"),
-        ({"type": "one-classification"}, "needs a response"),
+        ({"type": "one-classification", "subset": range(0, 100, 10)}, "needs a response"),
         ({"tunecontrol": {"cross": 3}}, "tune_control"),
         ({"tunecontrol": tune_control(sampling="fix", fix=1)}, "No labeled row is left"),
         ({"tunecontrol": tune_control(error_fun=lambda a, b: a != b)}, "one number"),
@@ -288,7 +287,7 @@ def test_a_series_of_weights_and_a_bare_array_are_one_value_each():
 
 
 @pytest.mark.filterwarnings("ignore:The best setting")
-def test_a_validation_response_in_another_order_is_pointed_out():
+def test_a_validation_response_in_another_order_is_refused():
     x, y = pd.DataFrame({"a": [0, 1, 8, 9]}), pd.Series(list("aabb"))
-    with pytest.warns(UserWarning, match="validation_y has the index"):
+    with pytest.raises(ValueError, match="validation_y has the index"):
         tune(s4vm, x, y, validation_x=x, validation_y=y[::-1])
