@@ -15,7 +15,8 @@ FLOORS = [
     *("_base", "_method", "_fitting", "_tables", "_labels", "_audit", "_inspect", "_model"),
     *("_selection", "_job", "_sklearn", "_r", "rbridge"),
 ]
-STAGES = ["input", "formula", "text", "design", "response", "arguments", "training"]  # of `_tables`
+# Of `_tables`.
+STAGES = ["input", "formula", "text", "response", "design", "guidance", "arguments", "training"]
 
 
 @cache

@@ -51,8 +51,17 @@ class Audit:
         return self._if_random(self._evidence.accuracy)
 
     @property
+    def guess_accuracy(self) -> Interval | None:
+        """For a model with guesses, the share of them that is right, among the rows with one."""
+        accuracy = self._evidence.guess_accuracy
+        return accuracy and self._if_random(accuracy)
+
+    @property
     def gain(self) -> Interval | None:
-        """`accuracy` less that of the plain SVM, which a model saved with `rows=False` lacks."""
+        """`accuracy` less that of the guesses, or else of the plain SVM.
+
+        A row with no guess gains nothing. A model saved with `rows=False` has no plain SVM.
+        """
         gain = self._evidence.gain
         return gain and self._if_random(gain, lowest=-1.0)
 

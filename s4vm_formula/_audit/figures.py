@@ -83,6 +83,16 @@ class AuditFigures:
         return self.sample.share(self.is_right)
 
     @cached_property
+    def guess_accuracy(self) -> Interval | None:
+        """Of the rows that have a guess, the share whose guess is right."""
+        if (is_guessed := self.inferred.is_guessed) is None:
+            return None
+        sizes = np.bincount(self.inferred.labels[is_guessed], minlength=self.n_classes)
+        is_inside = is_guessed[self.places]
+        is_right = self._plain_labels == self.true
+        return self.sample.within(sizes, is_inside).share(is_right[is_inside])
+
+    @cached_property
     def shares(self) -> list[Interval]:
         return class_shares(self.sample, self.true, self._class_rates)
 
@@ -117,7 +127,7 @@ class AuditFigures:
 
     @cached_property
     def changes(self) -> Ints | None:
-        """(n_classes, n_classes) How many rows went from each plain SVM's label to each other."""
+        """(n_classes, n_classes) How many rows went from each baseline's label to each other."""
         labels, plain, n = self.inferred.labels, self.inferred.plain, self.n_classes
         if plain is None:
             return None
@@ -202,7 +212,7 @@ class AuditFigures:
 
     @property
     def _won_and_lost(self) -> tuple[Flags, Flags]:
-        """The audited rows that only the model has right, and those that only the plain SVM has."""
+        """The audited rows that only the model has right, and those that only the baseline has."""
         was_right = self._plain_labels == self.true
         return self.is_right & ~was_right, was_right & ~self.is_right
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._base.messages import count, listed, quoted
+from .._fitting.fit import baseline_title
 from .figures import AuditFigures
 from .intervals import Interval
 
@@ -80,17 +81,28 @@ class Report:
         if evidence.changes is None or evidence.sign_of_choice:
             return
         gain = evidence.balanced_gain if self.is_balanced else evidence.gain
+        has_guesses = evidence.guess_accuracy is not None
+        yield from self._on_guesses()
         if gain is None or not evidence.changes.any():
-            yield "They are the plain SVM's labels, so the gain is 0."
+            same = "No guess was changed" if has_guesses else "They are the plain SVM's labels"
+            yield f"{same}, so the gain is 0."
             return
         metric = " in balanced accuracy" if self.is_balanced else ""
         score = evidence.balanced_accuracy if self.is_balanced else evidence.accuracy
         # As a difference, so that the printed figures add up.
         plain = np.clip(score.estimate - gain.estimate, 0, 1)
-        yield f"The plain SVM's {'balanced ' * self.is_balanced}accuracy is about {plain:.0%}."
+        if not has_guesses:
+            yield f"The plain SVM's {'balanced ' * self.is_balanced}accuracy is about {plain:.0%}."
         points = "{:+.1f} points ({:+.1f} to {:+.1f})".format(*(100 * end for end in gain))
         verdict = "helped" if gain.low > 0 else "hurt" if gain.high < 0 else "may or may not help"
-        yield f"The gain{metric} over the plain SVM is {points}, so the changes {verdict}."
+        baseline = baseline_title(has_guesses)
+        yield f"The gain{metric} over {baseline} is {points}, so the changes {verdict}."
+
+    def _on_guesses(self) -> Iterator[str]:
+        accuracy, is_guessed = self.evidence.guess_accuracy, self.evidence.inferred.is_guessed
+        if accuracy is not None and is_guessed is not None:
+            rows = "" if is_guessed.all() else f", in the {is_guessed.sum():,} rows that have one,"
+            yield f"The accuracy of the guesses{rows} is {_percent(accuracy)}."
 
     def _on_answers(self) -> Iterator[str]:
         evidence, inferred = self.evidence.answered, self.evidence.inferred

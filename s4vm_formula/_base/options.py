@@ -31,6 +31,8 @@ ROW_ARGUMENTS = (
     "groups",
     "unlabeled_label",
     "text_model",
+    "guesses",
+    "classes",
 )
 _OTHER_NAMES = {
     "C": "cost",

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
-from .arrays import Flags
+from .arrays import Flags, Ints, Matrix, class_type, dense
 
-VariableKind: TypeAlias = Literal["factor", "vector", "text"]
+VariableKind: TypeAlias = Literal["factor", "vector", "text", "guess"]
+NO_GUESS = -1
 
 
 class Variable(NamedTuple):
@@ -16,6 +18,8 @@ class Variable(NamedTuple):
     A "factor" has indicators of its levels, and a "vector" a user's own embedding. A "text" has
     the coordinates of its words, and then `n_sentence_columns` from a sentence model. A text's
     columns are never scaled: their spreads are the signal, and its rows have a length of about 1.
+    A "guess" is one column, with a class's code + 1, or 0 for none. Guesses come last, and no
+    kernel sees them.
     """
 
     kind: VariableKind
@@ -42,3 +46,27 @@ def columns_outside(variables: Sequence[Variable], n_columns: int) -> Flags:
     for variable in variables:
         is_outside[variable.columns] = False
     return is_outside
+
+
+def guess_columns(variables: Sequence[Variable]) -> Ints:
+    return np.array([guess.start for guess in of_kind(variables, "guess")], dtype=np.intp)
+
+
+def guesses_in(x: Matrix, columns: Ints, class_codes: Ints) -> Ints:
+    """(rows, sources): each guess as a position in `class_codes`, or else `NO_GUESS`."""
+    positions = np.full(class_codes.max() + 3, NO_GUESS, dtype=class_type(len(class_codes)))
+    positions[class_codes + 1] = np.arange(len(class_codes))
+    return np.asarray(positions.take(dense(x[:, columns]).astype(np.intp), mode="clip"))
+
+
+def without_guesses(x: Matrix, columns: Ints) -> Matrix:
+    """With zeros in the `columns` of the guesses."""
+    if not len(columns):
+        return x
+    x = x.copy()
+    if sparse.issparse(x):
+        x.data[np.isin(x.indices, columns)] = 0
+        x.eliminate_zeros()
+    else:
+        x[:, columns] = 0
+    return x

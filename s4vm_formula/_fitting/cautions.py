@@ -39,7 +39,7 @@ def _on_drift(fit: Fit, dataset: Dataset) -> Iterator[str]:
         yield wild_rows_note(fit, dataset)
     if len(dataset.unlabeled) and fit.options.classifies:
         yield from _odd_columns(fit, dataset)
-        yield from _other_units(fit, dataset)
+        yield from _other_units(fit, dataset) if len(dataset.labeled) else ()
 
 
 def _on_settings(fit: Fit, dataset: Dataset) -> Iterator[str]:
@@ -74,9 +74,10 @@ def _about_predictor(fit: Fit) -> Iterator[str]:
 def wild_rows_note(fit: Fit, dataset: Dataset) -> str:
     wild = fit.wild
     names = listed(dataset.names_of(wild[:8])) + (" and more" if len(wild) > 8 else "")
+    fate = "kept any guess" if fit.has_guesses else "got the plain SVM's label"
     return (
         f"Far from all the others, {count(len(wild), 'unlabeled row')} took no part in the fit and "
-        f"got the plain SVM's label: {names}. Look for a code like 9999, a total or another unit."
+        f"{fate}: {names}. Look for a code like 9999, a total or another unit."
     )
 
 
@@ -116,6 +117,8 @@ def unused_classes_note(fit: Fit, dataset: Dataset) -> Iterator[str]:
     labels, given, rows = fit.class_codes, fit.transduction, "unlabeled row"
     if not len(given) and len(labels) and fit.options.fitted:
         given, rows = _fitted_classes(fit, dataset), "training row"
+    if fit.has_guesses:
+        labels = np.intersect1d(labels, dataset.y[dataset.labeled].astype(np.intp))
     if len(given) < len(labels) or not len(unused := np.setdiff1d(labels, given)):
         return
     remedy: tuple[str | Fix, ...] = ("set `metric` to ", Fix("value", "balanced_accuracy"))
@@ -139,7 +142,7 @@ def _fitted_classes(fit: Fit, dataset: Dataset) -> Ints:
 
 def _answers_one_class(fit: Fit, dataset: Dataset) -> bool:
     given = fit.transduction
-    if not len(given) or given.min() < given.max():
+    if not (len(given) and len(dataset.labeled)) or given.min() < given.max():
         return False
     return bool(np.mean(dataset.y[dataset.labeled] != given[0]) * len(given) >= _TELLING)
 

@@ -8,7 +8,9 @@ import numpy as np
 from .._base.arrays import NO_ROWS, Floats, Ints, Matrix, Singles
 from .._base.blocks import in_blocks
 from .._base.options import Options
+from .._method.baseline import PlainSvm
 from .._method.outcome import Labelings, Outcome, Safety
+from .._method.predictors.by_guesses import GuessPredictor
 from .._method.predictors.by_svm import SvmPredictor
 from .._method.predictors.interface import Predictor
 from .._method.svm.machine import Svm
@@ -16,6 +18,16 @@ from .rows.scaling import Scaling
 from .scoring.calibration import Calibration
 from .scoring.cross import CrossValidation
 from .seen import SeenRanges
+
+NO_LABEL_FOR_PROBABILITIES = (
+    "With no labeled row, nothing tells how often the model is right, so it has no probabilities. "
+    "Label some rows from `next_labels`, and fit again."
+)
+
+
+def baseline_title(has_guesses: bool) -> str:
+    """What a sentence calls the baseline."""
+    return (GuessPredictor if has_guesses else PlainSvm).title
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +78,15 @@ class Fit:
         return isinstance(self.predictor, SvmPredictor)
 
     @property
+    def has_guesses(self) -> bool:
+        """Whether guesses are its baseline. Then it has no SVM."""
+        return isinstance(self.predictor, GuessPredictor)
+
+    @property
+    def baseline_title(self) -> str:
+        return baseline_title(self.has_guesses)
+
+    @property
     def predicts_as_baseline(self) -> bool:
         return self.predicts_by_svm and self.svm is self.baseline.svm
 
@@ -77,6 +98,8 @@ class Fit:
     def as_baseline(self, transduction: Ints) -> "Fit":
         """This fit as the `plain` one of another."""
         reason = "This is the plain SVM on the labeled rows; the others shaped only the scaling."
+        if self.has_guesses:
+            reason = "These are the guesses, with the model's label where a row has none."
         return replace(self, transduction=transduction, safety=Safety(0, 0.0, False, reason))
 
     def improved(self, outcome: Outcome) -> "Fit":
@@ -118,6 +141,8 @@ class Fit:
             elif calibration:
                 values = predictor.decision_values(rows)
                 shares[:, codes] = calibration.probabilities(values, len(codes))
+            elif self.has_guesses:
+                raise ValueError(NO_LABEL_FOR_PROBABILITIES)
             else:
                 raise ValueError("The model has no probabilities: fit it with `probability=True`.")
             return shares

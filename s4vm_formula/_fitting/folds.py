@@ -97,8 +97,9 @@ def _units(dataset: Dataset) -> str:
 
 def only_class(fold: Dataset, options: Options) -> float | None:
     """If the training fold is left with one class, that class: all a fit to it could predict."""
-    classes = np.unique(fold.y[fold.labeled])
-    return float(classes[0]) if options.classifies and len(classes) == 1 else None
+    if options.classifies and len(codes := fold.class_codes) == 1:
+        return float(codes[0])
+    return None
 
 
 def with_feasible_nu(fold: Dataset, options: Options, whole: Dataset) -> Options:

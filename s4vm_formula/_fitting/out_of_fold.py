@@ -18,9 +18,14 @@ from .scoring.cross import CrossValidation, HeldOut
 _CALIBRATION_FOLDS = 5
 
 
+def calibrates(dataset: Dataset, options: Options) -> bool:
+    """Whether libsvm's sigmoids are wanted. A fit with guesses has no SVM to give them."""
+    return options.probability and not dataset.has_guesses
+
+
 def plan_folds(dataset: Dataset, options: Options) -> list[Fold]:
     """All chance is settled here, so that results never depend on where the folds run."""
-    if not (options.cross or options.probability):
+    if not (options.cross or calibrates(dataset, options)):
         return []
     if options.probability and options.type == "one-classification":
         raise ValueError("One-classification has no probabilities: leave out `probability`.")
@@ -43,7 +48,7 @@ def add_out_of_fold(
     def completed(
         model: Fit, folds: Sequence[Predictions], known: Calibration | None = None
     ) -> Fit:
-        if options.probability:
+        if calibrates(dataset, options):
             model = replace(model, calibration=known or _calibrate(model, dataset, rows, folds))
         if options.cross:
             model = replace(model, cross=_cross_validate(model, dataset, rows, folds))
@@ -67,6 +72,8 @@ def _cross_validate(
         n_levels = len(dataset.level_names)
         shares = [fold.probabilities(model.calibration, labels, n_levels) for fold in folds]
         probabilities = np.vstack(shares)[order]
+    elif len(own := [fold.shares for fold in folds if fold.shares is not None]) == len(folds):
+        probabilities = np.vstack(own)[order]
     numbers = np.repeat(np.arange(len(rows)), list(map(len, rows)))
     held_out = HeldOut(
         dataset.labeled, numbers[order], np.concatenate(predicted)[order], probabilities
@@ -100,4 +107,4 @@ def shifts_odds(dataset: Dataset, options: Options) -> bool:
     """Whether the probabilities need an intercept, as the boundary is not at even odds."""
     has_weights = dataset.weights is not None and (dataset.weights[dataset.labeled] != 1).any()
     is_tilted = has_weights or options.class_weights or options.is_balanced or options.class_prior
-    return bool(options.probability and options.classifies and is_tilted)
+    return bool(calibrates(dataset, options) and options.classifies and is_tilted)

@@ -18,7 +18,8 @@ from .cautions import warn_of_fit
 from .fit import Fit
 from .folds import Fold, only_class, with_feasible_nu, without
 from .grouped_copies import with_copies_grouped
-from .out_of_fold import add_out_of_fold, plan_folds, shifts_odds
+from .guessed import fit_guessed
+from .out_of_fold import add_out_of_fold, calibrates, plan_folds, shifts_odds
 from .parallel import run_tasks
 from .predictions import Predictions
 from .rows.dataset import Dataset
@@ -39,7 +40,7 @@ def fit_arrays(dataset: Dataset, options: Options) -> Fit:
         # Every row with a weight is an example of the one class, and is scored.
         weights = np.ones(len(dataset.y)) if dataset.weights is None else dataset.weights
         dataset = replace(dataset, y=np.where(weights > 0, 1.0, np.nan))
-    if options.cross or options.probability:
+    if options.cross or calibrates(dataset, options):
         dataset = with_copies_grouped(dataset, options.cross)
     folds = plan_folds(dataset, options)
     fit = _fit(dataset, options)
@@ -120,6 +121,8 @@ def _calibrated_without_refits(fit: Fit, dataset: Dataset) -> Fit:
 def _fit(dataset: Dataset, options: Options) -> Fit:
     if options.cost is None and of_kind(dataset.variables, "text"):
         options = replace(options, cost=COST_WITH_TEXT)
+    if dataset.has_guesses:
+        return fit_guessed(dataset, options)
     return (_fit_classes if options.classifies else _fit_labeled)(dataset, options)
 
 

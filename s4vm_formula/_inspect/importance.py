@@ -14,6 +14,7 @@ import pandas as pd
 from .._base.arrays import Floats, Ints, Matrix
 from .._base.messages import require
 from .._base.options import Options, is_count
+from .._base.variables import guess_columns
 from .._base.workers import start_workers
 from .._fitting.fit import Fit
 from .._fitting.scoring.scores import error
@@ -115,7 +116,8 @@ def measure_importance(training: Training, fit: Fit, data: Any) -> Importance:
     """On the rows of `data`, or without it on the training rows."""
     design = training.design
     x, variables, true = _rows_to_shuffle(training, data)
-    shuffles = Shuffles.draw(true, len(design.variables))
+    names = design.variables + design.guess_names
+    shuffles = Shuffles.draw(true, len(names))
     x = x[shuffles.rows]
     table = pd.DataFrame() if variables is None else variables.iloc[shuffles.rows]
 
@@ -128,7 +130,8 @@ def measure_importance(training: Training, fit: Fit, data: Any) -> Importance:
         return answers
 
     shuffler, columns = Shuffler(fit, x), _exclusive_columns(design)
-    return score_shuffles(shuffler, shuffles, design.variables, columns, recoded, fit.options)
+    columns += list(guess_columns(design.matrix_variables)[:, None])
+    return score_shuffles(shuffler, shuffles, names, columns, recoded, fit.options)
 
 
 def _exclusive_columns(design: Design) -> list[Ints | None]:

@@ -11,10 +11,9 @@ import pandas as pd
 
 from .._base.arrays import Floats
 from .._base.messages import quoted, require
-from .._tables.design.predictors import within_factor
 from .._tables.formula.expressions import Name
 from .._tables.formula.spellings import from_formulaic
-from .._tables.formula.terms import Terms, read_formula
+from .._tables.formula.terms import Terms, read_formula, within_factor
 from .._tables.input.columns import Column, level_name
 from .._tables.input.r_objects import from_rpy2
 from .._tables.input.table import Table, as_table

@@ -9,14 +9,17 @@ from .._base.arrays import NO_ROWS, Floats, Ints, Singles, class_type, sampled
 from .._base.messages import require
 from .._base.options import Options, is_count
 from .._base.workers import Workers, start_workers
+from .._fitting.guessed import read_guesses
 from .._fitting.rows.dataset import Dataset
 from .._method.baseline import choose_kernel
+from .._method.guesses.given import Guesses
 from .._method.partition import MOST_SAMPLED_LABELS, RowPartition
 from .._method.scaled_rows import ScaledRows
 
 # The committee is imported where it is used, as it loads numba.
 if TYPE_CHECKING:
     from .._method.committee.committee import Committee
+    from .._method.guesses.panel import Panel
 
 MOST_ASKED = 1000
 _POOL = 2000  # unlabeled rows to choose among
@@ -29,6 +32,7 @@ class _Adviser:
     x: ScaledRows
     partition: RowPartition
     options: Options
+    guesses: Guesses | None
 
     @classmethod
     def of(cls, dataset: Dataset, options: Options, asked: str) -> "_Adviser":
@@ -46,7 +50,8 @@ class _Adviser:
             random_state=0,
             n_jobs=options.n_jobs,
         )
-        return cls(*dataset.partitioned(options), options)
+        guesses = read_guesses(dataset, options) if dataset.has_guesses else None
+        return cls(*dataset.partitioned(options), options, guesses)
 
     def committee(self, workers: Workers, partition: RowPartition | None = None) -> "Committee":
         """`partition` may have other samples."""
@@ -55,12 +60,30 @@ class _Adviser:
         kernel = choose_kernel(self.x, self.partition.sample_rows, self.options, workers)
         return fit_committee(self.x, partition or self.partition, kernel, self.options, workers)
 
+    def panel(self, workers: Workers, partition: RowPartition, guesses: Guesses) -> "Panel":
+        """What takes the committee's place where there are guesses."""
+        from .._method.guesses.panel import fit_panel
+
+        kernel = choose_kernel(self.x, self.partition.sample_rows, self.options, workers)
+        return fit_panel(self.x, partition, guesses, kernel, self.options, workers)
+
+    def left_out(self, workers: Workers, part: Ints) -> Floats | Singles:
+        """The scores of this `part` of the labeled rows, each by the other labels of the part."""
+        from .._method.guesses.opinions import usual_temperature
+
+        partition = replace(self.partition, labeled_sample=part)
+        if self.guesses:
+            logits = self.panel(workers, partition, self.guesses).left_out[: len(part)]
+            return logits / usual_temperature(self.guesses.n_classes)
+        committee = self.committee(workers, partition)
+        return committee.left_out[committee.merged_into]
+
 
 def rows_to_label(
     dataset: Dataset, options: Options, n: int, exclude: Ints = NO_ROWS, first: Ints = NO_ROWS
 ) -> tuple[Ints, Floats]:
     """Rows of the dataset, best first, and their scores. The batch opens with the `first` rows."""
-    from .._method.committee.asking import most_informative
+    from .._method.committee.asking import Belief, most_informative
 
     require(is_count(n, 1) and n <= MOST_ASKED, "n", f"a whole number from 1 to {MOST_ASKED}", n)
     adviser = _Adviser.of(dataset, options, "next_labels")
@@ -73,8 +96,12 @@ def rows_to_label(
     if not len(pool):
         raise ValueError("`exclude` leaves no unlabeled row to ask about.")
     with start_workers(1, progress=False) as workers:
-        committee = adviser.committee(workers, replace(partition, unlabeled_sample=pool))
-        picks, scores = most_informative(committee, n, options.is_balanced, len(first))
+        pooled = replace(partition, unlabeled_sample=pool)
+        if adviser.guesses:
+            belief = adviser.panel(workers, pooled, adviser.guesses).belief
+        else:
+            belief = Belief.of(adviser.committee(workers, pooled))
+        picks, scores = most_informative(belief, n, options.is_balanced, len(first))
     return unlabeled[pool[picks]], scores
 
 
@@ -101,19 +128,21 @@ def labels_to_check(dataset: Dataset, options: Options, n: int) -> tuple[Ints, I
     require(is_count(n, 1), "n", "a whole number of at least 1", n)
     adviser = _Adviser.of(dataset, options, "suspect_labels")
     partition, classes = adviser.partition, adviser.partition.classes
-    scores = np.zeros((len(classes), len(partition.class_codes)))
+    codes = partition.class_codes
+    if guesses := adviser.guesses:
+        codes, classes = guesses.class_codes, guesses.classes_of(codes)[classes]
+    scores = np.zeros((len(classes), len(codes)))
     # Many labels are checked in parts, each of which has its share of every class.
     by_class, n_parts = np.argsort(classes, kind="stable"), -(-len(classes) // MOST_SAMPLED_LABELS)
     with start_workers(1, progress=False) as workers:
         for part in (by_class[first::n_parts] for first in range(n_parts)):
-            committee = adviser.committee(workers, replace(partition, labeled_sample=part))
-            scores[part] = committee.left_out[committee.merged_into]
+            scores[part] = adviser.left_out(workers, part)
 
     is_given = np.eye(scores.shape[1], dtype=bool)[classes]
     rivals_lead = np.where(is_given, -np.inf, scores).max(axis=1) - scores[is_given]
     # Without its only label a class is unknown, so the other rows can say nothing against it.
-    is_only = np.bincount(classes)[classes] == 1
+    is_only = (np.bincount(classes)[classes] == 1) & (guesses is None)
     rivals_lead[is_only], scores[is_only] = 0, is_given[is_only]
     ranked = np.argsort(-rivals_lead, kind="stable")[:n]
-    suggested = partition.class_codes[scores.argmax(axis=1)[ranked]]
+    suggested = codes[scores.argmax(axis=1)[ranked]]
     return partition.labeled[ranked], suggested, rivals_lead[ranked]

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._base.arrays import NO_ROWS, Floats, Ints, Matrix, stacked
+from .._base.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, dense, stacked
 from .._base.blocks import in_blocks
 from .._base.options import Options
+from .._base.variables import guess_columns
 from .._fitting.fit import Fit
 from .._fitting.rows.dataset import Dataset
 from .._fitting.seen import RangeWatch
@@ -61,7 +62,10 @@ def fitted_rows(training: Training, fit: Fit) -> LabeledRows:
         certainty = np.empty(0, dtype=np.float32)
     elif certainty is None:
         certainty = certainty_of(dataset, fit.options, fit.transduction)
-    inferred = Inferred(fit.transduction, fit.baseline.transduction, certainty)
+    is_probability = fit.has_probabilities or not fit.has_guesses
+    guessed = _are_guessed(dataset, dataset.x)[dataset.unlabeled] if fit.has_guesses else None
+    plain = fit.baseline.transduction
+    inferred = Inferred(fit.transduction, plain, certainty, is_probability, guessed)
     unfamiliar = cache(lambda: Familiarity.of(dataset, fit).scores())
     return LabeledRows(training.given, dataset.y, training.response, inferred, unfamiliar)
 
@@ -75,19 +79,27 @@ def new_rows(training: Training, fit: Fit, newdata: Any, unseen: str) -> Labeled
         return LabeledRows(given, y, response, nothing)
 
     labels = fit.predict(x).astype(np.intp)
-    plain = fit.baseline.predict(x).astype(np.intp) if training.has_all_rows else None
+    has_baseline = training.has_all_rows or fit.has_guesses
+    plain = fit.baseline.predict(x).astype(np.intp) if has_baseline else None
     joined = beside_labeled(training.rows, x) if training.has_all_rows else None
     if fit.has_probabilities:
         probabilities = fit.probabilities(x, len(response.levels))
         inferred = Inferred(labels, plain, probabilities[np.arange(len(y)), labels].astype("f4"))
-    elif joined is not None:
+    elif joined is not None and not fit.has_guesses:
         inferred = Inferred(labels, plain, certainty_of(joined, fit.options, labels))
     else:
         inferred = Inferred(labels, plain, margins(fit, x, labels).astype("f4"), False)
+    if fit.has_guesses:
+        inferred = inferred._replace(is_guessed=_are_guessed(training.rows, x))
     rows = LabeledRows(given, y, response, inferred)
     if joined is None:
         return rows
     return replace(rows, unfamiliar=cache(lambda: unfamiliar_scores(joined, fit.options)))
+
+
+def _are_guessed(dataset: Dataset, x: Matrix) -> Flags:
+    """Whether the first source has a guess of each row of `x`. Descriptions have one of all."""
+    return np.asarray((dense(x[:, guess_columns(dataset.variables)[:1]]) > 0).all(axis=1))
 
 
 def predicted_rows(

@@ -20,9 +20,10 @@ class Inferred(NamedTuple):
     """What a model says of each row that it labeled. Classes are codes."""
 
     labels: Ints
-    plain: Ints | None  # the plain SVM's labels; a model saved with `rows=False` has none
+    plain: Ints | None  # the baseline's labels; a model saved with `rows=False` has none
     certainty: Singles  # larger for a surer label
-    is_probability: bool = True  # or else `certainty` is the SVM's margin
+    is_probability: bool = True  # or else `certainty` is a margin
+    is_guessed: Flags | None = None  # whether the row has a guess; None for the plain SVM's labels
 
 
 class Audited(NamedTuple):
@@ -52,7 +53,7 @@ class LabeledRows:
 
     def table(self, audited: Audited | None = None) -> pd.DataFrame:
         """What `label_table` returns."""
-        labels, plain, certainty, is_probability = self.inferred
+        labels, plain, certainty, is_probability, _ = self.inferred
         inferred_rows = np.flatnonzero(self.given.having(Role.UNLABELED))
         codes, response = self.given.labels(self.y), self.response
         source = np.where(np.isnan(codes), _LEFT_OUT, _GIVEN)

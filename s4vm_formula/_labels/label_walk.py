@@ -45,7 +45,8 @@ class LabelWalk:
         )
         n_expected = n_copies * n_labels.sum() / len(sample)
         met, expected = _sums_along_walk(links, np.column_stack([n_labels, n_expected])).T
-        return cls(landmarks, n_copies, links, n_labels, n_expected, met / expected)
+        rate = met / expected if len(labeled) else np.full(len(kept), np.nan)
+        return cls(landmarks, n_copies, links, n_labels, n_expected, rate)
 
 
 def nearest_landmarks(x: ScaledRows, rows: Ints, landmarks: Ints, n_jobs: int | None) -> Ints:

@@ -56,6 +56,7 @@ def choose_kernel(x: ScaledRows, rows: Ints, options: Options, workers: Workers)
         norms = [row_norms(x[block], squared=True).max() for block in blocks(*x.shape, cached=True)]
     # A text's rows are as far apart as one standardized column's, so it counts as one.
     n_columns = x.shape[1] - sum(text.width - 1 for text in of_kind(x.variables, "text"))
+    n_columns -= len(of_kind(x.variables, "guess"))
     gamma = 1 / n_columns if options.gamma is None else options.gamma
     if isinstance(gamma, str):
         Kernel("linear", 0, 0, 0).refuse_overflow(np.max(norms))

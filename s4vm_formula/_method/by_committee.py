@@ -129,6 +129,10 @@ def _record(committee: Committee, separators: Ints, n_searched: int) -> Labeling
         objectives[order],
         weights / weights.sum(),
         n_searched,
-        {kind.name: weight for kind, weight in committee.weights.items()},
+        weights_by_name(committee),
         dict(structures),
     )
+
+
+def weights_by_name(committee: Committee) -> dict[str, float]:
+    return {kind.name: weight for kind, weight in committee.weights.items()}

@@ -108,6 +108,52 @@ GUARD_FOR_EMBEDDINGS = 0.4
 # of 1 it cannot fit its own labels, and gives most rows one class.
 COST_WITH_TEXT = 10.0
 
+# ---- Guesses and descriptions (guesses/) ---------------------------------------------------------
+# Chosen on the tuning part of the benchmark of guesses, with 20 and 100 labels. The guard's
+# were chosen for few losses with 10 and 20 labels; the others hardly move the mean gain.
+
+OPINION_TEMPERATURE = 3  # from a ridge's scores to log odds, with two classes
+USUAL_GUESS_ODDS = 3  # that a guess is right
+# The mean and the deviation of each opinion's weight, before any label is seen.
+WITH_GUESS_PRIORS = {
+    "GUESS": (0.6, 0.5),
+    "OTHER_GUESSES": (0.4, 0.5),
+    "DESCRIPTIONS": (0.1, 0.3),
+    "LABELS": (0.4, 0.35),
+    "CORRECTION": (0.6, 0.4),
+}
+WITHOUT_GUESS_PRIORS = {
+    "OTHER_GUESSES": (0.8, 0.6),
+    "DESCRIPTIONS": (0.1, 0.3),
+    "LABELS": (0.4, 0.35),
+    "CORRECTION": (0.6, 0.4),
+}
+DESCRIBED_PRIORS = {"DESCRIPTIONS": (0.25, 0.4), "LABELS": (0.8, 0.3), "CORRECTION": (0.3, 0.3)}
+LATER_GUESS_TRUST = 0.5  # a factor on those means, for a source after the first; set by argument
+CORRECTION_VARIANCE = 0.15  # that each opinion adds to the correction's kernel, beside a noise of 1
+FAINT_OPINION = 0.01  # scores with less than this squared length are not blown up for it
+
+# The ridges on the guesses. A view's weight is its error to the power of -GUESS_SHARPNESS.
+GUESS_NOISES = 0.1, 0.5, 2.5, 12, 60
+GUESS_LANDMARKS = 200
+GUESS_SHARPNESS, LEAST_GUESS_WEIGHT = 100, 0.2
+
+# The guard.
+PLAUSIBLE_DEVIATIONS = 1.2  # how far a separator's weights lie from the best ones
+GUESS_MARGIN = 1.1  # in deviations of a lead, times log(risk_aversion)
+# A gain on the labels counts beyond GUESS_LUCK deviations, and GUESS_PROOF more leave a third of
+# the margin.
+GUESS_LUCK, GUESS_PROOF = 1, 1.5
+FEW_TESTED_GUESSES = 20  # with this many labeled guesses, the margin is sqrt(2) as wide
+
+ASKING_SAME_GUESS = 0.5  # of the kernel between rows with one guess, when asking; set by argument
+
+# Descriptions.
+DESCRIPTION_WORDS = 0.25  # what a description's words count for, beside a sentence model
+DESCRIPTION_ROUNDS, DESCRIPTION_TEMPERATURE, DESCRIPTION_NOISE = 2, 2, 1.5
+DESCRIPTION_LEARNED_SHARE = 0.5  # of the scores; the rest is the likeness to the descriptions
+DESCRIPTION_SHARES = 0.5  # how far a class scores for being common
+
 # ---- Many classes --------------------------------------------------------------------------------
 # Chosen on Gaussian blobs in 30 to 250 classes and on Banking77, and checked on the tuning sets of
 # the two suites.

@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
-from .._base.arrays import Floats, Ints, sampled
-from .._base.blocks import blocks
+from .._base.arrays import Ints, sampled
 from .._base.options import Options
 from .._base.workers import Workers
-from . import constants, reasons
+from . import reasons
 from .classify import classify_rows
-from .committee.correction import corrected, corrections
+from .committee.correction import agreeing, corrections
 from .outcome import Improvement, NewRows
 from .partition import RowPartition
 from .predictors.by_committee import CommitteePredictor
 from .predictors.by_svm import SvmPredictor
 from .predictors.interface import Baseline
-from .predictors.surrogate import Surrogate
 from .safe.gain import Gain
 from .scaled_rows import ScaledRows
 from .spare_labels import SpareLabels
@@ -69,7 +68,7 @@ class PredictorCheck:
         most = _MOST_CHECKED if options.uses_committee else len(unlabeled)
         checked = sampled(len(unlabeled), most)
         if options.uses_committee or len(checked) > options.search_rows:
-            gain = _plain_gain(gain, checked)
+            gain = plain_gain(gain, checked)
         # The published steps have asked the spare labels already.
         if options.uses_committee and self._is_refuted(predictor.svm):
             return NewRows(improvement.fallback, True, reasons.SVM_FAILED_ON_LABELS)
@@ -80,32 +79,19 @@ class PredictorCheck:
 
     def _by_committee(self, predictor: CommitteePredictor, improvement: Improvement) -> NewRows:
         """With its surrogate corrected where it misses the safe labels, if it then passes."""
-        unlabeled, surrogate = self.partition.unlabeled, predictor.surrogate
-        checked = sampled(len(unlabeled), _MOST_CHECKED)
-        checked = checked[~np.isin(unlabeled[checked], self.x.wild)]
-        gain, rows = _plain_gain(improvement.gain, checked), unlabeled[checked]
-        safe, logits = improvement.labels[checked], self._logits(surrogate, rows)
-
-        most_landmarks = len(surrogate.weights) + constants.MOST_AGREEMENT_ROWS
-        for _ in range(constants.AGREEMENT_ROUNDS if surrogate.reach else 0):  # planes have none
-            changes = corrections(logits, gain.baseline, safe, predictor.margin)
-            worst_first = np.argsort(-changes.max(axis=1), kind="stable")
-            n_missed = min(changes.any(axis=1).sum(), most_landmarks - len(surrogate.weights))
-            if not len(missed := worst_first[:n_missed]):
-                break
-            surrogate = corrected(surrogate, self.x[rows[missed]], changes[missed])
-            logits = self._logits(surrogate, rows)
-
+        checked = checked_places(self.x, self.partition)
+        gain, rows = plain_gain(improvement.gain, checked), self.partition.unlabeled[checked]
+        changes_for = partial(
+            corrections,
+            baseline=gain.baseline,
+            safe=improvement.labels[checked],
+            margin=predictor.margin,
+        )
+        surrogate, logits = agreeing(predictor.surrogate, self.x, rows, changes_for, self.workers)
         logits[np.arange(len(rows)), gain.baseline] += predictor.margin
         if gain.worst_case(logits.argmax(axis=1)) > 0:
             return NewRows(replace(predictor, surrogate=surrogate), False, reasons.GAINED)
         return NewRows(improvement.fallback, True, reasons.COMMITTEE_NOT_REPRODUCED)
-
-    def _logits(self, surrogate: Surrogate, rows: Ints) -> Floats:
-        runs = blocks(len(rows), max(self.x.shape[1], len(surrogate.weights)))
-        return np.vstack(
-            self.workers.map(lambda run: surrogate.logits(self.x[rows[run]]), runs, "Checking")
-        )
 
     def _on_the_way(self, svm: Svm) -> Iterator[Svm]:
         yield svm
@@ -117,7 +103,13 @@ class PredictorCheck:
         return spare.refute_svm(svm)
 
 
-def _plain_gain(gain: Gain, checked: Ints) -> Gain:
+def checked_places(x: ScaledRows, partition: RowPartition) -> Ints:
+    """Those among the unlabeled rows on which a surrogate is corrected and checked."""
+    checked = sampled(len(partition.unlabeled), _MOST_CHECKED)
+    return checked[~np.isin(partition.unlabeled[checked], x.wild)]
+
+
+def plain_gain(gain: Gain, checked: Ints) -> Gain:
     """On these unlabeled rows, with a loss that counts no more than a gain.
 
     A predictor cannot trace rows that it never saw, or a boundary from another kernel. It must

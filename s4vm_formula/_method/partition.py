@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from .._base.arrays import Floats, Ints, sampled, with_every_class
-from .._base.messages import only_one_class
 from .._base.options import Options
 from .scaled_rows import MAX_ROWS
 
@@ -43,17 +42,13 @@ class RowPartition:
     ) -> "RowPartition":
         labeled, unlabeled = np.flatnonzero(~np.isnan(y)), np.flatnonzero(np.isnan(y))
         codes, firsts, coded = np.unique(y[labeled], return_index=True, return_inverse=True)
-        if len(codes) == 1:
-            raise only_one_class(level_names[int(codes[0])])
-        if not len(codes):
-            raise ValueError("The labeled rows must have two classes or more, not 0.")
         by_appearance = np.argsort(firsts)
         class_codes, classes = (
             codes[by_appearance].astype(np.intp),
             np.argsort(by_appearance)[coded],
         )
         weights = np.ones(len(classes)) if row_weights is None else row_weights[labeled]
-        class_weights = _class_weights(options, classes, class_codes, level_names)
+        class_weights = read_class_weights(options, classes, class_codes, level_names)
         random = np.random.default_rng(options.random_state)
         unlabeled_sample = sampled(len(unlabeled), options.search_rows, random)
         unlabeled_sample = unlabeled_sample[~np.isin(unlabeled[unlabeled_sample], wild)]
@@ -65,10 +60,10 @@ class RowPartition:
         )
         labeled_sample = with_every_class(labeled_sample, classes)
         if len(unlabeled):
-            _refuse_large_costs(options, float(class_weights.max() * weights.max()))
+            _refuse_large_costs(options, class_weights.max(initial=0) * weights.max(initial=0))
             _refuse_large_search(len(labeled_sample), len(unlabeled_sample))
-            _refuse_many_classes(len(class_codes), options)
-        prior = _class_prior(options.class_prior, class_codes, level_names)
+            refuse_many_classes(len(class_codes), options)
+        prior = read_class_prior(options.class_prior, class_codes, level_names)
         return cls(
             labeled,
             unlabeled,
@@ -115,7 +110,7 @@ def _refuse_large_search(n_labeled: int, n_searched: int) -> None:
         )
 
 
-def _refuse_many_classes(n_classes: int, options: Options) -> None:
+def refuse_many_classes(n_classes: int, options: Options) -> None:
     most = MAX_CLASSES if options.uses_committee else MAX_SEARCHED_CLASSES
     if n_classes > most:
         method = "" if options.uses_committee else " by the published method"
@@ -136,7 +131,7 @@ def _refuse_large_costs(options: Options, weight: float) -> None:
             )
 
 
-def _class_weights(
+def read_class_weights(
     options: Options, classes: Ints, class_codes: Ints, level_names: tuple[str, ...]
 ) -> Floats:
     given = options.class_weights or ("balanced" if options.is_balanced else {})
@@ -144,12 +139,12 @@ def _class_weights(
         return 1 / np.bincount(classes)
     if isinstance(given, str):
         sizes = np.bincount(classes)
-        return np.asarray(sizes.mean() / sizes)
+        return np.asarray(len(classes) / (len(sizes) * sizes))
     _refuse_unknown_classes("class_weights", given, level_names)
     return np.array([given.get(level_names[code], 1.0) for code in class_codes])
 
 
-def _class_prior(
+def read_class_prior(
     given: dict[str, float] | None, class_codes: Ints, level_names: tuple[str, ...]
 ) -> Floats | None:
     if given is None:
@@ -158,7 +153,7 @@ def _class_prior(
     for name in (level_names[code] for code in class_codes if level_names[code] not in given):
         raise ValueError(f"`class_prior` must give a share for every class, but lacks {name!r}.")
     shares = np.array([given[level_names[code]] for code in class_codes])
-    shares /= shares.max()  # so that the sum cannot overflow
+    shares /= shares.max(initial=0)  # so that the sum cannot overflow
     return np.asarray(shares / shares.sum())
 
 

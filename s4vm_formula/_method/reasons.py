@@ -27,6 +27,14 @@ COMMITTEE_AGREES = "The committee agrees with the plain SVM on every row."
 COMMITTEE_UNCLEAR = (
     "Where the committee differs from the plain SVM, it leads by too little for `risk_aversion`."
 )
+GUESSES_IMPROVED = "The changed labels gain on the guesses whichever plausible separator is true."
+GUESSES_UNTESTED = "No label tests the guesses, so they all stand."
+GUESSES_STAND = "The labels do not show clearly enough that another class would beat any guess."
+GUESSES_NOT_REPRODUCED = (
+    "The unlabeled rows have their safe labels, but the stand-in for new rows did not reproduce "
+    "them safely, so new rows keep their guesses."
+)
+ALL_LABELED = "There are no unlabeled rows, so the fit only learned how far to trust the guesses."
 
 
 def why_no_gain(gain: Gain, bound: float = 0) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._base.arrays import Flags, Ints, Matrix, Singles, sampled
 from .._base.blocks import blocks
-from .._base.variables import Variable
+from .._base.variables import Variable, guess_columns, without_guesses
 from .._base.workers import Workers
 from .svm.kernels import Kernel, decay, squared_distances
 
@@ -19,7 +19,7 @@ class ScaledRows:
     """Rows, scaled as they are taken, so that many need no second copy.
 
     `wild` rows are too far from the others to shape a fit. Fits that are handed the same ScaledRows
-    compute its distances once.
+    compute its distances once. The columns of guesses read as zeros.
     """
 
     def __init__(
@@ -33,13 +33,14 @@ class ScaledRows:
         self.variables = variables
         self._x, self.scalable, self._scale, self.wild = x, scalable, scale, wild
         self.shape: tuple[int, int] = x.shape
+        self._guesses = guess_columns(variables)
         self._distances: tuple[Ints, Singles] | None = None
 
     def __getitem__(self, rows: Ints | slice) -> Matrix:
-        return self._scale(self._x[rows])
+        return self._scale(self.unscaled(rows))
 
-    def unscaled(self, rows: Ints) -> Matrix:
-        return self._x[rows]
+    def unscaled(self, rows: Ints | slice) -> Matrix:
+        return without_guesses(self._x[rows], self._guesses)
 
     def mean_distance(self, rows: Ints, workers: Workers) -> float:
         """The paper's delta. Of many `rows`, a sample is measured."""

@@ -7,6 +7,7 @@
 5. Fit something that gives new rows such labels too (`new_rows.py`).
 
 There are two ways through steps 2 to 4: `by_committee.py`, the default, and `published.py`.
+Where rows come with guesses, those are the baseline: see `guesses/steps.py`.
 Within the steps, a class is a position in the partition's `class_codes`.
 """
 
@@ -20,7 +21,7 @@ from .._base.options import Options
 from .._base.workers import Workers
 from .by_committee import improve_by_committee
 from .new_rows import PredictorCheck
-from .outcome import Outcome, Safety
+from .outcome import Improvement, NewRows, Outcome, Safety
 from .partition import RowPartition
 from .predictors.interface import Baseline
 from .published import improve_as_published
@@ -34,18 +35,20 @@ def improve_safely(
     improve = improve_by_committee if options.uses_committee else improve_as_published
     improvement = improve(x, partition, baseline, options, workers)
     new_rows = PredictorCheck(x, partition, baseline, options, workers).for_new_rows(improvement)
+    return outcome_of(improvement, new_rows, baseline.class_codes)
 
+
+def outcome_of(improvement: Improvement, new_rows: NewRows, class_codes: Ints) -> Outcome:
     gain, labels = improvement.gain, improvement.labels
     is_changed = labels != gain.baseline
+    worst_case = gain.worst_case(labels) if is_changed.any() else 0.0
     certainty = improvement.certainty
-    codes = baseline.class_codes.astype(class_type(baseline.class_codes.max() + 1))
+    codes = class_codes.astype(class_type(class_codes.max() + 1))
     return Outcome(
         baseline_transduction=codes[gain.baseline],
         transduction=codes[labels],
         predictor=new_rows.predictor,
-        safety=Safety(
-            int(is_changed.sum()), gain.worst_case(labels), new_rows.fell_back, new_rows.reason
-        ),
+        safety=Safety(int(is_changed.sum()), worst_case, new_rows.fell_back, new_rows.reason),
         separators=replace(improvement.found, labels=_as_codes(improvement.found.labels, codes)),
         certainty=None if certainty is None else np.where(is_changed, certainty[1], certainty[0]),
         uncovered=improvement.uncovered,

@@ -118,7 +118,7 @@ class Elements:
     def _labeled_rows(self) -> "tuple[Any, pd.Index[Any]]":
         """Their matrix and their keys. In one-classification, every row counts as labeled."""
         is_labeled = ~np.isnan(self._training.rows.y)
-        rows = np.flatnonzero(is_labeled if is_labeled.any() else ~is_labeled)
+        rows = np.flatnonzero(is_labeled if is_labeled.any() or self.levels else ~is_labeled)
         dataset, kept = self._training.rows, self._training.labeled_x
         return dataset.x[rows] if kept is None else kept, dataset.index.take(rows)
 

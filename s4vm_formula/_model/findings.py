@@ -12,7 +12,8 @@ from .._fitting.fit import Fit
 from .._fitting.rows.dataset import Dataset
 from .._fitting.scoring.scores import by_class, percent
 from .._labels.unfamiliar import Familiarity
-from .._method.reasons import GAINED
+from .._method.reasons import GAINED, GUESSES_IMPROVED
+from .guess_findings import agreements, for_new_rows, lack_of_labels
 
 _MOVES_SHOWN = 5
 _UNSEEN_SHOWN = 8
@@ -26,27 +27,32 @@ class Findings(NamedTuple):
     to_check: list[str]  # what the user should act on, the most pressing first
     unlabeled_rows: str  # what became of them
     new_rows: str  # what answers `predict`; empty for an ordinary SVM
+    guesses: list[str]  # for each source, how it agrees with the labels
 
     @classmethod
     def of(cls, fit: Fit, dataset: Dataset) -> "Findings":
         to_check = [
             *_poor_scores(fit, dataset),
+            *lack_of_labels(fit, dataset),
             *_unfamiliar_group(fit, dataset),
             *_unseen_levels(fit, dataset.level_names),
             *unused_classes_note(fit, dataset),
             *([wild_rows_note(fit, dataset)] if len(fit.wild) else []),
             *_unknown_accuracy(fit),
         ]
+        is_told = fit.safety.reason in (GAINED, GUESSES_IMPROVED)  # by `_guarantee`
         unlabeled_rows = [
             *_changes(fit, dataset.level_names),
-            *([] if fit.safety.reason == GAINED else [fit.safety.reason]),  # `_guarantee` says it
+            *([] if is_told else [fit.safety.reason]),
             *_guarantee(fit),
             *_collapse(fit, dataset.level_names),
             *_structure(fit),
             *_sample(fit),
             *_cross_validation(fit),
         ]
-        return cls(to_check, Message.of_sentences(unlabeled_rows), _predictor(fit))
+        new_rows = for_new_rows(fit, dataset) if fit.has_guesses else _predictor(fit)
+        guesses = list(agreements(fit, dataset))
+        return cls(to_check, Message.of_sentences(unlabeled_rows), new_rows, guesses)
 
 
 def held_out_classes(fit: Fit, dataset: Dataset) -> tuple[dict[str, Any], str] | None:
@@ -84,7 +90,8 @@ def _poor_scores(fit: Fit, dataset: Dataset) -> Iterator[str]:
 
 
 def _unfamiliar_group(fit: Fit, dataset: Dataset) -> Iterator[str]:
-    for group in Familiarity.of(dataset, fit).groups()[:1] if fit.separators else ():
+    is_searched = fit.separators and len(dataset.labeled) and len(dataset.unlabeled)
+    for group in Familiarity.of(dataset, fit).groups()[:1] if is_searched else ():
         size = int(float(f"{group.share * len(dataset.y):.2g}"))
         yield (
             f"About {count(size, 'unlabeled row')}, such as "
@@ -101,7 +108,8 @@ def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
         if len(unseen) > _UNSEEN_SHOWN:
             unseen[_UNSEEN_SHOWN:] = [count(len(unseen) - _UNSEEN_SHOWN, "other")]
         classes = " or ".join(unseen)
-        yield f"No labeled row in the fit has the class {classes}, so {subject} never predicted."
+        row = "label or guess" if fit.has_guesses else "labeled row"
+        yield f"No {row} in the fit has the class {classes}, so {subject} never predicted."
 
 
 def _unknown_accuracy(fit: Fit) -> Iterator[str]:
@@ -120,7 +128,13 @@ def _changes(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
     if fit.separators is None:
         return
     rows, n_changed = count(len(fit.transduction), "unlabeled row"), fit.safety.n_changed
-    if n_changed:
+    if fit.has_guesses:
+        if n_changed:
+            moves = _moves(fit, level_names)
+            yield f"Of {rows}, {n_changed:,} got another label than their guess: {moves}."
+        elif len(fit.transduction):
+            yield f"Of {rows}, none got another label than its guess."
+    elif n_changed:
         yield (
             f"Of {rows}, {n_changed:,} got a different label than a plain SVM on the labeled "
             f"rows gives: {_moves(fit, level_names)}."
@@ -161,7 +175,7 @@ def _guarantee(fit: Fit) -> Iterator[str]:
 
 def _collapse(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
     """A plain SVM that hardly tells the classes apart makes any gain over it look large."""
-    if fit.separators is None or not fit.safety.n_changed:
+    if fit.separators is None or fit.has_guesses or not fit.safety.n_changed:
         return
     plain = fit.baseline.transduction
     commonest = np.argsort(-np.bincount(plain.astype(np.intp)), kind="stable")
@@ -199,7 +213,7 @@ def _cross_validation(fit: Fit) -> Iterator[str]:
         yield (
             f"Cross-validated {fit.options.measure.replace('_', ' ')} is "
             f"{fit.cross.tot_accuracy:.1f}%, against "
-            f"{fit.baseline.cross.tot_accuracy:.1f}% for the plain SVM on the same folds."
+            f"{fit.baseline.cross.tot_accuracy:.1f}% for {fit.baseline_title} on the same folds."
         )
     if fit.cross and len(fit.transduction):
         yield (

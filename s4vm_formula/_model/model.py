@@ -47,6 +47,7 @@ class S4VM(Elements):
     `labels`, `levels`, `nSV`, `tot_nSV`, `fitted`, `residuals`, `decision_values`, the settings,
     and the results of `cross` and `probability`. Positions are 0-based. Where the committee
     answers for new rows, `SV`, `coefs` and `rho` are those of the plain SVM that it builds on.
+    A model with guesses has no SVM, so they are empty.
 
     Example:
         >>> from s4vm_formula import s4vm
@@ -64,7 +65,8 @@ class S4VM(Elements):
         """An entry for each row, in the response's own values; missing where a predictor is.
 
         Args:
-            newdata: A data frame with the predictors, or rows like those of `x`.
+            newdata: A data frame with the predictors, or rows like those of `x`. It need not have
+                the columns of guesses.
             unseen: For a level that the training data did not have: "error", "missing" to give
                 the row no prediction, or "ignore" to predict with none of the factor's levels.
         """
@@ -98,7 +100,10 @@ class S4VM(Elements):
 
     @cached_property
     def baseline(self) -> "S4VM":
-        """The plain SVM on the labeled rows, with the same scaling and the same folds."""
+        """The plain SVM on the labeled rows, with the same scaling and the same folds.
+
+        For a model with guesses it is those, with the model's label where a row has none.
+        """
         self._require_rows("baseline")
         if self._fit.separators is None:
             return self
@@ -203,7 +208,8 @@ class S4VM(Elements):
         """Every row in order, with its `label`, its `source` and its position in `row`.
 
         The source is "given", "inferred", or "left out" for a missing predictor. An inferred label
-        may be `changed` from the plain SVM's, and has a `probability`. `unfamiliar`, from 0 to 1,
+        may be `changed` from its guess or else the plain SVM's, and has a `probability` unless
+        there is no label at all. `unfamiliar`, from 0 to 1,
         is larger for rows that are like each other but unlike every labeled row.
 
         Args:
@@ -375,6 +381,8 @@ class S4VM(Elements):
         self._training.require_unedited()
 
     def _require_svm(self, consequence: str) -> None:
+        if self._fit.has_guesses:
+            raise ValueError(f"A model with guesses is no SVM, so {consequence}.")
         if not self._fit.predicts_by_svm:
             raise ValueError(
                 f"The committee predicts for this model, so {consequence}. Fit it again with "

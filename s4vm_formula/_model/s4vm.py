@@ -29,6 +29,8 @@ def s4vm(
     groups: Any = None,
     unlabeled_label: Any = None,
     text_model: Any = None,
+    guesses: str | Sequence[str] | None = None,
+    classes: Mapping[Any, str | None] | Sequence[Any] | None = None,
     type: str | None = None,
     kernel: str = "radial",
     degree: int = 3,
@@ -65,6 +67,9 @@ def s4vm(
 
     Rows with a missing response are unlabeled. Without any, this is R's `e1071::svm()`.
 
+    A term such as `guess(llm)` names a column of labels that may be wrong. Those are then changed
+    only where the true labels show a gain, and the fit needs no label at all.
+
     Args:
         x: A formula, as text or formulaic's; or an array, a data frame or a sparse matrix.
         y: The response; after a formula, the data.
@@ -81,6 +86,10 @@ def s4vm(
         unlabeled_label: A value of the response, such as 0 or "?", that marks an unlabeled row.
         text_model: A sentence model for the formula's `text()` terms, beside their words: a name or
             folder for sentence-transformers, or a function from a list of texts to a matrix.
+        guesses: The names of columns of guesses, where there is no formula. The first is the one
+            to protect. A cell that names no class is no guess.
+        classes: All the classes, as a list. Or a dict with a description of each, which lets a
+            model of a text start with no label; an empty description leaves it to the name.
         type: "C-classification", "nu-classification", "one-classification", "eps-regression"
             or "nu-regression", or a unique prefix. By default it follows the response.
         kernel: "linear", "polynomial", "radial" (or "rbf") or "sigmoid", or a unique prefix.

@@ -23,7 +23,7 @@ class Separators:
     """The plausible labelings of the unlabeled rows, the lowest objective first.
 
     Attributes:
-        objective: Each one's objective: lower is a wider, emptier margin.
+        objective: Each one's objective: lower is a wider, emptier margin. With guesses it is NaN.
         weight: Each one's share of 1. With the committee, which is the default, a separator is a
             member's labeling, and this is how much the left-out labels trust that member. With the
             published search, these are the duals of the linear program: who limits the gain.
@@ -83,7 +83,8 @@ class Separators:
         """A strip of each one's labels, beneath the plain SVM's and the safe labels."""
         from .plots.separators import plot_separators
 
-        names = ["plain SVM", "S4VM", *(f"separator {number}" for number in range(len(self)))]
+        baseline = self._fit.baseline_title.removeprefix("the ")
+        names = [baseline, "S4VM", *(f"separator {number}" for number in range(len(self)))]
         labelings = np.column_stack(
             [self._fit.baseline.transduction, self._fit.transduction, self._codes]
         )

@@ -80,6 +80,7 @@ def _summary(sections: list[Section]) -> Summary:
 def _findings(training: Training, fit: Fit) -> Iterator[Section]:
     findings = Findings.of(fit, training.rows)
     yield Section("To check", points=[*_left_out(training), *findings.to_check])
+    yield Section("Guesses", points=findings.guesses)
     yield Section("Unlabeled rows", prose=findings.unlabeled_rows)
     yield Section("New rows", prose=findings.new_rows)
 
@@ -87,6 +88,8 @@ def _findings(training: Training, fit: Fit) -> Iterator[Section]:
 def _svm(training: Training, fit: Fit) -> Iterator[Section]:
     yield Section("Formula", prose=textwrap.shorten(training.formula or "", 5 * _WIDTH))
     yield Section("Text", describe_texts(training.design.texts))
+    if fit.has_guesses:  # then there is no SVM
+        return
     yield Section("Parameters", {name: _shown(value) for name, value in _parameters(fit)})
     svm = fit.svm
     by_class = f" ( {_spaced(svm.n_per_class)} )" * (0 < len(svm.labels) <= _MOST_CLASSES_SHOWN)

@@ -45,7 +45,7 @@ def audit(inferred: RList, rows: Floats, labels: RList, model: RList, asked: Flo
 
 def describe_audit(result: Audit) -> RList:
     """The fields of R's s4vm_audit. Its two tables come as columns, with a row for each class."""
-    figures = ("accuracy", "gain", "balanced_accuracy", "balanced_gain")
+    figures = ("accuracy", "guess_accuracy", "gain", "balanced_accuracy", "balanced_gain")
     intervals = {name: getattr(result, name) for name in figures}
     fields = {
         **{name: None if found is None else found._asdict() for name, found in intervals.items()},
@@ -63,7 +63,7 @@ def describe_audit(result: Audit) -> RList:
 
 def describe_evidence(result: Audit) -> RList:
     evidence, given, draw = result._evidence, result._rows.given, result._evidence.draw
-    labels, plain, certainty, is_probability = evidence.inferred
+    labels, plain, certainty, is_probability, is_guessed = evidence.inferred
     names = [*_class_names(result), ""]  # the last is that of a blank
     return {
         "answers": {
@@ -77,6 +77,7 @@ def describe_evidence(result: Audit) -> RList:
             "plain": plain,
             "certainty": certainty,
             "is.margin": not is_probability,
+            "is.guessed": is_guessed,
             "levels": list(result._rows.response.level_names),
             "metric": result._metric,
         },
@@ -136,6 +137,7 @@ def _labeled_rows(inferred: RList, positions: Any, names: list[str] | None = Non
         None if plain is None else plain.astype(int),
         inferred["certainty"].astype(np.float32),
         not as_python(inferred.get("is.margin")),
+        inferred.get("is.guessed"),
     )
     y, positions = np.full(len(positions), np.nan), positions.astype(int)
     given = GivenRows.all_in_x(pd.Index(positions if names is None else names), y, positions)

@@ -71,7 +71,7 @@ def read_svm(sent: RList) -> Fit:
     for_new_rows = table_from_r(PREDICTORS, sent["predictors"], lengths_of(svm))
     fit = Fit(
         options,
-        read_predictor(svm, for_new_rows["surrogate"]),
+        read_predictor(svm, for_new_rows["surrogate"], for_new_rows["guessing"]),
         x_scaling,
         y_scaling if options.regresses else None,
         Safety(0, 0.0, False, _FROM_R),

@@ -60,8 +60,8 @@ def _fit(dataset: RList, options: RList) -> RList:
 
 
 def _evaluate(dataset: RList, options: RList, draws: RList) -> RList:
-    read = read_options(options)
-    result = Evaluation(score_draws(read_dataset(dataset), read, **plain(draws)), 0, read.metric)
+    rows, read = read_dataset(dataset), read_options(options)
+    result = Evaluation(score_draws(rows, read, **plain(draws)), 0, read.metric, rows.has_guesses)
     tables = {
         name: {
             str(heading).replace("_", "."): list(cells) if heading == "effect" else cells.to_numpy()
@@ -69,7 +69,7 @@ def _evaluate(dataset: RList, options: RList, draws: RList) -> RList:
         }
         for name, table in (("table", result.table), ("draws", result.draws))
     }
-    return {**tables, "verdict": result.verdict, "caveat": caveat(read.metric)}
+    return {**tables, "verdict": result.verdict, "caveat": caveat(read.metric, rows.has_guesses)}
 
 
 def _row_values(values: RList, is_read: Flags, is_fitted: Flags, rows: Any) -> RList:

@@ -1,7 +1,7 @@
 """From the arguments of `s4vm()` to the arrays that it fits: input, formula, design, response."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,6 +15,7 @@ from .design.model_frame import learn_design
 from .design.numeric import check_finite, is_borrowed
 from .design.variables import check_names, check_values, choose_variables
 from .formula.expressions import names_in
+from .guidance import Guidance
 from .input.faults import Faults
 from .input.given_rows import IN_X, LEFT_OUT, WITHOUT_LABEL, GivenRows, Role
 from .input.lazy_frames import collected_together
@@ -103,8 +104,16 @@ def checksum(x: Floats) -> int:
 
 def dataset_of(design: Design, response: Response, x: Matrix, y: Floats, **by_row: Any) -> Dataset:
     """`by_row` may have the rows' `index`, `weights` and `groups`."""
-    names = design.columns, response.level_names
-    return Dataset(x, y, design.scalable, *names, variables=design.matrix_variables, **by_row)
+    return Dataset(
+        x,
+        y,
+        design.scalable,
+        design.columns,
+        response.level_names,
+        variables=design.matrix_variables,
+        descriptions=design.descriptions,
+        **by_row,
+    )
 
 
 def read_training(
@@ -120,6 +129,8 @@ def read_training(
     groups: Any = None,
     unlabeled_label: Any = None,
     text_model: Any = None,
+    guesses: Any = None,
+    classes: Any = None,
     progress: bool | None = None,
     reads_response: bool = True,
 ) -> Training:
@@ -131,13 +142,19 @@ def read_training(
     is_known = isinstance(na_action, str) and na_action in _NA_ACTIONS
     require(is_known, "na_action", '"auto", "omit", "impute" or "fail"', na_action)
     formula = x if isinstance(x, str) else None
-    not_predictors = [name for name in (weights, groups) if isinstance(name, str)]
+    guidance = Guidance.of(guesses, classes)
+    not_predictors = [n for n in (weights, groups, *guidance.guesses) if isinstance(n, str)]
 
     # Find the tables, the columns that the formula reads, and the rows that take part.
     x, y, data, subset, weights, groups = collected_together(x, y, data, subset, weights, groups)
     source, table, y = read_data(x, y, data)
     names, terms = choose_variables(table, formula, not_predictors)
     left = terms.response if terms else None
+    guidance = guidance.within(table, terms)
+    absent = left if guidance.lacks_response(left, table, names) else None
+    if terms and absent:
+        named = tuple(name for name in terms.spelled_out if name not in names_in(absent))
+        left, terms = None, replace(terms, spelled_out=named)
     more = None if unlabeled is None else read_other_rows(unlabeled, "unlabeled", names, source)
     in_response = list(names_in(left)) if left else []
     chosen = table, read_subset(subset, table)
@@ -148,14 +165,24 @@ def read_training(
     with faults:
         check_names(table, names, terms)
     response, codes = Response(None, "inlier"), np.full(len(rows), np.nan)
-    if reads_response:
+    guided = None
+    if reads_response and guidance:
+        type = type or "C-classification"
+        with faults:
+            guided = guidance.read_response(left, y, rows, type, unlabeled_label)
+            response, codes = guided.response, guided.codes
+        if absent:
+            response = replace(response, name=next(iter(names_in(absent))), expression=str(absent))
+    elif reads_response:
         with faults:
             type, response, codes = read_response(left, y, rows, type, unlabeled_label)
     else:
         type, weights, groups = _NO_FIT, None, None
     is_one_class = type == ONE_CLASS
     infers_labels = not (is_one_class or str(type).endswith("regression"))
-    has_unlabeled = infers_labels and _has_unlabeled(rows, codes, weights)
+    has_unlabeled = bool(guidance.guesses) or (
+        infers_labels and _has_unlabeled(rows, codes, weights)
+    )
     with faults:
         design, matrix, complete, variables = learn_design(
             rows,
@@ -172,6 +199,9 @@ def read_training(
         with faults:
             check_values(rows, terms)
     faults.refuse()
+    if guided:
+        design, matrix = guidance.added_to(design, matrix, guided, complete)
+    has_guesses = bool(design.guesses) or design.descriptions is not None
 
     # Settle which rows count as labeled. With no labels to read, all rows take part.
     if weights is not None:
@@ -179,15 +209,21 @@ def read_training(
         codes[weights == 0] = np.nan
     is_labeled, takes_all = ~np.isnan(codes), is_one_class or not reads_response
     is_fitted = is_labeled | takes_all
-    refuse_lost_rows(rows, complete, is_fitted, na_action)
+    if guided and not (has_guesses or is_labeled.any()):
+        raise ValueError(
+            "There is no labeled row, and descriptions can stand in for labels only beside a "
+            "text, as in y ~ text(body)."
+        )
+    refuse_lost_rows(rows, complete, is_fitted | has_guesses, na_action)
     if takes_all:
         warn_of_lost_rows(rows, complete, has_response=left is not None or y is not None)
     else:
         warn_of_lost_labels(rows, complete, is_labeled)
     if groups is not None:
         groups = read_groups(cells_of(groups, "groups", rows), is_fitted & complete, rows.index)
-    if response.levels and len(classes := np.unique(codes[is_fitted & complete])) == 1:
-        raise only_one_class(response.level_names[int(classes[0])])
+    needs_labels = bool(response.levels) and not has_guesses
+    if needs_labels and len(found := np.unique(codes[is_fitted & complete])) == 1:
+        raise only_one_class(response.level_names[int(found[0])])
 
     of_all_rows = {"index": rows.index, "weights": weights, "groups": groups}
     by_row = {

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..._base.arrays import NO_ROWS, Flags, Floats, Ints, Matrix
+from ..._base.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, dense
+from ..._base.messages import only_one_class
 from ..._base.options import Options
-from ..._base.variables import Variable, columns_outside, of_kind
+from ..._base.variables import Variable, columns_outside, guess_columns, of_kind
 from ..._method.partition import RowPartition
 from ..._method.scaled_rows import ScaledRows
 from .scaling import Scaling, learn_scaling
@@ -33,6 +34,7 @@ class Dataset:
     index: Any = None  # the caller's label for each row; by default, positions
     groups: Floats | None = None  # a code for every labeled row; NaN for a row in no group
     variables: tuple[Variable, ...] = ()  # of a bare matrix, nothing is known
+    descriptions: Floats | None = None  # for each level, its description as a row of `x`
     _scaled: dict[Scale, tuple[Scaling, ScaledRows]] = field(default_factory=dict, init=False)
 
     @property
@@ -42,6 +44,20 @@ class Dataset:
     @property
     def unlabeled(self) -> Ints:
         return np.flatnonzero(np.isnan(self.y))
+
+    @property
+    def has_guesses(self) -> bool:
+        """Whether rows come with guesses or descriptions make them, so that no label is needed."""
+        return self.descriptions is not None or bool(of_kind(self.variables, "guess"))
+
+    @property
+    def class_codes(self) -> Ints:
+        """The levels that have a label, a guess or a description, in their order."""
+        if self.descriptions is not None:
+            return np.arange(len(self.level_names))
+        guessed = dense(self.x[:, guess_columns(self.variables)]).ravel()
+        codes = np.r_[self.y[self.labeled] + 1, guessed].astype(np.intp)
+        return np.flatnonzero(np.bincount(codes)[1:])
 
     def take(self, rows: Ints) -> "Dataset":
         weights, groups = (a if a is None else a[rows] for a in (self.weights, self.groups))
@@ -78,11 +94,18 @@ class Dataset:
         """The columns that may need scaling or hold wild values, and flags for which they are."""
         if self._has_sparse_factor:  # its other columns are treated as in a dense matrix
             return self.x[:, self.scalable].toarray(), self.scalable
-        measured = columns_outside(of_kind(self.variables, "text"), len(self.scalable))
-        return (self.x if measured.all() else self.x[:, measured]), measured
+        measured = columns_outside(of_kind(self.variables, "text", "guess"), len(self.scalable))
+        if measured.all():
+            return self.x, measured
+        are_first = measured[: measured.sum()].all()  # as beside guesses alone, which saves a copy
+        return self.x[:, slice(measured.sum()) if are_first else measured], measured
 
     def partitioned(self, options: Options) -> tuple[ScaledRows, RowPartition]:
         """The scaled rows of a classification, and the part that each plays."""
+        if not self.has_guesses and len(codes := self.class_codes) < 2:
+            if len(codes):
+                raise only_one_class(self.level_names[codes[0]])
+            raise ValueError("The labeled rows must have two classes or more, not 0.")
         x = self.scaled(options.scale)[1]
         return x, RowPartition.read(
             self.y, self.weights, self.groups, x.wild, self.level_names, options

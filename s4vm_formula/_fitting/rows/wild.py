@@ -96,7 +96,7 @@ def _lone_rows(x: Matrix, is_labeled: Flags) -> Ints:
         usual = np.quantile(np.abs(sample - middle), 0.7, axis=0)
         low, high = ends_of(x)
         farthest = np.maximum(high - middle, middle - low) * varies(low, high)
-        farthest_labeled = np.abs(x[is_labeled] - middle).max(axis=0)
+        farthest_labeled = np.abs(x[is_labeled] - middle).max(axis=0, initial=0)
         suspect = np.flatnonzero(farthest > WILD_GAP * np.maximum(usual, farthest_labeled))
         wild = _union(
             [_beyond_gap(np.abs(x[:, j] - middle[j]), farthest_labeled[j]) for j in suspect]

@@ -4,6 +4,8 @@ Each pick lowers the variance at the other rows most (Cohn et al., JAIR 1996), g
 before it. Taking the smallest margins instead would ask for many rows from one spot.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import softmax
 
@@ -11,29 +13,45 @@ from ..._base.arrays import Floats, Ints, Singles
 from .. import constants
 from ..svm.kernels import squared_distances
 from .committee import Committee
-from .views import scaled
+from .kernels import Mixture
+from .views import Block, scaled
 
 _SAME_ROW = 1e-4  # as a share of the mean squared distance
 _WORTH_OF_A_COPY = 1e-6
 
 
+class Belief(NamedTuple):
+    """What is believed of a `sample`, which has the labeled rows and then the unlabeled ones."""
+
+    sample: Block
+    weights: Floats  # of the labeled rows
+    counts: Ints  # of each class's labels
+    mixture: Mixture  # how alike the classes of two rows are
+    scores: Singles  # (unlabeled rows, classes)
+
+    @classmethod
+    def of(cls, committee: Committee) -> "Belief":
+        labeled, scores = committee.labeled, committee.average(committee.sample_scores).T
+        counts, unlabeled = np.bincount(labeled.classes), scores[len(labeled) :]
+        return cls(committee.sample, labeled.weights, counts, committee.mixture, unlabeled)
+
+
 def most_informative(
-    committee: Committee, n: int, balanced: bool, n_first: int = 0
+    belief: Belief, n: int, balanced: bool, n_first: int = 0
 ) -> tuple[Ints, Floats]:
     """Positions among the sample's unlabeled rows, and the share of the doubt that each removes.
 
     The first `n_first` of those rows are taken whatever they are worth.
     """
-    sample, labeled, gram = committee.sample, committee.labeled, prior_covariance(committee)
-    known, pool = slice(len(labeled)), slice(len(labeled), None)
+    sample, weights, gram = belief.sample, belief.weights, prior_covariance(belief)
+    known, pool = slice(len(weights)), slice(len(weights), None)
     noise = constants.ASKING_NOISE
-    inverse = np.linalg.inv(gram[known, known] + np.diag(noise / labeled.weights))
+    inverse = np.linalg.inv(gram[known, known] + np.diag(noise / weights))
     cross = gram[pool, known]
     covariance = gram[pool, pool] - (cross @ inverse).astype(np.float32) @ cross.T
 
-    counts = np.bincount(labeled.classes)
-    scores = committee.average(committee.sample_scores).T[pool]
-    worth = row_worth(scores, rarity=balanced * (1 - counts / counts.max())).astype(np.float32)
+    rarity = balanced * (1 - belief.counts / max(belief.counts.max(), 1))
+    worth = row_worth(belief.scores, rarity).astype(np.float32)
     total_doubt = max(worth @ covariance.diagonal(), 1e-30)
 
     distances = squared_distances(sample[scaled][pool], sample[scaled])
@@ -53,10 +71,10 @@ def most_informative(
     return picks, np.maximum.accumulate(removed[::-1])[::-1]
 
 
-def prior_covariance(committee: Committee) -> Singles:
+def prior_covariance(belief: Belief) -> Singles:
     """The experts' kernels by their weights, on the whole sample: centered, of variance 1."""
-    sample, rows = committee.sample, np.arange(len(committee.sample.rows))
-    parts = (weight * kernel.between(sample, rows, rows) for weight, kernel in committee.mixture)
+    sample, rows = belief.sample, np.arange(len(belief.sample.rows))
+    parts = (weight * kernel.between(sample, rows, rows) for weight, kernel in belief.mixture)
     gram = np.asarray(sum(parts))
     means = gram.mean(axis=0)
     gram += means.mean() - means - means[:, None]

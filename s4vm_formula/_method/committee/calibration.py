@@ -46,10 +46,10 @@ def calibrate(committee: Committee, partition: RowPartition, options: Options) -
     biases = np.zeros((len(counts), 1), dtype=np.float32)
     if partition.class_prior is not None:
         logits = temperature * committee.average(unlabeled + offsets)
-        biases += _shift_to_shares(logits, partition.class_prior)
+        biases += shift_to_shares(logits, partition.class_prior)
     elif partition.is_tilted:
         shares = np.bincount(labeled.classes) / len(labeled)
-        biases += _shift_to_shares(temperature * left_out, shares)
+        biases += shift_to_shares(temperature * left_out, shares)
     return ScoreCalibration(offsets, temperature, biases)
 
 
@@ -92,7 +92,7 @@ def _toward_unlabeled_shares(logits: Singles, labels_per_class: float) -> Floats
     return np.asarray(shift)
 
 
-def _shift_to_shares(logits: Singles | Floats, shares: Floats) -> Floats:
+def shift_to_shares(logits: Singles | Floats, shares: Floats) -> Floats:
     """What to add to the `logits`, for the probabilities to average to the `shares`."""
     shift = np.zeros((len(shares), 1))
     for _ in range(50):

@@ -17,7 +17,7 @@ from ..svm.kernels import Kernel
 from .columns import learn_columns
 from .experts import Expert, fixed_kernels, learned_experts
 from .graph import Graph
-from .kernels import Mixture
+from .kernels import Mixture, ViewKernel
 from .labeled import LabeledSet, merge_copies
 from .members import MODEL_KERNEL, SEARCH, Evidence, MemberKind, Reads, weigh
 from .ridge_search import search_by_ridge
@@ -42,6 +42,7 @@ class Committee:
     members: list[Member]  # those with a weight, the heaviest first
     weights: dict[MemberKind, float]  # of all that were tried
     mixture: Mixture  # the kernels of the experts with a weight
+    kernels: dict[MemberKind, ViewKernel]  # of all the experts whose kernel looks at no label
     left_out: Floats  # (labeled rows, classes): the committee's scores of labels it did not see
     nodes: Ints  # the rows of the `sample` that are in the graphs and the `space`
     space: SearchSpace | None  # of the search, if there are unlabeled rows
@@ -149,6 +150,7 @@ def fit_committee(
         weights=weights,
         mixture=_mixture(experts, weights) or mixture,
         left_out=np.sum(parts, axis=0),
+        kernels={kind: expert.kernel for kind, expert in fixed.items()},
         nodes=nodes,
         space=space,
         columns=selection.kept,

@@ -4,20 +4,50 @@ A surrogate follows the committee closely, but a row near a boundary can still f
 side. Such a row becomes one more landmark, with logits that are just clear of the boundary.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from ..._base.arrays import Floats, Ints, Matrix, stacked
+from ..._base.blocks import blocks
+from ..._base.workers import Workers
 from .. import constants
 from ..predictors.surrogate import Surrogate, likeness
+from ..scaled_rows import ScaledRows
 from ..svm.kernels import squared_distances
 from .imitation import ridge_duals
 
 _SAME_POINT = 1e-6  # a distance, as a share of the surrogate's reach
 
 
-def corrections(logits: Floats, baseline: Ints, safe: Ints, margin: float) -> Floats:
+def agreeing(
+    surrogate: Surrogate,
+    x: ScaledRows,
+    rows: Ints,
+    changes_for: Callable[[Floats], Floats],
+    workers: Workers,
+) -> tuple[Surrogate, Floats]:
+    """The corrected surrogate, and its logits of the `rows`, of which `changes_for` is asked."""
+
+    def logits_by(surrogate: Surrogate) -> Floats:
+        runs = blocks(len(rows), max(x.shape[1], len(surrogate.weights)))
+        return np.vstack(workers.map(lambda run: surrogate.logits(x[rows[run]]), runs, "Checking"))
+
+    logits = logits_by(surrogate)
+    most_landmarks = len(surrogate.weights) + constants.MOST_AGREEMENT_ROWS
+    for _ in range(constants.AGREEMENT_ROUNDS if surrogate.reach else 0):  # planes have none
+        changes = changes_for(logits)
+        worst_first = np.argsort(-changes.max(axis=1), kind="stable")
+        n_missed = min(changes.any(axis=1).sum(), most_landmarks - len(surrogate.weights))
+        if not len(missed := worst_first[:n_missed]):
+            break
+        surrogate = corrected(surrogate, x[rows[missed]], changes[missed])
+        logits = logits_by(surrogate)
+    return surrogate, logits
+
+
+def corrections(logits: Floats, baseline: Ints, safe: Ints, margin: float | Floats) -> Floats:
     """What each row's `logits` lack, (rows, classes), for the guard to give it its `safe` class.
 
     They are 0 for a row that gets that class already.

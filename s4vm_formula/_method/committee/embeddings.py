@@ -16,7 +16,7 @@ from ..._base.variables import Variable, of_kind
 from .. import constants
 from .graph import Graph, as_links, graph_features, nearest_points
 from .kernels import ViewKernel, laplace, radial_kernel
-from .members import MemberKind, Reads
+from .members import Learns, MemberKind, Reads
 from .views import Block, View, normalized, principal_axes, unscaled, whitened
 
 _WORDS = MemberKind("words", Reads.EMBEDDINGS, "the words of a text")
@@ -63,17 +63,22 @@ def embedding_kernels(
 
     for part in parts:
         best = sharpened = normalized(itemgetter(part.sharpened), sample)
-        yield part.kind, ViewKernel(sharpened)
+        # Guesses are learned in the last part, which holds all, and descriptions in its best view.
+        learns = Learns.GUESSES if part is parts[-1] else Learns.NOTHING
+        if_best = learns | Learns.DESCRIPTIONS if learns else learns
+        yield part.kind._replace(learns=if_best if is_linear else learns), ViewKernel(sharpened)
         if not is_linear:
             best = _smoothed(part, sample)
-            yield _variant(part.kind, "smoothed "), ViewKernel(best)
+            yield _variant(part.kind, "smoothed ")._replace(learns=if_best), ViewKernel(best)
             radial = radial_kernel(sharpened, constants.EMBEDDING_GAMMA, sample)
             yield _variant(part.kind, "radial "), radial
     if ranks is not None:
-        yield _WITH_COLUMNS, _with_columns(sharpened, ranks, sample, is_linear)
+        learning = _WITH_COLUMNS._replace(learns=Learns.GUESSES)
+        kind = learning if is_linear else _WITH_COLUMNS
+        yield kind, _with_columns(sharpened, ranks, sample, is_linear)
         if not is_linear:
             smoothed = _with_columns(best, ranks, sample, is_linear)
-            yield _variant(_WITH_COLUMNS, "smoothed "), smoothed
+            yield _variant(learning, "smoothed "), smoothed
 
 
 def _parts_of(variable: Variable, number: str, sample: Block) -> list[_Part]:

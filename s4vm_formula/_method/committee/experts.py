@@ -15,7 +15,7 @@ from .embeddings import embedding_kernels
 from .graph import Graph, graph_features
 from .kernels import ViewKernel, city_block_kernel, laplace, model_kernel, radial_kernel
 from .labeled import LabeledSet
-from .members import MODEL_KERNEL, Evidence, MemberKind, Reads
+from .members import MODEL_KERNEL, Evidence, Learns, MemberKind, Reads
 from .metric import Metric, learn_metrics
 from .ridge import Ridge, fit_ridge
 from .views import Block, View, normalized, principal_axes, steps, stretched, whitened
@@ -25,7 +25,7 @@ _FIRST_AXES = MemberKind(
     "first axes", Reads.COLUMNS, "the directions in which the rows spread most"
 )
 _WHITENED_RADIAL = MemberKind("whitened radial", Reads.COLUMNS, "a curved boundary")
-_CITY_BLOCK = MemberKind("city block", Reads.COLUMNS, "a curved boundary")
+_CITY_BLOCK = MemberKind("city block", Reads.COLUMNS, "a curved boundary", Learns.GUESSES)
 _SHELLS = MemberKind("shells", Reads.COLUMNS, "the distance from the center")
 _STEPS = MemberKind("steps", Reads.COLUMNS, "thresholds on single columns")
 _GRAPH = MemberKind("graph", Reads.COLUMNS, "chains of close neighbours")
@@ -93,7 +93,8 @@ def column_kernels(
         components, spreads = principal_axes(ranks, sample)
     first_axes = stretched(components, spreads**constants.FIRST_AXES_POWER, sample)
 
-    yield _WHITENED_LINEAR, ViewKernel(white)
+    learns = Learns.GUESSES if is_linear else Learns.NOTHING
+    yield _WHITENED_LINEAR._replace(learns=learns), ViewKernel(white)
     yield _FIRST_AXES, ViewKernel(first_axes)
     if is_linear:  # only kernels that are linear in the columns belong above this line
         return

@@ -9,6 +9,7 @@ from ..._base.arrays import Floats, Ints, Matrix, Singles, dense, sampled
 from ..._base.variables import Variable, of_kind
 from .. import constants
 from ..predictors.surrogate import Features, Surrogate, likeness
+from ..scaled_rows import ScaledRows
 from ..svm.kernels import squared_distances
 from .committee import Committee
 from .metric import gradient_form
@@ -16,27 +17,33 @@ from .views import quantiles
 
 
 def fit_surrogate(committee: Committee, logits: Singles, is_linear: bool) -> Surrogate:
-    """`logits` are the committee's, (rows of its sample, classes).
+    """`logits` are the committee's, (rows of its sample, classes)."""
+    chosen, sample = telling_rows(committee.nodes, logits), committee.sample
+    return surrogate_of(sample.x, sample.rows[chosen], committee.columns, logits[chosen], is_linear)
+
+
+def surrogate_of(
+    table: ScaledRows, rows: Ints, columns: Ints, logits: Singles | Floats, is_linear: bool
+) -> Surrogate:
+    """It gives these `rows` their `logits`. `columns` are the numbers and indicators that count.
 
     The surrogate is linear if the model is. Otherwise it measures distances between the scaled
     rows, or between their weighted ranks if those follow the logits better.
     """
-    table, sample_rows = committee.sample.x, committee.sample.rows
-    chosen = _telling_rows(committee.nodes, logits)
-    x, logits = table[sample_rows[chosen]], logits[chosen]
+    x, logits = table[rows], logits.astype(np.float32, copy=False)
     if is_linear:
         return _linear_surrogate(x, logits)
 
-    trial = sampled(len(chosen), constants.SURROGATE_TRIAL_ROWS)
-    features = _even_features(x, committee.columns, of_kind(table.variables, "text", "vector"))
+    trial = sampled(len(rows), constants.SURROGATE_TRIAL_ROWS)
+    features = _even_features(x, columns, of_kind(table.variables, "text", "vector"))
     features = _weighted(features, x[trial], logits[trial])
-    errors = [_left_out_error(rows, logits[trial]) for rows in (features.of(x[trial]), x[trial])]
+    errors = [_left_out_error(each, logits[trial]) for each in (features.of(x[trial]), x[trial])]
     if errors[0] < errors[1]:
         return replace(_laplace_surrogate(features.of(x), logits), features=features)
     return _laplace_surrogate(x, logits)
 
 
-def _telling_rows(nodes: Ints, logits: Singles) -> Ints:
+def telling_rows(nodes: Ints, logits: Singles | Floats) -> Ints:
     """The `nodes`, which cover the sample, and the other rows that lie nearest to a boundary."""
     others = np.delete(np.arange(len(logits)), nodes)
     leads = np.diff(np.sort(logits[others], axis=1)[:, -2:])[:, 0]

@@ -1,6 +1,6 @@
 """What each member declares of itself, and how it earns its weight."""
 
-from enum import Enum, auto
+from enum import Enum, Flag, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +19,19 @@ class Reads(Enum):
     WHOLE_ROWS = auto()
 
 
+class Learns(Flag):
+    """What is learned in a member's kernel beside the labels, if a fit has it."""
+
+    NOTHING = 0
+    GUESSES = auto()
+    DESCRIPTIONS = auto()
+
+
 class MemberKind(NamedTuple):
     name: str  # in `model.search_kernel`
     reads: Reads
     phrase: str  # what ends a summary's sentence "The classes are best told apart by ..."
+    learns: Learns = Learns.NOTHING
 
 
 SEARCH = MemberKind("low-density search", Reads.WHOLE_ROWS, "a gap in which few rows lie")

@@ -32,6 +32,8 @@ def select_columns(sample: Block, labeled: LabeledSet) -> Selection:
         kept = kept[_most_promising(x[:, kept], low[kept], high[kept], labeled)]
 
     numbers = kept[sample.x.scalable[kept]]
+    if not len(labeled):
+        return Selection(kept, NO_ROWS)
     uncovered = numbers[uncovered_columns(dense(x[:, numbers]), len(labeled), sample.rows)]
     if len(uncovered) == len(kept) and not embeddings:  # then no column deserves more trust
         return Selection(kept, NO_ROWS)
@@ -60,6 +62,8 @@ def _association(x: Matrix, labeled: LabeledSet) -> Floats:
 
     For a column that is unrelated to the classes, this is about chi-squared.
     """
+    if not len(labeled):
+        return np.zeros(x.shape[1])
     members = np.eye(labeled.n_classes)[labeled.classes]
     sizes, means = members.sum(axis=0), np.ravel(x.mean(axis=0))
     class_means = (x.T @ members) / np.maximum(sizes, 1)

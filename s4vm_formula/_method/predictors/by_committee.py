@@ -40,9 +40,7 @@ class CommitteePredictor(Predictor):
         return np.asarray(self._guarded_logits(x).argmax(axis=1))
 
     def decision_values(self, x: Matrix) -> Floats:
-        logits = self._guarded_logits(x)
-        first, second = class_pairs(logits.shape[1]).T
-        return np.asarray(logits[:, first] - logits[:, second])
+        return log_odds(self._guarded_logits(x))
 
     @property
     def has_probabilities(self) -> bool:
@@ -57,15 +55,23 @@ class CommitteePredictor(Predictor):
         return self.surrogate.points_of(x)
 
     def _guarded_logits(self, x: Matrix) -> Floats:
-        """Logits in which the baseline's class leads, unless another leads it by the `margin`."""
-        logits, classes = self.surrogate.logits(x), self.baseline.classify(x)
-        kept = np.arange(len(classes)), classes
-        of_baseline = logits[kept]
-        logits[kept] = -np.inf
-        rivals_lead = logits.max(axis=1) - of_baseline
-        # The lift closes a lead of `margin` exactly. It tapers off to both sides, so that rows keep
-        # their order and clear rows their probabilities.
-        below, above = min(self.margin, constants.LIFT_BELOW), constants.LIFT_ABOVE * self.margin
-        lift = np.interp(rivals_lead, [-below, self.margin, above], [0, self.margin, 0])
-        logits[kept] = of_baseline + lift
-        return logits
+        return lifted(self.surrogate.logits(x), self.baseline.classify(x), self.margin)
+
+
+def lifted(logits: Floats, classes: Ints, margin: float) -> Floats:
+    """Logits in which each row's class leads, unless another leads it by the `margin`."""
+    logits, kept = logits.copy(), (np.arange(len(classes)), classes)
+    of_class = logits[kept]
+    logits[kept] = -np.inf
+    rivals_lead = logits.max(axis=1) - of_class
+    # The lift closes a lead of `margin` exactly. It tapers off to both sides, so that rows keep
+    # their order and clear rows their probabilities.
+    below, above = min(margin, constants.LIFT_BELOW), constants.LIFT_ABOVE * margin
+    logits[kept] = of_class + np.interp(rivals_lead, [-below, margin, above], [0, margin, 0])
+    return logits
+
+
+def log_odds(logits: Floats) -> Floats:
+    """(rows, pairs of classes)."""
+    first, second = class_pairs(logits.shape[1]).T
+    return np.asarray(logits[:, first] - logits[:, second])

@@ -55,6 +55,13 @@ class Svm:
         n_per_class = np.bincount(classes[index], minlength=len(labels))
         return cls(kernel, x[index], index, coefs[index], rho, labels, n_per_class)
 
+    @classmethod
+    def without_vectors(cls, kernel: Kernel, n_columns: int, labels: Ints) -> "Svm":
+        """For a model that needs no SVM, and has only a kernel and classes to show of one."""
+        coefs, rho = np.empty((0, len(labels) - 1)), np.zeros(len(class_pairs(len(labels))))
+        index, n_per_class = np.empty(0, dtype=np.intp), np.zeros(len(labels), dtype=np.intp)
+        return cls(kernel, np.empty((0, n_columns)), index, coefs, rho, labels, n_per_class)
+
     def within(self, rows: Ints) -> "Svm":
         """This SVM, fitted to `rows` of a larger matrix, with its `index` into that matrix."""
         return replace(self, index=rows[self.index])

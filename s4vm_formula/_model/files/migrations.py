@@ -88,7 +88,9 @@ def _from_4(document: Document) -> None:
     if sentence_model := document["training"]["design"]["sentence_model"]:
         sentence_model["long_probe"] = None
     document["training"]["design"] |= {"sees_blanks": False, "imputer": None}
+    document["training"]["design"] |= {"guesses": None, "descriptions": None}
     fit = document["fit"]
+    fit["guessing"] = None
     if fit["surrogate"] is not None:
         fit["surrogate"]["untilt"] = None
     if fit["seen"] is not None:

@@ -16,6 +16,7 @@ import pandas as pd
 from ..._tables.design.coding import Coding
 from ..._tables.design.design import Design
 from ..._tables.design.filling import MISSING_LEVEL, Fill
+from ..._tables.design.guesses import GuessColumns
 from ..._tables.design.imputing import Imputer
 from ..._tables.design.predictors import FormulaVariable, PredictorKind
 from ..._tables.design.texts import TextPredictor
@@ -29,7 +30,7 @@ from ..._tables.response.response import Form, Response
 from ..._tables.text.encoder import TextEncoder
 from .checks import expect, one
 from .saved_text import SENTENCE_MODEL, TEXT_ENCODER
-from .schema import Array, ByName, Maybe, Positions, Record
+from .schema import Array, ByName, Maybe, Positions, Record, Texts
 
 IMPUTER = Maybe(
     Record(
@@ -41,6 +42,8 @@ IMPUTER = Maybe(
     )
 )
 
+GUESSES = Maybe(Record(GuessColumns, names=Texts(), classes=Texts()))
+DESCRIPTIONS = Maybe(Array(None, None))
 _TEXTS = ByName(TEXT_ENCODER)
 _JSON_TYPES = (str, bool, int, float)
 _INTERVAL_END = re.compile(r"-?(inf|[0-9]{1,19}(\.[0-9]+)?(e[-+][0-9]+)?)")
@@ -57,6 +60,8 @@ def write_design(design: Design) -> dict[str, Any]:
         "fills": [design.fills[name] for name in names if design.fills],
         "sees_blanks": design.sees_blanks,
         "imputer": IMPUTER.write(design.imputer),
+        "guesses": GUESSES.write(design.guesses),
+        "descriptions": DESCRIPTIONS.write(design.descriptions),
         "sentence_model": SENTENCE_MODEL.write(design.sentence_model),
         "texts": _TEXTS.write(design.texts),
     }
@@ -78,6 +83,8 @@ def read_design(saved: Any) -> Design:
         {name: _read_fill(fill, coding is not None) for name, fill in fills.items()},
         one(bool, saved["sees_blanks"]),
         checked_imputer(IMPUTER.read(saved["imputer"], {}), coding, len(names)),
+        GUESSES.read(saved["guesses"], {}),
+        DESCRIPTIONS.read(saved["descriptions"], {}),
     )
 
 

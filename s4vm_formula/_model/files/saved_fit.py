@@ -31,11 +31,12 @@ from ..._fitting.scoring.cross import CrossValidation, HeldOut
 from ..._fitting.seen import SeenRanges
 from ..._method.baseline import PlainSvm
 from ..._method.outcome import Labelings, Safety
+from ..._method.predictors.by_guesses import GuessPredictor
 from ..._method.svm.kernels import Kernel
 from ..._method.svm.machine import Svm
 from ..._tables.training import Training
 from .checks import expect, one
-from .saved_predictor import SURROGATE, read_predictor, saved_surrogate
+from .saved_predictor import GUESSING, SURROGATE, read_predictor, saved_guessing, saved_surrogate
 from .schema import (
     Array,
     ByName,
@@ -179,13 +180,15 @@ _FINDINGS: Table = {
 # What answers for new rows, beside the SVM. Each is also a field of R's model, and comes back.
 PREDICTORS: Table = {
     "surrogate": Maybe(SURROGATE),
+    "guessing": Maybe(GUESSING),
     "seen": Maybe(_SEEN),
 }
 
 
 def predictor_values(fit: Fit) -> dict[str, Any]:
     """For the keys of `PREDICTORS`."""
-    return {"surrogate": saved_surrogate(fit.predictor), "seen": fit.seen}
+    surrogate, guessing = saved_surrogate(fit.predictor), saved_guessing(fit.predictor)
+    return {"surrogate": surrogate, "guessing": guessing, "seen": fit.seen}
 
 
 def _results(options: Options) -> Table:
@@ -226,19 +229,21 @@ def read_fit(saved: Saved, training: Training) -> Fit:
     svm = read_svm(saved["baseline"]["svm"], known)
     known |= lengths_of(svm)
     for_new_rows = read_table(PREDICTORS, saved, known)
+    improved = svm if saved["model"]["svm"] is None else read_svm(saved["model"]["svm"], known)
+    predictor = read_predictor(improved, for_new_rows["surrogate"], for_new_rows["guessing"])
     baseline = Fit(
         options,
-        PlainSvm(svm),
+        predictor.keeping_guesses if isinstance(predictor, GuessPredictor) else PlainSvm(svm),
         **common,
         **read_table(_results(options), saved["baseline"], known),
         seen=for_new_rows["seen"],
     )
-    improved = svm if saved["model"]["svm"] is None else read_svm(saved["model"]["svm"], known)
     findings = read_table(_FINDINGS, saved, known)
+    has_baseline = findings["separators"] or baseline.has_guesses
     fit = replace(
         baseline,
-        predictor=read_predictor(improved, for_new_rows["surrogate"]),
-        plain=baseline.as_baseline(baseline.transduction) if findings["separators"] else None,
+        predictor=predictor,
+        plain=baseline.as_baseline(baseline.transduction) if has_baseline else None,
         **read_table(_results(options), saved["model"], known),
         **findings,
     )
@@ -280,7 +285,9 @@ def _check_against_training(fit: Fit, training: Training) -> None:
     expect(len(fit.svm.labels) or not n_levels, "classes")
     expect((fit.y_scaling is not None) == options.regresses, "a scaled response in a regression")
     expect(fit.cross or not options.cross, "the figures of `cross`")
-    expect(fit.calibration or not options.probability, "the figures of `probability`")
+    is_calibrated = fit.calibration or fit.has_guesses
+    expect(is_calibrated or not options.probability, "the figures of `probability`")
+    expect(fit.has_guesses == training.rows.has_guesses or not len(training.rows.y), "guesses")
     if fit.certainty is not None:
         expect(((fit.certainty >= 0) & (fit.certainty <= 1)).all(), "probabilities")
     if n_levels and fit.cross and (held_out := fit.cross.held_out):

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._base.arrays import Floats, Matrix
+from ..._base.arrays import Floats, Matrix, dense
 from ..._base.atomic import FilePath
-from ..._base.variables import of_kind
+from ..._base.variables import guess_columns, of_kind
 from ..._fitting.fit import Fit
 from ..._tables.design.design import Design
 from ..._tables.design.model_frame import plain_variables
@@ -94,6 +94,7 @@ def _read_training(saved: Saved) -> Training:
     values = read_table(_TRAINING, saved, {"columns": len(design.columns)})
     x, y, weights, complete = (values[key] for key in ("x", "y", "weights", "unlabeled_complete"))
     _check_codes(y, response)
+    _check_guesses(design, response, x)
     for text in of_kind(design.matrix_variables, "text"):
         expect_coordinates(x[:, text.columns])
     expect(len(y) or not values["has_all_rows"], "a row")
@@ -137,6 +138,17 @@ def _read_left_out(saved: Any, response: Response) -> pd.DataFrame | None:
 def _check_codes(y: Floats, response: Response) -> None:
     if response.levels:
         expect(np.isin(y[~np.isnan(y)], np.arange(len(response.levels))).all(), "class codes")
+
+
+def _check_guesses(design: Design, response: Response, x: Matrix) -> None:
+    n_levels, descriptions = len(response.levels), design.descriptions
+    if design.guesses:
+        cells = dense(x[:, guess_columns(design.matrix_variables)])
+        expect(design.guesses.classes == response.level_names, "guesses of the response's classes")
+        expect(np.isin(cells, range(n_levels + 1)).all(), "class codes")
+    if descriptions is not None:
+        expect(design.texts and descriptions.shape == (n_levels, x.shape[1]), "described classes")
+        expect_coordinates(descriptions)
 
 
 def _write_variables(training: Training) -> list[Any] | None:

@@ -1,12 +1,13 @@
-"""A saved predictor. Beside its SVM it has the key "surrogate", which is also a field in R."""
+"""A saved predictor. Beside its SVM it has "surrogate" and "guessing", which R has as fields."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..._base.arrays import Floats, Matrix
+from ..._base.arrays import Floats, Ints, Matrix
 from ..._method.baseline import PlainSvm
 from ..._method.predictors.by_committee import CommitteePredictor
+from ..._method.predictors.by_guesses import GuessPredictor
 from ..._method.predictors.by_svm import SvmPredictor
 from ..._method.predictors.interface import Predictor
 from ..._method.predictors.surrogate import Features, Surrogate
@@ -28,6 +29,26 @@ class SavedSurrogate:
     margin: float | None = None
     untilt: Floats | None = None
 
+
+@dataclass(frozen=True, eq=False)
+class SavedGuessing:
+    """What a `GuessPredictor` has beside the first half of its surrogate's logits."""
+
+    columns: Ints
+    tables: Floats  # one below the other
+    weights: Floats
+    biases: Floats
+    is_measured: bool
+
+
+GUESSING = Record(
+    SavedGuessing,
+    columns=Positions(None, below="columns"),
+    tables=Array(None, "classes"),
+    weights=Array(None, "classes"),
+    biases=Array("classes"),
+    is_measured=Scalar(bool),
+)
 
 _FEATURES = Record(
     Features,
@@ -58,6 +79,10 @@ SURROGATE = Record(
 
 def saved_surrogate(predictor: Predictor) -> SavedSurrogate | None:
     match predictor:
+        case GuessPredictor(surrogate=both, margin=margin, untilt=untilt):
+            weights, biases = np.hsplit(both.weights, 2)[0], np.hsplit(both.biases, 2)[0]
+            first = replace(both, weights=weights, biases=biases)
+            return SavedSurrogate(**vars(first), margin=margin, untilt=untilt)
         case CommitteePredictor(surrogate=surrogate, margin=margin, untilt=untilt):
             return SavedSurrogate(**vars(surrogate), margin=margin, untilt=untilt)
         case SvmPredictor(surrogate=Surrogate() as surrogate, is_tilted=is_tilted):
@@ -65,7 +90,18 @@ def saved_surrogate(predictor: Predictor) -> SavedSurrogate | None:
     return None
 
 
-def read_predictor(svm: Svm, saved: SavedSurrogate | None) -> Predictor:
+def saved_guessing(predictor: Predictor) -> SavedGuessing | None:
+    if not isinstance(predictor, GuessPredictor):
+        return None
+    both, tables = predictor.surrogate, predictor.tables.reshape(-1, len(predictor.class_codes))
+    weights, biases = np.hsplit(both.weights, 2)[1], np.hsplit(both.biases, 2)[1]
+    return SavedGuessing(predictor.columns, tables, weights, biases, predictor.is_measured)
+
+
+def read_predictor(
+    svm: Svm, saved: SavedSurrogate | None, guessing: SavedGuessing | None
+) -> Predictor:
+    expect(guessing is None or (saved and saved.margin is not None), "a surrogate for guesses")
     if saved is None:
         return SvmPredictor(svm)
     width = len(saved.features.columns) if saved.features else svm.support_vectors.shape[1]
@@ -73,4 +109,15 @@ def read_predictor(svm: Svm, saved: SavedSurrogate | None) -> Predictor:
     surrogate = Surrogate(saved.reach, saved.rows, saved.weights, saved.biases, saved.features)
     if saved.margin is None:
         return SvmPredictor(svm, surrogate, is_tilted=not saved.follows_svm)
-    return CommitteePredictor(PlainSvm(svm), surrogate, saved.margin, saved.untilt)
+    if guessing is None:
+        return CommitteePredictor(PlainSvm(svm), surrogate, saved.margin, saved.untilt)
+    shape = len(guessing.columns), len(svm.labels), len(svm.labels)
+    expect(len(guessing.tables) == shape[0] * shape[1], "a table for each source of guesses")
+    expect(guessing.weights.shape == saved.weights.shape, "two halves of a surrogate")
+    both = replace(
+        surrogate,
+        weights=np.hstack([saved.weights, guessing.weights]),
+        biases=np.r_[saved.biases, guessing.biases],
+    )
+    tables, settings = guessing.tables.reshape(shape), (saved.margin, saved.untilt)
+    return GuessPredictor(svm, both, guessing.columns, tables, *settings, guessing.is_measured)

@@ -9,7 +9,7 @@ from ..._base.arrays import NO_ROWS
 from ..._fitting.fit import Fit
 from ..._tables.input.given_rows import GivenRows
 from ..._tables.training import Training
-from .saved_predictor import read_predictor, saved_surrogate
+from .saved_predictor import read_predictor, saved_guessing, saved_surrogate
 
 _REASON = "This model was saved with `rows=False`, which keeps only the rows that predict."
 
@@ -32,7 +32,9 @@ def without_rows(training: Training, fit: Fit) -> tuple[Training, Fit]:
     return kept, replace(
         fit,
         options=replace(fit.options, fitted=False),
-        predictor=read_predictor(renumbered, saved_surrogate(fit.predictor)),
+        predictor=read_predictor(
+            renumbered, saved_surrogate(fit.predictor), saved_guessing(fit.predictor)
+        ),
         safety=replace(fit.safety, reason=_REASON),
         transduction=NO_ROWS,
         certainty=None,

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from ..._base.arrays import Floats, Ints
 from ..._base.messages import listed
 from ..._base.plot_style import as_label, axes_or_new, write_notes
-from ..._base.variables import of_kind
+from ..._base.variables import guess_columns, of_kind, without_guesses
 from ..._fitting.fit import Fit
 from ..._tables.design.design import Design
 from ..._tables.formula.expressions import names_in
@@ -52,7 +52,8 @@ def plot_model(
     shown = _thinned(training.rows.y, width, random)
     rows, strength, baseline = _roles_of_rows(training, fit, shown), None, None
     if projects:
-        scaled = fit.x_scaling.apply(training.rows.x[shown])
+        guesses = guess_columns(design.matrix_variables)
+        scaled = without_guesses(fit.x_scaling.apply(training.rows.x[shown]), guesses)
         predicted = fit.predict(training.rows.x[shown]).astype(int)
         x, y, notes = principal_axes(scaled, _sources(design), predicted, grid)
         regions, strength = shade_nearby(x, y, predicted)
@@ -67,7 +68,7 @@ def plot_model(
         columns = [*(variables[name] for name in names), blank][:2]
         x, y = (Dimension.read(column, grid, random) for column in columns)
         regions, notes = classify_plane(fit, design, x, y, fixed), _slice_notes(fixed)
-        if not fit.predicts_as_baseline:
+        if not (fit.predicts_as_baseline or fit.has_guesses):  # a point of the plane has no guess
             baseline = classify_plane(fit.baseline, design, x, y, fixed)
     if len(shown) < len(training.rows.y):
         notes.append(f"A random {len(shown):,} of the {len(training.rows.y):,} rows.")

@@ -18,6 +18,7 @@ def evaluate(
 ) -> Evaluation:
     """Hide labels at random, and score the SVM and the S4VM on them: `evaluate("y ~ .", data)`.
 
+    With guesses, those take the SVM's place.
     Rows that have no label join every fit and are never scored. The paired test is over draws of
     labels from this one data set; it says nothing certain about other data. The gain is that of
     the whole method, so it may come from other kernels as well as from the unlabeled rows.
@@ -41,4 +42,4 @@ def evaluate(
         arguments["na_action"] = "impute"
     training, dataset, options = prepare(x, y, **arguments)
     draws = score_draws(dataset, options, n_labeled, repeats)
-    return Evaluation(draws, training.n_omitted, options.metric)
+    return Evaluation(draws, training.n_omitted, options.metric, dataset.has_guesses)

@@ -11,6 +11,7 @@ from scipy.special import stdtr, stdtrit
 
 from ..._base.arrays import Floats
 from ..._base.messages import Fix, Message
+from ..._fitting.fit import baseline_title
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,18 +19,22 @@ if TYPE_CHECKING:
 _CONFIDENCE = 0.95
 _CAVEAT = (
     "The interval (95%) and the paired t-test are over draws of labels from this one data set, not "
-    "over new data. The gain is that of the whole method over the plain SVM. It may come from the "
-    "method's other kernels and costs as well as from the unlabeled rows."
+    "over new data."
 )
+_OVER_SVM = (
+    "The gain is that of the whole method over the plain SVM. It may come from the method's other "
+    "kernels and costs as well as from the unlabeled rows."
+)
+_OVER_GUESSES = 'The column "svm" has the guesses, with the model\'s label where a row has none.'
 _SCORES = {
     "accuracy": "Accuracies are percentages of the rows whose labels were hidden.",
     "balanced_accuracy": "Balanced accuracies are the mean percentage found of each hidden class.",
 }
 
 
-def caveat(metric: str) -> str:
+def caveat(metric: str, has_guesses: bool) -> str:
     """What the figures are, and what they do not show."""
-    return f"{_SCORES[metric]} {_CAVEAT}"
+    return f"{_SCORES[metric]} {_CAVEAT} {_OVER_GUESSES if has_guesses else _OVER_SVM}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,11 +46,13 @@ class Evaluation:
             `svm` and of the `s4vm` on the rows whose labels were hidden.
         n_omitted: Labeled rows that were left out for a missing predictor.
         metric: Which accuracy it is.
+        has_guesses: Whether the baseline, in the column `svm`, is the guesses.
     """
 
     draws: pd.DataFrame
     n_omitted: int = 0
     metric: str = "accuracy"
+    has_guesses: bool = False
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -57,27 +64,31 @@ class Evaluation:
 
     @property
     def verdict(self) -> str:
-        """Whether the S4VM beats the plain SVM on these data, in plain words."""
+        """Whether the S4VM beats its baseline on these data, in plain words."""
         score = self.metric.replace("_", " ")
         findings = self.table.groupby("effect", sort=False)
-        return Message.of_sentences(_in_words(str(kind), rows, score) for kind, rows in findings)
+        baseline = baseline_title(self.has_guesses)
+        return Message.of_sentences(
+            _in_words(str(kind), rows, score, baseline) for kind, rows in findings
+        )
 
     def summary(self) -> "Evaluation":
         """The result itself, which prints its table and its verdict."""
         return self
 
     def plot(self, *, ax: "Axes | None" = None) -> "Axes":
-        """For each number of labels, the gain over the plain SVM with its interval."""
+        """For each number of labels, the gain over the baseline with its interval."""
         from .plot import plot_gains
 
-        return plot_gains(self.table, self.metric.replace("_", " "), ax)
+        return plot_gains(self.table, self.metric.replace("_", " "), self.has_guesses, ax)
 
     def __repr__(self) -> str:
-        title = f"SVM against S4VM over {self.draws['draw'].nunique()} draws of labels:"
+        baseline = "Guesses" if self.has_guesses else "SVM"
+        title = f"{baseline} against S4VM over {self.draws['draw'].nunique()} draws of labels:"
         table = self.table.to_string(
             index=False, float_format="{:.2f}".format, formatters={"p_value": "{:.2g}".format}
         )
-        prose = [self.verdict, caveat(self.metric)]
+        prose = [self.verdict, caveat(self.metric, self.has_guesses)]
         if self.n_omitted:
             prose.append(f"Labeled rows left out for a missing predictor: {self.n_omitted:,}.")
         return "\n\n".join([title, table, *(textwrap.fill(text, 88) for text in prose)])
@@ -115,18 +126,18 @@ def _test_mean(gains: Floats) -> tuple[float, float, float]:
     return mean - reach, mean + reach, 2 * stdtr(freedom, -abs(mean) / error)
 
 
-def _in_words(effect: str, rows: pd.DataFrame, score: str) -> str:
+def _in_words(effect: str, rows: pd.DataFrame, score: str, baseline: str) -> str:
     opening = f"With {_listed([str(n) for n in rows['n_labeled']])} labels, the S4VM"
     points = _listed([f"{abs(gain):.2f}" for gain in rows["gain"]])
     return {
-        "helps": f"{opening} beats the plain SVM: {score} rises by {points} points.",
+        "helps": f"{opening} beats {baseline}: {score} rises by {points} points.",
         "hurts": Message(
-            f"{opening} loses to the plain SVM: {score} falls by {points} points, so use ",
+            f"{opening} loses to {baseline}: {score} falls by {points} points, so use ",
             Fix("member", "baseline"),
             ".",
         ),
-        "unclear": f"{opening} may or may not beat the plain SVM: the gain's interval includes 0.",
-        "none": f"{opening} has the plain SVM's {score} in every draw.",
+        "unclear": f"{opening} may or may not beat {baseline}: the gain's interval includes 0.",
+        "none": f"{opening} has the same {score} as {baseline} in every draw.",
     }[effect]
 
 

@@ -16,7 +16,7 @@ from ..._base.variables import Variable, of_kind
 from ..._base.workers import with_progress
 from ..formula.evaluation import Lookup, evaluate
 from ..formula.expressions import Expression, Name, backticked, names_in
-from ..formula.terms import text_in
+from ..formula.terms import text_in, within_factor
 from ..input.columns import Column, complete_rows
 from ..input.faults import Faults
 from ..input.sources import Source, read_other_rows
@@ -27,9 +27,10 @@ from ..text.encoder import TextEncoder
 from ..text.sentences import SentenceModel
 from .coding import Coding
 from .filling import MISSING_LEVEL, Fill, filled
+from .guesses import GuessColumns, with_guesses
 from .imputing import Cells, Imputer
 from .numeric import check_finite, for_libsvm, gather, without_blanks
-from .predictors import FormulaVariable, Values, within_factor
+from .predictors import FormulaVariable, Values
 from .texts import TextPredictor
 
 _UNSEEN = ("error", "missing", "ignore")
@@ -51,12 +52,19 @@ class Design:
     fills: dict[str, Fill] = field(default_factory=dict)
     sees_blanks: bool = True  # False if the formula's calls get only filled variables
     imputer: Imputer | None = field(default=None, compare=False)
+    guesses: GuessColumns | None = None  # they are not among the `variables`
+    descriptions: Floats | None = field(default=None, compare=False)  # as in a `Dataset`
 
     @cached_property
     def columns(self) -> tuple[str, ...]:
+        guesses = self.guesses.labels if self.guesses else ()
         if self.coding:
-            return self.coding.column_names()
-        return self.term_labels if self.source == "formula" else self.variables
+            return self.coding.column_names() + guesses
+        return (self.term_labels if self.source == "formula" else self.variables) + guesses
+
+    @property
+    def guess_names(self) -> tuple[str, ...]:
+        return self.guesses.names if self.guesses else ()
 
     @property
     def term_labels(self) -> tuple[str, ...]:
@@ -65,7 +73,8 @@ class Design:
 
     @property
     def scalable(self) -> Flags:
-        return self.coding.scalable() if self.coding else np.ones(len(self.variables), dtype=bool)
+        flags = self.coding.scalable() if self.coding else np.ones(len(self.variables), dtype=bool)
+        return np.append(flags, np.zeros(len(self.guess_names), dtype=bool))
 
     @cached_property
     def vectors(self) -> dict[str, int]:
@@ -88,7 +97,9 @@ class Design:
     @property
     def matrix_variables(self) -> tuple[Variable, ...]:
         """What the core is told of the matrix's columns."""
-        return self.coding.matrix_variables() if self.coding else ()
+        starts = range(len(self.columns) - len(self.guess_names), len(self.columns))
+        guesses = tuple(Variable("guess", start, start + 1) for start in starts)
+        return (self.coding.matrix_variables() if self.coding else ()) + guesses
 
     @property
     def _predictors(self) -> tuple[FormulaVariable, ...]:
@@ -125,10 +136,10 @@ class Design:
         """All rows at once. Times may be the numbers that `Training.variables` has for them.
 
         Unless `strict`, a row with an infinite value or a new level counts as incomplete.
-        `Training.variables` has no texts, so their columns can be taken from `text_from`, which is
-        the matrix of the same rows.
+        `Training.variables` has no texts or guesses, so their columns can be taken from
+        `text_from`, which is the matrix of the same rows.
         """
-        copies_texts = text_from is not None and bool(self.texts)
+        copies_texts = text_from is not None and bool(self.texts or self.guesses)
         if copies_texts:
             newdata = newdata.assign(**dict.fromkeys(self.texts, ""))  # which gives zeros
         table = self.match(newdata, "newdata")
@@ -149,7 +160,7 @@ class Design:
 
     def _with_texts(self, x: Matrix, source: Matrix, rows: Flags) -> Matrix:
         is_text = np.zeros(len(self.columns))
-        for text in of_kind(self.matrix_variables, "text"):
+        for text in of_kind(self.matrix_variables, "text", "guess"):
             is_text[text.columns] = 1
         x = x + source[np.flatnonzero(rows)] * is_text
         return for_libsvm(sparse.csr_array(x)) if sparse.issparse(x) else x
@@ -185,11 +196,14 @@ class Design:
         width = max(answer_width, self.coding.dense_width if self.coding else 1)
         row_blocks = blocks(len(table), 1 if table.is_sparse else read_width)
         progress = None if self.texts and len(row_blocks) > 1 else False
+        guesses = self.guesses.read(table) if self.guesses else None
         for block in with_progress(row_blocks, len(row_blocks), "Texts", progress):
             matrix, complete = self._read(table.block(block), unseen)
             positions = block.start + np.flatnonzero(complete)
             for some in blocks(len(positions), width):
                 rows, x = positions[some], matrix(some)
+                if guesses is not None:
+                    x = with_guesses(x, guesses[rows])
                 if not strict:
                     finite = np.flatnonzero(np.isfinite(abs(x).sum(axis=1)))
                     rows, x = rows[finite], x[finite]

@@ -82,7 +82,7 @@ def plain_variables(design: Design, x: Matrix) -> pd.DataFrame | None:
     """`Training.variables`, where they are the columns of a dense `x`."""
     if design.coding is not None or not isinstance(x, np.ndarray):
         return None
-    return pd.DataFrame(x, columns=list(design.variables), copy=False)
+    return pd.DataFrame(x[:, : len(design.variables)], columns=list(design.variables), copy=False)
 
 
 def _are_numbers(rows: ChosenRows, terms: Terms | None) -> bool:

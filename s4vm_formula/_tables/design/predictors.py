@@ -8,8 +8,7 @@ import numpy as np
 
 from ..._base.arrays import Floats
 from ..._base.messages import Fix, Message, listed, quoted
-from ..formula.expressions import Call, Expression, Name
-from ..formula.functions import FACTOR_MAKERS
+from ..formula.expressions import Expression, Name
 from ..input.columns import Column
 from ..input.misreads import numbers_of
 from .filling import MISSING_LEVEL
@@ -96,13 +95,6 @@ class FormulaVariable:
                 f"{MAX_ORDERED_LEVELS}; use its codes as numbers instead."
             )
         return np.asarray(_contrasts(count)[values.astype(int)])
-
-
-def within_factor(expression: Expression) -> Expression:
-    """`a` for `factor(a)`, and any other expression as it is."""
-    if isinstance(expression, Call) and expression.function in FACTOR_MAKERS:
-        return expression.arguments[0] if expression.arguments else expression
-    return expression
 
 
 @cache

@@ -27,14 +27,15 @@ def choose_variables(
     terms = read_formula(formula, names)
     if not terms.terms:
         for_each(table.position, terms.spelled_out)
-        raise ValueError(f"The formula {quoted(formula)} leaves no predictors.")
+        hint = " Guesses are learned from other columns, so add those." * bool(terms.guesses)
+        raise ValueError(f"The formula {quoted(formula)} leaves no predictors.{hint}")
     for expression in terms.expressions if isinstance(formula, PythonFormula) else ():
         check_python_operators(expression, table.column)
     variables = terms.variables
     for name in (name for name in aside if name in variables):
         raise ValueError(
-            f"The column {quoted(name)} gives `weights` or `groups`, so it is no predictor; take "
-            "it out of the formula, or pass its values in place of its name."
+            f"The column {quoted(name)} gives `weights`, `groups` or `guesses`, so it is no "
+            "predictor; take it out of the formula, or pass its values in place of its name."
         )
     return variables, terms
 

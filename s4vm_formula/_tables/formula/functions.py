@@ -16,6 +16,8 @@ from .transforms import coefficients, poly, scale
 FACTOR_MAKERS = ("factor", "as.factor", "ordered", "as.ordered")
 
 TEXT = "text"  # `text(a)` is a term of its own, which the design encodes
+GUESS = "guess"  # `guess(a)` is no term at all: it names a column of guesses
+MISPLACED_GUESS = "guess() must be a term of its own, with the name of one column inside"
 MISPLACED_TEXT = "text() must be a predictor of its own, with the name of one column inside"
 
 _ONE = Column(np.array(1.0))
@@ -135,6 +137,10 @@ def _text(*_: Any, **__: Any) -> NoReturn:
     raise ValueError(MISPLACED_TEXT)
 
 
+def _guess(*_: Any, **__: Any) -> NoReturn:
+    raise ValueError(MISPLACED_GUESS)
+
+
 def _constants(*values: Column) -> tuple[Column, ...]:
     if any(value.values.ndim or value.missing for value in values):
         raise ValueError("c() takes only constants that are not missing")
@@ -197,6 +203,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "tan": _elementwise(np.tan),
     "tanh": _elementwise(np.tanh),
     TEXT: _text,
+    GUESS: _guess,
 }
 
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from ..._base.messages import quoted, warn
 from .expressions import Call, Expression, Name, calls_in, names_in
-from .functions import MISPLACED_TEXT, TEXT
+from .functions import FACTOR_MAKERS, GUESS, MISPLACED_GUESS, MISPLACED_TEXT, TEXT
 from .spellings import vocabulary
 from .syntax import masked, parse_expression
 
@@ -23,6 +23,7 @@ class Terms:
     predictors: tuple[Expression, ...]
     terms: tuple[Term, ...]
     spelled_out: tuple[str, ...] = ()  # the columns named in the formula, removed ones included
+    guesses: tuple[str, ...] = ()  # the columns within `guess()`, which are in no term
 
     @classmethod
     def of_columns(cls, names: Sequence[str]) -> "Terms":
@@ -94,10 +95,21 @@ class Terms:
 
 def text_in(expression: Expression) -> str | None:
     """The column's name if the expression is `text(name)`."""
+    return _column_in(expression, TEXT)
+
+
+def _column_in(expression: Expression, mark: str) -> str | None:
     match expression:
-        case Call(function, (Name(name),), ()) if function == TEXT:
+        case Call(function, (Name(name),), ()) if function == mark:
             return name
     return None
+
+
+def within_factor(expression: Expression) -> Expression:
+    """`a` for `factor(a)`, and any other expression as it is."""
+    if isinstance(expression, Call) and expression.function in FACTOR_MAKERS:
+        return expression.arguments[0] if expression.arguments else expression
+    return expression
 
 
 def read_formula(formula: str, columns: Sequence[str]) -> Terms:
@@ -115,6 +127,7 @@ def read_formula(formula: str, columns: Sequence[str]) -> Terms:
     terms, predictors = sorted(parser.expand(right), key=len), list(parser.positions)
     if len(in_response) == 1 and in_response[0] in parser.spelled_out:
         terms = _without_response(terms, predictors, in_response[0])
+    terms, guesses = _apart_from_guesses(terms, predictors)
     used = sorted({position for term in terms for position in term})
     renumbered = {old: new for new, old in enumerate(used)}
     found = Terms(
@@ -122,11 +135,29 @@ def read_formula(formula: str, columns: Sequence[str]) -> Terms:
         tuple(predictors[position] for position in used),
         tuple(tuple(renumbered[position] for position in term) for term in terms),
         (*in_response, *parser.spelled_out),
+        guesses,
     )
     for expression in found.expressions:
         _check_comparisons(expression)
         _check_text_calls(expression, is_predictor=expression is not response)
     return found.with_texts(found.texts)  # so that `. + text(a)` has `a` once
+
+
+def _apart_from_guesses(
+    terms: list[Term], predictors: list[Expression]
+) -> tuple[list[Term], tuple[str, ...]]:
+    """The terms that read no column of guesses, and those columns. `. + guess(a)` has `a` once."""
+    marked = [_column_in(predictors[term[0]], GUESS) if len(term) == 1 else None for term in terms]
+    guesses = tuple(name for name in marked if name is not None)
+    kept = []
+    for term in (term for term, name in zip(terms, marked, strict=True) if name is None):
+        factors = [predictors[i] for i in term]
+        if any(call.function == GUESS for factor in factors for call in calls_in(factor)):
+            label = ":".join(map(str, factors))
+            raise ValueError(f"Cannot work out {quoted(label)}: {MISPLACED_GUESS}.")
+        if not any(isinstance(factor, Name) and factor.name in guesses for factor in factors):
+            kept.append(term)
+    return kept, guesses
 
 
 def _check_text_calls(expression: Expression, is_predictor: bool) -> None:

@@ -9,16 +9,16 @@ import pandas as pd
 
 from ..._base.arrays import Floats, Ints
 from ..._base.messages import count, listed, quoted, require
-from ..design.predictors import within_factor
 from ..formula.evaluation import Lookup, evaluate
 from ..formula.expressions import Call, Expression, Name, names_in
+from ..formula.terms import within_factor
 from ..input.columns import NA, Column, is_blank, level_name, read_column
 from ..input.misreads.labels import check_classes, warn_of_unused_marker
 from ..input.misreads.numbers import check_not_numbers
 from ..input.rows import ChosenRows
 from ..input.table import Table
 from ..input.vectors import holds_vectors
-from .cells import as_numbers, note_on_reading, read_cells, settled, unmarked
+from .cells import as_numbers, note_on_reading, read_cells, respelled, settled, unmarked
 from .inferred import check_not_inferred
 from .numbered import are_classes as are_classes
 from .numbered import check_not_codes, check_not_measurements, is_whole
@@ -33,10 +33,12 @@ def read_response(
     rows: ChosenRows,
     type: str | None,
     marker: Any,
+    classes: Sequence[str] = (),
+    may_lack_labels: bool = False,
 ) -> tuple[str, Response, Floats]:
     """The resolved type, the response, and each row's class code or number; NaN if unlabeled.
 
-    It is the `left` side of a formula, or `y`, or neither.
+    It is the `left` side of a formula, or `y`, or neither. The caller may have listed `classes`.
     """
     require(
         marker is None or pd.api.types.is_scalar(marker), "unlabeled_label", "one value", marker
@@ -46,6 +48,8 @@ def read_response(
     table, chosen = rows.parts[0]
     codes = np.full(len(rows), np.nan)
     if (given := _find_response(left, y, table, marker)) is None:
+        if may_lack_labels:
+            return str(type), Response(None, "class", marker=marker), codes
         if type not in (None, ONE_CLASS):
             raise ValueError(f"{type} needs a response: give y, or a formula such as 'y ~ .'.")
         return _one_class(len(rows) - len(chosen), codes)
@@ -56,8 +60,11 @@ def read_response(
     if marks_cells:
         _check_marker(str(marker), left, y, table, name)
     cells = column.take(chosen)
-    column = settled(cells, name)
+    column = respelled(cells, classes) if classes else settled(cells, name)
     notes, labeled = [note_on_reading(cells, column)], np.flatnonzero(~column.missing)
+    if may_lack_labels and not len(labeled):
+        declared = column.levels if source.kind in ("factor", "ordered") else ()
+        return str(type), replace(response, form=_form_of(column, source), levels=declared), codes
     if len(labeled) < np.sum(~cells.missing):
         column = as_numbers(column)
     check_not_inferred(table, chosen[labeled], name)
@@ -193,9 +200,13 @@ def _as_classes(column: Column, source: Column, name: str, type: str) -> tuple[F
         )
     classes = column.without_unused_levels() if column.kind == "text" else column.as_factor()
     check_classes(classes, name, declared=column.kind not in ("text", "number"))
+    return _form_of(column, source), classes
+
+
+def _form_of(column: Column, source: Column) -> Form:
     if source.kind not in ("factor", "ordered"):
-        return "class", classes  # predictions are categorical only if the caller's own column is
-    return "ordered" if column.kind == "ordered" else "category", classes
+        return "class"  # predictions are categorical only if the caller's own column is
+    return "ordered" if column.kind == "ordered" else "category"
 
 
 def _check_numeric(column: Column, name: str, type: str) -> None:
