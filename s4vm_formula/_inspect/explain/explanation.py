@@ -84,7 +84,10 @@ def explain(training: Training, fit: Fit, data: Any, n: int, unseen: str) -> Exp
         return support_for(fit, new_x, rows.labels[some])
 
     strongest = strongest_words(words, rows.support, rewritten, n)
-    reasons = find_reasons(rows, strongest, training.rows, _sources(design), n)
+    known = training.rows
+    if not training.has_all_rows:  # its rows have lost their index
+        known = replace(known, index=training.positions)
+    reasons = find_reasons(rows, strongest, known, _sources(design), n)
     columns = as_columns(reasons, has_label)
     columns["label"] = response.decode(columns["label"])
     keys = [str(key) for key in table.index]

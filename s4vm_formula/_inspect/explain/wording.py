@@ -102,19 +102,19 @@ def _marked_texts(words: RowWords, reasons: Sequence[Reason]) -> str:
     )
 
 
-def _marked(text: CutText, effects: dict[int, float]) -> Iterator[str]:
+def _marked(cut: CutText, effects: dict[int, float]) -> Iterator[str]:
     """The stronger a word, the darker its mark."""
     done = 0
-    for place in np.flatnonzero(np.isin(text.codes, list(effects)))[:_MOST_MARKS]:
-        effect, piece = effects[text.codes[place]], 2 * place + 1
+    for place in np.flatnonzero(np.isin(cut.codes, list(effects)))[:_MOST_MARKS]:
+        effect, (start, stop) = effects[cut.codes[place]], cut.spans[place]
         opacity = 0.25 + 0.45 * effect / max(effects.values())
-        yield _shortened("".join(text.pieces[done:piece]))
+        yield _shortened(cut.text[done:start])
         yield (
             f'<mark title="{_figure(effect)}" style="color: inherit; background: '
-            f'rgba(255, 190, 0, {opacity:.2f})">{_shortened(text.pieces[piece])}</mark>'
+            f'rgba(255, 190, 0, {opacity:.2f})">{_shortened(cut.text[start:stop])}</mark>'
         )
-        done = piece + 1
-    yield _shortened("".join(text.pieces[done:]))
+        done = stop
+    yield _shortened(cut.text[done:])
 
 
 def _shortened(text: str) -> str:

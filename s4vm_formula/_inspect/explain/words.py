@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..._base.arrays import Flags, Floats, Ints
+from ..._base.arrays import Floats, Ints
+from ..._tables.input.columns import NA
 from ..._tables.text.alphabet import find_words
 from .search import Trial, strongest_parts
 
@@ -15,15 +15,20 @@ Rewritten: TypeAlias = Callable[[Ints, dict[str, list[str]]], Floats]
 
 
 class CutText(NamedTuple):
-    """The `pieces` are gaps and words in turn. `codes` number the words among those of the row."""
+    """A text with the start and stop of each word, and its number among the words of the row."""
 
-    pieces: NDArray[np.object_]
+    text: str
+    spans: Ints  # (words, 2)
     codes: Ints
 
-    def without(self, is_deleted: Flags) -> str:
-        pieces = self.pieces.copy()
-        pieces[1::2][is_deleted[self.codes]] = " "
-        return "".join(pieces.tolist())
+    def without(self, words: Ints) -> str:
+        """One space is left where words stood, as a sentence model may read spaces too."""
+        deleted = self.spans[np.isin(self.codes, words)]
+        if not len(deleted):
+            return self.text
+        kept = np.r_[0, deleted.ravel(), len(self.text)].reshape(-1, 2).tolist()
+        rest = " ".join(filter(None, (self.text[start:stop].strip() for start, stop in kept)))
+        return f"{rest} " if rest == NA else rest  # which would be read as a blank
 
 
 class RowWords:
@@ -38,25 +43,18 @@ class RowWords:
         self.texts: dict[str, CutText] = {}
         known: dict[str, int] = {}
         for column, text in texts.items():
-            pieces, codes, done = [], [], 0
+            spans, codes = [], []
             for start, stop, word in find_words(text):
                 if word not in known:
                     known[word] = len(known)
                     self.spellings.append(text[start:stop])
-                pieces += text[done:start], text[start:stop]
+                spans.append((start, stop))
                 codes.append(known[word])
-                done = stop
-            cells = np.array([*pieces, text[done:]], dtype=object)
-            self.texts[column] = CutText(cells, np.array(codes, dtype=np.intp))
+            self.texts[column] = CutText(text, np.array(spans), np.array(codes))
 
     @classmethod
     def of_rows(cls, texts: dict[str, list[str]], n_rows: int) -> "list[RowWords]":
         return [cls({name: cells[row] for name, cells in texts.items()}) for row in range(n_rows)]
-
-    def without(self, words: Ints, column: str) -> str:
-        is_deleted = np.zeros(len(self.spellings), dtype=bool)
-        is_deleted[words] = True
-        return self.texts[column].without(is_deleted)
 
 
 def strongest_words(
@@ -67,7 +65,7 @@ def strongest_words(
     def effects_of(trials: list[Trial]) -> Floats:
         places = np.array([trial.row for trial in trials])
         texts = {
-            column: [rows[row].without(words, column) for row, words in trials]
+            column: [rows[row].texts[column].without(words) for row, words in trials]
             for column in rows[0].texts
         }
         return support[places] - rewritten(places, texts)
