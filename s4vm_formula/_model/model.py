@@ -253,7 +253,8 @@ class S4VM(Elements):
         Only what speaks for the label is listed, and effects do not add up. A model with no
         probabilities uses the label's margin instead: its decision value against the closest
         rival. In a model from R, or one saved with `rows=False`, the support vectors stand in for
-        the rows of the fit.
+        the rows of the fit, with the labels that it gave them, and are named by position. With
+        guesses there are none, so such a model names only words and guesses.
 
         Of more than 24 words or variables, groups are taken out first and the strongest are
         searched, which can overlook one.

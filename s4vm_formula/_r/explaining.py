@@ -63,7 +63,7 @@ def explain(svm: RList, rows: RList, known: RList, columns: RList, n: Floats) ->
     predicted = PredictedRows(fit, read_matrix(rows["x"]), words)
     strongest = [[(word, e.item()) for word, e in best.items()] for best in rows["found"].values()]
     reasons = find_reasons(predicted, strongest, dataset, sources, as_python(n))
-    wording = put_in_words(predicted, reasons, rows["keys"], has_label, dataset.level_names)
+    wording = put_in_words(predicted, reasons, rows["keys"], has_label, dataset)
     return {"table": as_columns(reasons, has_label), "wording": wording._asdict()}
 
 

@@ -53,7 +53,7 @@ def _about(training: Training) -> RList:
     about: RList = {
         "levels": training.response.level_names or None,
         "columns": None if training.design.source == "array" else training.design.columns,
-        "rows": _names(training.rows.index),
+        "rows": _names(training.rows.index if training.has_all_rows else training.positions + 1),
         "unlabeled": {"complete": complete, "names": _names(training.unlabeled_index[unlabeled])},
         "n.incomplete": training.n_omitted,
     }

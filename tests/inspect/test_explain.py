@@ -216,6 +216,57 @@ def test_a_saved_model_explains_alike(rows, model, tmp_path):
     assert alike["label"].tolist() == rows["topic"].iloc[alike["name"].astype(int)].tolist()
 
 
+@pytest.fixture(scope="module")
+def guessed(rows):
+    """`llm` is right in four rows of five, and `rule` has a guess for few."""
+    truth = tickets()[1]
+    llm = truth.where(np.arange(len(truth)) % 5 > 0, np.roll(truth, 1))
+    return rows.assign(llm=llm, rule=truth.where(rows["body"].str.contains("parcel")))
+
+
+def test_a_guesss_effect_is_the_fall_when_it_is_left_blank(guessed):
+    model = s4vm("topic ~ text(body) + hours + guess(llm) + guess(rule)", guessed)
+    some = guessed.iloc[20:50].assign(body=lambda rows: rows["body"].str[:12])
+    why, shares = model.explain(some), model.predict_proba(some)
+    chosen = np.arange(30), shares.to_numpy().argmax(axis=1)
+    guesses = of_kind(why, "guess")
+    for name in ("llm", "rule"):
+        falls = (shares - model.predict_proba(some.assign(**{name: None}))).to_numpy()[chosen]
+        own = guesses[guesses["name"] == name]
+        assert own["row"].tolist() == np.flatnonzero(falls > 1e-9).tolist() != []
+        np.testing.assert_allclose(own["effect"], falls[own["row"]])
+    assert set(of_kind(why, "variable")["name"]) == {"body", "hours"}
+    assert "the guess in 'llm'" in " ".join(repr(why).split())
+
+    for row in guessed.tail(1), guessed.tail(1).drop(columns=["llm", "rule"]):
+        why = model.explain(row)
+        assert first(why, "word").item() == falls_by_word(model, row).index[0]
+        assert of_kind(why, "word")["effect"].max() == pytest.approx(
+            falls_by_word(model, row).max()
+        )
+        assert of_kind(why, "labeled row")["label"].iloc[0] == "login"
+    assert of_kind(why, "guess").empty
+
+
+def test_guesses_beside_plain_numbers_with_no_label_and_without_rows(tmp_path):
+    table, y = numbers(n_columns=4, n_labeled=300)
+    model = s4vm("y ~ . + guess(old)", table.assign(old=y))
+    row = pd.DataFrame({"x0": [2], "x1": 0, "x2": 0, "x3": 0, "old": ["up"]})
+    why = model.explain(row)
+    assert first(why, "variable").item() == "x0"
+    assert "labeled row" not in " ".join(repr(why).split())
+    model.save(tmp_path / "small", rows=False)
+    small = load(tmp_path / "small").explain(row.assign(old="down"))
+    assert small[["kind", "name", "label"]].to_numpy().tolist() == [["guess", "old", "down"]]
+    assert "Without the rows of the fit" in " ".join(repr(small).split())
+
+
+def test_descriptions_are_explained_by_words(rows):
+    model = s4vm("topic ~ text(body)", rows.drop(columns="topic"), classes=TOPIC_WORDS)
+    why = model.explain(pd.DataFrame({"body": ["hello we courier today"]}), n=1)
+    assert why[["kind", "name", "label"]].to_numpy().tolist() == [["word", "courier", "delivery"]]
+
+
 def test_a_row_with_no_label_keeps_the_others_positions(rows, model):
     some = rows.iloc[20:24].assign(channel=["mail", "fax", "mail", "mail"])
     some.iloc[2, some.columns.get_loc("body")] = None

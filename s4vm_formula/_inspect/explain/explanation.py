@@ -38,7 +38,7 @@ class Explanation(pd.DataFrame):
         label: The label that `predict` gives the row. For a labeled row, its own label.
     """
 
-    _metadata: ClassVar[list[str]] = ["_worded"]  # type: ignore[misc]
+    _metadata: ClassVar[list[str]] = ["_worded"]
     _worded: tuple[pd.DataFrame, Wording] | None = None
 
     @classmethod
@@ -76,7 +76,7 @@ def explain(training: Training, fit: Fit, data: Any, n: int, unseen: str) -> Exp
             name: pd.Series(new_texts[name], dtype=object)
             if name in new_texts
             else table.series(name).array.take(places[some])
-            for name in design.variables
+            for name in design.variables + design.guess_names
             if name in table.names
         }
         unwatched = replace(fit, seen=None)  # any warning about the rows' range has been given
@@ -91,7 +91,7 @@ def explain(training: Training, fit: Fit, data: Any, n: int, unseen: str) -> Exp
     columns = as_columns(reasons, has_label)
     columns["label"] = response.decode(columns["label"])
     keys = [str(key) for key in table.index]
-    wording = put_in_words(rows, reasons, keys, has_label, response.level_names)
+    wording = put_in_words(rows, reasons, keys, has_label, known)
     return Explanation.of(pd.DataFrame(columns).astype({"kind": str, "name": str}), wording)
 
 
@@ -115,10 +115,10 @@ def _texts_in(table: Table, name: str) -> Any:
 def _sources(design: Design) -> Sequence[str]:
     """For each column, the one variable that it is made of, or else its term, such as `a:b`."""
     if (coding := design.coding) is None:
-        return design.variables
+        return design.variables + design.guess_names
     sources: list[str] = []
     terms = zip(coding.terms, coding.term_labels, coding.columns_of_terms(), strict=True)
     for term, label, columns in terms:
         names = {name for i in term for name in names_in(coding.predictors[i].expression)}
         sources += [names.pop() if len(names) == 1 else label] * len(columns)
-    return sources
+    return (*sources, *design.guess_names)

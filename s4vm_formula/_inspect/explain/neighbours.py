@@ -18,13 +18,15 @@ def most_alike(fit: Fit, x: Matrix, known: Dataset, n: int) -> Strongest:
     That is 1 less their squared distance as a share of the usual one between two rows. So it is 1
     for a copy, and for texts about their cosine. A row that is no nearer than usual is left out.
     """
-    points, labeled = _points(fit, x), known.labeled
+    if not (len(labeled := known.labeled) and x.shape[0]):
+        return [[] for _ in range(x.shape[0])]
+    points = _points(fit, x)
     sample = _points(fit, known.x[sampled(len(known.y), _USUAL_ROWS)])
     usual = float(np.median(squared_distances(sample, sample).mean(axis=1))) or 1.0
 
     rows = np.empty((x.shape[0], 0), dtype=np.intp)
     likeness: Floats = np.empty(rows.shape)
-    for some in blocks(len(labeled), max(x.shape)) if len(labeled) else ():
+    for some in blocks(len(labeled), max(x.shape)):
         squared = squared_distances(points, _points(fit, known.x[labeled[some]]))
         likeness = np.hstack([likeness, (1 - squared / usual).round(9)])
         rows = np.hstack([rows, np.broadcast_to(labeled[some], squared.shape)])

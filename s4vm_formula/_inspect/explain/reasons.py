@@ -8,10 +8,10 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..._base.arrays import Floats, Ints, Matrix
+from ..._base.arrays import Flags, Floats, Ints, Matrix
 from ..._base.messages import require
 from ..._base.options import is_count
-from ..._base.variables import columns_outside, of_kind
+from ..._base.variables import guess_columns, of_kind
 from ..._fitting.fit import Fit
 from ..._fitting.rows.dataset import Dataset
 from .neighbours import most_alike
@@ -21,6 +21,8 @@ from .words import RowWords
 MOST_ROWS, MOST_CHARACTERS, MOST_REASONS = 1000, 1_000_000, 20
 
 Kind: TypeAlias = Literal["word", "variable", "guess", "labeled row"]
+# For each row, some names with their effects, the largest first.
+Named: TypeAlias = list[list[tuple[str, float]]]
 
 
 class Reason(NamedTuple):
@@ -63,7 +65,7 @@ class PredictedRows:
 
 def find_reasons(
     rows: PredictedRows,
-    words: Sequence[Sequence[tuple[str, float]]],
+    words: Named,
     known: Dataset,
     sources: Sequence[str],
     n: int,
@@ -75,22 +77,36 @@ def find_reasons(
         known: The rows of the fit.
         sources: For each column of the matrix, the name of its variable.
     """
-    fit, x, labels = rows.fit, rows.x, rows.labels
-    reasons = [
-        [Reason("word", word, effect, label) for word, effect in best]
-        for best, label in zip(words, labels.tolist(), strict=True)
-    ]
-    if not reasons:
-        return reasons
-
-    owners, names = pd.factorize(np.array(sources, dtype=object))
-    if len(names) > 1 or columns_outside(of_kind(known.variables, "text"), len(owners)).any():
-        found = strongest_variables(fit, x, labels, owners, choose_donors(fit, known.x), n)
-        for own, best, label in zip(reasons, found, labels.tolist(), strict=True):
-            own += (Reason("variable", names[part], effect, label) for part, effect in best)
-
-    for own, best in zip(reasons, most_alike(fit, x, known, n), strict=True):
-        for row, likeness in best:
+    found: dict[Kind, Named] = {"word": words}
+    if len(words):
+        found |= _strongest_columns(rows, known, sources, n)
+    reasons: list[list[Reason]] = [[] for _ in words]
+    for kind, by_row in found.items():
+        for own, best, label in zip(reasons, by_row, rows.labels.tolist(), strict=True):
+            own += (Reason(kind, name, effect, label) for name, effect in best)
+    for own, alike in zip(reasons, most_alike(rows.fit, rows.x, known, n), strict=True):
+        for row, likeness in alike:
             (name,) = known.names_of(np.array([row]))
             own.append(Reason("labeled row", name, likeness, int(known.y[row])))
     return reasons
+
+
+def _strongest_columns(
+    rows: PredictedRows, known: Dataset, sources: Sequence[str], n: int
+) -> dict[Kind, Named]:
+    """The variables and the guesses. A text that is the only variable would tell nothing."""
+    owners, names = pd.factorize(np.array(sources, dtype=object))
+    is_guess = np.isin(np.arange(len(owners)), guess_columns(known.variables))
+
+    def strongest(may_go: Flags, donors: Matrix) -> Named:
+        own = np.where(may_go, owners, -1)
+        found = strongest_variables(rows.fit, rows.x, rows.labels, own, donors, n)
+        return [[(names[part], effect) for part, effect in best] for best in found]
+
+    by_kind: dict[Kind, Named] = {}
+    is_one_text = [text.width for text in of_kind(known.variables, "text")] == [sum(~is_guess)]
+    if len(known.y) and not is_one_text:
+        by_kind["variable"] = strongest(~is_guess, choose_donors(rows.fit, known.x))
+    if is_guess.any():
+        by_kind["guess"] = strongest(is_guess, np.zeros((1, len(owners))))  # 0 is no guess
+    return by_kind

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..._base.arrays import Flags
 from ..._base.messages import count, quoted
+from ..._fitting.rows.dataset import Dataset
 from .reasons import Kind, PredictedRows, Reason
 from .words import CutText, RowWords
 
@@ -33,9 +34,10 @@ def put_in_words(
     reasons: Sequence[Sequence[Reason]],
     keys: Sequence[str],
     has_label: Flags,
-    level_names: Sequence[str],
+    known: Dataset,
 ) -> Wording:
     """`keys` and `has_label` have an entry for every row, and the others for those with a label."""
+    level_names = known.level_names
     measure = "probability" if rows.fit.has_probabilities else "margin"
     paragraphs: list[tuple[str, str]] = []  # sentences, and the HTML of any texts
     places = np.cumsum(has_label) - 1
@@ -45,10 +47,14 @@ def put_in_words(
             continue
         label, support = quoted(level_names[rows.labels[place]]), rows.support[place]
         opening = f"Row {key} gets the label {label}, with a {measure} of {support:.2f}."
-        sentences = opening, _causes(reasons[place]), _likes(reasons[place], level_names)
+        sentences = [opening, _causes(reasons[place])]
+        if len(known.labeled):
+            sentences.append(_likes(reasons[place], level_names))
         paragraphs.append((" ".join(sentences), _marked_texts(rows.words[place], reasons[place])))
 
     closing = f"A number in brackets is how far the {measure} falls without it."
+    if not len(known.y):
+        closing += " Without the rows of the fit, no variable and no labeled row can be named."
     if len(keys) > _SHOWN_ROWS:
         closing += f" The table explains {count(len(keys) - _SHOWN_ROWS, 'more row')}."
     paragraphs.append((closing if len(keys) else "There are no rows to explain.", ""))
@@ -72,7 +78,7 @@ def _causes(reasons: Sequence[Reason]) -> str:
         if named:
             phrases.append(f"{nouns[len(named) > 1]} {_joined(named)}")
     if not phrases:
-        return "Nothing in it speaks for that label on its own."
+        return "No single part of it was found to speak for that label."
     return f"That rests on {', and on '.join(phrases)}."
 
 

@@ -68,7 +68,7 @@ def strongest_words(
             column: [rows[row].texts[column].without(words) for row, words in trials]
             for column in rows[0].texts
         }
-        return support[places] - rewritten(places, texts)
+        return np.asarray(support[places] - rewritten(places, texts))
 
     found = strongest_parts([np.arange(len(row.spellings)) for row in rows], effects_of, n)
     return [

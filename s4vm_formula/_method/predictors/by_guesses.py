@@ -58,6 +58,9 @@ class GuessPredictor(Baseline):
         odds = self.guarded(logits, guessed) if self.untilt is None else logits + self.untilt
         return np.asarray(softmax(odds, axis=1))
 
+    def points_of(self, x: Matrix) -> Matrix:
+        return self.surrogate.points_of(without_guesses(x, self.columns))
+
     def combined(self, halves: Floats, guesses: Ints) -> tuple[Floats, Ints]:
         """From the surrogate's logits and the `guesses`, each row's logits and guarded class."""
         first, second = np.hsplit(halves, 2)
