@@ -11,7 +11,7 @@ TORCH ?= torch==2.13.0
 STAGE :=
 
 .PHONY: demo test test-python test-r test-oldest-r test-wheel test-libreoffice test-sentence-model \
-	testthat lint r-help clean
+	testthat lint reference r-help clean
 
 demo: .venv/has-package
 	"$(BIN)/python" examples/tickets.py
@@ -51,6 +51,10 @@ lint: .venv/has-lint
 	"$(BIN)/ruff" check .
 	"$(BIN)/ruff" format --check .
 	"$(BIN)/mypy"
+
+# Rewrites docs/reference.md from the docstrings.
+reference: .venv/has-package
+	"$(BIN)/python" docs/make_reference.py
 
 # Rewrites r-bridge/man/ and NAMESPACE from the comments in r-bridge/R/. Needs roxygen2.
 r-help:

@@ -242,7 +242,7 @@ def main() -> None:
     coverage, widths = coverage_rows(intervals, accepting), width_rows(intervals)
     shares = share_rows(run_cases(measure_shares, models, arguments.jobs))
     tables = {"coverage": coverage, "caught": caught, "widths": widths, "shares": shares}
-    publish("audit.md", tables, not arguments.quick)
+    publish("benchmarks.md", tables, not arguments.quick)
 
 
 if __name__ == "__main__":

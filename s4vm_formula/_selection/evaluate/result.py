@@ -56,7 +56,12 @@ class Evaluation:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row for each `n_labeled`: mean accuracies, the gain, its interval and its test."""
+        """A row for each `n_labeled`: mean accuracies, the gain, its interval and its test.
+
+        `svm` and `s4vm` are in percent. `gain` has a 95% interval from `low` to `high`, and the
+        paired t-test's `p_value`. `wins`, `ties` and `losses` count the draws. `effect` is "helps"
+        or "hurts" if the interval excludes zero, "none" if every draw tied, and else "unclear".
+        """
         return pd.DataFrame(
             {"n_labeled": size, **_compare(draws["svm"].to_numpy(), draws["s4vm"].to_numpy())}
             for size, draws in self.draws.groupby("n_labeled")

@@ -34,7 +34,7 @@ class TuneControl:
         sampling_aggregate: Turns the errors of the splits into `error`.
         sampling_dispersion: Turns them into `dispersion`.
         cross: The number of folds; fewer if there are fewer labeled rows.
-        fix: The share of labeled rows that "fix" trains on.
+        fix: The share of labeled rows that "fix" trains on; with a validation set, all.
         nboot: The number of bootstrap samples.
         boot_size: The size of each, as a share of the labeled rows.
         best_model: Whether to fit the best setting to all rows.
@@ -42,6 +42,10 @@ class TuneControl:
         error_fun: `error_fun(true, predicted)`, to be minimized, on two Series of the response's
             own values. Or "balanced_accuracy", "f1" or "auc", for 1 less that score on all
             held-out rows together. By default it follows `metric`, or is the mean squared error.
+            F1 is that of the rarer class, and the AUC that of the decision values. With more than
+            two classes, they are the means over the classes and over their pairs. As a fold may
+            lack a class, these three ignore `sampling_aggregate`, and their `dispersion` comes from
+            the jackknife's pseudo-values.
 
     Example:
         >>> tune_control(sampling="boot", nboot=20).sampling

@@ -45,6 +45,9 @@ def tune(
     """Search a grid of settings: `tune(s4vm, "y ~ .", data, ranges={"cost": [1, 10]})`.
 
     All settings are scored on the same splits of the labeled rows. Unlabeled rows join every fit.
+    Folds spread each class evenly, and keep a group or the copies of a row together. A class with
+    one label counts as one error. The training rows of a fixed split or a bootstrap sample always
+    have a row of every class.
 
     Args:
         method: `s4vm`.
@@ -53,9 +56,10 @@ def tune(
         ranges: The values to try, by argument of `s4vm`. Without it, one setting is scored.
         tunecontrol: From `tune_control`. By default ten folds, or the validation set if given.
         validation_x: Rows to score in place of held-out ones; with a formula, with the response.
+            `sampling` must then be "fix", which is the default, or "bootstrap".
         validation_y: Their response.
         arguments: For `s4vm`: `data`, `unlabeled`, `groups`, `random_state`, fixed settings. The
-            error follows `metric`.
+            error follows `metric`. `cross` and `probability` apply to the best model alone.
 
     Example:
         >>> from s4vm_formula.datasets import load_glass
