@@ -19,7 +19,7 @@ s4vm_options <- c(
 )
 
 # Those that say how to read the table, and are not sent with the others.
-table_arguments <- function() c(row_arguments, "text.model")
+table_arguments <- function() c(row_arguments, "text.model", "text.tuning")
 
 # What other packages call our arguments.
 synonyms <- c(c = "cost", seed = "random.state", cv = "cross")

@@ -40,9 +40,9 @@
 #' @param probability Whether [predict.s4vm()] should be able to give probabilities where there is
 #'   no committee, as with no unlabeled rows. A committee always gives them.
 #' @param ... For a formula, the arguments of the default method. For both, those under
-#'   *Learning from unlabeled rows* and *Rare classes, weights and groups*, and `text.model`, a
-#'   [sentence model][text-terms] for the texts. Any other is ignored with a warning, unless it
-#'   looks like a misspelling.
+#'   *Learning from unlabeled rows* and *Rare classes, weights and groups*, and `text.model` and
+#'   `text.tuning`, for a [sentence model][text-terms]. Any other is ignored with a warning,
+#'   unless it looks like a misspelling.
 #' @param subset The rows of `data` or `x` to use.
 #' @param na.action What to do with rows that lack a predictor. `"impute"` fills the blanks, in new
 #'   rows too, with a guess from the row's other predictors. A category gets the level

@@ -29,6 +29,11 @@
 #' the last 50,000. The fit keeps the vector of one fixed sentence, and refuses a sentence model
 #' that later gives another.
 #'
+#' From about 20 labels, a copy of a named model is tuned on them, which helps most where the
+#' classes are not topics. It counts only as far as it predicts labels that it did not see, and
+#' adds about 11 MB to a model with `"all-MiniLM-L6-v2"`. Each fold of `cross`, [tune.s4vm()] and
+#' [evaluate()] tunes again. `text.tuning = FALSE` turns this off. A function is never tuned.
+#'
 #' Nothing is downloaded unless you name a model. A saved model uses the copy on the machine. If
 #' there is none, or its folder has moved, or its function no longer runs, pass the sentence model
 #' again with `use.text.model()`.
@@ -49,7 +54,7 @@
 #' predict(model, data.frame(body = "Where is my PARCEL?"))
 #' keywords(model, 3)
 #' @name text-terms
-#' @aliases text.model
+#' @aliases text.model text.tuning
 #' @export use.text.model
 use.text.model <- function(model, text.model) {
   if (!inherits(model, "s4vm")) fail("`model` must come from s4vm().")

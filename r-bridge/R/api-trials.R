@@ -52,7 +52,11 @@ read_validation <- function(problem, x, y) {
   kept <- is_complete(rows) & !is.na(y)
   if (!any(kept)) fail("The validation set has no complete row with a response to score.")
   refuse_infinite(rows)
-  list(x = as_cells(rows[kept, , drop = FALSE]), y = as_numeric_codes(y)[kept], levels = levels(y))
+  cells <- if (length(problem$cells)) cells_to_tune(form, filled_table(form, x), list())
+  list(
+    x = as_cells(rows[kept, , drop = FALSE]), y = as_numeric_codes(y)[kept], levels = levels(y),
+    texts = texts_to_tune(form, lapply(cells, `[`, kept))
+  )
 }
 
 # The `scores` of each setting, and the errors of the `constants`, which need no predictor.

@@ -53,6 +53,7 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   blueprint$marker <- marker
   blueprint$terms <- with_response_class(blueprint$terms, stats::.MFclass(cells))
   problem <- new_problem(x, y, coded$n_data, attr(x, "scalable"), attr(x, "sources"), blueprint)
+  problem$cells <- coded$cells
   take_rows(with_row_values(problem, values), coded$rows)
 }
 
@@ -98,7 +99,8 @@ code_table <- function(terms, data, bundles, unlabeled, is_filled, subset, n_res
   blueprint$contrasts <- attr(x, "contrasts")
   blueprint$variables <- matrix_variables(blueprint, attr(x, "sources"))
   rownames(x) <- row_names
-  list(x = x, blueprint = blueprint, rows = chosen, n_data = n_data)
+  cells <- cells_to_tune(blueprint, predictors$table, sentences)
+  list(x = x, blueprint = blueprint, rows = chosen, n_data = n_data, cells = cells)
 }
 
 # A sparse matrix would lose its attributes.

@@ -1,8 +1,8 @@
 # A problem is the data of a fit, however they were given: the rows `x`, the response `y` (NULL,
 # numbers or a factor, and NA where unlabeled), which rows are `in_data` rather than from
 # `unlabeled`, which columns are `scalable`, the `sources` by which the user knows them, and the
-# `blueprint` for new rows. It may have the `values` of `weights` and `groups` for each row, and a
-# `note` on how the response was read.
+# `blueprint` for new rows. It may have the `values` of `weights` and `groups` for each row, the
+# `cells` of texts to tune on, and a `note` on how the response was read.
 
 new_problem <- function(x, y, n_data, scalable, sources, blueprint) {
   if (!is.null(y) && length(y) != n_data) {
@@ -38,6 +38,7 @@ take_rows <- function(problem, rows) {
   problem$y <- problem$y[rows]
   problem$in_data <- problem$in_data[rows]
   problem$values <- lapply(problem$values, `[`, rows)
+  problem$cells <- lapply(problem$cells, `[`, rows)
   problem
 }
 
@@ -86,7 +87,8 @@ as_dataset <- function(problem) {
     levels = as.character(levels(y)),
     rows = as_row_names(complete$x),
     weights = complete$values$weights,
-    groups = complete$values$groups
+    groups = complete$values$groups,
+    texts = texts_to_tune(problem$blueprint, complete$cells)
   )
 }
 

@@ -48,7 +48,8 @@ encode_texts <- function(blueprint, table) {
     if (!is.null(vectors)) {
       vectors <- unit_rows(vectors, .Machine$double.xmin)
       sentences <- centered_directions(vectors, encoder$sentence.center, rowSums(vectors != 0) > 0)
-      x <- cbind(sqrt(word_share) * x, sqrt(1 - word_share) * sentences)
+      scores <- tuned_scores(encoder, blueprint$sentence.model, distinct, sentences)
+      x <- cbind(sqrt(word_share) * x, sqrt(1 - word_share) * sentences, scores)
     }
     as_text_block(x, match(texts, distinct), encoder)
   }, table[names(blueprint$texts)], blueprint$texts)
@@ -58,7 +59,10 @@ distinct_texts <- function(texts) unique(unclass(texts)[!is.na(texts)])
 
 # The rows of `x` at these `places`, under the suffixes of the columns' names.
 as_text_block <- function(x, places, encoder) {
-  suffixes <- c(seq_along(encoder$words$center), sprintf("s%d", seq_along(encoder$sentence.center)))
+  suffixes <- c(
+    seq_along(encoder$words$center), sprintf("s%d", seq_along(encoder$sentence.center)),
+    score_suffixes(encoder$tuned)
+  )
   structure(x[places, , drop = FALSE], dimnames = list(NULL, suffixes), scalable = FALSE)
 }
 

@@ -23,7 +23,12 @@ remembered <- new.env()
 # What a fit's arguments say about sentence models.
 sentence_options <- function(...) {
   given <- list(...)
-  list(source = as_sentence_source(given[["text.model"]]), progress = given[["progress"]])
+  tunes <- given[["text.tuning"]]
+  if (!is.null(tunes) && !isTRUE(tunes) && !isFALSE(tunes)) {
+    fail("`text.tuning` must be TRUE or FALSE.")
+  }
+  source <- as_sentence_source(given[["text.model"]])
+  list(source = source, tunes = tunes, progress = given[["progress"]])
 }
 
 as_sentence_source <- function(given) {

@@ -23,6 +23,7 @@ matrix_variables <- function(blueprint, sources) {
   stops <- cumsum(runs$lengths)
   list(
     kind = kinds[variable][told], start = (stops - runs$lengths)[told], stop = stops[told],
-    n.sentence.columns = length(blueprint$sentence.model$probe) * !is.na(texts[variable][told])
+    n.sentence.columns = length(blueprint$sentence.model$probe) * !is.na(texts[variable][told]),
+    n.score.columns = rep(0, sum(told))  # until a fit has tuned
   )
 }

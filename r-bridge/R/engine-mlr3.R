@@ -78,6 +78,7 @@ mlr3_parameters <- function() {
     predictor = choice(c("auto", "svm", "committee")),
     text.columns = anything(),
     text.model = anything(),
+    text.tuning = flag(default = TRUE),
     n.starts = count(1, 10000),
     n.separators = count(1, 10000),
     search.rows = count(10),

@@ -9,6 +9,7 @@ fit_settled <- function(problem, options, na.action, call) {
   caution_if_labels_are_lost(problem)
   if (draws_at_random(dataset, options)) options <- with_seed(options)
   fit <- ask_python("fit", dataset = dataset, options = options)
+  problem <- with_tuned_texts(problem, fit, names(dataset$texts$texts))
   fit$findings$to.check <- c(as.list(problem$note), fit$findings$to.check)
 
   complete <- setNames(is_complete(problem$x), rownames(problem$x))

@@ -103,7 +103,8 @@ print_texts <- function(model) {
   if (is.null(model$texts)) return()
   source <- model$sentence.model$source
   sentence_model <- if (is.character(source)) {
-    paste0(quoted(source), ", so predicting needs Python")
+    is_tuned <- any(vapply(model$texts, function(encoder) !is.null(encoder$tuned), TRUE))
+    paste0(quoted(source), if (is_tuned) ", tuned on the labels", ", so predicting needs Python")
   } else if (!is.null(model$sentence.model)) {
     "a function"
   }

@@ -1,7 +1,7 @@
 # Values as raw vectors, to and from Python. s4vm_formula/_r/wire.py is the other end, and
 # describes the format. A missing number stays missing; logicals and text must not be missing.
 
-wire_kinds <- c("NULL", "logical", "double", "character", "list", "message")
+wire_kinds <- c("NULL", "logical", "double", "character", "list", "message", "raw")
 
 encode <- function(value) {
   stream <- rawConnection(raw(), "wb")
@@ -22,6 +22,7 @@ write_value <- function(value, stream) {
   shape <- switch(kind, "NULL" = , list = NULL, double = dim(as.array(value)), length(value))
   write(c(match(kind, wire_kinds) - 1L, length(shape), shape))
   switch(kind,
+    raw = ,
     logical = write(as.raw(value)),
     double = write(as.double(value)),
     character = {
@@ -39,6 +40,7 @@ read_value <- function(stream) {
   shape <- read("integer", read("integer", 1))
   cells <- switch(kind,
     logical = as.logical(read("raw", prod(shape))),
+    raw = read("raw", shape),
     double = read("double", prod(shape)),
     character = {
       texts <- vapply(read("integer", shape), function(size) rawToChar(read("raw", size)), "")

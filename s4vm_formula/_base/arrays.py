@@ -45,6 +45,13 @@ def dense(x: Matrix) -> Any:
     return x.toarray() if sparse.issparse(x) else x
 
 
+def directions(vectors: Floats | Singles) -> Floats:
+    """Rows of length 1, whatever their scale. Zeros stay zeros."""
+    doubles = vectors.astype(float)
+    lengths = np.linalg.norm(doubles, axis=1, keepdims=True)
+    return np.asarray(doubles / np.where(lengths > 0, lengths, 1))
+
+
 def stacked(parts: list[Matrix]) -> Matrix:
     """One below the other. The result is sparse if the first part is."""
     if len(parts) == 1:

@@ -31,6 +31,7 @@ ROW_ARGUMENTS = (
     "groups",
     "unlabeled_label",
     "text_model",
+    "text_tuning",
     "guesses",
     "classes",
 )
@@ -64,6 +65,10 @@ def _is_number(value: Any) -> bool:
         return isinstance(value, Real) and not _is_flag(value) and math.isfinite(value)
     except OverflowError:  # an integer beyond any float
         return False
+
+
+def checked_flag(name: str, value: Any) -> bool:
+    return bool(_check(name, value, _FLAG, ()))
 
 
 def is_count(value: object, least: int) -> bool:

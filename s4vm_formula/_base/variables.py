@@ -16,8 +16,9 @@ class Variable(NamedTuple):
     """The columns `start` to `stop` of the design matrix. A column in no variable is a number.
 
     A "factor" has indicators of its levels, and a "vector" a user's own embedding. A "text" has
-    the coordinates of its words, and then `n_sentence_columns` from a sentence model. A text's
-    columns are never scaled: their spreads are the signal, and its rows have a length of about 1.
+    the coordinates of its words, then `n_sentence_columns` from a sentence model, and then
+    `n_score_columns` from a tuned one: a score for each class code. A text's columns are never
+    scaled: their spreads are the signal, and its rows have a length of about 1.
     A "guess" is one column, with a class's code + 1, or 0 for none. Guesses come last, and no
     kernel sees them.
     """
@@ -26,6 +27,7 @@ class Variable(NamedTuple):
     start: int
     stop: int
     n_sentence_columns: int = 0
+    n_score_columns: int = 0
 
     @property
     def columns(self) -> slice:
@@ -34,6 +36,15 @@ class Variable(NamedTuple):
     @property
     def width(self) -> int:
         return self.stop - self.start
+
+    @property
+    def sentence_columns(self) -> slice:
+        stop = self.stop - self.n_score_columns
+        return slice(stop - self.n_sentence_columns, stop)
+
+    @property
+    def score_columns(self) -> slice:
+        return slice(self.stop - self.n_score_columns, self.stop)
 
 
 def of_kind(variables: Sequence[Variable], *kinds: VariableKind) -> list[Variable]:
@@ -70,3 +81,9 @@ def without_guesses(x: Matrix, columns: Ints) -> Matrix:
     else:
         x[:, columns] = 0
     return x
+
+
+def outside_scores(variables: Sequence[Variable], n_columns: int) -> Flags:
+    """For each column, whether it is any but a tuned model's, which was learned from labels."""
+    scores = [text._replace(start=text.score_columns.start) for text in variables]
+    return columns_outside(scores, n_columns)

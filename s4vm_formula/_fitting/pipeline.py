@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from .._base.arrays import Matrix, sampled, spaced
+from .._base.arrays import NO_ROWS, Matrix, sampled, spaced
 from .._base.options import Options
 from .._base.variables import of_kind
 from .._base.workers import start_workers
@@ -26,6 +26,7 @@ from .rows.dataset import Dataset
 from .rows.scaling import learn_scaling
 from .scoring.calibration import Calibration
 from .seen import SeenRanges
+from .text_tuning.for_fits import retuned
 
 _SHARED_ROWS = 200
 _NO_UNLABELED = "There are no unlabeled rows, so this is a plain SVM."
@@ -42,6 +43,8 @@ def fit_arrays(dataset: Dataset, options: Options) -> Fit:
         dataset = replace(dataset, y=np.where(weights > 0, 1.0, np.nan))
     if options.cross or calibrates(dataset, options):
         dataset = with_copies_grouped(dataset, options.cross)
+    if dataset.texts and not options.cross:  # to calibrate, left-out scores are enough
+        dataset = replace(dataset, texts=())
     folds = plan_folds(dataset, options)
     fit = _fit(dataset, options)
     if not folds:
@@ -87,15 +90,15 @@ def answer_held_out(part: Dataset, options: Options, x: Matrix) -> tuple[Predict
 def _answer_fold(
     dataset: Dataset, whole: tuple[Fit, Fit] | None, fold: Fold
 ) -> tuple[Predictions, Predictions]:
-    rest = without(dataset, fold.held_out)
-    options = with_feasible_nu(rest, fold.options, dataset)
-    if whole is None:
-        return answer_held_out(rest, options, dataset.x[fold.held_out])
     # At a low cost an SVM's intercept is arbitrary, so one learned from the folds would not suit
     # the whole fit. Rows that both were fitted to bring them to one level.
-    shared = np.setdiff1d(dataset.labeled, fold.held_out)
+    shared = np.setdiff1d(dataset.labeled, fold.held_out) if whole else NO_ROWS
     shared = shared[spaced(len(shared), _SHARED_ROWS)]
-    answers = answer_held_out(rest, options, dataset.x[np.r_[fold.held_out, shared]])
+    asked = dataset.take(np.r_[fold.held_out, shared])
+    rest, asked = retuned(without(dataset, fold.held_out), fold.options, asked)
+    answers = answer_held_out(rest, with_feasible_nu(rest, fold.options, dataset), asked.x)
+    if whole is None:
+        return answers
     model, baseline = (
         said.leveled(Predictions.of(fit, dataset.x[shared]))
         for said, fit in zip(answers, whole, strict=True)

@@ -11,12 +11,11 @@ import numpy as np
 from .._audit.audit import Audit
 from .._base.arrays import Floats, Ints
 from .._base.messages import require
-from .._base.options import ROW_ARGUMENTS, Options
-from .._fitting.pipeline import fit_and_warn
+from .._base.options import ROW_ARGUMENTS, Options, checked_flag
 from .._fitting.rows.dataset import Dataset
 from .._labels.inference import fitted_rows
 from .._model.model import S4VM
-from .._model.s4vm import prepare
+from .._model.s4vm import fitted_model, prepare
 from .._tables.arguments import read_options
 from .._tables.input.given_rows import Role
 from .._tables.training import Training, read_training
@@ -182,8 +181,8 @@ class Labeling:
             classes, fitted_labels, model = self._fitted
             if classes == job.classes and np.array_equal(fitted_labels, labels, True):
                 return model
-        training, dataset, options = self._prepare(job, labels)
-        model = S4VM(training, fit_and_warn(dataset, options))
+        training, _, options = self._prepare(job, labels)
+        model = fitted_model(training, options, self._vectors.keeper if self._vectors else None)
         self._fitted = job.classes, labels, model
         return model
 
@@ -213,6 +212,7 @@ class Labeling:
 
 def _check_options(arguments: dict[str, Any]) -> Options:
     """Now, and not on the day of the first fit."""
+    checked_flag("text_tuning", arguments.get("text_tuning", True))
     options = read_options({k: v for k, v in arguments.items() if k not in ROW_ARGUMENTS})
     require(options.classifies, "type", "a type of classification in a job", options.type)
     return options

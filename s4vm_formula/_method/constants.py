@@ -154,6 +154,26 @@ DESCRIPTION_ROUNDS, DESCRIPTION_TEMPERATURE, DESCRIPTION_NOISE = 2, 2, 1.5
 DESCRIPTION_LEARNED_SHARE = 0.5  # of the scores; the rest is the likeness to the descriptions
 DESCRIPTION_SHARES = 0.5  # how far a class scores for being common
 
+# ---- Tuning a sentence model (_fitting/text_tuning/) ---------------------------------------------
+# Chosen with all-MiniLM-L6-v2 and 100 labels, on the tuning sets of texts and of tones. These did
+# no better: more rounds, larger batches, no dropout, dropped words, a rate for each layer, inferred
+# labels in a second pass, and a prior on the weight. The mean of the folds' weights, in place of a
+# last tuning on all labels, lost a point.
+
+# The tuned model's weight is scaled from 0 to 1 between these counts of distinct labeled texts.
+TUNING_LABELS, TUNING_LABELS_PER_CLASS = (16, 40), (2, 4)
+TUNING_FOLDS = 3
+TUNING_ROUNDS, MOST_TUNING_STEPS = 3, 200  # passes over the labels, and the steps of them all
+TUNING_BATCH_SIZES = 8, 32  # the least, and the most to which it grows in order to keep the rounds
+TUNING_BLUR = 0.15  # of the lengths by which texts are batched, in their logarithm
+TUNING_RATE, TUNING_WARM_UP = 1.3e-4, 0.1  # Adam's highest, and the share of steps that lead to it
+TUNING_SHARPNESS = 3  # a logit is this times a cosine
+TUNING_TOKENS, TUNED_TOKENS = 64, 128  # of a text that are learned from, and that are then read
+TUNING_CHARACTERS = 300  # about as many as are learned from
+TUNING_NOISE = 0.3  # of a head, on rows of length 1
+TUNING_FOLLOWING_NOISE = 0.1  # of the head that follows the smoothed expert
+MOST_TUNING_LABELS_IN_HEAD = 2500
+
 # ---- Many classes --------------------------------------------------------------------------------
 # Chosen on Gaussian blobs in 30 to 250 classes and on Banking77, and checked on the tuning sets of
 # the two suites.

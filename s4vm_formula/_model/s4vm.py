@@ -9,7 +9,10 @@ import numpy as np
 from .._base.options import ROW_ARGUMENTS, Options
 from .._fitting.pipeline import fit_and_warn
 from .._fitting.rows.dataset import Dataset
+from .._fitting.text_tuning.for_fits import tuned_on_all
+from .._fitting.text_tuning.tuned_text import Keeper
 from .._tables.arguments import read_options
+from .._tables.design.tuned_texts import with_tuned_texts
 from .._tables.formula.spellings import from_formulaic
 from .._tables.input.r_objects import from_rpy2
 from .._tables.training import Training, read_training
@@ -29,6 +32,7 @@ def s4vm(
     groups: Any = None,
     unlabeled_label: Any = None,
     text_model: Any = None,
+    text_tuning: bool = True,
     guesses: str | Sequence[str] | None = None,
     classes: Mapping[Any, str | None] | Sequence[Any] | None = None,
     type: str | None = None,
@@ -90,6 +94,9 @@ def s4vm(
             to protect. A cell that names no class is no guess.
         classes: All the classes, as a list. Or a dict with a description of each, which lets a
             model of a text start with no label; an empty description leaves it to the name.
+        text_tuning: Whether to tune a copy of the sentence model on the labels, from about 20 of
+            them. That takes about as long as encoding a few thousand texts, and the table is then
+            encoded once more. A function is never tuned.
         type: "C-classification", "nu-classification", "one-classification", "eps-regression"
             or "nu-regression", or a unique prefix. By default it follows the response.
         kernel: "linear", "polynomial", "radial" (or "rbf") or "sigmoid", or a unique prefix.
@@ -142,8 +149,17 @@ def s4vm(
     """
     arguments = dict(locals())
     arguments.update(arguments.pop("misspelled"))
-    training, dataset, options = prepare(**arguments)
-    return S4VM(training, fit_and_warn(dataset, options))
+    training, _, options = prepare(**arguments)
+    return fitted_model(training, options)
+
+
+def fitted_model(training: Training, options: Options, keeper: Keeper | None = None) -> S4VM:
+    """Tune any sentence model, and fit. The model keeps none of the texts."""
+    rows, tuned = tuned_on_all(training.rows, options, keeper)
+    if tuned:
+        design = with_tuned_texts(training.design, tuned)
+        training = replace(training, design=design, rows=replace(rows, texts=()))
+    return S4VM(training, fit_and_warn(rows, options))
 
 
 def prepare(

@@ -29,6 +29,8 @@ def to_r(kind: Kind, value: Any) -> Any:
     match kind:
         case schema.Scalar() | schema.Array() | schema.Positions() | schema.Texts():
             return kind.write(value)
+        case schema.Bytes():
+            return value
         case schema.DenseOrSparse():
             return describe_matrix(value)
         case schema.Maybe():
@@ -63,6 +65,8 @@ def _as_saved(kind: Kind, sent: Any) -> Any:
             return sent.astype(np.intp)
         case schema.Texts():
             return sent
+        case schema.Bytes():
+            return kind.write(sent)
         case schema.DenseOrSparse():
             return kind.write(read_matrix(sent))
         case schema.Maybe():

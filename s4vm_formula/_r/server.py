@@ -10,10 +10,11 @@ from .._base.arrays import Flags
 from .._base.messages import Message
 from .._base.warning_classes import FitWarning
 from .._fitting.pipeline import fit_and_warn
+from .._fitting.text_tuning.for_fits import tuned_on_all
 from .._selection.evaluate.draws import score_draws
 from .._selection.evaluate.result import Evaluation, caveat
 from .._tables.response.row_values import read_groups, read_weights
-from . import advice, checks, explaining, labeling, texts, tuning
+from . import advice, checks, explaining, labeling, sentence_models, texts, tuning
 from .values import RList, describe_fit, plain, read_dataset, read_options, read_row_names
 from .wire import decode, encode
 
@@ -55,8 +56,10 @@ def _failure(error: BaseException) -> RList:
 
 
 def _fit(dataset: RList, options: RList) -> RList:
-    rows = read_dataset(dataset)
-    return describe_fit(fit_and_warn(rows, read_options(options)), rows)
+    read, keeper = read_options(options), sentence_models.keeper_of(dataset.get("texts"))
+    rows, tuned = tuned_on_all(read_dataset(dataset), read, keeper)
+    fit = describe_fit(fit_and_warn(rows, read), rows)
+    return fit | {"tuned": sentence_models.describe_tuned(tuned, rows)}
 
 
 def _evaluate(dataset: RList, options: RList, draws: RList) -> RList:
@@ -89,6 +92,7 @@ _TASKS: dict[str, Callable[..., RList | None]] = {
     "row_values": _row_values,
     **checks.TASKS,
     **texts.TASKS,
+    **sentence_models.TASKS,
     **tuning.TASKS,
     **advice.TASKS,
     **explaining.TASKS,

@@ -1,4 +1,4 @@
-"""R's requests to learn how predictors are read: texts, sentence models, blanks and levels."""
+"""R's requests to learn how predictors are read: texts, blanks and levels."""
 
 from collections.abc import Callable
 
@@ -12,11 +12,8 @@ from .._model.files.saved_design import IMPUTER
 from .._model.files.saved_text import TEXT_ENCODER, WORD_ENCODER
 from .._tables.design import imputing, running
 from .._tables.text.encoder import TextColumn, TextEncoder
-from .._tables.text.sentences import SentenceModel
 from .records import RList, from_r, to_r
 from .values import as_python, read_variables
-
-_loaded: dict[str, SentenceModel] = {}  # the last that R used, by its name there
 
 
 def learn_text(
@@ -35,30 +32,6 @@ def learn_text(
         "encoder": to_r(TEXT_ENCODER, encoder),
         "x": encoder.transform(TextColumn(np.arange(len(texts)), texts, singles)),
     }
-
-
-def load_sentence_model(name: list[str]) -> None:
-    """R's caller has named it, so it may be downloaded. A folder's weights may be new, too."""
-    _load(name[0], may_download=True)
-
-
-def sentence_vectors(name: list[str], texts: list[str]) -> RList:
-    if name[0] not in _loaded:
-        try:
-            _load(name[0], may_download=False)
-        except ValueError:
-            raise ValueError(
-                f"The fit's sentence model {quoted(name[0])} is not on this machine, and a saved "
-                "model starts no download; name it or its folder in use.text.model()."
-            ) from None
-    return {"vectors": _loaded[name[0]].vectors(texts, progress=False)}
-
-
-def _load(name: str, may_download: bool) -> None:
-    _loaded.clear()
-    model = SentenceModel.of(name, may_download=may_download)
-    model.vectors([], progress=False)  # it loads its weights when first asked
-    _loaded[name] = model
 
 
 def keywords(contrasts: Floats, variables: RList, encoders: RList, n: Floats) -> RList:
@@ -98,8 +71,6 @@ def warn_of_left_out(names: list[str]) -> None:
 
 TASKS: dict[str, Callable[..., RList | None]] = {
     "learn_text": learn_text,
-    "load_sentence_model": load_sentence_model,
-    "sentence_vectors": sentence_vectors,
     "keywords": keywords,
     "blanks_tell": blanks_tell,
     "plan_imputer": plan_imputer,

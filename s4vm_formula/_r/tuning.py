@@ -4,6 +4,7 @@ Rows count from 0, among the labeled ones.
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from .._base.warning_classes import FitWarning
 from .._fitting.grouped_copies import with_copies_grouped
 from .._fitting.out_of_fold import plan_folds
 from .._fitting.predictions import Predictions
+from .._fitting.rows.dataset import Dataset
 from .._fitting.scoring.scores import POOLED
 from .._selection.tune.control import TuneControl
 from .._selection.tune.pooled import (
@@ -26,6 +28,7 @@ from .._selection.tune.pooled import (
 from .._selection.tune.splits import describe_splits, draw_splits, splits_of
 from .._selection.tune.trials import Trial, by_repeat, by_setting, first_failure, run_trials
 from .records import RList, read_matrix
+from .sentence_models import read_row_texts
 from .values import as_python, read_dataset, read_options
 
 
@@ -84,8 +87,8 @@ def trials(
             "baseline": describe(by_repeat(trials, "baseline")),
         }
 
-    x = read_matrix(validation["x"]) if validation else None
-    table = run_trials(rows, drawn, x, candidates, seeds.astype(np.int64).tolist())
+    asked = _validation_rows(rows, validation) if validation else None
+    table = run_trials(rows, drawn, asked, candidates, seeds.astype(np.int64).tolist())
     constants = constant_answers(rows, drawn, truths, measure)
     return {
         "truths": _numbered(truths),
@@ -97,6 +100,11 @@ def trials(
 def check_skill(best: Floats, constants: RList, options: RList) -> None:
     if caution := no_skill(as_python(best), as_python(constants), read_options(options)):
         warn(caution, FitWarning)
+
+
+def _validation_rows(rows: Dataset, sent: RList) -> Dataset:
+    x, texts = read_matrix(sent["x"]), read_row_texts(sent.get("texts"))
+    return replace(rows, x=x, y=sent["y"], texts=texts, weights=None, groups=None, index=None)
 
 
 def _errors(measure: str, truths: list[Floats], answers: list[Predictions]) -> RList:

@@ -18,8 +18,9 @@ from .._model.findings import Findings, held_out_classes
 from .records import RList as RList
 from .records import describe_matrix, dotted, table_to_r
 from .records import read_matrix as read_matrix
+from .sentence_models import read_row_texts
 
-_VARIABLE_NUMBERS = ("start", "stop", "n_sentence_columns")
+_VARIABLE_NUMBERS = ("start", "stop", "n_sentence_columns", "n_score_columns")
 
 
 def read_dataset(sent: RList) -> Dataset:
@@ -33,6 +34,7 @@ def read_dataset(sent: RList) -> Dataset:
         index=read_row_names(sent["rows"]),
         groups=sent["groups"],
         variables=read_variables(sent.get("variables")),
+        texts=read_row_texts(sent.get("texts")),
     )
 
 
@@ -40,7 +42,8 @@ def read_variables(sent: RList | None) -> tuple[Variable, ...]:
     """From a vector for each field of `Variable`, with an entry for each variable."""
     if not sent:
         return ()
-    numbers = (sent[dotted(name)].astype(int).tolist() for name in _VARIABLE_NUMBERS)
+    names = [name for name in map(dotted, _VARIABLE_NUMBERS) if name in sent]  # else 0 throughout
+    numbers = (sent[name].astype(int).tolist() for name in names)
     return tuple(Variable(*fields) for fields in zip(sent["kind"], *numbers, strict=True))
 
 

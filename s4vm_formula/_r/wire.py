@@ -18,7 +18,7 @@ import numpy as np
 
 from .._base.messages import Fix, Message
 
-_NULL, _LOGICAL, _NUMBER, _TEXT, _LIST, _MESSAGE = range(6)
+_NULL, _LOGICAL, _NUMBER, _TEXT, _LIST, _MESSAGE, _RAW = range(7)
 _ARGUMENT = re.compile(r"`([a-z_]+)`")
 _CELL = {_LOGICAL: "?", _NUMBER: "<f8"}
 _COUNT = "<i4"
@@ -42,6 +42,8 @@ def _pieces(value: Any) -> Iterator[bytes]:
         yield _counts(_MESSAGE, 0)
         for item in (kinds, *values):
             yield from _pieces(item)
+    elif isinstance(value, bytes):
+        yield from (_counts(_RAW, 1, len(value)), value)
     elif isinstance(value, Mapping):
         yield _counts(_LIST, 0)
         for item in (list(value), *value.values()):
@@ -77,6 +79,8 @@ def _read(stream: io.BytesIO) -> Any:
         return None
     if kind == _LIST:
         return {name: _read(stream) for name in _read(stream)}
+    if kind == _RAW:
+        return stream.read(shape[0])
     if kind == _TEXT:
         sizes = _cells(stream, _COUNT, shape[0])
         return [stream.read(size).decode(errors="replace") for size in sizes]

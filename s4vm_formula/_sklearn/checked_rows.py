@@ -8,6 +8,7 @@ from scipy import sparse
 
 from .._base.arrays import Floats, Matrix, stacked
 from .._base.options import Options
+from .._fitting.text_tuning.network import RowTexts
 from .._tables.design.design import Design
 from .._tables.design.model_frame import plain_variables
 from .._tables.design.numeric import copied_or_borrowed, for_libsvm, is_borrowed
@@ -26,6 +27,7 @@ class CheckedRows(NamedTuple):
     design: Design
     x: Matrix
     variables: pd.DataFrame | None
+    texts: tuple[RowTexts, ...] = ()
 
     @classmethod
     def of_numbers(cls, given: list[Any], matrices: list[Matrix], names: Any) -> "CheckedRows":
@@ -71,7 +73,9 @@ def as_training(
     classes = classes[kept.astype(np.intp)]
     response = Response(None, "class", tuple(classes.tolist()))
     return Training(
-        rows=dataset_of(design, response, x, y, index=index, weights=weights, groups=groups),
+        rows=dataset_of(
+            design, response, x, y, index=index, weights=weights, groups=groups, texts=rows.texts
+        ),
         type=str(options.type),
         design=design,
         response=response,

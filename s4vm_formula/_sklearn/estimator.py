@@ -19,13 +19,12 @@ from sklearn.utils.validation import (
 
 from .._base.arrays import Floats, Matrix
 from .._base.blocks import blocks, in_blocks
-from .._base.options import Options
+from .._base.options import Options, checked_flag
 from .._fitting.fit import Fit
-from .._fitting.pipeline import fit_and_warn
 from .._fitting.scoring.scores import error
 from .._fitting.seen import RangeWatch
 from .._method.svm.machine import class_pairs, vote
-from .._model.model import S4VM
+from .._model.s4vm import fitted_model
 from .._tables.arguments import read_options
 from .._tables.design.numeric import for_libsvm
 from .._tables.input.containers import without_mask
@@ -88,6 +87,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         search_rows: int = 2500,
         unlabeled_label: Any = -1,
         text_model: Any = None,
+        text_tuning: bool = True,
         random_state: Any = 0,
         n_jobs: int | None = None,
         progress: bool | None = False,
@@ -120,13 +120,14 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_consistent_length(range(rows.sizes[0]), codes)
         check_pairing(X, y, self.unlabeled_label)
         training, classes = as_training(rows, y, classes, codes, sample_weight, groups, options)
-        fit = fit_and_warn(training.rows, options)
+        model = fitted_model(training, options)
+        fit = model._fit
         codes = training.rows.y.copy()
         codes[np.isnan(codes)] = fit.transduction
         self.classes_ = classes
         self.transduction_ = classes[codes.astype(np.intp)]
         self.safety_ = fit.safety
-        self.model_ = S4VM(training, fit)
+        self.model_ = model
         return self
 
     @property
@@ -197,7 +198,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _options(self) -> Options:
         arguments = self.get_params() | {"n_jobs": joblib.effective_n_jobs(self.n_jobs)}
-        del arguments["unlabeled_label"], arguments["text_model"]
+        del arguments["unlabeled_label"], arguments["text_model"], arguments["text_tuning"]
         options = read_options(arguments)
         if not options.classifies:
             raise ValueError('`type` must be "C-classification" or "nu-classification".')
@@ -228,7 +229,8 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _learn_rows(self, given: list[Any]) -> CheckedRows:
         """From `X` and any `unlabeled`."""
-        if rows := learn_text_rows(given, self.text_model, self.progress):
+        tunes = checked_flag("text_tuning", self.text_tuning)
+        if rows := learn_text_rows(given, self.text_model, tunes, self.progress):
             validate_data(self, as_table(given[0]), skip_check_array=True)
             return rows
         first = self._numbers(given[0], reset=True)

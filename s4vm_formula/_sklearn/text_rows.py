@@ -11,6 +11,7 @@ from .._tables.design.design import Design
 from .._tables.design.model_frame import learn_design
 from .._tables.design.numeric import check_finite
 from .._tables.design.texts import find_texts
+from .._tables.design.tuned_texts import tunable_texts
 from .._tables.formula.terms import Terms
 from .._tables.input.rows import ChosenRows
 from .._tables.input.sources import read_data, read_other_rows
@@ -31,7 +32,9 @@ def as_table(X: Any) -> Any:
     return X
 
 
-def learn_text_rows(given: list[Any], text_model: Any, progress: bool | None) -> CheckedRows | None:
+def learn_text_rows(
+    given: list[Any], text_model: Any, tunes: bool, progress: bool | None
+) -> CheckedRows | None:
     """From `X` and any `unlabeled`. None unless `X` is a list of texts or has a column of prose."""
     X, *others = map(as_table, given)
     if (terms := _terms_with_text(X, is_bare=X is not given[0])) is None:
@@ -53,7 +56,8 @@ def learn_text_rows(given: list[Any], text_model: Any, progress: bool | None) ->
     )
     _check_complete(complete, rows.index)
     check_finite(x, design.columns, rows.index)
-    return CheckedRows(given, list(map(len, tables)), design, x, variables)
+    texts = tunable_texts(design, tables, rows.positions) if tunes else ()
+    return CheckedRows(given, list(map(len, tables)), design, x, variables, texts)
 
 
 def encode_text_rows(design: Design, X: Any) -> Matrix:

@@ -9,10 +9,12 @@ import pandas as pd
 
 from .._base.arrays import Flags, Floats, Ints, Matrix, spaced
 from .._base.messages import only_one_class, require
+from .._base.options import checked_flag
 from .._fitting.rows.dataset import Dataset
 from .design.design import Design
 from .design.model_frame import learn_design
 from .design.numeric import check_finite, is_borrowed
+from .design.tuned_texts import tunable_texts
 from .design.variables import check_names, check_values, choose_variables
 from .formula.expressions import names_in
 from .guidance import Guidance
@@ -103,7 +105,7 @@ def checksum(x: Floats) -> int:
 
 
 def dataset_of(design: Design, response: Response, x: Matrix, y: Floats, **by_row: Any) -> Dataset:
-    """`by_row` may have the rows' `index`, `weights` and `groups`."""
+    """`by_row` may have the rows' `index`, `weights`, `groups` and `texts`."""
     return Dataset(
         x,
         y,
@@ -129,6 +131,7 @@ def read_training(
     groups: Any = None,
     unlabeled_label: Any = None,
     text_model: Any = None,
+    text_tuning: bool = True,
     guesses: Any = None,
     classes: Any = None,
     progress: bool | None = None,
@@ -141,6 +144,7 @@ def read_training(
     """
     is_known = isinstance(na_action, str) and na_action in _NA_ACTIONS
     require(is_known, "na_action", '"auto", "omit", "impute" or "fail"', na_action)
+    text_tuning = checked_flag("text_tuning", text_tuning)
     formula = x if isinstance(x, str) else None
     guidance = Guidance.of(guesses, classes)
     not_predictors = [n for n in (weights, groups, *guidance.guesses) if isinstance(n, str)]
@@ -229,8 +233,11 @@ def read_training(
     by_row = {
         name: _where(complete, cells) for name, cells in of_all_rows.items() if cells is not None
     }
+    tables = [part for part, _ in rows.parts]
+    tunes = text_tuning and response.levels and design.texts
+    texts = tunable_texts(design, tables, rows.positions[complete]) if tunes else ()
     return Training(
-        rows=dataset_of(design, response, matrix, _where(complete, codes), **by_row),
+        rows=dataset_of(design, response, matrix, _where(complete, codes), texts=texts, **by_row),
         type=str(type),
         design=design,
         response=response,

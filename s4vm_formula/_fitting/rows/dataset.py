@@ -9,9 +9,10 @@ from scipy import sparse
 from ..._base.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, dense
 from ..._base.messages import only_one_class
 from ..._base.options import Options
-from ..._base.variables import Variable, columns_outside, guess_columns, of_kind
+from ..._base.variables import Variable, columns_outside, guess_columns, of_kind, outside_scores
 from ..._method.partition import RowPartition
 from ..._method.scaled_rows import ScaledRows
+from ..text_tuning.network import RowTexts
 from .scaling import Scaling, learn_scaling
 from .wild import wild_rows
 
@@ -34,6 +35,7 @@ class Dataset:
     index: Any = None  # the caller's label for each row; by default, positions
     groups: Floats | None = None  # a code for every labeled row; NaN for a row in no group
     variables: tuple[Variable, ...] = ()  # of a bare matrix, nothing is known
+    texts: tuple[RowTexts, ...] = ()  # of each text, if its sentence model is to be tuned
     descriptions: Floats | None = None  # for each level, its description as a row of `x`
     _scaled: dict[Scale, tuple[Scaling, ScaledRows]] = field(default_factory=dict, init=False)
 
@@ -61,15 +63,18 @@ class Dataset:
 
     def take(self, rows: Ints) -> "Dataset":
         weights, groups = (a if a is None else a[rows] for a in (self.weights, self.groups))
-        return replace(
-            self, x=self.x[rows], y=self.y[rows], weights=weights, index=None, groups=groups
-        )
+        by_row = {"weights": weights, "groups": groups, "index": None}
+        texts = tuple(text.take(rows) for text in self.texts)
+        return replace(self, x=self.x[rows], y=self.y[rows], texts=texts, **by_row)
 
     def names_of(self, rows: Ints) -> list[str]:
         return [str(row if self.index is None else self.index[row]) for row in rows]
 
     def columns_to_scale(self, scale: Scale) -> Flags:
         """As in e1071, a user's sparse matrix is not standardized, which would make it dense."""
+        is_given = outside_scores(self.variables, len(self.scalable))
+        if isinstance(scale, tuple) and len(scale) == is_given.sum():  # as before any tuning
+            scale = tuple(np.array(scale)[np.cumsum(is_given) - 1])
         if isinstance(scale, tuple) and len(scale) not in (1, len(self.scalable)):
             raise ValueError(
                 f"`scale` must have one flag for each of the {len(self.scalable)} columns, not "

@@ -7,6 +7,7 @@ its vectors of two fixed texts, so that another model's vectors are never taken.
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,10 @@ from typing import Any
 import numpy as np
 
 from ..._base.arrays import Singles
-from ..._tables.text.sentences import LONG_PROBE, PROBE, SentenceModel
+from ..._fitting.text_tuning.tuned_text import Keeper
+from ..._tables.text.model_calls import LONG_PROBE, PROBE
+from ..._tables.text.sentences import SentenceModel
+from .kept_tunings import kept_tuning
 from .storage import DamagedFile, reading_arrays, write_arrays
 
 _TOLERANCE = 0.001  # of the probe's length; other hardware rounds otherwise
@@ -26,6 +30,11 @@ class KeptVectors:
     def __init__(self, text_model: Any, folder: Path) -> None:
         self._known: dict[str, Singles] = {}
         self._model, self._folder = SentenceModel.of(text_model, self._known), folder
+
+    @property
+    def keeper(self) -> Keeper:
+        """Of the model's tunings, which lie beside its vectors."""
+        return partial(kept_tuning, self._folder, self._model)
 
     @contextmanager
     def in_use(self) -> Iterator[SentenceModel]:

@@ -15,6 +15,7 @@ from ..scaled_rows import ScaledRows
 from ..separators.space import SearchSpace
 from ..svm.kernels import Kernel
 from .columns import learn_columns
+from .embeddings import tuned_scores
 from .experts import Expert, fixed_kernels, learned_experts
 from .graph import Graph
 from .kernels import Mixture, ViewKernel
@@ -48,6 +49,7 @@ class Committee:
     space: SearchSpace | None  # of the search, if there are unlabeled rows
     columns: Ints  # the numbers and indicators of the design matrix that the experts look at
     uncovered: Ints  # numbers that they do not, since the labels cover too little of their range
+    tuned: View | None  # added to every member's scores; a labeled row's have not seen its label
 
     @cached_property
     def sample_scores(self) -> Singles:
@@ -57,7 +59,8 @@ class Committee:
     def member_scores(self, block: Block) -> Singles:
         """(members, classes, rows). With so few classes, the rows are faster as the last axis."""
         scores = np.array([block[member.scores].T for member in self.members], dtype=np.float32)
-        return np.asarray(self.labeled.clipped(scores))
+        scores = self.labeled.clipped(scores)
+        return np.asarray(scores + block[self.tuned].T if self.tuned else scores)
 
     def average(self, member_scores: Singles) -> Singles:
         """The committee's scores (classes, rows)."""
@@ -142,6 +145,8 @@ def fit_committee(
     scorers |= {kind: expert.scores() for kind, expert in experts.items() if weights[kind]}
     members = [Member(kind, weight, scorers[kind]) for kind, weight in weights.items() if weight]
     parts = [member.weight * labeled.clipped(evidence[member.kind].left_out) for member in members]
+    if tuned := tuned_scores(sample, partition.class_codes):
+        parts.append(sample[tuned][: len(labeled)])
     return Committee(
         sample=sample,
         labeled=labeled,
@@ -155,6 +160,7 @@ def fit_committee(
         space=space,
         columns=selection.kept,
         uncovered=selection.uncovered,
+        tuned=tuned,
     )
 
 

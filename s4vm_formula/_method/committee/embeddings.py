@@ -11,9 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.utils.extmath import row_norms
 
-from ..._base.arrays import Matrix, Singles, dense
+from ..._base.arrays import NO_ROWS, Floats, Ints, Matrix, Singles, dense
 from ..._base.variables import Variable, of_kind
 from .. import constants
+from ..scaled_rows import ScaledRows
 from .graph import Graph, as_links, graph_features, nearest_points
 from .kernels import ViewKernel, laplace, radial_kernel
 from .members import Learns, MemberKind, Reads
@@ -87,10 +88,10 @@ def _parts_of(variable: Variable, number: str, sample: Block) -> list[_Part]:
 
     if variable.kind == "vector":
         return [part(_VECTOR, 1, variable.columns, constants.VECTOR_POWER)]
-    words = slice(variable.start, variable.stop - variable.n_sentence_columns)
+    sentences, share = variable.sentence_columns, constants.WORDS_SHARE
+    words = slice(variable.start, sentences.start)
     if not variable.n_sentence_columns:
         return [part(_WORDS, 1, words, constants.WORDS_POWER)]
-    sentences, share = slice(words.stop, variable.stop), constants.WORDS_SHARE
     return [
         part(_WORDS, share, words, constants.WORDS_POWER),
         part(_SENTENCES, 1 - share, sentences, constants.VECTOR_POWER),
@@ -168,6 +169,26 @@ def _smoothed(part: _Part, sample: Block) -> View:
         return _unit_rows((features - center) * features.any(axis=1, keepdims=True))
 
     return normalized(smoothed, sample)
+
+
+def smoothed_among(vectors: Floats) -> Singles:
+    """The smoothed expert's features, for vectors that are a sample of their own."""
+    x = ScaledRows(vectors, np.zeros(vectors.shape[1], dtype=bool), np.asarray, NO_ROWS)
+    sample = Block(x, np.arange(len(vectors)))
+    part = _part(_VECTOR, 1, slice(None), constants.VECTOR_POWER, sample)
+    return np.asarray(sample[_smoothed(part, sample)])
+
+
+def tuned_scores(sample: Block, class_codes: Ints) -> View | None:
+    """What tuned sentence models add to the scores (rows, classes), if there are any."""
+    texts = [variable for variable in sample.x.variables if variable.n_score_columns]
+    columns = [text.score_columns.start + class_codes for text in texts]
+
+    def scores(block: Block) -> Singles:
+        parts = [dense(block[unscaled][:, of_text]) for of_text in columns]
+        return np.asarray(np.sum(parts, axis=0), dtype=np.float32)
+
+    return scores if texts else None
 
 
 def _with_columns(embedding: View, ranks: View, sample: Block, is_linear: bool) -> ViewKernel:

@@ -13,6 +13,7 @@ from scipy.special import ndtr
 from sklearn.utils.extmath import randomized_svd, row_norms
 
 from ..._base.arrays import Ints, Matrix, Singles
+from ..._base.variables import outside_scores
 from .. import constants
 from ..scaled_rows import ScaledRows
 
@@ -34,8 +35,13 @@ class Block(dict[View, Any]):
 
 
 def scaled(block: Block) -> Matrix:
-    """The rows as the model's SVM gets them."""
-    return block.x[block.rows]
+    """The rows as the model's SVM gets them, less a tuned model's scores.
+
+    Those of one labeled row have seen the labels of others, so no expert may learn from them.
+    """
+    x = block.x[block.rows]
+    is_kept = outside_scores(block.x.variables, x.shape[1])
+    return x if is_kept.all() else x[:, is_kept]
 
 
 def unscaled(block: Block) -> Matrix:

@@ -87,6 +87,8 @@ def _from_4(document: Document) -> None:
         document["training"]["left_out"] = _incomplete_unlabeled_rows(document["training"])
     if sentence_model := document["training"]["design"]["sentence_model"]:
         sentence_model["long_probe"] = None
+    for _, encoder in document["training"]["design"]["texts"]:
+        encoder["tuned"] = None
     document["training"]["design"] |= {"sees_blanks": False, "imputer": None}
     document["training"]["design"] |= {"guesses": None, "descriptions": None}
     fit = document["fit"]

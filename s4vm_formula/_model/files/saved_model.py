@@ -97,6 +97,7 @@ def _read_training(saved: Saved) -> Training:
     _check_guesses(design, response, x)
     for text in of_kind(design.matrix_variables, "text"):
         expect_coordinates(x[:, text.columns])
+        expect(text.n_score_columns in (0, len(response.levels)), "a score for each class")
     expect(len(y) or not values["has_all_rows"], "a row")
     expect(complete.sum() == np.isnan(y).sum(), "a flag for each unlabeled row")
     expect(weights is None or (weights[~np.isnan(y)] > 0).all(), "positive weights")

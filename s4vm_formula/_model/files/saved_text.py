@@ -3,17 +3,20 @@
 import numpy as np
 
 from ..._base.arrays import Matrix
+from ..._fitting.text_tuning.network import WeightChanges
+from ..._fitting.text_tuning.tuned_text import TunedText
 from ..._tables.text.alphabet import Alphabet
 from ..._tables.text.encoder import TextEncoder
 from ..._tables.text.sentences import MAX_SENTENCE_COLUMNS, SentenceModel
 from ..._tables.text.words import LONGEST_WORD, MAX_TERMS, Vocabulary, WordEncoder
 from .checks import expect
-from .schema import Array, ByName, Converted, Maybe, Positions, Record, Scalar, Texts
+from .schema import Array, ByName, Bytes, Converted, Maybe, Positions, Record, Scalar, Texts
 
 # These bound the work that a text can cause. Unicode spells no character with more than 18 others,
 # or with more than 6 in one word.
 _LONGEST_ENTRY, _LONGEST_IN_ONE_WORD = 24, 8
 _LARGEST_COORDINATE = 2  # of a row of length 1, or of the words' two such rows side by side
+_LARGEST_IN_HEAD = 1e6
 
 
 def _read_alphabet(entries: dict[str, str]) -> Alphabet:
@@ -42,6 +45,20 @@ def _check_encoder(encoder: TextEncoder) -> None:
     expect(probe is None or 0 < len(probe) <= MAX_SENTENCE_COLUMNS, "a sentence model's vector")
     if encoder.sentence_center is not None:
         expect_coordinates(encoder.sentence_center)
+    is_tuned_alike = not encoder.tuned or len(encoder.tuned.center) == encoder.n_sentence_columns
+    expect(is_tuned_alike, "a tuning of its sentence model")
+
+
+def _check_changes(changes: WeightChanges) -> None:
+    expect(sum(changes.sizes.tolist()) == len(changes.multiples), "a change for each weight")
+
+
+def _check_tuned(tuned: TunedText) -> None:
+    expect(0 < tuned.weight <= 1, "a weight of at most 1")
+    expect(len(tuned.head) == len(tuned.center) + 1 and tuned.width, "a head with an intercept")
+    expect_coordinates(tuned.center)
+    heads = np.vstack([tuned.head, tuned.frozen_head, tuned.left_out])
+    expect(abs(heads).max() <= _LARGEST_IN_HEAD, "scores of a usual size")
 
 
 def expect_coordinates(cells: Matrix) -> None:
@@ -79,8 +96,27 @@ SENTENCE_MODEL = Maybe(
     )
 )
 
+TUNED_TEXT = Record(
+    TunedText,
+    weight=Scalar(float),
+    center=Array("vector"),
+    changes=Record(
+        WeightChanges,
+        sizes=Positions("tensors"),
+        units=Array("tensors"),
+        multiples=Bytes(),
+        probe=Array("vector", dtype=np.float32),
+    ).checked_by(_check_changes),
+    head=Array("head", "codes"),
+    frozen_head=Array("head", "codes"),
+    labeled=Texts("labeled texts"),
+    left_out=Array("labeled texts", "codes"),
+).checked_by(_check_tuned)
+
 TEXT_ENCODER = (
-    Record(TextEncoder, words=WORD_ENCODER, sentence_center=Maybe(Array(None)))
+    Record(
+        TextEncoder, words=WORD_ENCODER, sentence_center=Maybe(Array(None)), tuned=Maybe(TUNED_TEXT)
+    )
     .given("model")
     .checked_by(_check_encoder)
 )

@@ -139,6 +139,17 @@ class Texts(Kind):
         return texts
 
 
+class Bytes(Kind):
+    """Very many small numbers, which R too holds in a byte each."""
+
+    def write(self, value: Any) -> Any:
+        return np.frombuffer(value, np.uint8)
+
+    def read(self, saved: Any, known: Known) -> Any:
+        expect(one(np.ndarray, saved).dtype == np.uint8, "an array of bytes")
+        return saved.tobytes()
+
+
 @dataclass(frozen=True)
 class Maybe(Kind):
     """A value of `kind`, or None."""

@@ -15,6 +15,7 @@ from ..._fitting.parallel import jobs_per_task, run_tasks
 from ..._fitting.pipeline import fit_part
 from ..._fitting.rows.dataset import Dataset
 from ..._fitting.scoring.scores import percent
+from ..._fitting.text_tuning.for_fits import retuned
 
 _LABELS_PER_CLASS = (4, 10, 25)
 
@@ -100,7 +101,7 @@ def _scored(dataset: Dataset, kept: Ints) -> Ints:
 def _score(draw: _Draw) -> dict[str, float]:
     y = draw.dataset.y.copy()
     y[draw.order[draw.n_labeled :]] = np.nan
-    few = replace(draw.dataset, y=y)
+    (few,) = retuned(replace(draw.dataset, y=y), draw.options)
     fit = fit_part(few, with_feasible_nu(few, draw.options, draw.dataset))
     scored = _scored(draw.dataset, draw.order[: draw.n_labeled])
     truth, places = draw.dataset.y[scored], np.searchsorted(few.unlabeled, scored)

@@ -11,11 +11,14 @@ import numpy as np
 
 from ..._base.arrays import Matrix
 from ..._base.options import Options
+from ..._base.workers import with_progress
 from ..._fitting.folds import Split, rows_outside, with_feasible_nu
 from ..._fitting.parallel import jobs_per_task, run_tasks
 from ..._fitting.pipeline import answer_held_out
 from ..._fitting.predictions import Predictions
 from ..._fitting.rows.dataset import Dataset
+from ..._fitting.text_tuning.columns import with_tuned
+from ..._fitting.text_tuning.for_fits import tune_part
 
 
 class Trial(NamedTuple):
@@ -42,12 +45,12 @@ class _Task(NamedTuple):
 def run_trials(
     dataset: Dataset,
     splits: list[Split],
-    validation_x: Matrix | None,
+    validation: Dataset | None,
     settings: list[Options],
     seeds: list[int],
 ) -> list[Trial]:
-    """All trials, split after split. Without `validation_x`, held-out rows are predicted."""
-    tasks = _Tasks(dataset, splits, validation_x, settings, seeds)
+    """All trials, split after split. Without `validation` rows, held-out rows are predicted."""
+    tasks = _Tasks(dataset, splits, validation, settings, seeds)
     return run_tasks(_run, tasks, settings[0].n_jobs, settings[0].progress, "Tuning")
 
 
@@ -80,16 +83,25 @@ class _Tasks(Sequence[_Task]):
         self,
         dataset: Dataset,
         splits: list[Split],
-        validation_x: Matrix | None,
+        validation: Dataset | None,
         settings: list[Options],
         seeds: list[int],
     ) -> None:
+        def fold_of(split: Split) -> Dataset:
+            others = rows_outside(dataset, split.held_out)
+            return dataset.take(np.sort(np.r_[split.train, others[np.isnan(dataset.y[others])]]))
+
+        # A sentence model is tuned once for each split, whatever the settings.
+        progress = settings[0].progress if dataset.texts else False
+        tuned = [
+            tune_part(fold_of(split), settings[0]) if dataset.texts else []
+            for split in with_progress(splits, len(splits), "Tuning the sentence model", progress)
+        ]
+
         @lru_cache(maxsize=1)
         def rows_of(split: int) -> tuple[Dataset, Matrix]:
-            train, held_out = splits[split]
-            others = rows_outside(dataset, held_out)
-            fold = dataset.take(np.sort(np.r_[train, others[np.isnan(dataset.y[others])]]))
-            return fold, dataset.x[held_out] if validation_x is None else validation_x
+            fold, asked = fold_of(splits[split]), validation or dataset.take(splits[split].held_out)
+            return with_tuned(fold, tuned[split]), with_tuned(asked, tuned[split]).x
 
         self._dataset, self._rows_of = dataset, rows_of
         self._settings, self._seeds = settings, seeds

@@ -11,10 +11,9 @@ from ..._base.options import Options
 from ..._base.warning_classes import FitWarning
 from ..._fitting.grouped_copies import with_copies_grouped
 from ..._fitting.out_of_fold import plan_folds
-from ..._fitting.pipeline import fit_and_warn
 from ..._fitting.rows.dataset import Dataset
 from ..._model.model import S4VM
-from ..._model.s4vm import prepare, s4vm
+from ..._model.s4vm import fitted_model, prepare, s4vm
 from .control import TuneControl
 from .grid import list_settings, read_ranges, with_setting
 from .performances import Scorer
@@ -86,14 +85,14 @@ def tune(
     check_measure(measure, options, truths)
     scorer = Scorer(truths, control, measure, training.response.decode)
 
-    trials = run_trials(grouped, splits, validation.x if validation else None, candidates, seeds)
+    trials = run_trials(grouped, splits, validation, candidates, seeds)
     table = scorer.table(settings, trials)
     best = int(table["error"].argmin())
     least = float(table["error"].iloc[best])
     constants = scorer.of_constants(constant_answers(dataset, splits, truths, measure))
     if caution := no_skill(least, constants, candidates[best]):
         warn(caution, FitWarning)
-    model = S4VM(training, fit_and_warn(dataset, candidates[best])) if control.best_model else None
+    model = fitted_model(training, candidates[best]) if control.best_model else None
     return Tuning(
         best_parameters=settings[best],
         best_performance=least,

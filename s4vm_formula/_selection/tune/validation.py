@@ -1,20 +1,16 @@
 """Rows that `tune` scores in place of held-out ones."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from ..._base.arrays import Floats, Matrix
+from ..._fitting.rows.dataset import Dataset
+from ..._tables.design.tuned_texts import tunable_texts
 from ..._tables.input.table import check_same_order
-from ..._tables.training import Training
+from ..._tables.training import Training, dataset_of
 
 
-class Validation(NamedTuple):
-    x: Matrix
-    y: Floats
-
-
-def read_validation(training: Training, x: Any, y: Any) -> Validation | None:
+def read_validation(training: Training, x: Any, y: Any) -> Dataset | None:
     """The complete, labeled rows of a validation set, coded as the training rows are."""
     if x is None and y is None:
         return None
@@ -29,4 +25,6 @@ def read_validation(training: Training, x: Any, y: Any) -> Validation | None:
     true = true[rows.complete]
     if not len(labeled := np.flatnonzero(~np.isnan(true))):
         raise ValueError("The validation set has no complete row with a response to score.")
-    return Validation(rows.x[labeled], true[labeled])
+    design, positions = training.design, np.flatnonzero(rows.complete)[labeled]
+    texts = tunable_texts(design, [table], positions) if training.rows.texts else ()
+    return dataset_of(design, training.response, rows.x[labeled], true[labeled], texts=texts)

@@ -74,9 +74,9 @@ class Coding:
             if len(term) > 1:
                 continue
             if isinstance(predictor, TextPredictor):
-                variables.append(
-                    Variable("text", start, stop, predictor.encoder.n_sentence_columns)
-                )
+                encoder = predictor.encoder
+                widths = encoder.n_sentence_columns, encoder.n_score_columns
+                variables.append(Variable("text", start, stop, *widths))
             elif predictor.holds_vectors:
                 variables.append(Variable("vector", start, stop))
             elif predictor.has_contrasts and predictor.kind != "ordered":

@@ -1,4 +1,4 @@
-"""The columns of one `text()` term: those of its words, and then those of any sentence model."""
+"""The columns of one `text()` term: those of its words, of a sentence model, and of its tuning."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -7,8 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._base.arrays import Flags, Floats, Ints, Singles, sampled
+from ..._base.arrays import Flags, Floats, Ints, Singles, directions, sampled
 from ..._base.messages import count, quoted
+from ..._fitting.text_tuning.columns import score_suffixes
+from ..._fitting.text_tuning.tuned_text import TunedText
 from ..input.columns import Column
 from .sentences import SentenceModel
 from .words import SAMPLE_TEXTS, WordEncoder, unit_rows
@@ -45,13 +47,14 @@ class TextEncoder:
     words: WordEncoder
     model: SentenceModel | None = None
     sentence_center: Floats | None = None  # the mean of the model's vectors, each of length 1
+    tuned: TunedText | None = None
 
     @classmethod
     def fit(cls, texts: TextColumn, model: SentenceModel | None) -> Self:
         words = WordEncoder.fit(texts.distinct[texts.codes].tolist())
         if texts.vectors is None:
             return cls(words)
-        sample = _directions(texts.vectors[texts.codes[sampled(len(texts), SAMPLE_TEXTS)]])
+        sample = directions(texts.vectors[texts.codes[sampled(len(texts), SAMPLE_TEXTS)]])
         return cls(words, model, sample.sum(axis=0) / max(sample.any(axis=1).sum(), 1))
 
     @property
@@ -59,20 +62,28 @@ class TextEncoder:
         return 0 if self.sentence_center is None else len(self.sentence_center)
 
     @property
+    def n_score_columns(self) -> int:
+        return self.tuned.width if self.tuned else 0
+
+    @property
     def names(self) -> tuple[str, ...]:
         """The suffix of each column's name."""
-        return (*self.words.names, *(f"s{k + 1}" for k in range(self.n_sentence_columns)))
+        sentences = (f"s{k + 1}" for k in range(self.n_sentence_columns))
+        return (*self.words.names, *sentences, *score_suffixes(self.n_score_columns))
 
     def transform(self, texts: TextColumn) -> Floats:
         """(rows, columns)."""
         used, codes = np.unique(texts.codes, return_inverse=True)
         x = self.words.transform(texts.distinct[used].tolist())
         if texts.vectors is not None and self.sentence_center is not None:
-            vectors = _directions(texts.vectors[used])
+            vectors = directions(texts.vectors[used])
             sentences = unit_rows(
                 (vectors - self.sentence_center) * vectors.any(axis=1, keepdims=True)
             )
             x = np.hstack([np.sqrt(WORD_SHARE) * x, np.sqrt(1 - WORD_SHARE) * sentences])
+            if self.tuned and self.model:
+                scores = self.tuned.scores(texts.distinct[used].tolist(), sentences, self.model)
+                x = np.hstack([x, scores])
         return x[codes]
 
 
@@ -86,11 +97,6 @@ def _described(encoder: TextEncoder) -> str:
     if encoder.model is None:
         return words
     name = encoder.model.name
-    return f"{words} and " + (f"the sentence model {quoted(name)}" if name else "a sentence model")
-
-
-def _directions(vectors: Singles) -> Floats:
-    """Rows of length 1, whatever the model's scale. Zeros stay zeros."""
-    doubles = vectors.astype(float)
-    lengths = np.linalg.norm(doubles, axis=1, keepdims=True)
-    return np.asarray(doubles / np.where(lengths > 0, lengths, 1))
+    model = f"the sentence model {quoted(name)}" if name else "a sentence model"
+    tuned = f", tuned on the labels (weight {encoder.tuned.weight:.2f})" if encoder.tuned else ""
+    return f"{words} and {model}{tuned}"

@@ -1,7 +1,7 @@
 """`text_model`: a sentence model, which gives each text a vector."""
 
-import math
 import os
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -13,19 +13,14 @@ import numpy as np
 
 from ..._base.arrays import Singles
 from ..._base.messages import quoted, require
-from ..._base.workers import interruptibly, with_progress
+from ..._base.workers import with_progress
+from ..._fitting.text_tuning.network import Network
+from .model_calls import LONG_PROBE, PROBE, encode_with, is_same_vector, on_new_thread
 
-# Saved models hold the vectors of these two, so they must never change.
-PROBE = "A sentence model must give this text the same vector every time."
-# Its subject changes every 50 tokens or so, so its vector shows how much of a text a model reads.
-_SUBJECTS = "music banks rain football illness trains cooking law stars horses war love"
-LONG_PROBE = " ".join(f"This part is about {subject}. " * 8 for subject in _SUBJECTS.split())
 MAX_SENTENCE_COLUMNS = 8192
 
-_PROBE_TOLERANCE = 0.02  # of the vector's length; other hardware rounds otherwise
 _BATCH = 256  # texts in one call of the model
 _MOST_REMEMBERED = 50_000
-_CHARACTERS_PER_TOKEN = 100  # far more than any text has on average
 
 Encode: TypeAlias = Callable[[list[str]], Any]
 
@@ -71,7 +66,7 @@ class SentenceModel:
             # A loaded SentenceTransformer can be called, but not with texts.
             has_encode = callable(getattr(given, "encode", None)) and not isinstance(given, str)
             require(has_encode or callable(given), "text_model", wording, given)
-            model = cls(None, partial(_encode_with, given) if has_encode else given)
+            model = cls(None, _as_function(given) if has_encode else given)
         if known is not None:
             model._known, model._forgets = known, False
             model.probe, model.long_probe = known.get(PROBE), known.get(LONG_PROBE)
@@ -86,6 +81,21 @@ class SentenceModel:
     def width(self) -> int:
         """The length of its vectors. The first time, this loads the model."""
         return int(self.vectors([], progress=False).shape[1])
+
+    @property
+    def can_be_tuned(self) -> bool:
+        with self._lock:
+            return isinstance(self._load(), Network)
+
+    @property
+    def network(self) -> Network:
+        if not self.can_be_tuned:
+            raise ValueError(
+                "The fit tuned its sentence model, which a function cannot stand in for; pass the "
+                "model itself, its name or its folder as `text_model`."
+            )
+        assert isinstance(self._loaded, Network)
+        return self._loaded
 
     def vectors(self, texts: Sequence[str], progress: bool | None = None) -> Singles:
         """(texts, columns), for distinct texts. An empty text has zeros."""
@@ -130,10 +140,7 @@ class SentenceModel:
         self._is_checked = True
 
     def _gives(self, vector: Singles | None, text: str) -> bool:
-        if vector is None:
-            return True
-        found, allowed = self._call([text])[0], _PROBE_TOLERANCE * math.hypot(*vector)
-        return found.shape == vector.shape and math.dist(found, vector) <= allowed
+        return vector is None or is_same_vector(self._call([text])[0], vector)
 
     def _encode(self, texts: list[str]) -> Singles:
         vectors = self._call(texts)
@@ -145,9 +152,12 @@ class SentenceModel:
         return vectors
 
     def _call(self, texts: list[str]) -> Singles:
+        return _as_vectors(self._load()(list(texts)), len(texts))
+
+    def _load(self) -> Encode:
         if self._loaded is None:
             self._loaded = self._function or _load(self.name, self._may_download)
-        return _as_vectors(self._loaded(list(texts)), len(texts))
+        return self._loaded
 
     def _remember(self, texts: list[str], vectors: Singles) -> None:
         self._known.update(zip(texts, vectors, strict=True))
@@ -189,7 +199,7 @@ def _load(name: str | None, may_download: bool) -> Encode:
             "pip install 's4vm_formula[text]'."
         ) from error
     try:
-        model = _on_new_thread(SentenceTransformer, name, local_files_only=not may_download)
+        model = on_new_thread(SentenceTransformer, name, local_files_only=not may_download)
     except Exception as error:  # each format of weights has its own errors for a damaged file
         if may_download or not isinstance(error, OSError | ValueError):
             raise ValueError(
@@ -200,20 +210,15 @@ def _load(name: str | None, may_download: bool) -> Encode:
             f"The fit's sentence model {quoted(name)} is not on this machine, and a saved file "
             "starts no download; name it or its folder, as in load(path, text_model=...)."
         ) from error
-    return partial(_encode_with, model, show_progress_bar=False)
+    return _as_function(model, show_progress_bar=False)
 
 
-def _encode_with(model: Any, texts: list[str], **settings: Any) -> Any:
-    """A tokenizer takes no lone surrogate, and splits a whole text before it drops the end."""
-    n_tokens = getattr(model, "max_seq_length", None)
-    longest = n_tokens * _CHARACTERS_PER_TOKEN if isinstance(n_tokens, int) else None
-    readable = [text[:longest].encode(errors="replace").decode() for text in texts]
-    return _on_new_thread(model.encode, readable, **settings)
+def _as_function(model: Any, **settings: Any) -> Encode:
+    """A `Network` if it is a SentenceTransformer whose first part is a transformer in torch."""
+    library = sys.modules.get("sentence_transformers")
+    if library and "torch" in sys.modules and library.SentenceTransformer in type(model).__mro__:
+        from .torch_network import TorchNetwork, can_be_tuned
 
-
-def _on_new_thread(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
-    """torch's OpenMP threads end with the thread that started them.
-
-    If they lived on, a process forked after the fit would hang as soon as it needed them.
-    """
-    return interruptibly(partial(work, *arguments, **keywords))
+        if can_be_tuned(model):
+            return TorchNetwork(model)
+    return partial(encode_with, model, **settings)

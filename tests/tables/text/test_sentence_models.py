@@ -13,7 +13,8 @@ import pytest
 from text_cases import TOPIC_WORDS, WordVectors, accuracy, tickets
 
 from s4vm_formula import evaluate, load, s4vm, tune_control, tune_s4vm
-from s4vm_formula._tables.text.sentences import LONG_PROBE, PROBE, SentenceModel
+from s4vm_formula._tables.text.model_calls import LONG_PROBE, PROBE
+from s4vm_formula._tables.text.sentences import SentenceModel
 
 DF, TRUTH = tickets(n_labeled=18)
 NEW, NEW_TRUTH = tickets(30, seed=1)
