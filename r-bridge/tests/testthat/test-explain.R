@@ -80,6 +80,18 @@ test_that("the name is shared with other packages", {
   expect_identical(explain(1), "theirs")
 })
 
+test_that("another package's fit is explained through its steps", {
+  withr::local_envvar(TZ = "UTC")  # or loading caret asks the system, which may complain
+  trained <- caret::train(
+    Species ~ ., iris, method = caret_s4vm(), preProcess = "range",
+    tuneGrid = data.frame(cost = 1, gamma = 0.25), trControl = caret::trainControl("none")
+  )
+  why <- explain(trained, iris[c(1, 150), ], n = 1, data = iris)
+  expect_identical(as.character(why$label), rep(c("setosa", "virginica"), each = 2))
+  expect_match(why$name[why$kind == "variable"], "^Petal")
+  expect_equal(effects(why, "labeled row", 2), c("150" = 1))
+})
+
 test_that("what it refuses", {
   expect_error(explain(model), "`rows`")
   expect_error(explain(model, newdata = rows), "takes only")
