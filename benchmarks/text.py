@@ -1,7 +1,8 @@
 """`text()` beside logistic regression on TF-IDF and on sentence vectors.
 
-By default it measures accuracy and log loss on the 11 sets. The sentence vectors need the extra
-`text` the first time, and are then read from the cache. Pairs are few / more labels.
+The sentence model is tuned only beside SetFit; `text_tuning` measures that gain. By default this
+measures accuracy and log loss on the 11 sets. The sentence vectors need the extra `text` the first
+time, and are then read from the cache. Pairs are few / more labels.
 """
 
 import argparse
@@ -17,11 +18,21 @@ from tqdm import tqdm
 from s4vm_formula import S4VM
 from s4vm_formula._base.arrays import dense
 
-from . import text_data, text_speed
+from . import text_speed
 from .parts import without_unlabeled_rows
 from .report import publish
 from .runs import accuracy, grid, run_cases
-from .text_data import BUDGETS, NAMES, SHORT, TUNING, UNTOUCHED, draw_case, sentence_vectors
+from .text_data import (
+    BUDGETS,
+    NAMES,
+    SHORT,
+    TUNING,
+    UNTOUCHED,
+    draw_case,
+    load_set,
+    sentence_vectors,
+    tunable_model,
+)
 from .text_rivals import fit_ours, logistic_probabilities, setfit_labels
 
 SUITES = {"all": NAMES, "tuning": TUNING, "untouched": UNTOUCHED}
@@ -31,13 +42,9 @@ NEW_SHARE = 0.2
 CSV_LABELS = 400
 
 
-def load(name: str) -> pd.DataFrame:
-    return text_data.load(name) if name in NAMES else text_data.load_csv(name)
-
-
 def scores(name: str, encoder: str, labeled: np.ndarray, draw: int) -> dict[str, float]:
     """Ours and the rival's, on the unlabeled rows."""
-    table = load(name)
+    table = load_set(name)
     unlabeled, classes = table.drop(labeled), np.unique(table["y"])
     truth = unlabeled["y"].to_numpy()
     model = fit_ours(table, labeled, ENCODERS[encoder], random_state=draw, probability=True)
@@ -53,7 +60,7 @@ def scores(name: str, encoder: str, labeled: np.ndarray, draw: int) -> dict[str,
 
 def measure(name: str, encoder: str, budget: str, draw: int, has_parts: bool) -> dict[str, float]:
     """With `has_parts`, two more fits: without some unlabeled rows, and without any."""
-    table = load(name)
+    table = load_set(name)
     labeled = draw_case(table["y"], budget, draw)
     found = scores(name, encoder, labeled, draw)
     if has_parts:
@@ -77,7 +84,7 @@ def _from_labels(alone: S4VM, unlabeled: pd.DataFrame) -> np.ndarray:
 
 
 def measure_csv(name: str, encoder: str, draw: int) -> dict[str, float]:
-    y = load(name)["y"].to_numpy()
+    y = load_set(name)["y"].to_numpy()
     order = np.random.default_rng(draw).permutation(len(y))
     one_of_each = order[np.unique(y[order], return_index=True)[1]]
     labeled = pd.unique(np.r_[one_of_each, order])[:CSV_LABELS]
@@ -86,15 +93,19 @@ def measure_csv(name: str, encoder: str, draw: int) -> dict[str, float]:
 
 def measure_setfit(name: str, budget: str, draw: int) -> dict[str, float]:
     """SetFit reads the text alone, so we are measured with and without the other columns."""
-    table = load(name)
+    table = load_set(name)
     labeled = draw_case(table["y"], budget, draw)
     truth = table["y"].drop(labeled).to_numpy()
-    fit = partial(fit_ours, labeled=labeled, text_model=sentence_vectors, random_state=draw)
-    return {
-        "SetFit": accuracy(setfit_labels(table, labeled, draw), truth),
-        "s4vm, text alone": accuracy(fit(table[["text", "y"]]).transduction, truth),
-        "s4vm": accuracy(fit(table).transduction, truth),
-    }
+
+    def ours(rows: pd.DataFrame) -> pd.Series:
+        text_model = tunable_model(rows["text"].tolist())
+        return fit_ours(rows, labeled, text_model, random_state=draw).transduction
+
+    found = {"SetFit": accuracy(setfit_labels(table, labeled, draw), truth)}
+    found["s4vm, text alone"] = found["s4vm"] = accuracy(ours(table[["text", "y"]]), truth)
+    if table.shape[1] > 2:
+        found["s4vm"] = accuracy(ours(table), truth)
+    return found
 
 
 def run(function, n_jobs: int, **choices) -> pd.DataFrame:
@@ -188,7 +199,7 @@ def main() -> None:
         }
     else:
         for name in [given.csv] if given.csv else names:  # download once, before the workers start
-            texts = load(name)["text"].tolist()
+            texts = load_set(name)["text"].tolist()
             if "MiniLM" in given.encoders:
                 sentence_vectors(texts)
         cases = partial(run, n_jobs=given.jobs, encoder=given.encoders, draw=draws)

@@ -27,6 +27,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from s4vm_formula._tables.text.sentences import SentenceModel
+
 from .data import CACHE, install_apart
 
 NAMES = (
@@ -35,6 +37,8 @@ NAMES = (
 )
 # Every third set and the last, fixed before anything was tuned. Choose nothing by their results.
 UNTOUCHED = ("bbc", "fine_foods", "job_titles", "devices")
+# Sets that no package has, by their files' names. The tuning of the sentence model never saw these.
+UNTOUCHED_FILES = ("sst2", "youtube_spam", "banking77")
 TUNING = tuple(name for name in NAMES if name not in UNTOUCHED)
 SHORT = ("tweets", "courses", "companies", "job_titles", "colleges", "devices")
 
@@ -43,34 +47,37 @@ BUDGETS = {"few": (4, 10), "more": (8, 100)}
 SENTENCE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 
 _FOLDER = CACHE / "texts"
-_ROWS, _CHARACTERS, _SMALLEST_CLASS = 1000, 1000, 12
+ROWS, _CHARACTERS, _SMALLEST_CLASS = 1000, 1000, 12
 
 
 @cache
-def load(name: str) -> pd.DataFrame:
+def load(name: str, n_rows: int = ROWS) -> pd.DataFrame:
     """The columns `text`, any other predictors, and `y`, which has the classes as 0, 1, ..."""
-    path = _FOLDER / f"{name}.pkl"
+    path = _FOLDER / (f"{name}.pkl" if n_rows == ROWS else f"{name}-{n_rows}.pkl")
     if not path.exists():
-        table = _prepared(_READERS[name]())
+        table = _prepared(_READERS[name](), n_rows)
         _FOLDER.mkdir(parents=True, exist_ok=True)
         table.to_pickle(path)
     return pd.read_pickle(path)
 
 
-def load_csv(path: str | Path) -> pd.DataFrame:
-    """A file whose columns are a text and its class, such as Banking77's, in the same form."""
-    texts, classes = pd.read_csv(path).iloc[:, :2].T.to_numpy()
+def load_set(name: str, n_rows: int = ROWS) -> pd.DataFrame:
+    """One of the `NAMES`, or all of a CSV file: its columns `text` and `y`, or its first two."""
+    if name in NAMES:
+        return load(name, n_rows)
+    table = pd.read_csv(name, keep_default_na=False)
+    texts, classes = (table[["text", "y"]] if "y" in table else table.iloc[:, :2]).T.to_numpy()
     return pd.DataFrame({"text": texts, "y": np.unique(classes, return_inverse=True)[1]})
 
 
 def draw_case(y: np.ndarray, budget: str, draw: int) -> np.ndarray:
-    """The positions of the labeled rows, for the `budget` "few" or "more".
+    """The positions of the labeled rows, for the `budget` "few", "more" or a number.
 
     An even `draw` takes as many of each class. An odd one takes one of each, then any rows.
     """
     y, random = np.asarray(y), np.random.default_rng(draw)
     members = [np.flatnonzero(y == code) for code in np.unique(y)]
-    per_class, fewest = BUDGETS[budget]
+    per_class, fewest = BUDGETS.get(budget) or (1, int(budget))
     n_labeled = max(per_class * len(members), fewest)
     each = 1 if draw % 2 else -(-n_labeled // len(members))
     rows = np.concatenate([random.permutation(m)[: min(each, len(m) - 1)] for m in members])
@@ -93,6 +100,12 @@ def sentence_vectors(texts: list[str]) -> np.ndarray:
     return np.array([known[text] for text in texts])
 
 
+def tunable_model(texts: list[str]) -> SentenceModel:
+    """The `SENTENCE_MODEL` itself, as a `text_model` that knows its frozen vectors of `texts`."""
+    known = dict(zip(texts, sentence_vectors(texts), strict=True))
+    return SentenceModel.of(_sentence_model(), known)
+
+
 @cache
 def _stored_vectors() -> dict[str, np.ndarray]:
     files = map(pd.read_pickle, _FOLDER.glob("*.vectors"))
@@ -106,11 +119,11 @@ def _sentence_model():
     return SentenceTransformer(SENTENCE_MODEL)
 
 
-def _prepared(table: pd.DataFrame) -> pd.DataFrame:
+def _prepared(table: pd.DataFrame, n_rows: int) -> pd.DataFrame:
     table = table.dropna()
     table = table.assign(text=[" ".join(text.split())[:_CHARACTERS] for text in table["text"]])
     table = table[table["text"] != ""].drop_duplicates("text")
-    table = table.sample(min(_ROWS, len(table)), random_state=0)
+    table = table.sample(min(n_rows, len(table)), random_state=0)
     table = table[table.groupby("y")["y"].transform("size") >= _SMALLEST_CLASS]
     others = table.drop(columns=["text", "y"])
     # Declared levels, since a rare one may occur in held-out rows alone.

@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from s4vm_formula._tables.text.sentences import SentenceModel
+
 from .text_data import SENTENCE_MODEL, load
 from .text_rivals import fit_ours, logistic_probabilities
 from .timing import median_seconds, seconds
@@ -76,10 +78,49 @@ def measure_model(n_rows: int = 10_000) -> dict[str, str]:
         spent.append(time.perf_counter() - start)
         return vectors
 
-    fit(table[:500], model)
+    fit(table[:500], model.encode)
     whole = seconds(lambda: fit(table, encode).transduction)
     result = f"{whole:.0f} s, {whole / sum(spent):.2f} times the encoding"
     return {"Case": f"{n_rows:,} texts with all-MiniLM-L6-v2", "Result": result}
 
 
-CASES = {"time": measure_time, "memory": measure_memory, "model": measure_model}
+def measure_tuning(n_rows: int = 20_000) -> dict[str, str]:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        result = fresh.submit(_cost_of_tuning, n_rows).result()
+    return {"Case": f"{n_rows:,} texts, with that model tuned", "Result": result}
+
+
+def _cost_of_tuning(n_rows: int) -> str:
+    """By the processor's time. The frozen vectors are computed first, and handed to the fit."""
+    from sentence_transformers import SentenceTransformer
+
+    table, known, learning = short_texts(n_rows), {}, []
+    model = SentenceModel.of(SentenceTransformer(SENTENCE_MODEL), known)
+    fit(table[:500])  # loads the libraries
+    learn = model.network.learn
+
+    def timed(*arguments):
+        start = time.process_time()
+        changes = learn(*arguments)
+        learning.append(time.process_time() - start)
+        return changes
+
+    model.network.learn, start = timed, time.process_time()
+    model.vectors(table["text"].unique().tolist())
+    encoding = time.process_time() - start
+    tuned = fit(table, model)
+    rest = time.process_time() - start - sum(learning)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    size = len(tuned._training.design.texts["text"].tuned.changes.multiples) / 1e6
+    return (
+        f"{rest / encoding:.2f} times one encoding, and {sum(learning) / encoding:.2f} times to "
+        f"tune; {peak:.1f} GiB in all; {size:.0f} MB of tuned weights"
+    )
+
+
+CASES = {
+    "time": measure_time,
+    "memory": measure_memory,
+    "model": measure_model,
+    "tuning": measure_tuning,
+}
