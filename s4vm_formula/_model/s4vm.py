@@ -90,13 +90,13 @@ def s4vm(
         unlabeled_label: A value of the response, such as 0 or "?", that marks an unlabeled row.
         text_model: A sentence model for the formula's `text()` terms, beside their words: a name or
             folder for sentence-transformers, or a function from a list of texts to a matrix.
+        text_tuning: Whether to tune a copy of the sentence model on the labels, from about 20 of
+            them. That takes about as long as encoding a few thousand texts, and the table is then
+            encoded once more. A function is never tuned.
         guesses: The names of columns of guesses, where there is no formula. The first is the one
             to protect. A cell that names no class is no guess.
         classes: All the classes, as a list. Or a dict with a description of each, which lets a
             model of a text start with no label; an empty description leaves it to the name.
-        text_tuning: Whether to tune a copy of the sentence model on the labels, from about 20 of
-            them. That takes about as long as encoding a few thousand texts, and the table is then
-            encoded once more. A function is never tuned.
         type: "C-classification", "nu-classification", "one-classification", "eps-regression"
             or "nu-regression", or a unique prefix. By default it follows the response.
         kernel: "linear", "polynomial", "radial" (or "rbf") or "sigmoid", or a unique prefix.
@@ -157,7 +157,7 @@ def fitted_model(training: Training, options: Options, keeper: Keeper | None = N
     """Tune any sentence model, and fit. The model keeps none of the texts."""
     rows, tuned = tuned_on_all(training.rows, options, keeper)
     if tuned:
-        design = with_tuned_texts(training.design, tuned)
+        design = replace(with_tuned_texts(training.design, tuned), descriptions=rows.descriptions)
         training = replace(training, design=design, rows=replace(rows, texts=()))
     return S4VM(training, fit_and_warn(rows, options))
 

@@ -18,6 +18,7 @@ from sklearn.datasets import load_iris
 
 import s4vm_formula
 from s4vm_formula import PAPER, s4vm
+from s4vm_formula._fitting.text_tuning.network import Network, WeightChanges
 from s4vm_formula._model.files.migrations import VERSION
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -76,6 +77,28 @@ def described(table):
 def vowels(texts):
     """A stand-in for a sentence model."""
     return np.array([[1 + text.count(letter) for letter in "aeiou"] for text in texts], dtype=float)
+
+
+class Vowels(Network):
+    """A stand-in that can be tuned, whereupon it also sees how long a text is."""
+
+    def __call__(self, texts):
+        return vowels(texts)
+
+    def learn(self, lesson, advance):
+        return WeightChanges(np.array([5]), np.ones(1), bytes(range(5)), np.ones(5, np.float32))
+
+    def vectors(self, changes, texts, advance):
+        waves = np.outer(list(map(len, texts)), list(changes.multiples))
+        return (vowels(texts) + 3 * np.sin(waves)).astype(np.float32)
+
+
+def by_length(table):
+    """With texts whose length shows the class."""
+    kinds = pd.factorize(flowers()["kind"])[0][table.index]
+    return table.assign(
+        note=[f"no {row:03} " + "x" * k for row, k in zip(table.index, kinds, strict=True)]
+    )
 
 
 def spoilt():
@@ -162,11 +185,13 @@ MODELS |= {
     "by_svm": lambda: s4vm(MEASURES, few(), predictor="svm", **BOLD),
     "text": lambda: s4vm("kind ~ text(note) + sw", described(few()), probability=True, **BOLD),
     "sentences": lambda: s4vm("kind ~ text(note)", described(few()), text_model=vowels, **BOLD),
+    "tuned": lambda: s4vm("kind ~ text(note)", by_length(few()), text_model=Vowels(), **BOLD),
 }
-TEXT_MODELS = {"sentences": vowels}
+TEXT_MODELS = {"tuned": Vowels(), "sentences": vowels}
 NEW_ROWS = {
     "text": described,
     "sentences": described,
+    "tuned": by_length,
     "vectors": embedded,
     "sparse_odds": thin,
     "sparse": thin,

@@ -24,7 +24,8 @@ test_that("the variables that a fit is told of stay in the model, for advice to 
     rows = 1:150
   )
   told <- list(
-    kind = c("vector", "vector"), start = c(0, 2), stop = c(2, 4), n.sentence.columns = c(0, 0)
+    kind = c("vector", "vector"), start = c(0, 2), stop = c(2, 4), n.sentence.columns = c(0, 0),
+    n.score.columns = c(0, 0)
   )
   about <- list(levels = problem$levels, columns = problem$columns, unlabeled = logical())
   fit_to <- function(dataset) {

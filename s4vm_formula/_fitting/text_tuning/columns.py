@@ -48,6 +48,9 @@ def _with_scores(dataset: Dataset, text: Variable, scores: Floats) -> Dataset:
     parts = [dataset.x[:, before], scores, dataset.x[:, after]]
     if is_sparse := sparse.issparse(dataset.x):
         parts[1] = sparse.csr_array(scores)
+    if (described := dataset.descriptions) is not None:  # they speak without any label
+        zeros = np.zeros((len(described), width))
+        described = np.hstack([described[:, before], zeros, described[:, after]])
     label = dataset.columns[text.sentence_columns.start].removesuffix("s1")
     names = (label + suffix for suffix in score_suffixes(width))
     return replace(
@@ -56,6 +59,7 @@ def _with_scores(dataset: Dataset, text: Variable, scores: Floats) -> Dataset:
         scalable=np.r_[dataset.scalable[before], np.zeros(width, bool), dataset.scalable[after]],
         columns=(*dataset.columns[before], *names, *dataset.columns[after]),
         variables=tuple(map(moved, dataset.variables)),
+        descriptions=described,
     )
 
 

@@ -66,9 +66,7 @@ def _likeness(sample: PanelSample, descriptions: Floats) -> View:
     weighted = descriptions.copy()
     for text in of_kind(sample.block.x.variables, "text"):
         if text.n_sentence_columns:  # a few words seldom are the texts' own
-            weighted[:, text.start : text.stop - text.n_sentence_columns] *= (
-                constants.DESCRIPTION_WORDS
-            )
+            weighted[:, text.start : text.sentence_columns.start] *= constants.DESCRIPTION_WORDS
 
     def products(block: Block) -> Singles:
         return np.asarray(dense(block[unscaled] @ weighted.T), dtype=np.float32)

@@ -13,6 +13,7 @@ from s4vm_formula._method.committee import committee
 
 DF, TRUTH = tones()
 NEW, NEW_TRUTH = tones(90, 0, seed=1)
+HALVES = tune_control(cross=2, best_model=False)
 LABELED_TEXTS = set(DF.dropna()["body"])
 
 
@@ -92,27 +93,18 @@ def test_a_text_that_says_nothing_hides_no_other_column():
 
 
 @pytest.mark.parametrize(
-    ("work", "n_untaught"),
+    "work",
     [
-        (lambda **given: s4vm(cross=2, **given).tot_accuracy, 8),
-        (
-            lambda **given: (
-                100
-                - 100
-                * tune_s4vm(
-                    cost=[1, 10], tunecontrol=tune_control(cross=2, best_model=False), **given
-                ).best_performance
-            ),
-            8,
-        ),
-        (lambda **given: evaluate(n_labeled=45, repeats=2, **given).draws["s4vm"].mean(), 8),
+        lambda **given: s4vm(cross=2, **given).tot_accuracy / 100,
+        lambda **given: 1 - tune_s4vm(cost=[1, 10], tunecontrol=HALVES, **given).best_performance,
+        lambda **given: evaluate(n_labeled=45, repeats=2, **given).draws["s4vm"].mean() / 100,
     ],
     ids=["cross", "tune", "evaluate"],
 )
-def test_each_fold_tunes_without_the_labels_that_score_it(work, n_untaught):
+def test_each_fold_tunes_without_the_labels_that_score_it(work):
     accuracy = work(formula=FORMULA, data=tones(n_labeled=90)[0], text_model=(learner := Learner()))
-    assert sum(len(lesson) <= 45 for lesson in learner.lessons) == n_untaught
-    assert accuracy > 85
+    assert sum(len(lesson) <= 45 for lesson in learner.lessons) == 2 * 4  # whatever the settings
+    assert accuracy > 0.85
 
 
 def test_validation_rows_get_the_scores_of_the_split():
@@ -146,6 +138,19 @@ def test_two_texts_beside_many_levels_and_flags_for_scale():
     fit = s4vm(formula, table, text_model=Learner(), scale=[True] * n_columns)
     assert right(fit.transduction) > 0.9
     assert right(fit.predict(table)) > 0.9
+
+
+@pytest.mark.parametrize(
+    "guidance",
+    [{"classes": dict.fromkeys(TRUTH, "100 200")}, {"formula": f"{FORMULA} + guess(rule)"}],
+    ids=["descriptions", "guesses"],
+)
+def test_it_overrules_useless_guesses(guidance, tmp_path):
+    table, learner = DF.assign(rule=TRUTH.sample(frac=1, random_state=0).to_numpy()), Learner()
+    fit = s4vm(**{"formula": FORMULA} | guidance, data=table, text_model=learner)
+    assert right(fit.transduction) > 0.9
+    fit.save(path := tmp_path / "model")
+    assert right(load(path, text_model=learner).predict(NEW), NEW_TRUTH) > 0.9
 
 
 def test_tuning_begins_in_small_steps():
@@ -188,6 +193,19 @@ def test_a_saved_model_predicts_the_same_and_holds_no_text(model, tmp_path, rows
     assert DF["body"][0].encode() not in path.read_bytes()
     with pytest.raises(ValueError, match="a function cannot stand in"):
         load(path, text_model=learner.__call__).predict(NEW)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"weight": 2.0}, {"center": np.zeros(5)}, {"labeled": ()}, {"head": np.full((25, 3), 1e300)}],
+    ids=lambda damage: next(iter(damage)),
+)
+def test_a_damaged_tuning_is_refused(model, tmp_path, monkeypatch, damage):
+    for name, value in damage.items():
+        monkeypatch.setitem(vars(model._training.design.texts["body"].tuned), name, value)
+    model.save(path := tmp_path / "model")
+    with pytest.raises(ValueError, match="damaged"):
+        load(path)
 
 
 def test_a_pickled_model_predicts_the_same(model):
