@@ -62,7 +62,10 @@ AWKWARD = {
         "kind ~ poly(c, 2) + scale(h) + log(a - b)",
         lambda t: t.assign(a=t["b"] + 1 + t["a"] / 9),
     ),
-    "dates": ("kind ~ . + c", lambda t: t.assign(c=pd.to_datetime(t["c"] * 1e7, unit="s", utc=True))),
+    "dates": (
+        "kind ~ . + c",
+        lambda t: t.assign(c=pd.to_datetime(t["c"] * 1e7, unit="s", utc=True)),
+    ),
     "days": ("kind ~ . + c", lambda t: t.assign(c=pd.to_datetime(t["c"] * 1e7, unit="s").dt.date)),
     "blanks": ("kind ~ .", lambda t: t.assign(c=t["c"].where(t.index % 9 > 0))),
     "blank text": (
