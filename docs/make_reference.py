@@ -63,7 +63,7 @@ def _entry(name: str, public: object) -> Iterator[str]:
     for member, value in vars(public).items():
         if (
             member.startswith("_")
-            or member in getattr(public, "__annotations__", ())
+            or member in inspect.get_annotations(public)
             or not _is_documented(value)
         ):
             continue
