@@ -140,6 +140,7 @@ label.table <- function(model, data, y = NULL, unlabeled = NULL, weights = NULL,
 first.labels <- function(x, data = NULL, n = 20, scale = TRUE, na.action = "impute",
                          random.state = NULL, text.model = NULL) {
   if (!inherits(x, "formula") && !is.null(data)) fail("`data` goes with a formula.")
+  if (inherits(x, "formula")) x <- split_guesses(x)$formula
   if (inherits(x, "formula") && length(x) == 3) x <- without_in_dot(x[-2], all.vars(x[[2]]))
   sentences <- sentence_options(text.model = text.model)
   if (identical(na.action, "auto")) na.action <- "impute"
@@ -175,7 +176,7 @@ read_advised <- function(asked, model, data, y, unlabeled, weights, has_newdata 
   x <- advised_matrix(model, data, remedy)
   n_data <- nrow(x)
   y <- responses_of(model, data, y, n_data)
-  if (all(is.na(y))) {
+  if (all(is.na(y)) && !is_unmeasured(model)) {
     fail(
       "No row of `data` has a label. If it has no column for the response, pass them as `y`.",
       remedy, " For a job's model, pass `job$data`."
@@ -225,6 +226,7 @@ is_excluded <- function(exclude, places) {
 has_fitted_rows <- function(given) {
   model <- given$model
   if (!has_plain_labels(given)) return(FALSE)
+  if (has_guessing(model)) return(TRUE)
   some <- spread_over(model$tot.nSV)
   vectors <- support_vectors(model)[some, , drop = FALSE]
   # Sentence vectors vary a little with the batch and the hardware.

@@ -48,6 +48,7 @@ evaluate <- function(x, y = NULL, data = NULL, n.labeled = NULL, repeats = 30, .
   result$table <- as.data.frame(result$table)
   result$draws <- as.data.frame(result$draws)
   result$draws$draw <- result$draws$draw + 1
+  result$baseline <- if (is_guided(problem$blueprint)) "Guesses" else "SVM"
   result$report <- evaluation_report(result, repeats)
   structure(result, class = "s4vm_evaluation")
 }
@@ -58,7 +59,7 @@ evaluation_report <- function(result, repeats) {
   points <- c("svm", "s4vm", "gain", "low", "high")
   table[points] <- lapply(table[points], sprintf, fmt = "%.2f")
   lines <- c(
-    paste("SVM against S4VM over", repeats, "draws of labels:"), "",
+    paste(result$baseline, "against S4VM over", repeats, "draws of labels:"), "",
     utils::capture.output(print(table, row.names = FALSE)), "",
     strwrap(result$verdict, 88), "", strwrap(result$caveat, 88)
   )
@@ -97,7 +98,7 @@ plot.s4vm_evaluation <- function(x, ...) {
   graphics::segments(sizes, table$low, sizes, table$high, col = colour, lwd = 2)
   graphics::text(
     sizes, pmax(table$gain, table$high, na.rm = TRUE), pos = 3, cex = 0.85,
-    sprintf("S4VM %.1f%%\nSVM %.1f%%", table$s4vm, table$svm)
+    sprintf("S4VM %.1f%%\n%s %.1f%%", table$s4vm, c(x[["baseline"]], "SVM")[1], table$svm)
   )
   invisible(x)
 }

@@ -72,7 +72,7 @@ explain.s4vm <- function(model, rows, n = 3, data = NULL, y = NULL, unseen = "er
   if (!is.null(model[["raw"]])) rows <- prepared_rows(model$raw, rows, "rows")
   model$raw <- NULL
   n <- read_option(n, "n")
-  table <- if (!is.null(model$terms)) conform_table(rows, model$prototype, "rows")
+  table <- if (!is.null(model$terms)) model_table(model, rows, "rows")
   texts <- lapply(table[names(model[["texts"]])], function(cells) {
     replace(unclass(cells), is.na(cells), "")
   })
@@ -121,8 +121,9 @@ known_rows <- function(model, data, y) {
 sources_of <- function(model, x) {
   if (is.null(attr(x, "sources")) || is.null(model$terms)) return(column_names(x))
   labels <- unique(attr(x, "sources"))
+  read <- c(names(model$prototype), model[["guesses"]]$names)
   names <- vapply(labels, function(label) {
-    variables <- intersect(all.vars(str2lang(label)), names(model$prototype))
+    variables <- intersect(all.vars(str2lang(label)), read)
     if (length(variables) == 1) variables else label
   }, "")
   unname(names[match(attr(x, "sources"), labels)])

@@ -92,7 +92,7 @@ direct_columns <- function(model, names, sources) {
 }
 
 variables_in <- function(model, data) {
-  if (is.null(model$raw)) return(conform_table(data, model$prototype, "data"))
+  if (is.null(model$raw)) return(model_table(model, data, "data"))
   as_table(data)[model$raw$predictors]
 }
 

@@ -39,7 +39,8 @@ fitted_rows <- function(given) {
     codes <- labels()
     certainty <- model[["certainty"]][is_inferred]
     if (is.null(certainty)) certainty <- ask_about("certainty", given, labels = codes)$certainty
-    new_inferred(model, codes, codes_of(baseline_of(model)), certainty)
+    x <- given$problem$x[given$inferred, , drop = FALSE]
+    new_inferred(model, x, codes, codes_of(baseline_of(model)), certainty)
   }
   list(
     model = model, x = given$problem$x, y = given$problem$y, inferred = given$inferred,
@@ -64,11 +65,11 @@ predicted_rows <- function(model, given, newdata, unseen) {
     plain <- if (has_baseline(model)) codes_of(baseline_of(model))
     if (has_probabilities(model)) {
       shares <- shares_by_level(predict_matrix(model, complete, probability = TRUE), model$levels)
-      new_inferred(model, codes, plain, shares[cbind(seq_along(codes), codes + 1)])
-    } else if (!is.null(given)) {
-      new_inferred(model, codes, plain, ask("certainty", labels = codes))
+      new_inferred(model, complete, codes, plain, shares[cbind(seq_along(codes), codes + 1)])
+    } else if (!is.null(given) && !has_guessing(model)) {
+      new_inferred(model, complete, codes, plain, ask("certainty", labels = codes))
     } else {
-      new_inferred(model, codes, plain, margins_of(model, complete, codes), is_margin = TRUE)
+      new_inferred(model, complete, codes, plain, margins_of(model, complete, codes), TRUE)
     }
   }
   list(
@@ -80,17 +81,17 @@ predicted_rows <- function(model, given, newdata, unseen) {
   )
 }
 
-# What Python's audit needs to know of the labels. `plain` has the plain SVM's codes, or is NULL.
-# `certainty` is each label's probability, or else its margin.
-new_inferred <- function(model, labels, plain, certainty, is_margin = FALSE) {
+# What Python's audit needs to know of the labels of the rows `x`. `plain` has the baseline's codes,
+# or is NULL. `certainty` is each label's probability, or else its margin.
+new_inferred <- function(model, x, labels, plain, certainty, is_margin = is_unmeasured(model)) {
   list(
     labels = labels, plain = plain, certainty = certainty, is.margin = is_margin,
-    levels = model$levels, metric = model$settings$metric
+    is.guessed = are_guessed(model, x), levels = model$levels, metric = model$settings$metric
   )
 }
 
 # A model that Python saved with `rows=False` has lost the plain SVM.
-has_baseline <- function(model) !isTRUE(model[["without.rows"]])
+has_baseline <- function(model) has_guessing(model) || !isTRUE(model[["without.rows"]])
 
 # For each row, the decision value for its label against the closest rival.
 margins_of <- function(model, x, codes) {

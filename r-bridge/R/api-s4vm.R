@@ -40,9 +40,9 @@
 #' @param probability Whether [predict.s4vm()] should be able to give probabilities where there is
 #'   no committee, as with no unlabeled rows. A committee always gives them.
 #' @param ... For a formula, the arguments of the default method. For both, those under
-#'   *Learning from unlabeled rows* and *Rare classes, weights and groups*, and `text.model` and
-#'   `text.tuning`, for a [sentence model][text-terms]. Any other is ignored with a warning,
-#'   unless it looks like a misspelling.
+#'   *Learning from unlabeled rows*, *Starting from guesses* and *Rare classes, weights and
+#'   groups*, and `text.model` and `text.tuning`, for a [sentence model][text-terms]. Any other is
+#'   ignored with a warning, unless it looks like a misspelling.
 #' @param subset The rows of `data` or `x` to use.
 #' @param na.action What to do with rows that lack a predictor. `"impute"` fills the blanks, in new
 #'   rows too, with a guess from the row's other predictors. A category gets the level
@@ -76,6 +76,20 @@
 #'     that the same `random_state` gives in Python.}
 #'   \item{`n.jobs`, `progress`}{The number of threads (all cores), and whether to show a bar.}
 #' }
+#'
+#' @section Starting from guesses:
+#' \describe{
+#'   \item{`guesses`}{The names of columns that hold a guess of each row's class, from a language
+#'     model, rules or an older model; or write `guess(llm)` in the formula. Such a column is no
+#'     predictor, and may have blanks. The first takes the plain SVM's place: a guess is changed
+#'     only where the labels speak clearly against it. New rows need not come with guesses.}
+#'   \item{`classes`}{All the classes. With names, as in `c(billing = "invoices and refunds", bug =
+#'     "")`, they are described, and each text gets a guess from the descriptions. That needs a
+#'     `text.model` to work well.}
+#' }
+#' With either, no row need have a label, but probabilities need some. The model then has no SVM,
+#' its `baseline` is the guesses, and its sentence model is not tuned. A strong model's guesses will
+#' seldom be improved.
 #'
 #' @section Rare classes, weights and groups:
 #' \describe{

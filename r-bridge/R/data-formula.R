@@ -3,8 +3,9 @@
 # A blueprint is what that takes for new rows: `terms`, `xlevels`, `contrasts`, a `prototype` of
 # the columns that the formula reads, and where they apply the `units` of durations, `bundles`,
 # `fills` and whether the formula `sees.blanks` before them, a `imputer` of blanks, the encoders of
-# `texts`, their `sentence.model`, and the `marker` of unlabeled rows. Its `variables` say which
-# columns of the matrix belong together. A model holds these fields itself.
+# `texts`, their `sentence.model`, the `marker` of unlabeled rows, and its `guesses` and
+# `descriptions`. Its `variables` say which columns of the matrix belong together. A model holds
+# these fields itself.
 
 # `y` is the response, if the formula has none. `given` may have `weights` and `groups`.
 # `sentences` is from sentence_options().
@@ -13,7 +14,10 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   force(sentences)  # it tells Python what to start with
   if (!is.null(data)) data <- as_table(data)
   values <- read_row_values(given, data, unlabeled)
-  formula <- without_in_dot(formula, named_columns(given))
+  apart <- split_guesses(formula, attr(given, "guidance")$guesses)
+  guidance <- guidance_within(attr(given, "guidance"), apart$guesses, data, unlabeled)
+  formula <- without_in_dot(apart$formula, named_columns(given))
+  data <- with_absent_response(data, formula, guidance)
   prose <- find_prose(formula, data, unlabeled)
   bundles <- bundle_columns(formula, data, prose)
   terms <- read_terms(formula, data, bundles, prose)
@@ -22,10 +26,12 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   marker <- attr(given, "marker")
   home <- environment(terms)
   cells <- if (is.null(response)) y else response_at_fit(response, data, home, marker, subset)
-  y <- attempt(read_response(cells, if (is.null(response)) "y" else deparse1(response)))
+  name <- if (is.null(response)) "y" else deparse1(response)
+  y <- attempt(guided_response(cells, name, guidance, NROW(data), type))
   labels <- if (!is_fault(y)) y
   is_svm <- is_svm_fit(
-    na.action, has_unlabeled_rows(labels, type, data, unlabeled, values$weights),
+    na.action,
+    length(apart$guesses) || has_unlabeled_rows(labels, type, data, unlabeled, values$weights),
     calls_text(attr(terms, "variables"))
   )
   used <- columns_in(terms, bundles)
@@ -54,7 +60,7 @@ formula_problem <- function(formula, data, unlabeled, na.action, subset = NULL, 
   blueprint$terms <- with_response_class(blueprint$terms, stats::.MFclass(cells))
   problem <- new_problem(x, y, coded$n_data, attr(x, "scalable"), attr(x, "sources"), blueprint)
   problem$cells <- coded$cells
-  take_rows(with_row_values(problem, values), coded$rows)
+  with_guidance(take_rows(with_row_values(problem, values), coded$rows), guidance, y, coded$rows)
 }
 
 # The matrix `x` of the `n_data` rows and the unlabeled, its `blueprint`, and the chosen `rows`.
@@ -222,7 +228,7 @@ conform_variables <- function(blueprint, predictors, unseen, text_blocks) {
 }
 
 code_variables <- function(blueprint, frame, variables) {
-  variables <- with_guesses(variables, blueprint[["imputer"]])
+  variables <- with_imputed_cells(variables, blueprint[["imputer"]])
   contrasts <- contrasts_of(variables, blueprint$contrasts)
   for (name in names(blueprint$bundles)) {
     variables[[name]] <- code_bundle(variables[blueprint$bundles[[name]]], contrasts)

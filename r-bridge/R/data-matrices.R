@@ -4,12 +4,13 @@ matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = li
                            sentences = list(), type = NULL) {
   marker <- attr(given, "marker")
   y <- unmark_at_fit(y, marker)
-  values <- structure(read_row_values(given, x, unlabeled), marker = marker)
+  guidance <- attr(given, "guidance")
+  values <- structure(read_row_values(given, x, unlabeled), marker = marker, guidance = guidance)
   aside <- colnames(x) %in% named_columns(given)
   if (any(aside)) x <- (if (is.data.frame(x)) as_table(x) else x)[, !aside, drop = FALSE]
   force(sentences)  # it tells Python what to start with
   check_apart(x, y, subset)
-  if (needs_coding(x)) {
+  if (needs_coding(x) || length(guidance$guesses)) {
     formula <- stats::as.formula("~ .", baseenv())
     return(formula_problem(formula, x, unlabeled, na.action, subset, y, values, sentences, type))
   }
@@ -18,7 +19,7 @@ matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = li
   x <- as_numbers(x, "x")
   if (!nrow(x) || !ncol(x)) fail("`x` has no rows or no columns.")
   n_data <- nrow(x)
-  labels <- or_also(read_response(y, "y"), refuse_infinite(x))
+  labels <- or_also(guided_response(y, "y", guidance, n_data, type), refuse_infinite(x))
   is_svm <- is_svm_fit(na.action, has_unlabeled_rows(labels, type, x, unlabeled, values$weights))
   if (!is.null(unlabeled)) x <- rbind(x, align_columns(unlabeled, x, "unlabeled"))
   running <- if (!is_svm) running_columns(as.data.frame(x), NULL, intersect(names, colnames(x)))
@@ -26,7 +27,7 @@ matrix_problem <- function(x, y, unlabeled, na.action, subset = NULL, given = li
   problem <- new_problem(x, labels, n_data, rep(TRUE, ncol(x)), column_names(x), list())
   problem$blueprint$marker <- marker
   rows <- chosen_rows(subset, rownames(x), n_data)
-  problem <- take_rows(with_row_values(problem, values), rows)
+  problem <- with_guidance(take_rows(with_row_values(problem, values), rows), guidance, labels)
   if (!fills_blanks(na.action, is_svm)) return(problem)
   refuse_empty(column_names(x)[column_sums(is.na(problem$x)) == nrow(problem$x)])
   problem$blueprint$fills <- column_medians(problem$x)

@@ -71,7 +71,7 @@ typed_response <- function(y, type) {
 as_dataset <- function(problem) {
   complete <- take_rows(problem, is_complete(problem$x))
   y <- complete$y
-  if (!nrow(complete$x) || (!is.null(y) && all(is.na(y)))) {
+  if (!nrow(complete$x) || (!is.null(y) && all(is.na(y)) && !is_guided(problem$blueprint))) {
     fail(
       "No labeled row is left: each lacks a predictor, or is not in `subset`.",
       advice_on_gaps(problem$blueprint)
@@ -83,6 +83,7 @@ as_dataset <- function(problem) {
     y = if (is.null(y)) rep(1, nrow(complete$x)) else as_numeric_codes(y),
     scalable = problem$scalable,
     variables = problem$blueprint[["variables"]],
+    descriptions = problem$blueprint[["descriptions"]],
     columns = column_names(problem$x),
     levels = as.character(levels(y)),
     rows = as_row_names(complete$x),

@@ -3,7 +3,7 @@
 fewest_compared_rows <- 20  # in fewer, a predictor may equal the response by chance
 
 # NULL, numbers or a factor. The attribute `note` says how its text was read.
-read_response <- function(y, name) {
+read_response <- function(y, name, needs_labels = TRUE) {
   if (is.null(y)) return(NULL)
   if (NCOL(y) != 1) fail("The response ", quoted(name), " must be one column, not ", NCOL(y), ".")
   y <- drop(read_column(if (is.data.frame(y)) y[[1]] else y, name, "NA"))
@@ -13,7 +13,9 @@ read_response <- function(y, name) {
     fail("The response ", quoted(name), " must hold classes or numbers, not ", kind_of(y), ".")
   }
   if (!is.numeric(y) && !all(is.na(y))) y <- read_classes(y, name)
-  if (all(is.na(y))) fail("No row is labeled: the response ", quoted(name), " is always missing.")
+  if (needs_labels && all(is.na(y))) {
+    fail("No row is labeled: the response ", quoted(name), " is always missing.")
+  }
   if (any(is.infinite(y))) fail("The response ", quoted(name), " has an infinite value.")
   y
 }

@@ -1,14 +1,15 @@
 # `weights` and `groups`, each a column's name or one value for each row; and `unlabeled.label`.
 
-row_arguments <- c("weights", "groups", "unlabeled.label")
+row_arguments <- c("weights", "groups", "unlabeled.label", "guesses", "classes")
 
-# The attribute `marker` is `unlabeled.label`.
+# The attribute `marker` is `unlabeled.label`, and `guidance` has `guesses` and `classes`.
 row_values_in <- function(...) {
   given <- list(...)
   marker <- read_option(given[["unlabeled.label"]], "unlabeled.label")
   if (length(marker) > 1) fail("`unlabeled.label` must be one value.")
   values <- Filter(Negate(is.null), given[intersect(c("weights", "groups"), names(given))])
-  structure(values, marker = marker)
+  guidance <- read_guidance(given[["guesses"]], given[["classes"]])
+  structure(values, marker = marker, guidance = guidance)
 }
 
 # With the marker's cells missing. Among text, a CSV file may have 0 as "0" or as "0.0".
@@ -49,10 +50,14 @@ named_columns <- function(given) unlist(Filter(is_column_name, given), use.names
 # The formula whose `.` does not stand for these columns.
 without_in_dot <- function(formula, columns) {
   if (!length(columns)) return(formula)
-  rest <- Reduce(function(left, name) call("-", left, as.name(name)), columns, quote(.))
+  rest <- without_columns(quote(.), columns)
   right <- formula[[length(formula)]]
   formula[[length(formula)]] <- do.call(substitute, list(right, list(. = call("(", rest))))
   formula
+}
+
+without_columns <- function(terms, columns) {
+  Reduce(function(left, name) call("-", left, as.name(name)), columns, terms)
 }
 
 # Numbers for `weights` and text for `groups`, over the rows of the data or over all rows.

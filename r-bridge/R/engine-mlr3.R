@@ -76,6 +76,8 @@ mlr3_parameters <- function() {
     search.kernel = choice(c("auto", "learned", "same")),
     metric = choice(c("accuracy", "balanced_accuracy")),
     predictor = choice(c("auto", "svm", "committee")),
+    guesses = anything(),
+    classes = anything(),
     text.columns = anything(),
     text.model = anything(),
     text.tuning = flag(default = TRUE),

@@ -37,7 +37,9 @@ parsnip_s4vm <- function(formula, data, ..., unseen = NULL, text.columns = NULL)
   predictors <- setdiff(names(data), all.vars(formula[[2]]))
   formula <- with_text_columns(formula, text.columns, predictors)
   check_workflow(formula, data)
-  with_unseen(s4vm(formula, data, ...), unseen)
+  y <- eval(formula[[2]], data, environment(formula))
+  if (!leaves_classes_open(y, ...)) return(with_unseen(s4vm(formula, data, ...), unseen))
+  with_unseen(s4vm(formula, data, ..., classes = levels(y)), unseen)
 }
 
 #' @rdname parsnip_s4vm

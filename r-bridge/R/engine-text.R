@@ -19,11 +19,19 @@ with_text_columns <- function(formula, text.columns, columns) {
 
 # s4vm(x, y, ...), with the `text.columns` of `x` read by their words.
 s4vm_with_text_columns <- function(x, y, ..., text.columns = NULL) {
+  if (leaves_classes_open(y, ...)) {
+    return(s4vm_with_text_columns(x, y, ..., classes = levels(y), text.columns = text.columns))
+  }
   if (is.null(text.columns)) return(s4vm(x, y, ...))
   data <- as_table(x, "x")
   formula <- with_text_columns(stats::as.formula("..y ~ .", baseenv()), text.columns, names(data))
   data$..y <- y
   s4vm(formula, data, ...)
+}
+
+# These packages know only the outcome's levels, so a guess must not bring another class.
+leaves_classes_open <- function(y, ...) {
+  is.factor(y) && "guesses" %in% ...names() && !"classes" %in% ...names()
 }
 
 # By default a recipe makes a factor of each character column, and then every new text becomes NA.

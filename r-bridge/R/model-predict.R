@@ -39,6 +39,7 @@ predict.s4vm <- function(object, newdata, decision.values = FALSE, probability =
   ignore_in_predict(...names(), type)
   if (isTRUE(grepl("^prob", type)) && !probability && !decision.values) {
     if (missing(newdata)) fail("A model does not hold its rows: pass them as `newdata`.")
+    if (is_unmeasured(object)) fail(lack_of_probabilities(object))
     predicted <- predict(
       object, newdata, probability = has_probabilities(object), na.action = na.action,
       unseen = unseen
@@ -47,7 +48,7 @@ predict.s4vm <- function(object, newdata, decision.values = FALSE, probability =
   }
   if (missing(newdata)) return(fitted(object))
   if (probability && !has_probabilities(object)) {
-    caution("The model has no probabilities: fit it with `probability = TRUE`.", kind = "fit")
+    caution(lack_of_probabilities(object), kind = "fit")
     probability <- FALSE
   }
   check_unseen(unseen)
@@ -62,6 +63,11 @@ predict.s4vm <- function(object, newdata, decision.values = FALSE, probability =
   if (inherits(dropped, "omit")) x <- x[-dropped, , drop = FALSE]
   caution_if_beyond_range(object, x)
   predict_matrix(object, x, decision.values, probability)
+}
+
+lack_of_probabilities <- function(model) {
+  remedy <- if (is_unmeasured(model)) "label some rows" else "fit it with `probability = TRUE`"
+  paste0("The model has no probabilities: ", remedy, ".")
 }
 
 check_unseen <- function(unseen) {
@@ -98,8 +104,14 @@ new_matrix <- function(model, newdata, argument = "newdata", unseen = "error") {
   if (is.null(model$terms)) {
     return(filled_matrix(model, align_columns(newdata, no_rows(model), argument)))
   }
-  table <- conform_table(newdata, model$prototype, argument)
-  if (nrow(table)) formula_matrix(model, table, unseen) else no_rows(model)
+  table <- model_table(model, newdata, argument)
+  if (!nrow(table)) return(no_rows(model))
+  with_read_guesses(formula_matrix(model, table, unseen), model[["guesses"]], table)
+}
+
+# The columns of `rows` that a model with a formula reads.
+model_table <- function(model, rows, argument) {
+  with_given_guesses(conform_table(rows, model$prototype, argument), model, rows)
 }
 
 filled_table <- function(model, rows, argument = "data") {
@@ -135,21 +147,24 @@ predict_block <- function(model, x, decision.values, probability) {
   rows <- x[complete, , drop = FALSE]
   # e1071 needs a row to predict, and the result's shape is wanted even if there is none.
   if (!any(complete)) rows <- rbind(rows, 0)
-  rows <- scale_rows(model, rows)
-  by_committee <- predicts_by_committee(model)
-  by_surrogate <- by_committee || (probability && !is.null(model[["surrogate"]]))
-  predicted <- predict_by_svm(
-    model, rows, decision.values && !by_committee, probability && !by_surrogate
-  )
-  if (by_surrogate) {
-    predicted <- predict_by_surrogate(model, rows, predicted, decision.values, probability)
-  }
+  predict_rows <- if (has_guessing(model)) predict_by_guesses else predict_from_svm
+  predicted <- predict_rows(model, scale_rows(model, rows), decision.values, probability)
   place <- replace(cumsum(complete), !complete, NA)
   in_place <- function(name) attr(predicted, name)[place, , drop = FALSE]
   structure(
     unname(predicted[place]),
     decision.values = in_place("decision.values"), probabilities = in_place("probabilities")
   )
+}
+
+predict_from_svm <- function(model, rows, decision.values, probability) {
+  by_committee <- predicts_by_committee(model)
+  by_surrogate <- by_committee || (probability && !is.null(model[["surrogate"]]))
+  predicted <- predict_by_svm(
+    model, rows, decision.values && !by_committee, probability && !by_surrogate
+  )
+  if (!by_surrogate) return(predicted)
+  predict_by_surrogate(model, rows, predicted, decision.values, probability)
 }
 
 predict_by_svm <- function(model, rows, decision.values, probability) {
@@ -165,7 +180,7 @@ predict_by_svm <- function(model, rows, decision.values, probability) {
 # A column for each level, in their order. A class that had no labeled row gets 0.
 shares_by_level <- function(predicted, levels) {
   known <- attr(predicted, "probabilities")
-  if (is.null(known)) fail("The model has no probabilities: fit it with `probability = TRUE`.")
+  if (is.null(known)) fail(lack_of_probabilities(NULL))
   shares <- matrix(0 * known[, 1], nrow(known), length(levels), dimnames = list(NULL, levels))
   shares[, colnames(known)] <- known
   shares

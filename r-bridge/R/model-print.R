@@ -20,13 +20,13 @@
 #' @export
 print.s4vm <- function(x, ...) {
   model <- upgraded(x)
-  writeLines(trimmed_lines(as_printable_svm(model)))
+  writeLines(svm_lines(model, identity))
   print_texts(model)
   for (note in note_on_left_out(model)) writeLines(c(strwrap(note), ""))
-  if (!is.null(model$separators)) {
+  if (!is.null(model$separators) || has_guessing(model)) {
     cat("Unlabeled rows: ", sum(!is.na(model$transduction)), ", of which ", model$safety$n.changed,
-        " are labeled differently than by the plain SVM\n", note_on_predictor(model), "\n",
-        sep = "")
+        " are labeled differently than by the ", baseline_name(model), "\n",
+        note_on_predictor(model), "\n", sep = "")
   }
   invisible(x)
 }
@@ -40,7 +40,7 @@ summary.s4vm <- function(object, ...) {
 #' @export
 print.summary.s4vm <- function(x, ...) {
   print_findings(x)
-  lines <- trimmed_lines(summary(as_printable_svm(x)))
+  lines <- svm_lines(x, summary)
   if (identical(x$settings$metric, "balanced_accuracy") && !is.null(x$levels)) {
     lines <- sub("^(Total|Single) Accurac", "\\1 Balanced Accurac", lines)
   }
@@ -69,8 +69,10 @@ has_hyperplane <- function(model) {
 print_findings <- function(model) {
   findings <- model$findings
   points <- c(note_on_left_out(model), unlist(findings$to.check))
+  as_list <- function(items) unlist(lapply(items, strwrap, initial = " - ", prefix = "   "))
   sections <- list(
-    "To check:" = unlist(lapply(points, strwrap, initial = " - ", prefix = "   ")),
+    "To check:" = as_list(points),
+    "Guesses:" = as_list(unlist(findings[["guesses"]])),
     "Unlabeled rows:" = strwrap(findings$unlabeled.rows, prefix = " "),
     "New rows:" = strwrap(findings$new.rows, prefix = " ")
   )
@@ -114,7 +116,10 @@ print_texts <- function(model) {
   ))
 }
 
+baseline_name <- function(model) if (has_guessing(model)) "guesses" else "plain SVM"
+
 note_on_predictor <- function(model) {
+  if (has_guessing(model)) return(NULL)
   if (predicts_by_committee(model)) {
     "New rows get the committee's answer. The SVM above is the plain one.\n"
   } else if (model$safety$fell.back) {
@@ -129,6 +134,14 @@ note_on_left_out <- function(model) {
     "Rows left out for a missing predictor: ",
     paste(paste(counts, names(counts))[counts > 0], collapse = " and "), ".", advice_on_gaps(model)
   )
+}
+
+# What e1071 prints of `shown(model)`. With guesses there is no SVM to tell of.
+svm_lines <- function(model, shown) {
+  lines <- trimmed_lines(shown(as_printable_svm(model)))
+  if (!has_guessing(model)) return(lines)
+  cross <- lines[cumsum(grepl("-fold cross-validation", lines)) > 0]
+  c(lines[seq_len(match("Parameters:", lines) - 2)], cross)
 }
 
 # e1071::tune() gives its best model a call of its own, which may hold whole tables.

@@ -11,13 +11,16 @@ predicts_by_committee <- function(model) !is.null(model[["surrogate"]][["margin"
 
 refuse_committee <- function(model, consequence) {
   if (!predicts_by_committee(model)) return()
+  if (has_guessing(model)) fail("A model from guesses has no SVM, so ", consequence, ".")
   fail(
     "The committee predicts for this model, so ", consequence, ". Fit it again with `predictor` ",
     "set to \"svm\"."
   )
 }
 
-has_probabilities <- function(model) model$compprob || !is.null(model[["surrogate"]])
+has_probabilities <- function(model) {
+  model$compprob || (!is.null(model[["surrogate"]]) && !is_unmeasured(model))
+}
 
 # What e1071 would give for these scaled `rows`, to which the SVM has given the classes `by_svm`.
 predict_by_surrogate <- function(model, rows, by_svm, decision.values, probability) {
@@ -34,8 +37,13 @@ predict_by_surrogate <- function(model, rows, by_svm, decision.values, probabili
   } else if (surrogate$follows.svm) {
     logits <- levelled_logits(logits, classes)
   }
-  if (!is.null(surrogate$untilt)) logits <- unguarded + rep(surrogate$untilt, each = nrow(rows))
-  structure(predicted, probabilities = if (probability) softmax(logits))
+  structure(predicted, probabilities = if (probability) true_shares(surrogate, logits, unguarded))
+}
+
+# Where weights have tilted the `logits`, the probabilities still describe the population.
+true_shares <- function(surrogate, logits, unguarded) {
+  if (is.null(surrogate$untilt)) return(softmax(logits))
+  softmax(unguarded + rep(surrogate$untilt, each = nrow(logits)))
 }
 
 surrogate_logits <- function(surrogate, rows) {

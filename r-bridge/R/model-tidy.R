@@ -69,7 +69,8 @@ augment.s4vm <- function(x, data = NULL, newdata = data, new_data = newdata, ...
 #' @exportS3Method generics::tidy
 tidy.s4vm_audit <- function(x, ...) {
   x <- upgraded_audit(x)
-  overall <- Filter(length, x[c("accuracy", "gain", "balanced.accuracy", "balanced.gain")])
+  terms <- c("accuracy", "guess.accuracy", "gain", "balanced.accuracy", "balanced.gain")
+  overall <- Filter(length, x[terms])
   of_classes <- list(share = x$shares, precision = x$by.class[1:3], recall = x$by.class[4:6])
   figures <- lapply(c(overall, of_classes), function(figure) unname(as.matrix(data.frame(figure))))
   ends <- do.call(rbind, figures)

@@ -62,6 +62,7 @@ given_rows <- function(model, data) {
 
 # A model keeps them only as they were coded, so their columns are those of the design matrix.
 support_rows <- function(model) {
+  if (has_guessing(model)) fail("A model from guesses has no support vectors to draw; pass `data`.")
   model[c("terms", "fills")] <- NULL
   x <- unscale_rows(model, support_vectors(model))
   marks <- data.frame(

@@ -35,7 +35,7 @@ typical <- function(column) {
 
 # Over the first two principal components of the rows `x`, scaled as the model scales them.
 component_plane <- function(model, x, size, given) {
-  scaled <- scale_rows(model, x)
+  scaled <- without_guesses(model, scale_rows(model, x))
   complete <- which(is_complete(x))
   if (length(complete) < 2) fail("Principal components need two rows with every predictor.")
   spaced <- complete[unique(round(seq(1, length(complete), length.out = most_component_rows)))]

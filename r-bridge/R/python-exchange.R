@@ -15,7 +15,7 @@ model_from_python <- function(message) {
   class <- if (is.null(sent$about$levels)) "numeric" else "factor"
   if (!is.null(blueprint)) blueprint$terms <- with_response_class(blueprint$terms, class)
   blueprint <- with_texts_from_python(with_variables_from_python(blueprint, variables), sent$texts)
-  about <- c(blueprint, list(call = call), sent$about)
+  about <- c(blueprint, list(call = call), sent$about, Filter(length, sent$guidance))
   about$unlabeled <- setNames(about$unlabeled$complete, about$unlabeled$names)
   model <- new_s4vm(sent$fit, about)
   if (is.null(sent$labeled)) return(model)
@@ -79,7 +79,8 @@ describe_model <- function(model) {
     columns = if (inherits(model, "s4vm")) model$columns else colnames(model$SV),
     formula = if (needs_formula(model)) formula_for_python(model),
     texts = texts_for_python(model),
-    variables = variables_for_python(model), marker = as.character(model[["marker"]])
+    variables = variables_for_python(model), marker = as.character(model[["marker"]]),
+    guidance = list(guesses = model[["guesses"]], descriptions = model[["descriptions"]])
   ))
 }
 

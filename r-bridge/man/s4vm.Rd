@@ -40,9 +40,9 @@ s4vm(x, ...)
 \pkg{SparseM}.}
 
 \item{...}{For a formula, the arguments of the default method. For both, those under
-\emph{Learning from unlabeled rows} and \emph{Rare classes, weights and groups}, and \code{text.model}, a
-\link[=text-terms]{sentence model} for the texts. Any other is ignored with a warning, unless it
-looks like a misspelling.}
+\emph{Learning from unlabeled rows}, \emph{Starting from guesses} and \emph{Rare classes, weights and
+groups}, and \code{text.model} and \code{text.tuning}, for a \link[=text-terms]{sentence model}. Any other is
+ignored with a warning, unless it looks like a misspelling.}
 
 \item{formula}{A model formula, which may call any R function. \code{text(body)} reads a column by its
 words; see \link{text-terms}.}
@@ -151,6 +151,21 @@ with more than two classes, 30 for annealing).}
 that the same \code{random_state} gives in Python.}
 \item{\code{n.jobs}, \code{progress}}{The number of threads (all cores), and whether to show a bar.}
 }
+}
+
+\section{Starting from guesses}{
+
+\describe{
+\item{\code{guesses}}{The names of columns that hold a guess of each row's class, from a language
+model, rules or an older model; or write \code{guess(llm)} in the formula. Such a column is no
+predictor, and may have blanks. The first takes the plain SVM's place: a guess is changed
+only where the labels speak clearly against it. New rows need not come with guesses.}
+\item{\code{classes}}{All the classes. With names, as in \code{c(billing = "invoices and refunds", bug = "")}, they are described, and each text gets a guess from the descriptions. That needs a
+\code{text.model} to work well.}
+}
+With either, no row need have a label, but probabilities need some. The model then has no SVM,
+its \code{baseline} is the guesses, and its sentence model is not tuned. A strong model's guesses will
+seldom be improved.
 }
 
 \section{Rare classes, weights and groups}{

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from .._base.messages import quoted
-from .._model.files.saved_design import IMPUTER
+from .._model.files.saved_design import DESCRIPTIONS, GUESSES, IMPUTER
 from .._model.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
 from .._model.files.schema import ByName
 from .._model.model import S4VM
@@ -26,11 +26,12 @@ def export_model(model: S4VM) -> bytes:
     training.require_unedited()
     design = training.design
     fills = {name: f if isinstance(f, str) else np.array(f) for name, f in design.fills.items()}
+    has_formula = design.coding or design.guesses or design.source == "formula"
     return encode(
         {
             "fit": describe_fit(fit, training.rows),
             "about": _about(training),
-            "formula": _formula(training) if design.coding or design.source == "formula" else None,
+            "formula": _formula(training) if has_formula else None,
             "variables": {
                 "fills": fills,
                 "units": design.units,
@@ -40,6 +41,10 @@ def export_model(model: S4VM) -> bytes:
             "texts": {
                 "encoders": to_r(ByName(TEXT_ENCODER), design.texts),
                 "model": to_r(SENTENCE_MODEL, design.sentence_model),
+            },
+            "guidance": {
+                "guesses": to_r(GUESSES, design.guesses),
+                "descriptions": to_r(DESCRIPTIONS, design.descriptions),
             },
             "labeled": _labeled(model) if fit.options.fitted else None,
         }

@@ -13,9 +13,10 @@ from .._fitting.fit import Fit
 from .._fitting.rows.scaling import Scaling
 from .._fitting.scoring.calibration import Calibration
 from .._method.outcome import Safety
+from .._method.predictors.by_guesses import GuessPredictor
 from .._method.svm.kernels import Kernel
 from .._method.svm.machine import Svm
-from .._model.files.saved_design import IMPUTER, checked_imputer
+from .._model.files.saved_design import DESCRIPTIONS, GUESSES, IMPUTER, checked_imputer
 from .._model.files.saved_fit import PREDICTORS, lengths_of
 from .._model.files.saved_predictor import read_predictor
 from .._model.files.saved_text import SENTENCE_MODEL, TEXT_ENCODER
@@ -79,7 +80,11 @@ def read_svm(sent: RList) -> Fit:
         seen=for_new_rows["seen"],
     )
     predictor = "auto" if fit.predicts_by_svm else "committee"
-    return replace(fit, options=replace(options, predictor=predictor))
+    fit = replace(fit, options=replace(options, predictor=predictor))
+    if isinstance(fit.predictor, GuessPredictor):
+        guesses = replace(fit, predictor=fit.predictor.keeping_guesses)
+        return replace(fit, plain=guesses.as_baseline(fit.transduction))
+    return fit
 
 
 def _svm(sent: RList, options: Options) -> Svm:
@@ -88,7 +93,7 @@ def _svm(sent: RList, options: Options) -> Svm:
     classes = slice(None if options.classifies else 0)
     labels, n_per_class = (sent[name][classes].astype(np.intp) for name in ("labels", "nSV"))
     index = np.arange(len(sent["index"]))
-    coefs = sent["coefs"].reshape(len(index), -1)
+    coefs = sent["coefs"].reshape(len(index), max(len(labels) - 1, 1))
     return Svm(kernel, read_matrix(sent["SV"]), index, coefs, sent["rho"], labels - 1, n_per_class)
 
 
@@ -110,7 +115,12 @@ def _calibration(sent: RList, options: Options) -> Calibration | None:
 
 def _training(sent: RList, fit: Fit) -> Training:
     x, y = support_rows(fit)
-    design = _design(sent, x.shape[1])
+    guesses = from_r(GUESSES, sent["guidance"]["guesses"])
+    design = replace(
+        _design(sent, x.shape[1] - (len(guesses.names) if guesses else 0)),
+        guesses=guesses,
+        descriptions=from_r(DESCRIPTIONS, sent["guidance"]["descriptions"]),
+    )
     positions = sent["index"].astype(np.intp) - 1
     index = pd.Index(positions)
     response = _response(sent, fit.options)

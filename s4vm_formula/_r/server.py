@@ -14,7 +14,7 @@ from .._fitting.text_tuning.for_fits import tuned_on_all
 from .._selection.evaluate.draws import score_draws
 from .._selection.evaluate.result import Evaluation, caveat
 from .._tables.response.row_values import read_groups, read_weights
-from . import advice, checks, explaining, labeling, sentence_models, texts, tuning
+from . import advice, checks, explaining, guidance, labeling, sentence_models, texts, tuning
 from .values import RList, describe_fit, plain, read_dataset, read_options, read_row_names
 from .wire import decode, encode
 
@@ -96,5 +96,6 @@ _TASKS: dict[str, Callable[..., RList | None]] = {
     **tuning.TASKS,
     **advice.TASKS,
     **explaining.TASKS,
+    **guidance.TASKS,
     **labeling.TASKS,
 }

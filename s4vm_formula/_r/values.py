@@ -33,6 +33,7 @@ def read_dataset(sent: RList) -> Dataset:
         weights=sent["weights"],
         index=read_row_names(sent["rows"]),
         groups=sent["groups"],
+        descriptions=sent.get("descriptions"),
         variables=read_variables(sent.get("variables")),
         texts=read_row_texts(sent.get("texts")),
     )
@@ -126,6 +127,7 @@ def _class_contrasts(fit: Fit, dataset: Dataset) -> Floats | None:
 def _describe_findings(findings: Findings) -> RList:
     return {
         "to.check": {str(n): Message(point) for n, point in enumerate(findings.to_check)},
+        "guesses": {str(n): Message(point) for n, point in enumerate(findings.guesses)},
         "unlabeled.rows": Message(findings.unlabeled_rows),
         "new.rows": Message(findings.new_rows),
     }

@@ -19,7 +19,7 @@ from ..response.classes import Classes
 from ..response.spelling import Says, says
 from .numeric import for_libsvm
 
-# r-bridge/R/data-guesses.R has the same. Signs are not among them, as in "A-" and "-1".
+# r-bridge/R/model-guesses.R has the same. Signs are not among them, as in "A-" and "-1".
 _AROUND = re.compile(r"""^[\s*_`"'(\[{#>]+|[\s*_`"')\]}.,;:!]+$""")
 _FEWEST_JUDGED = 10  # fewer cells that name no class may all be stray replies
 

@@ -47,7 +47,7 @@ estimates_of <- function(imputer, features) {
 
 within_bounds <- function(values, bounds) pmin(pmax(values, bounds[1]), bounds[2])
 
-with_guesses <- function(variables, imputer) {
+with_imputed_cells <- function(variables, imputer) {
   if (is.null(imputer)) return(variables)
   inputs <- imputer$inputs + 1
   owner <- rep(inputs, vapply(variables[inputs], count_features, 1))[seq_len(ncol(imputer$weights))]
