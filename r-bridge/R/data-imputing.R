@@ -85,8 +85,10 @@ blank_rows <- function(variable) c(attr(variable, "ignored"), attr(variable, "bl
 
 is_truth <- function(variable) is.logical(variable) && is.null(dim(variable))
 
+# Blanks are filled before any tuning, so the scores of a tuned text do not count.
 count_features <- function(variable) {
-  if (is.factor(variable)) nlevels(variable) else if (is_truth(variable)) 2 else NCOL(variable)
+  if (is.factor(variable)) return(nlevels(variable))
+  if (is_truth(variable)) 2 else NCOL(variable) - sum(attr(variable, "n.scores"))
 }
 
 # An indicator for every level, and numbers as they are. A blank is NA.
@@ -97,6 +99,6 @@ features_of <- function(variables, rows) {
       block <- outer(c(block) + is_truth(variable), seq_len(count_features(variable)), "==") + 0
     }
     block[rows %in% blank_rows(variable), ] <- NA
-    block
+    block[, seq_len(count_features(variable)), drop = FALSE]
   }))
 }

@@ -63,7 +63,10 @@ as_text_block <- function(x, places, encoder) {
     seq_along(encoder$words$center), sprintf("s%d", seq_along(encoder$sentence.center)),
     score_suffixes(encoder$tuned)
   )
-  structure(x[places, , drop = FALSE], dimnames = list(NULL, suffixes), scalable = FALSE)
+  structure(
+    x[places, , drop = FALSE], dimnames = list(NULL, suffixes), scalable = FALSE,
+    n.scores = ncol(encoder$tuned$head)
+  )
 }
 
 # TF-IDF, then the components of its SVD. A text with no known term gets zeros.

@@ -11,6 +11,7 @@ from s4vm_formula.rbridge import from_r, to_r
 DF, TRUTH = tones()
 DF = DF.assign(title=DF["body"].str[4:], size=np.arange(len(DF)) % 7 / 4)
 NEW = DF[::4].assign(body=DF["body"][::4].str[8:]).drop(columns="tone")
+NEW.loc[8, "size"] = np.nan
 
 
 @pytest.fixture
@@ -86,11 +87,12 @@ def test_folds_tune_without_the_labels_that_score_them(in_r, learner, accuracy):
 
 
 def test_a_job_tunes_once_and_never_to_ask(in_r, learner, tmp_path):
+    folder = (tmp_path / "job").as_posix()
     job = f"""
         rows$id <- seq_len(nrow(rows))
-        job <- labeling({FORMULA}, rows, "{(tmp_path / "job").as_posix()}", "id", text.model = "any")
+        job <- labeling({FORMULA}, rows, "{folder}", "id", text.model = "any")
     """
-    in_r(f"{job}\nask(job, 5)")
+    in_r(f"{job}\njob$ask(5)")
     assert not learner.lessons
     labels = [list(in_r(f"{job}\nas.character(job$model$transduction)")) for _ in range(2)]
     assert labels[0] == labels[1]

@@ -45,6 +45,11 @@ def few():
     return table.assign(kind=table["kind"].where(np.arange(len(table)) % 4 == 0))
 
 
+def most():
+    table = flowers()
+    return table.assign(kind=table["kind"].where(table.index % 3 > 0))
+
+
 def dated(table):
     """With a zoned time, blanks, and dates for row labels."""
     when = pd.to_datetime(table["pw"].round(1) * 1e7, unit="s", utc=True)
@@ -95,7 +100,7 @@ class Vowels(Network):
 
 def by_length(table):
     """With texts whose length shows the class."""
-    kinds = pd.factorize(flowers()["kind"])[0][table.index]
+    kinds = table.index // 50
     return table.assign(
         note=[f"no {row:03} " + "x" * k for row, k in zip(table.index, kinds, strict=True)]
     )
@@ -185,7 +190,7 @@ MODELS |= {
     "by_svm": lambda: s4vm(MEASURES, few(), predictor="svm", **BOLD),
     "text": lambda: s4vm("kind ~ text(note) + sw", described(few()), probability=True, **BOLD),
     "sentences": lambda: s4vm("kind ~ text(note)", described(few()), text_model=vowels, **BOLD),
-    "tuned": lambda: s4vm("kind ~ text(note)", by_length(few()), text_model=Vowels(), **BOLD),
+    "tuned": lambda: s4vm("kind ~ text(note) + sw", by_length(most()), text_model=Vowels(), **BOLD),
 }
 TEXT_MODELS = {"tuned": Vowels(), "sentences": vowels}
 NEW_ROWS = {

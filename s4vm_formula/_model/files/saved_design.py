@@ -95,7 +95,7 @@ def checked_imputer(
     if imputer is None:
         return None
     n_plain = int(imputer.inputs.max()) + 1 if n_variables is None else n_variables
-    widths = np.array([len(p.levels) for p in coding.predictors] if coding else [1] * n_plain)
+    widths = np.array([p.n_features for p in coding.predictors] if coding else [1] * n_plain)
     inputs, n_targets = imputer.inputs, imputer.weights.shape[1]
     expect(len(np.unique(inputs[inputs < len(widths)])) == len(inputs), "distinct inputs")
     stops = np.cumsum(widths[inputs])

@@ -37,7 +37,7 @@ class Cells(NamedTuple):
 
     def features(self, rows: Ints) -> Floats:
         block = self.predictor.block(self.values[rows], contrasts=False)
-        return np.where(self.is_blank[rows, None], np.nan, block)
+        return np.where(self.is_blank[rows, None], np.nan, block[:, : self.predictor.n_features])
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +88,7 @@ class Imputer:
     def fill(self, predictors: Sequence[Cells]) -> None:
         """Put guesses in place of the targets' stand-ins."""
         inputs = [predictors[i] for i in self.inputs]
-        stops = np.cumsum([len(cells.predictor.levels) for cells in inputs])
+        stops = np.cumsum([cells.predictor.n_features for cells in inputs])
         targets = inputs[: np.sum(stops <= self.weights.shape[1])]
         lacking = np.flatnonzero(np.any([cells.is_blank for cells in targets], axis=0))
         for some in blocks(len(lacking), len(self.center)) if len(lacking) else ():
@@ -114,7 +114,7 @@ class Imputer:
 
 def learn_imputer(predictors: Sequence[Cells], imputes: bool, y: Floats) -> Imputer | None:
     """None if there is nothing to guess. Unless it `imputes`, only an unseen level can be."""
-    widths = np.array([len(cells.predictor.levels) for cells in predictors])
+    widths = np.array([cells.predictor.n_features for cells in predictors])
     is_factor = np.array([cells.predictor.has_levels for cells in predictors])
     is_number = np.array([imputes and cells.predictor.kind == "number" for cells in predictors])
     rows = sampled_rows(y)

@@ -41,6 +41,11 @@ class FormulaVariable:
         return self.kind not in ("number", "text")
 
     @property
+    def n_features(self) -> int:
+        """How many of its columns, with an indicator for every level, help to fill a blank."""
+        return len(self.levels)
+
+    @property
     def has_contrasts(self) -> bool:
         """Whether it has levels to tell apart. One level alone is just a constant column."""
         return self.has_levels and len(self.levels) > 1

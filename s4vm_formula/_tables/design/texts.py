@@ -29,6 +29,11 @@ class TextPredictor(FormulaVariable):
     def with_encoder(cls, expression: Expression, encoder: TextEncoder) -> "TextPredictor":
         return cls(str(expression), expression, "text", encoder.names, encoder)
 
+    @property
+    def n_features(self) -> int:
+        """Blanks are filled before any tuning, and from no label."""
+        return len(self.levels) - self.encoder.n_score_columns
+
     def values(self, column: Column, unseen: str = "error", imputes: bool = False) -> TextColumn:
         return TextColumn.of(column, self.encoder.model)
 

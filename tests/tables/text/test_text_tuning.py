@@ -195,6 +195,14 @@ def test_a_saved_model_predicts_the_same_and_holds_no_text(model, tmp_path, rows
         load(path, text_model=learner.__call__).predict(NEW)
 
 
+def test_a_blank_beside_a_tuned_text_is_filled_as_at_the_fit(tmp_path):
+    table = DF.assign(size=np.where(DF.index % 9, DF.index % 7, np.nan))
+    fit = s4vm(f"{FORMULA} + size", table, text_model=(learner := Learner()))
+    fit.save(path := tmp_path / "model")
+    values = load(path, text_model=learner).decision_function(table[:60])
+    np.testing.assert_allclose(values, fit.decision_values, atol=1e-5)
+
+
 @pytest.mark.parametrize(
     "damage",
     [{"weight": 2.0}, {"center": np.zeros(5)}, {"labeled": ()}, {"head": np.full((25, 3), 1e300)}],
