@@ -51,3 +51,16 @@ def test_a_model_saved_without_its_rows_names_them_by_position(embedded, tmp_pat
     alike = table_from(embedded, "explain(small, head(rows, 9))").query("kind == 'labeled row'")
     assert len(alike) > 9
     assert alike["label"].tolist() == rows["topic"].iloc[alike["name"].astype(int) - 1].tolist()
+
+
+def test_guesses(embedded):
+    rows, truth = (part.set_axis(range(1, 151)) for part in tickets())
+    rows["llm"] = truth.where(rows.index % 5 > 0, np.roll(truth, 1))
+    rows.to_csv("rows.csv", index=False, na_rep="NA")
+    model = s4vm("topic ~ text(body) + hours + guess(llm)", rows)
+    embedded("rows <- read.csv('rows.csv')", sent=to_r(model))
+    why = model.explain(rows.tail(6))
+    assert set(why["kind"]) == {"word", "variable", "guess", "labeled row"}
+    assert_same(table_from(embedded, "explain(sent, tail(rows), data = rows)"), why)
+    own_parts = why[why["kind"].isin(["word", "guess"])].reset_index(drop=True)
+    assert_same(table_from(embedded, "explain(sent, tail(rows))"), own_parts)
