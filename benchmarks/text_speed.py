@@ -12,8 +12,8 @@ import pandas as pd
 
 from s4vm_formula._tables.text.sentences import SentenceModel
 
-from .text_data import SENTENCE_MODEL, load
-from .text_rivals import fit_ours, logistic_probabilities
+from .text_data import SENTENCE_MODEL, draw_case, load
+from .text_rivals import fit_ours, logistic_probabilities, setfit_labels
 from .timing import median_seconds, seconds
 
 LABELED = np.arange(100)
@@ -111,11 +111,24 @@ def _cost_of_tuning(n_rows: int) -> str:
     tuned = fit(table, model)
     rest = time.process_time() - start - sum(learning)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    size = len(tuned._training.design.texts["text"].tuned.changes.multiples) / 1e6
+    is_tuned = tuned._training.design.texts["text"].tuned is not None
     return (
         f"{rest / encoding:.2f} times one encoding, and {sum(learning) / encoding:.2f} times to "
-        f"tune; {peak:.1f} GiB in all; {size:.0f} MB of tuned weights"
+        f"tune; {peak:.1f} GiB in all" + ("" if is_tuned else "; the tuning earned no weight")
     )
+
+
+def measure_setfit(name: str = "courses") -> dict[str, str]:
+    """Each loads the model, learns from 100 labels, and labels the other rows. Needs setfit."""
+    import setfit  # noqa: F401  (before the clock starts)
+
+    table = load(name)
+    labeled = draw_case(table["y"], "more", 0)
+    fit(table[:500])  # loads the libraries
+    ours = seconds(lambda: fit_ours(table, labeled, SENTENCE_MODEL, n_jobs=None).transduction)
+    rival = seconds(lambda: setfit_labels(table, labeled, 0))
+    result = f"{ours:.0f} s, {ours / rival:.2f} times SetFit"
+    return {"Case": f"{len(table):,} texts of `{name}`, with that model tuned", "Result": result}
 
 
 CASES = {
@@ -123,4 +136,5 @@ CASES = {
     "memory": measure_memory,
     "model": measure_model,
     "tuning": measure_tuning,
+    "setfit": measure_setfit,
 }

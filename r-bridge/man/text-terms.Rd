@@ -4,6 +4,7 @@
 \alias{text-terms}
 \alias{use.text.model}
 \alias{text.model}
+\alias{text.tuning}
 \title{Texts in a formula}
 \usage{
 use.text.model(model, text.model)
@@ -49,6 +50,11 @@ model, as any R function is.
 Each distinct text is encoded once, whatever the folds or settings, and the session remembers
 the last 50,000. The fit keeps the vector of one fixed sentence, and refuses a sentence model
 that later gives another.
+
+From about 20 labels, a copy of a named model is tuned on them, which helps most where the
+classes are not topics. It counts only as far as it predicts labels that it did not see, and
+adds about 11 MB to a model with \code{"all-MiniLM-L6-v2"}. Each fold of \code{cross}, \code{\link[=tune.s4vm]{tune.s4vm()}} and
+\code{\link[generics:evaluate]{evaluate()}} tunes again. \code{text.tuning = FALSE} turns this off. A function is never tuned.
 
 Nothing is downloaded unless you name a model. A saved model uses the copy on the machine. If
 there is none, or its folder has moved, or its function no longer runs, pass the sentence model

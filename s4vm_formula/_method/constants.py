@@ -163,6 +163,7 @@ DESCRIPTION_SHARES = 0.5  # how far a class scores for being common
 # The tuned model's weight is scaled from 0 to 1 between these counts of distinct labeled texts.
 TUNING_LABELS, TUNING_LABELS_PER_CLASS = (16, 40), (2, 4)
 TUNING_FOLDS = 3
+LEAST_TUNED_WEIGHT = 0.1  # set by argument
 TUNING_ROUNDS, MOST_TUNING_STEPS = 3, 200  # passes over the labels, and the steps of them all
 TUNING_BATCH_SIZES = 8, 32  # the least, and the most to which it grows in order to keep the rounds
 TUNING_BLUR = 0.15  # of the lengths by which texts are batched, in their logarithm

@@ -100,10 +100,10 @@ class Vowels(Network):
 
 def by_length(table):
     """With texts whose length shows the class."""
-    kinds = table.index // 50
-    return table.assign(
-        note=[f"no {row:03} " + "x" * k for row, k in zip(table.index, kinds, strict=True)]
+    notes = (
+        f"no {row:03} {'eau'[row % 3] * (row % 5)}".ljust(12 + row // 50 * 2) for row in table.index
     )
+    return table.assign(note=list(notes))
 
 
 def spoilt():

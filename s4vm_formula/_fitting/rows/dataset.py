@@ -63,7 +63,7 @@ class Dataset:
 
     def take(self, rows: Ints) -> "Dataset":
         weights, groups = (a if a is None else a[rows] for a in (self.weights, self.groups))
-        by_row = {"weights": weights, "groups": groups, "index": None}
+        by_row: dict[str, Any] = {"weights": weights, "groups": groups, "index": None}
         texts = tuple(text.take(rows) for text in self.texts)
         return replace(self, x=self.x[rows], y=self.y[rows], texts=texts, **by_row)
 

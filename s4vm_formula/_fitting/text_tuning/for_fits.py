@@ -28,8 +28,8 @@ def tune_part(part: Dataset, options: Options) -> list[TunedText | None]:
 
 
 def _tune(dataset: Dataset, options: Options, keeper: Keeper | None) -> list[TunedText | None]:
-    if not dataset.texts or dataset.has_guesses:  # whose panel has no use for the scores
-        return [None] * len(dataset.texts)
+    if not dataset.texts:
+        return []
     from .learning import tune_texts  # loads numba, which other fits do without
 
     return tune_texts(dataset, options, keeper)

@@ -76,7 +76,7 @@ class _Tuning:
         kept = np.flatnonzero([bool(text.strip()) for text in cells])
         rows, texts = partition.labeled[kept], cells[kept].tolist()
         # Equal texts are left out together, even where their other columns differ.
-        groups = pd.factorize(np.array(list(map(digest, texts))))[0]
+        groups: Ints = pd.factorize(np.array(list(map(digest, texts))))[0]
         if partition.groups is not None and len(kept):
             groups = joined_groups(groups, partition.groups[kept])
         weights = (partition.weights * partition.class_weights[partition.classes])[kept]
@@ -140,7 +140,10 @@ class _Tuning:
         return tuned - frozen
 
     def _earned_weight(self, left_out: Floats) -> float:
-        """The least-squares slope of the committee's errors on these scores, from 0 to 1."""
+        """The least-squares slope of the committee's errors on these scores, from 0 to 1.
+
+        A slight one is not worth reading the table for, so it tapers off to 0.
+        """
         x, partition = self.dataset.partitioned(self.options)
         with start_workers(self.options.n_jobs, progress=False) as workers:
             kernel = choose_kernel(x, partition.sample_rows, self.options, workers)
@@ -151,7 +154,8 @@ class _Tuning:
         scores = by_row[committee.sample.rows[: len(labeled)]][:, partition.class_codes]
         mended = labeled.weights @ (scores * (labeled.targets - committee.left_out)).sum(axis=1)
         size = labeled.weights @ (scores**2).sum(axis=1)
-        return float(np.clip(mended / max(size, 1e-30), 0, 1))
+        slope = mended / max(size, 1e-30)
+        return float(np.clip(min(slope, 2 * (slope - constants.LEAST_TUNED_WEIGHT)), 0, 1))
 
     def _tuned_text(
         self, weight: float, changes: WeightChanges, left_out: Floats, advance: Advance

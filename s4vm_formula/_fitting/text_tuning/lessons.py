@@ -23,7 +23,7 @@ def plan_batches(texts: Sequence[str], random: np.random.Generator) -> list[Ints
     wanted = constants.TUNING_ROUNDS * len(texts) / constants.MOST_TUNING_STEPS
     n_batches = max(round(len(texts) / np.clip(wanted, *constants.TUNING_BATCH_SIZES)), 1)
     lengths = np.log([min(len(text), constants.TUNING_CHARACTERS) for text in texts])
-    batches = []
+    batches: list[Ints] = []
     for _ in range(constants.TUNING_ROUNDS):
         by_length = np.argsort(lengths + random.normal(0, constants.TUNING_BLUR, len(texts)))
         parts = np.array_split(by_length, n_batches)

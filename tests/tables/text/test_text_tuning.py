@@ -60,10 +60,8 @@ def test_each_text_is_read_once_by_the_last_model():
 
 
 def test_with_no_weight_the_table_is_not_read_and_the_fit_is_the_frozen_one(monkeypatch):
-    fit_committee = committee.fit_committee
-
     def faultless(*arguments):
-        found = fit_committee(*arguments)
+        found = committee.fit_committee(*arguments)
         found.left_out[:] = found.labeled.targets
         return found
 
