@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import FeatureUnion, make_union
 from sklearn.preprocessing import scale
 
 from s4vm_formula import S4VM, s4vm
@@ -28,7 +29,7 @@ def fit_ours(table: pd.DataFrame, labeled: np.ndarray, text_model=None, **argume
 def logistic_probabilities(table: pd.DataFrame, labeled: np.ndarray, text_model=None) -> np.ndarray:
     """(rows, classes), from the vectors of `text_model` or else TF-IDF, and the other columns."""
     texts = table["text"].tolist()
-    x = text_model(texts) if text_model else _tf_idf(texts)
+    x = text_model(texts) if text_model else tf_idf().fit_transform(texts)
     if (others := table.drop(columns=["text", "y"])).shape[1]:
         x = sparse.hstack([sparse.csr_array(x), sparse.csr_array(_coded(others))], format="csr")
     model = LogisticRegression(C=30, max_iter=1000).fit(x[labeled], table["y"].iloc[labeled])
@@ -50,11 +51,10 @@ def setfit_labels(table: pd.DataFrame, labeled: np.ndarray, seed: int) -> np.nda
     return np.asarray(model.predict(table["text"].drop(labeled).tolist()))
 
 
-def _tf_idf(texts: list[str]) -> sparse.csr_matrix:
+def tf_idf() -> FeatureUnion:
     """Words and their pairs, and runs of characters, learned from all rows as ours are."""
     kinds = {"ngram_range": (1, 2)}, {"analyzer": "char_wb", "ngram_range": (3, 4)}
-    parts = [TfidfVectorizer(sublinear_tf=True, min_df=2, **k).fit_transform(texts) for k in kinds]
-    return sparse.hstack(parts, format="csr")
+    return make_union(*(TfidfVectorizer(sublinear_tf=True, min_df=2, **kind) for kind in kinds))
 
 
 def _coded(others: pd.DataFrame) -> np.ndarray:

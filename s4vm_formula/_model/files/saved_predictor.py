@@ -83,11 +83,13 @@ def saved_surrogate(predictor: Predictor) -> SavedSurrogate | None:
             weights, biases = np.hsplit(both.weights, 2)[0], np.hsplit(both.biases, 2)[0]
             first = replace(both, weights=weights, biases=biases)
             return SavedSurrogate(**vars(first), margin=margin, untilt=untilt)
-        case CommitteePredictor(surrogate=surrogate, margin=margin, untilt=untilt):
+        case CommitteePredictor(PlainSvm(), surrogate, margin, untilt):
             return SavedSurrogate(**vars(surrogate), margin=margin, untilt=untilt)
         case SvmPredictor(surrogate=Surrogate() as surrogate, is_tilted=is_tilted):
             return SavedSurrogate(**vars(surrogate), follows_svm=not is_tilted)
-    return None
+        case SvmPredictor():
+            return None
+    raise NotImplementedError("A saved model has no place for this predictor or its baseline.")
 
 
 def saved_guessing(predictor: Predictor) -> SavedGuessing | None:
