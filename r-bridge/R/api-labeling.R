@@ -6,17 +6,17 @@
 #'
 #' A sheet has the ID, an empty column for the answers, and the formula's columns. It may come back
 #' sorted, with other rows and columns, or as a CSV file, and letter case and stray spaces do not
-#' matter. A blank or `?` skips the row. An answer that is no class, an unknown ID and sheets that
-#' disagree give one error, which lists each file and cell. Answers that a step has read are kept,
-#' also if their sheet is moved away.
+#' matter. A blank or `?` skips the row. Answers that are no class and unknown IDs give one error,
+#' which lists each file and cell. A row on which people disagree has no label until a review.
+#' Answers that a step has read are kept, also if their sheet is moved away.
 #'
 #' An answer belongs to the row that the person saw, so rows that were renumbered or swapped give an
 #' error. A few corrected texts do no harm.
 #'
 #' An *audit* is a sheet of random rows, whose answers show how right the model's labels are. It
 #' speaks only of the labels that the model gave when it was drawn, so those are *frozen*: stored in
-#' the folder. If later answers or other rows change the model, the audit no longer holds, and its
-#' answers become ordinary labels.
+#' the folder. Once a round about its rows is answered, or the table loses one, the audit no longer
+#' holds, and its answers become ordinary labels. Rows that the table gains get their own audit.
 #'
 #' @param formula As in [s4vm()]. The response is one column's name, which `data` need not have yet.
 #' @param data A data frame. Between steps it may be sorted, and gain or lose rows. Labels that it
@@ -24,27 +24,39 @@
 #' @param folder Where the sheets are kept. It is made if it does not exist.
 #' @param id The name of the column by which a row is known: unique text or whole numbers. It is no
 #'   predictor. Save it with the table, so that each row keeps its ID.
-#' @param classes The answers that a sheet allows. By default a new answer becomes a class.
+#' @param classes The answers that a sheet allows. By default a new answer becomes a class. With
+#'   names, as in `c(billing = "charges and refunds")`, it describes each class: sheets show that,
+#'   and beside a text it gives a model with no label.
 #' @param ...,na.action,random.state For [s4vm()]. The seed is fixed, so that every session finds
-#'   the same model.
+#'   the same model. With guesses there is a model at once. Sheets do not show them.
 #' @param show The names of more columns for the sheets.
-#' @return A job, which prints what is answered, what is out and what to do next. Its members are:
-#' \item{ask(n = 30)}{Writes a sheet of the rows that are most worth labeling, and returns its path.
-#'   They are those of [first.labels()] until two classes have a label, and then those of
-#'   [next.labels()].}
+#' @return A job, which prints what is answered, what is out, how many labels the last round changed
+#'   and what to do next. Its members are:
+#' \item{ask(n = 30, everywhere = FALSE)}{Writes a sheet of the rows that are most worth labeling,
+#'   and returns its path. They are those of [first.labels()] until there is a model, and then those
+#'   of [next.labels()]. While the table has rows that are newer than its audit, a round keeps to
+#'   those, unless it is to look `everywhere`.}
+#' \item{review(n = 30, of = NULL)}{Writes a sheet of answered rows to look at again, and returns
+#'   its path: first those on which people disagree, then those of [suspect.labels()]. With `of` it
+#'   has that class's rows, to split it. An answer there overrides the earlier ones.}
+#' \item{rename(names)}{Renames classes, or merges those that get one name, as in
+#'   `c(cancel = "account")`. No sheet is edited: an old name now means its new class in every
+#'   sheet, in the data and in `classes`. An audit still holds. `c(cancel = "cancel")` undoes it.}
 #' \item{ask.audit(n = 200, by.class = FALSE)}{Freezes the model's labels, writes a sheet of random
-#'   rows as in [audit.rows()], and returns its path. While an audit holds, this adds rows to it.}
+#'   rows as in [audit.rows()], and returns its path. Rows that are new since the last audit get one
+#'   of their own. If there are none, this adds rows to the last audit.}
 #' \item{ask.blanks()}{Writes a sheet of the audit's rows that have no answer, and returns its
 #'   path. Each blank widens the audit's intervals until it is answered.}
-#' \item{model}{The model of all labels but those of an audit that holds. It has the rows in the
+#' \item{model}{The model of all labels but those of its own audit. It has the rows in the
 #'   order of their IDs.}
 #' \item{data}{The rows of `model` in its order, with only the labels that it was fitted to. Pass
 #'   them where a call wants the model's rows, as in `suspect.labels(job$model, job$data)`.}
-#' \item{audit()}{The [audit()] of the frozen labels.}
+#' \item{audit(sheet = NULL)}{The [audit()] of the frozen labels: the last one, or the one with that
+#'   `sheet`, such as `"audit-1"`.}
 #' \item{table(precision = NULL, by.class = FALSE)}{`data` with the response filled, and with the
 #'   columns `source` and `probability` of [label.table()]. After an audit, `accepted` marks the
 #'   labels to rely on, at a `precision` of 0.95 by default; see [accept()]. Before that, either
-#'   argument gets a warning. A row that has changed since the audit was drawn is not accepted.}
+#'   argument gets a warning. A row that is new or has changed since the audit is not accepted.}
 #' @examplesIf interactive() || s4vm_ready()
 #' flowers <- cbind(plant = 1:150, iris[1:4])
 #' job <- labeling(Species ~ ., flowers, folder = tempfile(), id = "plant")
@@ -62,12 +74,14 @@ labeling <- function(formula, data, folder, id, classes = NULL, ..., show = NULL
   job$call <- without_values(match.call())
   open_in_python(job)
   members <- list(
-    ask = function(n = 30) ask_round(job, n),
+    ask = function(n = 30, everywhere = FALSE) ask_round(job, n, everywhere),
+    review = function(n = 30, of = NULL) ask_review(job, n, of),
+    rename = function(names) rename_classes(job, names),
     ask.audit = function(n = 200, by.class = FALSE) ask_audit(job, n, by.class),
     ask.blanks = function() ask_blanks(job),
     model = function() job_model(job),
     data = function() job_data(job),
-    audit = function() job_audit(job),
+    audit = function(sheet = NULL) job_audit(job, sheet),
     table = function(precision = NULL, by.class = FALSE) job_table(job, precision, by.class)
   )
   structure(members, class = "s4vm_labeling", job = job)
@@ -83,15 +97,21 @@ labeling <- function(formula, data, folder, id, classes = NULL, ..., show = NULL
 
 #' @export
 print.s4vm_labeling <- function(x, ...) {
-  hand_over(attr(x, "job"))
-  writeLines(ask_python("job_status")$text)
+  job <- attr(x, "job")
+  hand_over(job)
+  status <- ask_python("job_status")
+  if (is.null(status[["text"]])) {
+    inferred <- lapply(status$fits, inferred_codes, job = job)
+    status <- ask_python("job_judge_round", before = inferred$before, after = inferred$after)
+  }
+  writeLines(status$text)
   invisible(x)
 }
 
 # The steps. Python keeps the folder and its rules; see s4vm_formula/_r/labeling.py.
 
 open_in_python <- function(job) {
-  columns <- columns_for_python(job$table[job$shown])
+  columns <- columns_for_python(job$table[union(job$sent$shown, utils::head(job$guesses, 1))])
   do.call(ask_python, c("job_open", job$sent, list(columns = columns, options = job$options)))
 }
 
@@ -119,20 +139,42 @@ until_added <- function(add) {
   }
 }
 
-ask_round <- function(job, n) {
+ask_round <- function(job, n, everywhere) {
   until_added(function() {
-    problem <- job_problem(job, read_state(job, "rows"))
     ask_python(
-      "job_add_round", dataset = as_dataset(problem), options = job$options,
-      rows = positions_in(job, rownames(problem$x)[is_complete(problem$x)]), n = read_option(n, "n")
+      "job_add_round", choices = job_choices(job, read_state(job, c("rows", "choosing"))),
+      n = read_option(n, "n"), everywhere = read_option(everywhere, "everywhere")
     )
   })
+}
+
+ask_review <- function(job, n, of) {
+  n <- read_option(n, "n")
+  if (length(of) > 1) fail("`of` must be one class.")
+  if (!is.null(of)) of <- class_names(read_option(of, "of"))
+  until_added(function() {
+    state <- read_state(job, "choosing")
+    needs_suspects <- ask_python("job_plan_review", n = n, of = of)$needs.suspects
+    choices <- if (needs_suspects) job_choices(job, state)
+    ask_python("job_add_review", n = n, of = of, choices = choices)
+  })
+}
+
+rename_classes <- function(job, names) {
+  old <- names(unlist(names))
+  new <- class_names(read_option(names, "names"))
+  if (!length(old) || !all(nzchar(old)) || anyDuplicated(old)) {
+    fail("`names` must have a new name for each old one, as in c(cancel = \"account\").")
+  }
+  read_state(job)
+  ask_python("job_rename", old = old, new = new)
+  invisible()
 }
 
 ask_audit <- function(job, n, by.class) {
   until_added(function() {
     state <- read_state(job, "model")
-    if (!state$is.frozen) send_inferred(job, state, fit_job(job, state))
+    if (state$needs.freezing) send_inferred(job, state, fit_job(job, state))
     ask_python(
       "job_add_draw", n = read_option(n, "n"), by_class = read_option(by.class, "by.class"),
       options = job$options
@@ -159,16 +201,17 @@ job_model <- function(job) {
 
 job_data <- function(job) {
   state <- read_state(job)
-  rows <- job$table
+  rows <- with_renamed_guesses(job, state)
   labels <- from_codes(state$labels, state$classes)
-  is_text <- is.null(job$sent$classes) && is.character(job$like)
+  is_text <- is.null(job$sent$guidance$classes) && is.character(job$like)
   rows[[job$response]] <- if (is_text) as.character(labels) else labels
   rows[state$order + 1, , drop = FALSE]
 }
 
-job_audit <- function(job) {
+job_audit <- function(job, sheet) {
   read_state(job)
-  do.call(new_audit, ask_python("job_audit", options = job$options))
+  sheet <- read_option(sheet, "sheet")
+  do.call(new_audit, ask_python("job_audit", sheet = sheet, options = job$options))
 }
 
 job_table <- function(job, precision, by.class) {
@@ -185,87 +228,3 @@ job_table <- function(job, precision, by.class) {
   for (name in names(columns)) table[[name]] <- columns[[name]]
   table
 }
-
-send_inferred <- function(job, state, model) {
-  is_inferred <- !is.na(model$transduction)
-  codes <- function(fit) as_numeric_codes(fit$transduction[is_inferred])
-  certainty <- as.numeric(model[["certainty"]][is_inferred])
-  if (length(certainty) < sum(is_inferred)) {
-    dataset <- as_dataset(job_problem(job, state))
-    certainty <- ask_python(
-      "certainty", dataset = dataset, options = job$options, labels = codes(model)
-    )$certainty
-  }
-  ask_python(
-    "job_model", rows = positions_in(job, names(model$transduction)[is_inferred]),
-    labels = codes(model), plain = codes(baseline_of(model)), certainty = certainty,
-    levels = model$levels
-  )
-}
-
-# The last model again, if the labels are still the same.
-fit_job <- function(job, state) {
-  labels <- state[c("labels", "classes")]
-  if (!identical(job$last$labels, labels)) {
-    rows <- list(rows = rows_to_fit(job, state), in.id.order = state$order + 1)
-    call <- as.call(c(
-      list(quote(s4vm), job$formula, data = quote(rows), subset = quote(in.id.order)),
-      list(na.action = job$na.action), job$arguments
-    ))
-    job$last$model <- keeping_vectors(job, eval(call, rows, topenv()))
-    job$last$model$call <- job$call
-    if (!is.null(job$last$model$baseline)) job$last$model$baseline$call <- job$call
-    job$last$labels <- labels
-  }
-  job$last$model
-}
-
-# Choosing rows takes the matrix, but no fit. Until there is a model, no label is read.
-job_problem <- function(job, state) {
-  rows <- rows_to_fit(job, state)
-  formula <- job$formula
-  na.action <- job$na.action
-  values <- do.call(row_values_in, job$arguments)
-  if (!state$can.fit) {
-    formula <- without_in_dot(formula[-2], c(job$response, named_columns(values)))
-    values <- list()
-    if (identical(na.action, "auto")) na.action <- "impute"
-  }
-  problem <- keeping_vectors(job, formula_problem(
-    formula, rows, NULL, na.action, state$order + 1, NULL, values, job$sentences
-  ))
-  settle_problem(problem, if (state$can.fit) job$options$type, na.action)
-}
-
-# The labels go as a factor, since the job has already read them.
-rows_to_fit <- function(job, state) {
-  rows <- job$table
-  if (!job$id %in% all.vars(job$formula)) rows[[job$id]] <- NULL
-  rows[[job$response]] <- from_codes(state$labels, state$classes)
-  rows
-}
-
-# While `code` runs, a sentence model's vectors come from the job's folder, and new ones go there.
-keeping_vectors <- function(job, code) {
-  python$job_with_vectors <- job$sent$names
-  on.exit(python$job_with_vectors <- NULL)
-  code
-}
-
-# What run_in_batches() gives, less the work that a job has kept.
-kept_or_encoded <- function(model, texts, progress) {
-  job <- python$job_with_vectors
-  if (is.null(job)) return(run_in_batches(model, texts, progress))
-  probes <- rbind(model$probe, model$long.probe)
-  kept <- ask_python("job_kept_vectors", job = job, probes = probes, texts = texts)
-  vectors <- matrix(0, length(texts), length(model$probe))
-  vectors[kept$is_kept, ] <- kept$vectors
-  if (all(kept$is_kept)) return(vectors)
-  texts <- texts[!kept$is_kept]
-  new <- run_in_batches(model, texts, progress)
-  ask_python("job_keep_vectors", job = job, probes = probes, texts = texts, vectors = new)
-  vectors[!kept$is_kept, ] <- new
-  vectors
-}
-
-positions_in <- function(job, row_names) match(row_names, rownames(job$table)) - 1

@@ -1,7 +1,7 @@
 # The table of a labeling job: what is read from it for Python, and what a sheet shows of it.
 
 # The job has the caller's `data`, the same as a plain `table`, what is `sent` to open it, the
-# columns that are `shown`, an empty vector `like` the response, and the `last` model.
+# columns of `guesses`, an empty vector `like` the response, and the `last` model.
 read_job <- function(formula, data, folder, id, classes, show, na.action, arguments) {
   if (!is_one_text(folder)) fail("`folder` must be a path.")
   if (!is_one_text(id)) fail("`id` must be the name of a column, in quotes.")
@@ -13,16 +13,17 @@ read_job <- function(formula, data, folder, id, classes, show, na.action, argume
   if (!id %in% names(table)) fail("`id` names the column ", quoted(id), ", which is not in `data`.")
   response <- job_response(formula, id)
   refuse_duplicate_names(names(table), c(id, response))
-  if (!is.null(classes) && (!is.atomic(classes) || anyNA(classes))) {
-    fail("`classes` must be text or numbers, and not NA.")
-  }
-
   if (!is.null(show) && !is.character(show)) fail("`show` must be the names of columns.")
   for (name in setdiff(show, names(table))) {
     fail("`show` names the column ", quoted(name), ", which is not in `data`.")
   }
   values <- do.call(row_values_in, arguments)
-  predictors <- job_predictors(formula, names(table), id, c(response, named_columns(values)))
+  guidance <- read_guidance(arguments[["guesses"]], classes)
+  apart <- split_guesses(formula, guidance$guesses)
+  guidance_within(guidance, apart$guesses, table, NULL) # which checks the columns
+  aside <- c(response, named_columns(values))
+  predictors <- job_predictors(apart$formula, names(table), id, aside)
+  classes <- if (is.null(guidance$descriptions)) unlist(classes) else guidance$classes
   shown <- setdiff(intersect(names(table), c(predictors, show)), c(id, response))
 
   marker <- attr(values, "marker")
@@ -40,16 +41,19 @@ read_job <- function(formula, data, folder, id, classes, show, na.action, argume
   if (!grepl("^(/|~|\\\\|[A-Za-z]:)", folder)) folder <- file.path(getwd(), folder)
   sent <- list(
     token = tempfile(), names = c(path.expand(folder), id, response), predictors = predictors,
-    ids = ids_for_python(table[[id]]), given = labels_for_python(labels, response),
-    classes = if (!is.null(classes)) class_names(classes)
+    shown = shown, ids = ids_for_python(table[[id]]), given = labels_for_python(labels, response),
+    guidance = list(
+      classes = if (!is.null(classes)) class_names(classes), descriptions = guidance$descriptions,
+      guesses = as.character(apart$guesses), has_text = calls_text(formula)
+    )
   )
   # data.table sorts in place, so the job keeps the copy that as_table() has made.
   if (inherits(data, "data.table")) data <- `class<-`(table, class(data))
   if (!is.data.frame(data)) data <- table
   list(
     formula = formula, id = id, response = response, data = data, table = table, like = like[0],
-    sent = sent, shown = shown, na.action = na.action, arguments = arguments, options = options,
-    last = new.env(),
+    sent = sent, guesses = apart$guesses, na.action = na.action, arguments = arguments,
+    options = options, last = new.env(),
     sentences = do.call(sentence_options, arguments) # before Python starts, which depends on it
   )
 }

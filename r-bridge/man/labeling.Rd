@@ -27,31 +27,43 @@ has count too.}
 \item{id}{The name of the column by which a row is known: unique text or whole numbers. It is no
 predictor. Save it with the table, so that each row keeps its ID.}
 
-\item{classes}{The answers that a sheet allows. By default a new answer becomes a class.}
+\item{classes}{The answers that a sheet allows. By default a new answer becomes a class. With
+names, as in \code{c(billing = "charges and refunds")}, it describes each class: sheets show that,
+and beside a text it gives a model with no label.}
 
 \item{..., na.action, random.state}{For \code{\link[=s4vm]{s4vm()}}. The seed is fixed, so that every session finds
-the same model.}
+the same model. With guesses there is a model at once. Sheets do not show them.}
 
 \item{show}{The names of more columns for the sheets.}
 }
 \value{
-A job, which prints what is answered, what is out and what to do next. Its members are:
-\item{ask(n = 30)}{Writes a sheet of the rows that are most worth labeling, and returns its path.
-They are those of \code{\link[=first.labels]{first.labels()}} until two classes have a label, and then those of
-\code{\link[=next.labels]{next.labels()}}.}
+A job, which prints what is answered, what is out, how many labels the last round changed
+and what to do next. Its members are:
+\item{ask(n = 30, everywhere = FALSE)}{Writes a sheet of the rows that are most worth labeling,
+and returns its path. They are those of \code{\link[=first.labels]{first.labels()}} until there is a model, and then those
+of \code{\link[=next.labels]{next.labels()}}. While the table has rows that are newer than its audit, a round keeps to
+those, unless it is to look \code{everywhere}.}
+\item{review(n = 30, of = NULL)}{Writes a sheet of answered rows to look at again, and returns
+its path: first those on which people disagree, then those of \code{\link[=suspect.labels]{suspect.labels()}}. With \code{of} it
+has that class's rows, to split it. An answer there overrides the earlier ones.}
+\item{rename(names)}{Renames classes, or merges those that get one name, as in
+\code{c(cancel = "account")}. No sheet is edited: an old name now means its new class in every
+sheet, in the data and in \code{classes}. An audit still holds. \code{c(cancel = "cancel")} undoes it.}
 \item{ask.audit(n = 200, by.class = FALSE)}{Freezes the model's labels, writes a sheet of random
-rows as in \code{\link[=audit.rows]{audit.rows()}}, and returns its path. While an audit holds, this adds rows to it.}
+rows as in \code{\link[=audit.rows]{audit.rows()}}, and returns its path. Rows that are new since the last audit get one
+of their own. If there are none, this adds rows to the last audit.}
 \item{ask.blanks()}{Writes a sheet of the audit's rows that have no answer, and returns its
 path. Each blank widens the audit's intervals until it is answered.}
-\item{model}{The model of all labels but those of an audit that holds. It has the rows in the
+\item{model}{The model of all labels but those of its own audit. It has the rows in the
 order of their IDs.}
 \item{data}{The rows of \code{model} in its order, with only the labels that it was fitted to. Pass
 them where a call wants the model's rows, as in \code{suspect.labels(job$model, job$data)}.}
-\item{audit()}{The \code{\link[=audit]{audit()}} of the frozen labels.}
+\item{audit(sheet = NULL)}{The \code{\link[=audit]{audit()}} of the frozen labels: the last one, or the one with that
+\code{sheet}, such as \code{"audit-1"}.}
 \item{table(precision = NULL, by.class = FALSE)}{\code{data} with the response filled, and with the
 columns \code{source} and \code{probability} of \code{\link[=label.table]{label.table()}}. After an audit, \code{accepted} marks the
 labels to rely on, at a \code{precision} of 0.95 by default; see \code{\link[=accept]{accept()}}. Before that, either
-argument gets a warning. A row that has changed since the audit was drawn is not accepted.}
+argument gets a warning. A row that is new or has changed since the audit is not accepted.}
 }
 \description{
 Runs a labeling job in which people fill in spreadsheets, over as many days as it takes. The
@@ -61,17 +73,17 @@ sheets that are there. Each step reads them afresh, and none changes or replaces
 \details{
 A sheet has the ID, an empty column for the answers, and the formula's columns. It may come back
 sorted, with other rows and columns, or as a CSV file, and letter case and stray spaces do not
-matter. A blank or \verb{?} skips the row. An answer that is no class, an unknown ID and sheets that
-disagree give one error, which lists each file and cell. Answers that a step has read are kept,
-also if their sheet is moved away.
+matter. A blank or \verb{?} skips the row. Answers that are no class and unknown IDs give one error,
+which lists each file and cell. A row on which people disagree has no label until a review.
+Answers that a step has read are kept, also if their sheet is moved away.
 
 An answer belongs to the row that the person saw, so rows that were renumbered or swapped give an
 error. A few corrected texts do no harm.
 
 An \emph{audit} is a sheet of random rows, whose answers show how right the model's labels are. It
 speaks only of the labels that the model gave when it was drawn, so those are \emph{frozen}: stored in
-the folder. If later answers or other rows change the model, the audit no longer holds, and its
-answers become ordinary labels.
+the folder. Once a round about its rows is answered, or the table loses one, the audit no longer
+holds, and its answers become ordinary labels. Rows that the table gains get their own audit.
 }
 \examples{
 \dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}

@@ -1,7 +1,7 @@
 """The caller's data frame in a labeling job: what the job reads from it, and adds to it."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,19 +9,23 @@ import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
 
-from .._base.arrays import Floats
+from .._base.arrays import Floats, Ints
 from .._base.messages import quoted, require
+from .._tables.design.guesses import read_guesses
 from .._tables.formula.expressions import Name
 from .._tables.formula.spellings import from_formulaic
 from .._tables.formula.terms import Terms, read_formula, within_factor
+from .._tables.guidance import Guidance
 from .._tables.input.columns import Column, level_name
 from .._tables.input.r_objects import from_rpy2
 from .._tables.input.table import Table, as_table
 from .._tables.response.cells import read_known_labels, read_labels
 from .._tables.response.inferred import check_not_inferred
 from .._tables.response.response import Form, Response
-from .given_labels import GivenLabels, added_names
+from .given_labels import DataLabels
 from .ids import RowIds
+from .labeled_table import added_names
+from .state import JobState
 from .table_cells import TableCells
 
 
@@ -35,7 +39,8 @@ class JobTable:
     names_id: bool  # whether the formula spells out the ID, as "y ~ . - id" does
     form: Form  # of the response's column
     cells: TableCells
-    given: GivenLabels
+    labels: DataLabels
+    guesses: tuple[str, ...]  # the columns
 
     @classmethod
     def read(
@@ -43,7 +48,7 @@ class JobTable:
         formula: Any,
         data: Any,
         id: str,
-        classes: Iterable[Any] | None,
+        guidance: Guidance,
         marker: Any,
         show: Any,
         aside: Sequence[str],
@@ -60,21 +65,26 @@ class JobTable:
         frame = nw.from_native(data) if is_arrow else table.cells
         ids = RowIds.read(table.series(id), id)
         terms, response, names_id = _read_formula(formula, table.usable_names(), id)
-        used = set(terms.variables) - set(aside).intersection(terms.under_dot)
+        guidance = guidance.within(table, terms)
+        used = set(terms.variables) - {*aside, *guidance.guesses}.intersection(terms.under_dot)
         cells = TableCells.of(table, ids, used, _read_show(show, table) - {id, response})
 
-        levels, column = _read_classes(classes), Column(np.full(len(table), np.nan))
+        listed, column = guidance.classes, Column(np.full(len(table), np.nan))
         if response in table.names:
             labels = table.series(response)
             marker = None if marker is None else level_name(marker).strip()
-            if levels is None:
+            if listed is None:
                 column = read_labels(labels, response, marker)
             else:
-                column = read_known_labels(labels, response, marker, list(map(level_name, levels)))
+                column = read_known_labels(labels, response, marker, listed.names)
             check_not_inferred(table, np.flatnonzero(~column.missing), response)
         forms: dict[str, Form] = {"factor": "category", "ordered": "ordered"}
-        form, given = forms.get(column.kind, "class"), GivenLabels.read(column, response, levels)
-        return cls(table, frame, formula, id, response, names_id, form, cells, given)
+        form, guesses = forms.get(column.kind, "class"), guidance.guesses
+        first = table.series(guesses[0]).rename(guesses[0]) if guesses else None
+        given = DataLabels.read(
+            column, response, listed, first, lambda: bool(terms.texts) or cells.has_prose
+        )
+        return cls(table, frame, formula, id, response, names_id, form, cells, given, guesses)
 
     @property
     def index(self) -> "pd.Index[Any]":
@@ -84,20 +94,22 @@ class JobTable:
     def ids(self) -> RowIds:
         return self.cells.ids
 
-    def for_fit(self, labels: Floats, levels: Sequence[Any]) -> dict[str, Any]:
-        """The arguments `data` and `subset`: the rows in the job's order, with its `labels`.
+    def for_fit(self, job: JobState, labels: Floats, rows: Ints | None = None) -> dict[str, Any]:
+        """The arguments `data` and `subset`: the job's `rows`, by default all, with its `labels`.
 
         The labels go as categories, since the job has already read them.
         """
         form = "category" if self.form == "class" else self.form
-        decoded = self._decoded(labels[self.ids.rows], levels, form)
-        frame = _with(self.table.cells, {self.response: decoded})
+        columns = {self.response: self._decoded(labels[self.ids.rows], job.levels, form)}
+        if job.renames.new:
+            columns |= {name: self._renamed_guesses(name, job) for name in self.guesses}
+        frame = _with(self.table.cells, columns)
         dropped = [] if self.names_id else [self.id]
         if isinstance(frame, pd.DataFrame):
             data = frame.loc[:, [str(name) not in dropped for name in frame.columns]]
         else:
             data = frame.drop(dropped).to_native()
-        return {"data": data, "subset": self.ids.positions}
+        return {"data": data, "subset": self.ids.positions[slice(None) if rows is None else rows]}
 
     def filled(self, labeled: pd.DataFrame, levels: Sequence[Any]) -> Any:
         """The caller's frame with the columns of `labeled_columns`."""
@@ -107,6 +119,11 @@ class JobTable:
             self.frame, columns | dict(zip(names, (labeled[c] for c in labeled), strict=True))
         )
         return frame if isinstance(frame, pd.DataFrame) else frame.to_native()
+
+    def _renamed_guesses(self, name: str, job: JobState) -> "pd.Series[Any]":
+        column = read_guesses(self.table.series(name), name, job.classes)
+        names = np.array([*job.renames.in_guesses(column.levels, job.classes), None], dtype=object)
+        return pd.Series(names[np.nan_to_num(column.values, nan=-1).astype(np.intp)], dtype=object)
 
     def _decoded(self, codes: Floats, levels: Sequence[Any], form: Form) -> "pd.Series[Any]":
         return Response(None, form, tuple(levels)).decode(codes) if levels else pd.Series(codes)
@@ -147,18 +164,6 @@ def _read_show(show: Any, table: Table) -> set[str]:
     for name in names:
         table.position(name)  # which refuses an unknown one, with the nearest
     return set(names)
-
-
-def _read_classes(classes: Iterable[Any] | None) -> list[Any] | None:
-    if classes is None:
-        return None
-    require(pd.api.types.is_list_like(classes), "classes", "a list", classes)
-    # A set has another order in each process.
-    levels = sorted(classes, key=str) if isinstance(classes, set | frozenset) else list(classes)
-    levels = [level.item() if isinstance(level, np.generic) else level for level in levels]
-    are_plain = all(isinstance(v, str | int | float) and not pd.isna(v) for v in levels)
-    require(are_plain, "classes", "text or numbers", levels)
-    return levels
 
 
 def _beside(frame: Any, name: str, cells: "pd.Series[Any]") -> Any:

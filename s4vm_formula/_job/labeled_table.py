@@ -1,74 +1,81 @@
 """The columns that a job adds to its table: a label for every row, and where that comes from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from .._base.messages import warn
-from .._base.warning_classes import AuditWarning
-from .._tables.input.columns import level_name, translate
-from .audit_state import AuditState
-from .records.sheet_records import Snapshot
+from .._base.messages import quoted, warn
+from .._base.warning_classes import AuditWarning, DataWarning
+from .job_audits import JobAudits
+from .records.snapshots import Snapshot
 
-_COLUMNS = ["label", "source", "probability", "accepted"]
+_SOURCES = ("given", "inferred", "left out", "audited")
+_GIVEN, _INFERRED, _LEFT_OUT, _AUDITED = range(len(_SOURCES))
 
 
 def labeled_columns(
-    audit: AuditState, fitted: Snapshot | None, metric: str, precision: float | None, by_class: bool
+    audits: JobAudits, fitted: Snapshot | None, metric: str, precision: float | None, by_class: bool
 ) -> pd.DataFrame:
     """In the table's order: `label`, `source`, `probability` and, by an audit, `accepted`.
 
-    `fitted` has the labels of today's model, if the audit `needs_model`.
+    A person's label goes before a frozen one, and that before the one of today's model. `fitted`
+    has the latter, if the audits say that it `needs_model`.
     """
-    if audit.has_answers:
-        result = audit.result(pd.RangeIndex(len(audit.job.ids)), metric)
-        asked = () if precision is None else (precision,)
-        table = _in_codes(result.label_table(*asked, by_class=by_class), audit)
-    else:
-        _warn_of_no_audit(audit, precision, by_class)
-        labels = audit.frozen or fitted
-        assert labels is not None
-        table = _unaudited(labels, audit)
-    if audit.frozen and fitted:
-        _relabel_changed_rows(table, _unaudited(fitted, audit), audit)
-    return table
+    job, n_rows = audits.job, len(audits.job.ids)
+    labels, probability = np.full((2, n_rows), np.nan)
+    layers = [(fitted, np.ones(n_rows, dtype=bool))] if fitted else []
+    for snapshot, is_used in layers + [(a.labels, a.is_settled) for a in audits.holding]:
+        rows = snapshot.is_inferred & is_used
+        labels[rows] = snapshot.labels[rows]
+        probability[rows] = snapshot.certainty[rows] if snapshot.is_probability else np.nan
+    source = np.where(np.isnan(labels), _LEFT_OUT, _INFERRED)
+    is_said = ~np.isnan(job.labels)
+    labels[is_said], probability[is_said], source[is_said] = job.labels[is_said], np.nan, _GIVEN
+
+    answered = [audit for audit in audits.holding if len(audit.answered)]
+    _warn_of_missing_audits(audits, bool(answered), precision, by_class)
+    accepted, asked = is_said.copy(), () if precision is None else (precision,)
+    for audit in answered:
+        flags = audit.result(pd.RangeIndex(n_rows), metric).accept(*asked, by_class=by_class)
+        accepted[~audit.labels.is_given] |= flags.to_numpy()
+        source[audit.drawn[is_said[audit.drawn]]] = _AUDITED
+
+    order, sources = job.ids.rows, pd.Index(_SOURCES if answered else _SOURCES[:_AUDITED])
+    columns = {
+        "label": labels[order],
+        "source": pd.Categorical.from_codes(source[order], sources),
+        "probability": probability[order],
+    }
+    return pd.DataFrame(columns | ({"accepted": accepted[order]} if answered else {}))
 
 
-def _unaudited(snapshot: Snapshot, audit: AuditState) -> pd.DataFrame:
-    """In the order of the IDs first, which spares a sort."""
-    ids = audit.job.ids
-    table = audit.labeled_rows(snapshot, pd.RangeIndex(len(ids)), np.arange(len(ids))).table()
-    return _in_codes(table.filter(_COLUMNS).take(ids.rows), audit)
+def added_names(names: Sequence[str], taken: Sequence[str], response: str) -> list[str]:
+    """The names of those columns in a table, where they replace none of its own."""
+    added = []
+    for name in names:
+        free = name
+        while free in (*taken, response):
+            free = f"{response}_{free}"
+        if free != name:
+            warn(
+                f"`data` has a column {quoted(name)}, so the new one is named {quoted(free)}.",
+                DataWarning,
+            )
+        added.append(free)
+    return added
 
 
-def _in_codes(table: pd.DataFrame, audit: AuditState) -> pd.DataFrame:
-    found = table["label"].cat
-    codes = [audit.job.classes.index(level_name(level)) for level in found.categories]
-    labels = translate(np.where(found.codes < 0, np.nan, found.codes), codes)
-    return table.filter(_COLUMNS).assign(label=labels).reset_index(drop=True)
-
-
-def _relabel_changed_rows(table: pd.DataFrame, fitted: pd.DataFrame, audit: AuditState) -> None:
-    """A changed row has a person's label if there is one, and else that of today's model."""
-    rows = audit.job.ids.rows
-    is_changed, said = audit.is_changed[rows], audit.job.labels[rows]
-    is_inferred, is_said = is_changed & np.isnan(said), is_changed & ~np.isnan(said)
-    for name in "label", "probability":
-        table.loc[is_inferred, name] = fitted[name][is_inferred]
-    table.loc[is_inferred, "source"] = fitted["source"][is_inferred].astype(object)
-    table.loc[is_said, "label"] = said[is_said]
-    table.loc[is_said, "probability"] = np.nan
-    table.loc[is_said, "source"] = "audited" if audit.has_answers else "given"
-    if audit.has_answers:
-        table.loc[is_changed, "accepted"] = is_said[is_changed]
-
-
-def _warn_of_no_audit(audit: AuditState, precision: float | None, by_class: bool) -> None:
-    if audit.lapse:
+def _warn_of_missing_audits(
+    audits: JobAudits, has_answers: bool, precision: float | None, by_class: bool
+) -> None:
+    lapses = [audit.lapse for audit in audits.recent if audit.lapse]
+    for lapse in lapses:
         warn(
-            f"{audit.lapse} No label is accepted until `ask_audit` has drawn a new one.",
+            f"{lapse} Its rows are not accepted until `ask_audit` has drawn a new one.",
             AuditWarning,
         )
-    elif precision is not None or by_class:
+    if not (lapses or has_answers) and (precision is not None or by_class):
         warn(
             f"`{'by_class' if precision is None else 'precision'}` is ignored, and the table "
             "has no column `accepted`, until a sheet of `ask_audit` is answered.",

@@ -1,7 +1,8 @@
 """`Labeling`: a whole labeling job through spreadsheets. Its rules are in `_job`."""
 
 import os
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -12,22 +13,27 @@ from .._audit.audit import Audit
 from .._base.arrays import Floats, Ints
 from .._base.messages import require
 from .._base.options import ROW_ARGUMENTS, Options, checked_flag
+from .._fitting.pipeline import fit_part
 from .._fitting.rows.dataset import Dataset
 from .._labels.inference import fitted_rows
 from .._model.model import S4VM
 from .._model.s4vm import fitted_model, prepare
 from .._tables.arguments import read_options
+from .._tables.guidance import Guidance
 from .._tables.input.given_rows import Role
 from .._tables.training import Training, read_training
-from .audit_state import AuditState
+from .job_audits import JobAudits
 from .job_table import JobTable
 from .labeled_table import labeled_columns
 from .records.folder import Folder
 from .records.kept_vectors import KeptVectors
-from .records.sheet_records import Snapshot
+from .records.snapshots import Snapshot
+from .renames import Renames
+from .reviews import Review
+from .round_effect import RoundEffect, RoundTrial
 from .rounds import add_round
 from .state import JobState
-from .status import describe_job
+from .status import FAULTS, describe_faults, describe_job
 
 
 class Labeling:
@@ -44,9 +50,10 @@ class Labeling:
         folder: Where the sheets are kept. It is made if it does not exist.
         id: The column by which a row is known: unique text or whole numbers. It is no predictor.
             Save it with the table, so that each row keeps its ID.
-        classes: The answers that a sheet allows. By default a new answer becomes a class.
+        classes: The answers that a sheet allows. By default a new answer becomes a class. A dict
+            also describes each: sheets show that, and beside a text it gives a model with no label.
         show: More columns for the sheets, which else show only the ID and the formula's columns.
-        arguments: For `s4vm`.
+        arguments: For `s4vm`. With guesses there is a model at once. Sheets do not show them.
 
     Example:
         >>> from s4vm_formula.datasets import load_glass
@@ -77,65 +84,101 @@ class Labeling:
         self._options = _check_options(self._arguments)
         self._arguments["random_state"] = self._options.random_state  # a generator is used once
         marker = self._arguments.pop("unlabeled_label", None)
-        self._table = JobTable.read(formula, data, id, classes, marker, show, self._row_columns)
+        guidance = Guidance.of(self._arguments.get("guesses"), classes)
+        self._table = JobTable.read(formula, data, id, guidance, marker, show, self._row_columns)
         self._folder = Folder(Path(folder).expanduser().absolute(), id, self._table.response)
         self._vectors = (
             None if text_model is None else KeptVectors(text_model, self._folder.vectors)
         )
+        self._table.labels.today(Renames.read(self._folder.renames))  # which checks them
         self._folder.open()
         self._fitted: tuple[list[str], Floats, S4VM] | None = None
 
-    def ask(self, n: int = 30) -> Path:
+    def ask(self, n: int = 30, *, everywhere: bool = False) -> Path:
         """Write a sheet of the `n` rows that are most worth labeling, and return its path.
 
-        They are those of `first_labels` until two classes have a label, and then those of
-        `next_labels`. No row is asked about twice.
+        They are those of `first_labels` until there is a model, and then those of `next_labels`.
+        No round repeats a row. An answer about an audit's rows ends that audit, so while the table
+        has newer rows a round keeps to those, unless it is to look `everywhere`.
         """
         while True:  # again if another process adds a sheet in the meantime
-            job = self._state()
-            job.check_can_ask()
-            training, dataset, options = self._prepare_round(job)
-            if path := add_round(job, dataset, self._rows_at(training.positions), options, n):
+            audits = self._audits()
+            audits.job.check_can_ask()
+            if path := add_round(audits, *self._rows_to_choose_from(audits.job), n, everywhere):
                 return path
+
+    def review(self, n: int = 30, of: Any = None) -> Path:
+        """Write a sheet of `n` answered rows to look at again, and return its path.
+
+        First come the rows on which people disagree, and then those of `suspect_labels`. An answer
+        there overrides the earlier ones and the data's label. A blank leaves the row as it is.
+
+        Args:
+            n: The most rows to show. Another call goes on with the next ones.
+            of: A class whose rows to show, so that it can be split. If the job has `classes`, add
+                the new ones there first. An audit of the class as it was then no longer holds.
+        """
+        while True:
+            review = Review.plan(audits := self._audits(), n, of)
+            if review.needs_suspects:
+                path = review.add(review.suspects(*self._rows_to_choose_from(audits.job)))
+            else:
+                path = review.add()
+            if path:
+                return path
+
+    def rename(self, names: Mapping[Any, Any]) -> None:
+        """Rename classes, or merge those that get one name: `{"cancel": "account"}`.
+
+        It is recorded in the folder, and no sheet is edited. From then on an old name means its new
+        class in every sheet, in the data, in its guesses and in `classes`. An audit still holds.
+        To undo a merge, give the old name to itself: `{"cancel": "cancel"}`.
+        """
+        self._audits().job.rename(names)
 
     def ask_audit(self, n: int = 200, *, by_class: bool = False) -> Path:
         """Freeze the model's labels, write a sheet of `n` random rows, and return its path.
 
-        While an audit holds, another call adds rows to it. `by_class` spreads the rows over the
-        inferred labels, so that a rare one gets checked.
+        Rows that the table has gained since the last audit get one of their own. If there are none,
+        another call adds rows to the last audit. `by_class` spreads the rows over the inferred
+        labels, so that a rare one gets checked.
         """
         while True:
-            audit = AuditState(self._state())
-            snapshot = audit.frozen or self._snapshot_of(self._fit(audit), audit)
-            if path := audit.add_draw(snapshot, n, int(self._options.random_state or 0), by_class):
+            audits = self._audits()
+            fitted = self._snapshot(audits) if audits.needs_freezing else None
+            if path := audits.add_draw(fitted, n, int(self._options.random_state or 0), by_class):
                 return path
 
     def ask_blanks(self) -> Path:
-        """Write a sheet of the audit's rows that have no answer, and return its path.
+        """Write a sheet of an audit's rows that have no answer, and return its path.
 
         They are those that the auditor skipped, and those that the draw passed over as asked
         before. Each blank widens the audit's intervals until it is answered.
         """
         while True:
-            if path := AuditState(self._state()).add_blanks():
+            if path := self._audits().add_blanks():
                 return path
 
     @property
     def model(self) -> S4VM:
-        """The model of all labels but those of an audit that holds. It has the rows in ID order."""
-        audit = AuditState(self._state())
-        model = self._fit(audit)
-        if audit.frozen:
-            audit.warn_if_not_frozen(self._snapshot_of(model, audit))
+        """The model of all labels but those of its own audit. It has the rows in ID order."""
+        audits = self._audits()
+        model = self._fit(audits)
+        if audits.of_model:
+            audits.warn_if_not_frozen(self._snapshot(audits))
         return model
 
-    def audit(self) -> Audit:
+    def audit(self, sheet: str | Path | None = None) -> Audit:
         """How right the frozen labels are, by the answers to the sheets of `ask_audit`.
 
+        Args:
+            sheet: Where a growing table has several audits, a sheet of the one that is wanted, such
+                as "audit-1". By default it is the last.
+
         Raises:
-            ValueError: If there are none, or if later labels or other rows have changed the model.
+            ValueError: If it has no answer, or no longer holds.
         """
-        return AuditState(self._state()).result(self._table.index, self._options.metric)
+        return self._audits().one(sheet).result(self._table.index, self._options.metric)
 
     def table(self, precision: float | None = None, *, by_class: bool = False) -> Any:
         """`data` in its order and kind of frame, with the response filled and some more columns.
@@ -143,17 +186,21 @@ class Labeling:
         `source` is "given", "audited", "inferred" or "left out", and `probability` that of an
         inferred label. After an audit, `accepted` marks the labels to rely on: those that a person
         gave, and as many of the surest others as the audit can vouch for at `precision`, which is
-        0.95 by default; with `by_class`, for each label apart. A row that has changed since the
-        audit was drawn has today's model's label, and is not accepted. Before an audit is answered,
+        0.95 by default; with `by_class`, for each label apart. A row that is new or has changed
+        since then has today's model's label, and is not accepted. Before an audit is answered,
         either argument gets a warning.
         """
-        audit = AuditState(self._state())
-        fitted = self._snapshot_of(self._fit(audit), audit) if audit.needs_model else None
-        labeled = labeled_columns(audit, fitted, self._options.metric, precision, by_class)
-        return self._table.filled(labeled, audit.job.levels)
+        audits = self._audits()
+        fitted = self._snapshot(audits) if audits.needs_model else None
+        labeled = labeled_columns(audits, fitted, self._options.metric, precision, by_class)
+        return self._table.filled(labeled, audits.job.levels)
 
     def __repr__(self) -> str:
-        return describe_job(self._folder, self._table.cells, self._table.given)
+        try:
+            audits = self._audits()
+        except FAULTS as faults:
+            return describe_faults(self._folder, len(self._table.ids), faults)
+        return describe_job(audits, self._effect_of_last_round(audits))
 
     @property
     def _row_columns(self) -> list[str]:
@@ -161,21 +208,26 @@ class Labeling:
         given = map(self._arguments.get, ("weights", "groups"))
         return [name for name in given if isinstance(name, str)]
 
-    def _state(self) -> JobState:
-        return JobState.read(self._folder, self._table.cells, self._table.given)
+    def _audits(self) -> JobAudits:
+        return JobAudits(JobState.read(self._folder, self._table.cells, self._table.labels))
 
     def _rows_at(self, positions: Ints) -> Ints:
         return self._table.ids.rows[positions]
 
-    def _snapshot_of(self, model: S4VM, audit: AuditState) -> Snapshot:
+    def _inferred_rows(self, training: Training) -> Ints:
+        return self._rows_at(training.given.positions_of(Role.UNLABELED))
+
+    def _snapshot(self, audits: JobAudits) -> Snapshot:
+        model = self._fit(audits)
         training = model._training
         inferred = fitted_rows(training, model._fit).inferred
-        rows = self._rows_at(training.given.positions_of(Role.UNLABELED))
-        return audit.snapshot(rows, inferred, training.response.level_names)
+        return audits.snapshot(
+            self._inferred_rows(training), inferred, training.response.level_names
+        )
 
-    def _fit(self, audit: AuditState) -> S4VM:
+    def _fit(self, audits: JobAudits) -> S4VM:
         """The last model again, if the labels are still the same."""
-        job, labels = audit.job, audit.fitted_labels
+        job, labels = audits.job, audits.fitted_labels
         job.check_can_fit()
         if self._fitted is not None:
             classes, fitted_labels, model = self._fitted
@@ -186,25 +238,51 @@ class Labeling:
         self._fitted = job.classes, labels, model
         return model
 
-    def _prepare_round(self, job: JobState) -> tuple[Training, Dataset, Options]:
-        """Choosing rows takes no fit. An audit's answers help, as the round will end that audit."""
+    def _effect_of_last_round(self, audits: JobAudits) -> RoundEffect | None:
+        if (trial := RoundTrial.of(audits)) is None:
+            return None
+        if kept := trial.kept_effect():
+            return kept
+        try:  # what a fit has to say is for the steps that give its results
+            with warnings.catch_warnings(action="ignore"):
+                labels = trial.before, trial.after
+                return trial.effect(*(self._infer(audits.job, y, trial.rows) for y in labels))
+        except (ValueError, TypeError, ImportError):
+            return None
+
+    def _infer(self, job: JobState, labels: Floats, rows: Ints) -> Floats:
+        """For each of the `rows`, the label that a fit to just those infers, or NaN."""
+        training, dataset, options = self._prepare(job, labels, rows)
+        fit = fit_part(dataset, options)
+        codes = np.array(list(map(job.classes.index, training.response.level_names)))
+        inferred = np.full(len(rows), np.nan)
+        inferred[np.searchsorted(rows, self._inferred_rows(training))] = codes[fit.transduction]
+        return inferred
+
+    def _rows_to_choose_from(self, job: JobState) -> tuple[Dataset, Ints, Options]:
+        """With the job's number of each. Choosing takes no fit, so an audit's answers may help."""
         if job.can_fit:
-            return self._prepare(job, job.labels)
+            training, dataset, options = self._prepare(job, job.labels)
+            return dataset, self._rows_at(training.positions), options
         on_rows = {k: v for k, v in self._arguments.items() if k in (*ROW_ARGUMENTS, "progress")}
         with self._text_model() as text_model:
             training = read_training(
                 self._table.formula,
-                **self._table.for_fit(job.labels, job.levels),
+                **self._table.for_fit(job, job.labels),
                 **on_rows,
                 text_model=text_model,
                 reads_response=False,
             )
-        return training, training.rows, self._options
+        return training.rows, self._rows_at(training.positions), self._options
 
-    def _prepare(self, job: JobState, labels: Floats) -> tuple[Training, Dataset, Options]:
-        rows = self._table.for_fit(labels, job.levels)
+    def _prepare(
+        self, job: JobState, labels: Floats, rows: Ints | None = None
+    ) -> tuple[Training, Dataset, Options]:
+        arguments = self._arguments | self._table.for_fit(job, labels, rows)
         with self._text_model() as text_model:
-            return prepare(self._table.formula, **rows, text_model=text_model, **self._arguments)
+            return prepare(
+                self._table.formula, **arguments, text_model=text_model, classes=job.classes_for_fit
+            )
 
     def _text_model(self) -> AbstractContextManager[Any]:
         return self._vectors.in_use() if self._vectors else nullcontext()

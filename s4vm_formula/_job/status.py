@@ -5,36 +5,42 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._base.messages import count, listed
-from .audit_state import AuditState
-from .given_labels import GivenLabels
+from .._base.messages import count, listed, quoted
+from .job_audits import JobAudits
 from .records.folder import Folder
 from .records.sheet_records import SheetRecord
+from .round_effect import RoundEffect
 from .seen_rows import MisplacedRows
 from .sheets.faults import SheetFaults
 from .state import JobState
-from .table_cells import TableCells
+
+FAULTS = SheetFaults, MisplacedRows  # a print tells them, as they are what to do next
 
 _MOST_CLASSES_SHOWN = 20
 _WIDTH = 88
 
 
-def describe_job(folder: Folder, cells: TableCells, given: GivenLabels) -> str:
-    """Faults in the sheets are told and not raised, as they are what to do next."""
-    title = f"Labeling job in {folder.path}: {count(len(cells.ids), 'row')}"
-    try:
-        job = JobState.read(folder, cells, given)
-    except (SheetFaults, MisplacedRows) as faults:
-        return f"{title}\n\n{faults}"
-    audit = AuditState(job)
-    n_labeled = int(np.sum(~np.isnan(job.labels)))
+def describe_faults(folder: Folder, n_rows: int, faults: Exception) -> str:
+    return f"{_title(folder, n_rows)}\n\n{faults}"
+
+
+def describe_job(audits: JobAudits, effect: RoundEffect | None) -> str:
+    job = audits.job
+    title, n_labeled = _title(job.folder, len(job.ids)), int(np.sum(~np.isnan(job.labels)))
+    prose = _on_people(job), _on_round(effect), _on_audits(audits), ["Next:", _next_step(audits)]
     paragraphs = [
         "\n".join([f"{title}, {n_labeled:,} with a label", *_class_counts(job)]),
         "\n".join(_sources(job)),
-        textwrap.fill(" ".join(_on_audit(audit)), _WIDTH),
-        textwrap.fill(f"Next: {_next_step(job, audit)}", _WIDTH),
+        *(
+            textwrap.fill(" ".join(sentences), _WIDTH, break_on_hyphens=False)
+            for sentences in prose
+        ),
     ]
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _title(folder: Folder, n_rows: int) -> str:
+    return f"Labeling job in {folder.path}: {count(n_rows, 'row')}"
 
 
 def _class_counts(job: JobState) -> list[str]:
@@ -51,6 +57,9 @@ def _sources(job: JobState) -> Iterator[str]:
         yield f"  in the data: {count(n_in_data, 'label')}"
     for record in job.records:
         yield f"  {record.sheet}: {_state_of(record, job)}"
+    for name in dict.fromkeys(job.renames.new.values()):
+        former = [old for old, new in job.renames.new.items() if new == name]
+        yield f"  read as {quoted(name)}: {listed(former)}"
     if n_lost := sum(id not in job.ids for id in job.answers.labels):
         yield f"  not used: {count(n_lost, 'answer')} about rows that the table no longer has"
     if n_corrected := len(job.corrected & job.answers.labels.keys()):
@@ -63,31 +72,70 @@ def _state_of(record: SheetRecord, job: JobState) -> str:
     is_away = record.sheet not in job.answers.in_folder
     if not job.is_back(record):
         return f"{count(len(record.ids), 'row')} out{', and not in the folder' * is_away}"
-    n_answered = sum(id in job.answers.labels for id in record.ids)
+    n_answered = len(job.answers.answered[record.sheet])
     state = f"{n_answered:,} answered, {len(record.ids) - n_answered:,} skipped"
     return state + "; kept, as it is not in the folder" * is_away
 
 
-def _on_audit(audit: AuditState) -> Iterator[str]:
-    if audit.lapse:
-        yield audit.lapse
-    elif audit.frozen:
-        yield "The labels are frozen for the audit. It holds until a round is answered, or the"
-        yield "table gains or loses rows."
+def _on_people(job: JobState) -> Iterator[str]:
+    n_agreed, n_rows = job.answers.agreement
+    if n_rows:
+        yield f"Where two people answered, they agreed on {n_agreed:,} of {count(n_rows, 'row')}"
+        yield f"({n_agreed / n_rows:.0%})."
+    if n_disputed := len(job.disputed):
+        are = "is" if n_disputed == 1 else "are"
+        yield f"{count(n_disputed, 'row')} {are} disputed, and so without a label until a review."
+
+
+def _on_round(effect: RoundEffect | None) -> Iterator[str]:
+    if effect is None or not effect.n_compared:
+        return
+    share = f"{effect.n_changed / effect.n_compared:.1%}"
+    if effect.is_sample:
+        yield f"The answers of {effect.sheet} changed about {share} of the inferred labels."
+    else:
+        yield f"The answers of {effect.sheet} changed {effect.n_changed:,} of"
+        yield f"{count(effect.n_compared, 'inferred label')} ({share})."
+    yield "Once rounds change few, more of them will help little."
+
+
+def _on_audits(audits: JobAudits) -> Iterator[str]:
+    for audit in audits.recent:
+        if audit.lapse:
+            yield audit.lapse
+            continue
+        rows = count(int(audit.covers.sum()), "row")
+        yield f"The labels of {rows} are frozen for the audit of {audit.name}."
         if n_changed := int(audit.is_changed.sum()):
             yield f"It does not vouch for {count(n_changed, 'row')} whose cells have changed."
+    if audits.holding:
+        yield "An audit holds until a round about its rows is answered, or the table loses one."
+        if n_new := int(audits.is_uncovered.sum()):
+            yield f"No audit covers the other {count(n_new, 'row')}."
 
 
-def _next_step(job: JobState, audit: AuditState) -> str:
-    sheets = audit.records if audit.frozen else job.records
-    if waiting := [record.sheet for record in sheets if not job.is_back(record)]:
+def _next_step(audits: JobAudits) -> str:
+    job = audits.job
+    # A round that was out before an audit was drawn would end that audit.
+    first = audits.holding[-1].records[0].number if audits.holding else 0
+    held = [record for audit in audits.holding for record in audit.records]
+    wanted = (
+        record
+        for record in job.records
+        if record in held
+        or record.pick == "review"
+        or (record.number > first and audits.is_uncovered[job.rows_in([record])].any())
+    )
+    if waiting := [record.sheet for record in wanted if not job.is_back(record)]:
         column = job.folder.response
         return f"fill in the column {column!r} of {' and '.join(waiting)}, and save it there."
+    if len(job.disputed):
+        return "`review` writes a sheet of the disputed rows. The other steps work meanwhile."
     if not job.can_fit:
         return "`ask` writes a sheet of rows to label. A model needs labels of two classes."
-    if audit.has_answers:
+    if audits.holding and not audits.needs_freezing:
         step = "`audit` says how right the labels are, and `table` gives them."
-        if n_blank := len(audit.blanks):
+        if n_blank := sum(len(audit.blanks) for audit in audits.holding):
             step += f" `ask_blanks` asks again about the audit's {count(n_blank, 'blank row')}."
         return step
     if not job.is_askable.any():

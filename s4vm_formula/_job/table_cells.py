@@ -11,7 +11,9 @@ import pandas as pd
 from .._base.arrays import Ints
 from .._tables.input.frames import in_pandas
 from .._tables.input.table import Table
+from .._tables.input.text_kinds import is_prose
 from .._tables.input.vectors import holds_vectors
+from .._tables.text.cells import has_strings, texts_of_any_length
 from .digests import CellDigests, RowDigests, cell_digests, row_digests
 from .ids import RowIds
 from .sheets.writing import Cells
@@ -35,6 +37,15 @@ class TableCells:
 
     def has(self, name: str) -> bool:
         return name in self.table.names
+
+    @property
+    def has_prose(self) -> bool:
+        """Whether a fit reads some predictor by its words, even outside `text()`."""
+        columns = ((name, self.table.series(name)) for name in self.predictors)
+        texts = (
+            texts_of_any_length([cells], name) for name, cells in columns if has_strings(cells)
+        )
+        return any(map(is_prose, texts))
 
     def for_sheet(self, rows: Ints) -> list[Cells]:
         """Nobody can read a column of vectors."""

@@ -130,15 +130,20 @@ def _read_audit(evidence: RList) -> Audit:
         return read_audit(rows, places, true, _metric_of(inferred), asked, draw)
 
 
-def _labeled_rows(inferred: RList, positions: Any, names: list[str] | None = None) -> LabeledRows:
+def read_inferred(inferred: RList) -> Inferred:
+    """From R's `new_inferred()`."""
     plain = inferred.get("plain")
-    found = Inferred(
+    return Inferred(
         inferred["labels"].astype(int),
         None if plain is None else plain.astype(int),
         inferred["certainty"].astype(np.float32),
         not as_python(inferred.get("is.margin")),
         inferred.get("is.guessed"),
     )
+
+
+def _labeled_rows(inferred: RList, positions: Any, names: list[str] | None = None) -> LabeledRows:
+    found = read_inferred(inferred)
     y, positions = np.full(len(positions), np.nan), positions.astype(int)
     given = GivenRows.all_in_x(pd.Index(positions if names is None else names), y, positions)
     return LabeledRows(given, y, Response(None, "category", tuple(inferred["levels"])), found)

@@ -95,6 +95,15 @@ def true_labels(ids):
     return {id: TRUTH[id] for id in ids}
 
 
+def another_class(id):
+    return CLASSES[CLASSES.index(TRUTH[id]) - 1]
+
+
+def printed(job):
+    """Without the breaks of its lines."""
+    return " ".join(str(job).split())
+
+
 def fingerprints(folder):
     files = (path for path in folder.iterdir() if path.is_file())
     return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}

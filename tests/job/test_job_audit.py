@@ -2,7 +2,17 @@
 
 import pandas as pd
 import pytest
-from job_cases import ANSWERED, TICKETS, TRUTH, fill, given_labels, ids_of, open_job, with_labels
+from job_cases import (
+    ANSWERED,
+    TICKETS,
+    TRUTH,
+    fill,
+    given_labels,
+    ids_of,
+    open_job,
+    printed,
+    with_labels,
+)
 
 DATA = with_labels()
 
@@ -37,7 +47,7 @@ def test_the_audit_and_the_table_are_those_of_the_model(tmp_path, by_class):
         assert model.transduction[answers_of(asked).index].value_counts().tolist() == [40] * 3
 
 
-@pytest.mark.parametrize("change", ["answers", "label in the data", "new rows", "lost rows"])
+@pytest.mark.parametrize("change", ["answers", "label in the data", "lost rows"])
 def test_what_changes_the_model_ends_the_audit(tmp_path, change):
     data = DATA[:290]
     job = open_job(tmp_path, data)
@@ -47,8 +57,8 @@ def test_what_changes_the_model_ends_the_audit(tmp_path, change):
     assert job.audit().n_audited == 40  # a round that is only out changes nothing
     if change == "answers":
         fill(later)
-    others = {"label in the data": data.replace("other", "bug"), "new rows": DATA}
-    job = open_job(tmp_path, (others | {"lost rows": data[1:]}).get(change, data))
+    others = {"label in the data": data.replace("other", "bug"), "lost rows": data[1:]}
+    job = open_job(tmp_path, others.get(change, data))
 
     assert "audit-1.xlsx no longer holds" in str(job)
     with pytest.raises(ValueError, match="no longer holds"):
@@ -130,7 +140,7 @@ def test_blanks_and_rows_that_were_passed_over_can_be_asked_again(tmp_path):
         job.ask_blanks()
     fill(first, lambda id: None if id in drawn[:6] else TRUTH[id])
     before = job.audit()
-    assert f"audit's {before.n_blank} blank rows" in " ".join(str(job).split())
+    assert f"audit's {before.n_blank} blank rows" in printed(job)
 
     again = ids_of(second := job.ask_blanks())
     assert set(again) - set(skipped) == set(drawn[:6])
@@ -174,7 +184,7 @@ def test_a_row_that_has_changed_is_labeled_afresh_and_not_accepted(tmp_path):
     assert set(after["topic"][changed]) == {"bug"}
     assert after["source"].tolist() == before["source"].tolist()
     assert after["accepted"][is_vouched].drop(changed).mean() > 0.8
-    assert "does not vouch for 30 rows" in " ".join(str(later).split())
+    assert "does not vouch for 30 rows" in printed(later)
 
 
 def test_correcting_the_rows_that_the_audit_found_wrong_does_not_flatter_it(tmp_path):

@@ -1,5 +1,7 @@
 """Rounds of a labeling job, its model and its table, against the plain calls that it stands for."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -14,7 +16,9 @@ from job_cases import (
     fill,
     given_labels,
     ids_of,
+    make_tickets,
     open_job,
+    printed,
     true_labels,
     with_labels,
 )
@@ -107,7 +111,9 @@ def test_the_print_says_what_is_answered_what_is_out_and_what_is_next(tmp_path):
     skipped = ids_of(first := job.ask(6))[0]
     fill(first, lambda id: None if id == skipped else "bug")
     job.ask(4)
-    assert str(job).splitlines() == [
+    lines = str(job).splitlines()
+    assert lines[7].startswith("The answers of round-1.xlsx changed")
+    assert lines[:7] + lines[-1:] == [
         f"Labeling job in {tmp_path}: 300 rows, 8 with a label",
         "  billing (1), bug (6), other (1)",
         "",
@@ -117,6 +123,32 @@ def test_the_print_says_what_is_answered_what_is_out_and_what_is_next(tmp_path):
         "",
         "Next: fill in the column 'topic' of round-2.xlsx, and save it there.",
     ]
+
+
+def test_the_print_says_how_many_labels_the_last_round_changed(tmp_path):
+    job = open_job(tmp_path)
+    fill(job.ask(4))
+    assert "changed" not in str(job)  # there was no model before it
+    before = job.table()["topic"]
+    fill(job.ask(20))
+    job.ask(5)
+    after = job.table().query("source == 'inferred'")["topic"]
+    n_changed = (after != before[after.index]).sum()
+    assert n_changed > 0
+    assert f"round-2.xlsx changed {n_changed} of 276 inferred labels" in printed(job)
+
+
+@pytest.mark.parametrize("n_rows", [2500, 2501])
+def test_a_long_table_judges_the_round_by_some_of_its_rows(tmp_path, n_rows):
+    data = make_tickets(n_rows + 12)
+    truth = data.set_index("ticket")["topic"]
+    job = open_job(tmp_path, data.assign(topic=data["topic"][:3]))
+    before = job.table()["topic"]
+    fill(job.ask(9), truth.get)
+    after = job.table().query("source == 'inferred'")["topic"]
+    found = re.search(r"changed (about |[\d,]+ of 2,500 inferred labels \()([\d.]+)%", printed(job))
+    assert (found[1] == "about ") == (n_rows > 2500)
+    assert float(found[2]) / 100 == pytest.approx((after != before[after.index]).mean(), abs=0.03)
 
 
 @pytest.mark.parametrize(

@@ -165,29 +165,19 @@ def test_blank_marked_and_deleted_rows_are_skipped(sheet):
 
 
 def test_one_error_lists_every_fault_with_its_file_and_cell(sheet):
-    ids, rows = ids_of(sheet), answered(sheet)
-    save_rows(sheet.with_name("second.csv"), [rows[0], [ids[3], "billing"]])
-    rows[1][1], rows[2][0], rows[3][0], rows[4][1] = "biling", "99999", None, "bug"
+    rows = answered(sheet)
+    rows[1][1], rows[2][0], rows[3][0] = "biling", "99999", None
     save_rows(sheet, [["A title"], *rows])
     job = open_job(sheet.parent)
-    with pytest.raises(ValueError, match="4 faults") as caught:
+    with pytest.raises(ValueError, match="3 faults") as caught:
         job.ask()
     assert str(caught.value).splitlines()[1:] == [
         "- round-1.xlsx, cell A4: the ID '99999' is unknown: no sheet or row of the data has it.",
         f"- round-1.xlsx, cell A5: the answer '{rows[3][1]}' has no ID.",
         "- round-1.xlsx, cell B3: 'biling' is no class; the nearest is 'billing'.",
-        f"- the row '{ids[3]}' is 'bug' in round-1.xlsx, cell B6 but 'billing' in second.csv, "
-        "cell B2; make them agree.",
     ]
     assert str(job).endswith(str(caught.value))
     assert not sheet.with_name("round-2.xlsx").exists()
-
-
-def test_a_sheet_that_disagrees_with_the_data_is_named(sheet):
-    first = fill(sheet, lambda id: "bug")[0]
-    data = TICKETS.assign(topic=TICKETS["ticket"].map({first: "other"}))
-    with pytest.raises(ValueError, match=r"'other' in the data but 'bug' in round-1.xlsx, cell B2"):
-        labels_in(sheet.parent, data=data)
 
 
 def long_ids(change):

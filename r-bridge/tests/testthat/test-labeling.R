@@ -234,3 +234,44 @@ test_that("an audit's blanks can be asked again", {
   expect_setequal(fill(job$ask.blanks()), asked[1:5])
   expect_equal(c(job$audit()$n.audited, job$audit()$n.blank), c(40, 0))
 })
+
+test_that("the print says how many labels the last round changed", {
+  job <- open_job(withr::local_tempdir(), blank[240:1, ], weights = rep(1:2, 120))
+  fill(job$ask(4))
+  before <- job$table()$topic
+  fill(job$ask(20))
+  after <- job$table()
+  n_changed <- sum(after$topic != before & after$source == "inferred")
+  expect_output(print(job), paste("round-2.xlsx changed", n_changed, "of 216 inferred labels"))
+})
+
+test_that("renames and reviews check their arguments", {
+  job <- open_job(withr::local_tempdir(), few)
+  expect_error(job$rename("account"), "a new name for each old one", class = "s4vm_error")
+  expect_error(job$rename(c(bugs = "fault")), "no class 'bugs'", class = "s4vm_error")
+  expect_error(job$review(of = topics), "one class", class = "s4vm_error")
+  suspects <- suspect.labels(job$model, job$data, 3)$row
+  expect_identical(texts_in(job$review(3))[-1], job$data$ticket[suspects])
+})
+
+test_that("guesses give a model at once, are in no sheet, and follow a rename", {
+  data <- transform(blank, llm = replace(tickets$topic, seq(1, 240, 4), "bug"))
+  job <- open_job(withr::local_tempdir(), data, formula = topic ~ . + guess(llm), classes = NULL)
+  expect_identical(job$table()$topic, data$llm)
+  expect_true(all(is.na(job$table()$probability)))
+  expect_identical(texts_in(job$ask(2), "E"), character())
+  job$rename(c(billing = "other"))
+  expect_identical(job$table()$topic, sub("billing", "other", data$llm))
+  asked <- fill(job$ask.audit(80))
+  is_right <- (data$llm[match(asked, data$ticket)] == "bug") == (truth[asked] == "bug")
+  expect_equal(job$audit()$guess.accuracy$estimate, mean(is_right))
+})
+
+test_that("descriptions give a model at once", {
+  words <- c(billing = "charges refund", bug = "crash error", other = "greeting thanks")
+  data <- transform(blank, body = paste(words[tickets$topic], c("today", "again")))
+  job <- open_job(withr::local_tempdir(), data, formula = topic ~ text(body), classes = words)
+  expect_identical(job$table()$topic, tickets$topic)
+  fill(job$ask(3))
+  expect_output(print(job), "round-1.xlsx changed 0 of 237")
+})

@@ -16,13 +16,14 @@ from pathlib import Path
 
 from ..._base.atomic import new_draft, replacing
 from ..._base.messages import quoted
-from .sheet_records import SheetRecord, Snapshot, read_record, read_snapshot, write_record
+from .sheet_records import SheetRecord, read_record, write_record
+from .snapshots import Freeze, read_freeze, write_freeze
 from .storage import check_types, damage_to, read_json, write_json
 
 VERSION = 2
 
-_SHEET_NAME = re.compile(r"(?<![a-z])(round|audit)-[0-9]+", re.IGNORECASE)
-_UNSENT = "unsent.xlsx"
+_SHEET_NAME = re.compile(r"(?<![a-z])(round|review|audit)-[0-9]+", re.IGNORECASE)
+_UNSENT, _FROZEN = "unsent.xlsx", "frozen.npz"
 
 
 def sheet_named_in(file: str) -> str | None:
@@ -45,6 +46,15 @@ class Folder:
     def answers(self) -> Path:
         """Where the answers that were read are kept."""
         return self._records / "answers"
+
+    @property
+    def renames(self) -> Path:
+        return self._records / "renames"
+
+    @property
+    def last_round(self) -> Path:
+        """Where the effect of the last round is kept."""
+        return self._records / "last-round.json"
 
     @property
     def vectors(self) -> Path:
@@ -91,23 +101,25 @@ class Folder:
             self._deliver(record)
         return records
 
-    def snapshot(self, record: SheetRecord) -> Snapshot:
-        return read_snapshot(self._records / str(record.number), record)
+    def freeze(self, record: SheetRecord) -> Freeze:
+        return read_freeze(self._records / str(record.number) / _FROZEN)
 
     def next_name(self, kind: str, earlier: Sequence[str]) -> str:
-        """For a "round" or an "audit": a name after the `earlier` ones that no file has."""
+        """For a "round", "review" or "audit": a name after the `earlier` ones that no file has."""
         numbers = (re.fullmatch(rf"{kind}-([0-9]+)\.xlsx", name) for name in earlier)
         last = max((int(number[1]) for number in numbers if number), default=0)
         taken = set(map(sheet_named_in, os.listdir(self.path)))
         names = (f"{kind}-{number}.xlsx" for number in count(last + 1))
         return next(name for name in names if name not in taken)
 
-    def add(self, record: SheetRecord, sheet: bytes, frozen: Snapshot | None) -> Path | None:
+    def add(self, record: SheetRecord, sheet: bytes, freeze: Freeze | None) -> Path | None:
         """The sheet's path, or None if another process has taken the record's number."""
         draft, target = new_draft(self._records), self._records / str(record.number)
         draft.mkdir()
         try:
-            write_record(draft, record, frozen)
+            write_record(draft, record)
+            if freeze:
+                write_freeze(draft / _FROZEN, freeze)
             with replacing(draft / _UNSENT) as file:
                 file.write(sheet)
             try:

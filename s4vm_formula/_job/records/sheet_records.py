@@ -3,12 +3,10 @@
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 
-from ..._base.arrays import Flags, Ints, Singles
-from ..digests import RowDigests
 from ..seen_rows import SeenRows
 from .storage import (
     check_texts,
@@ -21,12 +19,12 @@ from .storage import (
     write_json,
 )
 
-NO_LABEL = -1
+# How a sheet's rows were picked. The last four are an audit's.
+Pick: TypeAlias = Literal[
+    "round", "review", "simple draw", "draw by class", "unknown draw", "blanks"
+]
 
-# How a sheet's rows were picked: for a round, by one of an audit's two draws, or as its blanks.
-Pick: TypeAlias = Literal["round", "simple draw", "draw by class", "unknown draw", "blanks"]
-
-_RECORD, _SEEN, _FROZEN = "record.json", "seen.npz", "frozen.npz"
+_RECORD, _SEEN = "record.json", "seen.npz"
 _FIELDS = {
     "sheet": str,
     "ids": list,
@@ -34,23 +32,9 @@ _FIELDS = {
     "passed_over": list,
     "audit": int,
     "frozen_columns": list,
+    "beside": list,
+    "of": str,
 }
-
-
-class Snapshot(NamedTuple):
-    """Every row's label at one time, in the order of the IDs. Labels are positions in `classes`."""
-
-    digest: str  # of the IDs
-    classes: list[str]
-    is_given: Flags
-    labels: Ints  # NO_LABEL for a row that the model left out
-    plain: Ints  # the plain SVM's labels
-    certainty: Singles
-    rows: RowDigests | None = None  # of the predictors, once the labels are frozen
-
-    @property
-    def is_inferred(self) -> Flags:
-        return np.asarray(~self.is_given & (self.labels != NO_LABEL))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +45,9 @@ class SheetRecord:
         seen: What it showed of its rows. Version 1 of the folder did not record that.
         passed_over: The rows that an audit drew, but that an earlier sheet had asked about.
         audit: The number of the record that froze the labels for its audit; 0 for a round.
-        frozen_columns: In that record, the columns of `Snapshot.rows`.
+        frozen_columns: In that record, the predictors, whose digests it froze too.
+        beside: In that record, the audits that held for other rows.
+        of: The class whose rows a review shows, or "".
     """
 
     number: int
@@ -72,23 +58,15 @@ class SheetRecord:
     passed_over: list[str] = field(default_factory=list)
     audit: int = 0
     frozen_columns: list[str] = field(default_factory=list)
+    beside: list[int] = field(default_factory=list)
+    of: str = ""
 
 
-def write_record(folder: Path, record: SheetRecord, frozen: Snapshot | None) -> None:
+def write_record(folder: Path, record: SheetRecord) -> None:
     write_json(folder / _RECORD, {name: getattr(record, name) for name in _FIELDS})
     if seen := record.seen:
         write_arrays(
             folder / _SEEN, [seen.ids, seen.columns], digests=seen.digests, n_alike=seen.n_alike
-        )
-    if frozen:
-        write_arrays(
-            folder / _FROZEN,
-            [frozen.digest, *frozen.classes],
-            is_given=frozen.is_given,
-            labels=frozen.labels.astype(np.int16),
-            plain=frozen.plain.astype(np.int16),
-            certainty=frozen.certainty.astype(np.float32),
-            rows=frozen.rows,
         )
 
 
@@ -102,7 +80,7 @@ def read_record(folder: Path, last_audit: int) -> SheetRecord:
         check_types(fields, _FIELDS)
         for name in "ids", "passed_over", "frozen_columns":
             check_texts(fields[name])
-        check_written(re.fullmatch(r"(round|audit)-[0-9]{1,10}\.xlsx", fields["sheet"]))
+        check_written(re.fullmatch(r"(round|review|audit)-[0-9]{1,10}\.xlsx", fields["sheet"]))
         check_written(fields["ids"] and fields["pick"] in get_args(Pick))
         check_written(fields["audit"] != number or "draw" in fields["pick"])
     seen = None if is_first_version else _read_seen(folder, fields["ids"])
@@ -111,10 +89,10 @@ def read_record(folder: Path, last_audit: int) -> SheetRecord:
 
 def _second_version_of(fields: dict[str, Any], number: int, last_audit: int) -> dict[str, Any]:
     """The fields that version 1 lacks. Its records stay as they are on the disk."""
-    if not fields["sheet"].startswith("audit"):
-        return {"pick": "round", "audit": 0, "frozen_columns": []}
-    audit = number if fields["freezes"] else last_audit
-    return {"pick": "unknown draw", "audit": audit, "frozen_columns": []}
+    added = {"pick": "round", "audit": 0, "frozen_columns": [], "beside": [], "of": ""}
+    if fields["sheet"].startswith("audit"):
+        added |= {"pick": "unknown draw", "audit": number if fields["freezes"] else last_audit}
+    return added
 
 
 def _read_seen(folder: Path, asked: list[str]) -> SeenRows:
@@ -126,22 +104,3 @@ def _read_seen(folder: Path, asked: list[str]) -> SeenRows:
         check_written(seen.n_alike.shape == (len(ids),))
         check_written(seen.digests.dtype == np.uint32 and seen.n_alike.dtype.kind == "i")
     return seen
-
-
-def read_snapshot(folder: Path, record: SheetRecord) -> Snapshot:
-    """The labels that the record froze."""
-    with reading_arrays(folder / _FROZEN, folder) as (names, arrays):
-        check_texts(names)
-        digest, *classes = names
-        stored = Snapshot._fields[2:] if record.frozen_columns else Snapshot._fields[2:-1]
-        values = [arrays[name] for name in stored]
-        snapshot = Snapshot(digest, classes, *values)
-        for array, kind in zip(values, "biifu", strict=False):
-            check_written(array.shape == (len(snapshot.labels),) and array.dtype.kind == kind)
-        for codes in snapshot.labels, snapshot.plain:
-            check_written(codes.min() >= NO_LABEL and codes.max() < len(classes))
-        given, is_inferred = snapshot.labels[snapshot.is_given], snapshot.is_inferred
-        inferred = snapshot.labels[is_inferred], snapshot.plain[is_inferred]
-        check_written(given.min() > NO_LABEL and np.isin(inferred, given).all())
-        check_written(np.isfinite(snapshot.certainty).all())
-    return snapshot

@@ -4,6 +4,7 @@ People rename sheets and keep other tables beside them, so a file is judged by i
 as round-1.xlsx only says that it is meant as a sheet: then what is wrong with it is a fault.
 """
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,7 +20,7 @@ from ..._tables.input.columns import NA
 from ..._tables.response.spelling import text_of
 from ..digests import BLANK, cell_digests
 from ..records.folder import Folder, sheet_named_in
-from ..records.kept_answers import KeptAnswer, Question
+from ..records.kept_answers import Answer, Question, Sources
 from ..records.sheet_records import SheetRecord
 from ..seen_rows import SeenRows
 from ..table_cells import TableCells
@@ -27,7 +28,7 @@ from .faults import FaultList, how_spoiled
 from .id_spellings import AskedIds, id_text, may_be_rounded
 from .limits import MOST_ROWS, MOST_TITLE_ROWS, OverLimit, SheetError
 from .reading import OTHER_SPREADSHEETS, TEXT_FILES, WORKBOOKS, FileReader, SheetFile, SheetRow
-from .writing import CUT
+from .writing import CUT, EARLIER_ANSWERS
 
 _SPARE_ROWS = 1000  # a file with so many more than twice the asked rows is not read to its end
 _MOST_TRACED = 100  # strange rows whose cells are looked for in the other rows
@@ -43,6 +44,7 @@ class ReturnedSheets:
     rows: dict[Question, list[SheetRow]] = field(default_factory=lambda: defaultdict(list))
     files: list[SheetFile] = field(default_factory=list)  # that those rows are from
     loose_rows: list[tuple[str, str, dict[str, Any]]] = field(default_factory=list)  # file, ID
+    filed: set[str] = field(default_factory=set)  # files that gave answers, now one folder down
     others: list[str] = field(default_factory=list)  # the names of files that are no sheets
     doubts: dict[str, str] = field(default_factory=dict)  # of those, why some may yet be meant so
 
@@ -56,15 +58,16 @@ def is_blank(cell: Any) -> bool:
 class SheetFinder:
     folder: Folder
     records: Sequence[SheetRecord]
-    kept: Mapping[Question, KeptAnswer]
+    kept: Mapping[Answer, Sources]
     cells: TableCells
     faults: FaultList
 
     def __post_init__(self) -> None:
         self._found = ReturnedSheets()
+        self._subfolders = [path for path in self.folder.path.iterdir() if path.is_dir()]
         self._by_name = {record.sheet: record for record in self.records}
         self._ids_in = {record.sheet: set(record.ids) for record in self.records}
-        self._recorded = {id for _, id in self.kept}.union(*self._ids_in.values())
+        self._recorded = {answer.id for answer in self.kept}.union(*self._ids_in.values())
         self._shown = set(self.cells.shown).union(*(r.seen.columns for r in self.records if r.seen))
 
     def find(self) -> ReturnedSheets:
@@ -85,18 +88,22 @@ class SheetFinder:
         """A sheet that was filed away before any step had read it is looked for one folder down."""
         folder = self.folder.path
         paths = list(filter(_is_table, sorted(folder.iterdir())))
-        is_found = {sheet_named_in(path.name) for path in paths} | {sheet for sheet, _ in self.kept}
+        is_found = {sheet_named_in(path.name) for path in paths} | {a.sheet for a in self.kept}
         for sheet in sorted(self._by_name.keys() - is_found):
             filed = sorted(folder.glob(f"[!.]*/{Path(sheet).stem}.*"))
             paths += [p for p in filed if _is_table(p) and not (p.parent / "records").exists()]
         return paths
+
+    def _is_filed(self, file: str) -> bool:
+        return any(os.path.exists(folder / Path(file).name) for folder in self._subfolders)
 
     def _is_meant_as_sheet(self, file: str) -> bool:
         sheet = sheet_named_in(file)
         return sheet is not None and (sheet in self._by_name or not _YEAR.search(sheet))
 
     def _read_files(self) -> Iterator[SheetFile]:
-        read_before = {file for answer in self.kept.values() for file in answer.cells}
+        read_before = {file for sources in self.kept.values() for file in sources}
+        self._found.filed = set(filter(self._is_filed, read_before))
         for path in self._paths():
             name = path.relative_to(self.folder.path).as_posix()
             if name in read_before and not path.stat().st_size:  # a sync client's placeholder
@@ -223,8 +230,13 @@ class SheetFinder:
     ) -> dict[str, list[tuple[str, SheetRow]]]:
         """Of two sheets that asked about a row, it answers the one that the file is most like."""
         ids, named = {id for id, _ in rows}, sheet_named_in(file.name)
+        is_review = any(EARLIER_ANSWERS in row.cells for _, row in rows)
         likeness = {
-            sheet: (sheet == named, len(ids & asked) / len(ids | asked))
+            sheet: (
+                sheet == named,
+                (self._by_name[sheet].pick == "review") == is_review,
+                len(ids & asked) / len(ids | asked),
+            )
             for sheet, asked in self._ids_in.items()
         }
         sheets = sorted(likeness, key=likeness.__getitem__, reverse=True)

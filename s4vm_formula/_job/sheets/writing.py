@@ -23,17 +23,25 @@ Cells: TypeAlias = tuple[str, Sequence[Any]]  # a column's name, and a value or 
 
 SKIP = "?"
 CUT = "…"  # ends a text that was too long
+EARLIER_ANSWERS = "earlier answers"  # the heading of a review's own column
 CLASSES_TAB, CLASSES_HEADING = "Classes", "Answers"
 
 _NARROWEST, _ANSWER_WIDTH, _WIDEST = 8, 16, 70  # in characters
 _LINE_HEIGHT, _TALLEST = 15, 409  # in points
+_LONGEST_PROMPT = 255  # Excel's limit
+_ON_SKIPS = "Skips the row"
 _ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # a spreadsheet reads _x0041_ as "A"
 
 _HEADER_COLOUR, _ANSWER_COLOUR, _RULE_COLOUR = "1F3864", "FFF8DC", "D0D0D0"
 
 
 def write_sheet(
-    ids: Cells, response: str, columns: Sequence[Cells], classes: Sequence[str], is_closed: bool
+    ids: Cells,
+    response: str,
+    columns: Sequence[Cells],
+    classes: Sequence[str],
+    is_closed: bool,
+    descriptions: Sequence[str] | None,
 ) -> bytes:
     """`is_closed` says that an answer must be one of the `classes`."""
     from openpyxl import Workbook
@@ -55,11 +63,19 @@ def write_sheet(
     sheet.auto_filter.ref = sheet.dimensions
 
     choices = [CLASSES_HEADING, *classes, SKIP]
-    _fill(workbook.create_sheet(CLASSES_TAB), [choices], [max(_ANSWER_WIDTH, _width(choices))])
+    legend = [
+        choices,
+        *_as_cells([("Meaning", [*descriptions, _ON_SKIPS])] if descriptions else []),
+    ]
+    _fill(
+        workbook.create_sheet(CLASSES_TAB), legend, [max(_ANSWER_WIDTH, _width(c)) for c in legend]
+    )
     drop_down = DataValidation(
         type="list",
         formula1=f"{CLASSES_TAB}!$A$2:$A${len(choices)}",
         allow_blank=True,
+        showInputMessage=bool(descriptions),
+        prompt=_prompt(classes, descriptions) if descriptions else None,
         showErrorMessage=is_closed,
         error=f"Choose a class from the list, or {SKIP} to skip the row.",
     )
@@ -67,6 +83,14 @@ def write_sheet(
     sheet.add_data_validation(drop_down)
     workbook.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def _prompt(classes: Sequence[str], descriptions: Sequence[str]) -> str:
+    """What a spreadsheet shows beside the cell that is being answered."""
+    pairs = zip(classes, descriptions, strict=True)
+    text = UNWRITABLE.sub(" ", "\n".join(f"{name}: {text}" for name, text in pairs if text))
+    fits = _cut(text, _LONGEST_PROMPT) == text
+    return text if fits else f"The tab {CLASSES_TAB} says what each class means."
 
 
 def columns_that_fit(columns: Sequence[Cells], n_rows: int) -> list[Cells]:
