@@ -32,7 +32,7 @@ kernel_between <- function(model, a, b) {
   switch(svm_kernels[model$kernel + 1],
     linear = products(a, b),
     polynomial = (model$gamma * products(a, b) + model$coef0)^model$degree,
-    radial = exp(-model$gamma * distances(a, b)^2),
+    radial = exp(-model$gamma * abs(squared_distances(a, b))),
     sigmoid = tanh(model$gamma * products(a, b) + model$coef0)
   )
 }

@@ -50,7 +50,7 @@ surrogate_logits <- function(surrogate, rows) {
   if (!is.null(surrogate$features)) rows <- as_features(rows, surrogate$features)
   landmarks <- if (is.list(surrogate$rows)) from_cells(surrogate$rows) else surrogate$rows
   likeness <- if (surrogate$reach) {
-    exp(distances(rows, landmarks) / -surrogate$reach)
+    exp(sqrt(abs(squared_distances(rows, landmarks))) / -surrogate$reach) # rounding can pass 0
   } else {
     products(rows, landmarks)
   }
@@ -105,12 +105,12 @@ softmax <- function(logits) {
 row_maxima <- function(x) x[cbind(seq_len(nrow(x)), max.col(x, "first"))]
 
 # Moving the origin among the rows keeps the digits that the subtraction would cancel.
-distances <- function(a, b) {
+squared_distances <- function(a, b) {
   full <- products(t(rep(1, nrow(b))), transposed(b != 0))[1, ] == nrow(b)
   a[, full] <- a[, full] - rep(b[1, full], each = nrow(a))
   b[, full] <- b[, full] - rep(b[1, full], each = nrow(b))
   squares <- function(x) products(x^2, t(rep(1, ncol(x))))[, 1]
-  sqrt(pmax(outer(squares(a), squares(b), "+") - 2 * products(a, b), 0))
+  products(cbind(a, squares(a), 1), cbind(-2 * b, 1, squares(b)))
 }
 
 products <- function(a, b) as.matrix(a %*% transposed(b))

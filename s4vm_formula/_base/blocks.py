@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from .workers import start_workers
+
 BLOCK_CELLS = 2**21
 BLOCK_ROWS = 2**16
 _CACHED_CELLS, _FEWEST_FOR_PRODUCTS = 2**18, 256
@@ -20,14 +22,23 @@ def blocks(n_rows: int, width: int = 1, cached: bool = False) -> list[slice]:
     return [slice(n * n_rows // count, (n + 1) * n_rows // count) for n in range(count)]
 
 
-def in_blocks(answer: Callable[[slice], Any], n_rows: int, width: int = 1) -> Any:
+def in_blocks(
+    answer: Callable[[slice], Any], n_rows: int, width: int = 1, n_jobs: int | None = 1
+) -> Any:
     """Stack the arrays that `answer` gives. It needs `width` cells for each row."""
-    first, *others = blocks(n_rows, width)
-    opening = answer(first)
-    if not others:
-        return opening
-    result = np.empty((n_rows, *opening.shape[1:]), opening.dtype)
-    result[first] = opening
-    for rows in others:
-        result[rows] = answer(rows)
+    if len(runs := blocks(n_rows, width)) == 1:
+        return answer(runs[0])
+    like, on_errors = answer(slice(0, 1)), np.geterr()
+    result = np.empty((n_rows, *like.shape[1:]), like.dtype)
+
+    def fill(rows: slice) -> None:
+        with np.errstate(**on_errors):  # another thread does not inherit it
+            result[rows] = answer(rows)
+
+    if n_jobs == 1:
+        for rows in runs:
+            fill(rows)
+    else:
+        with start_workers(n_jobs, progress=False) as workers:
+            workers.map(fill, runs, "")
     return result

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from .._base.arrays import NO_ROWS, Floats, Ints, Matrix, Singles
-from .._base.blocks import in_blocks
+from .._base.blocks import BLOCK_CELLS, in_blocks
 from .._base.options import Options
 from .._method.baseline import PlainSvm
 from .._method.outcome import Labelings, Outcome, Safety
@@ -18,6 +18,8 @@ from .rows.scaling import Scaling
 from .scoring.calibration import Calibration
 from .scoring.cross import CrossValidation
 from .seen import SeenRanges
+
+_MOST_ROWS_AT_ONCE = 2048  # so that every core has some to predict
 
 NO_LABEL_FOR_PROBABILITIES = (
     "With no labeled row, nothing tells how often the model is right, so it has no probabilities. "
@@ -155,5 +157,6 @@ class Fit:
         """`answer` takes scaled rows, and needs `width` cells for each."""
         if not self.x_scaling.keeps_sparse(x):
             width = max(width, x.shape[1])
-        scale = self.x_scaling.apply
-        return np.asarray(in_blocks(lambda rows: answer(scale(x[rows])), x.shape[0], width))
+        scale, n_jobs = self.x_scaling.apply, self.options.n_jobs
+        width = max(width, BLOCK_CELLS // _MOST_ROWS_AT_ONCE)
+        return np.asarray(in_blocks(lambda rows: answer(scale(x[rows])), x.shape[0], width, n_jobs))

@@ -55,7 +55,12 @@ class CommitteePredictor(Predictor):
         return self.surrogate.points_of(x)
 
     def _guarded_logits(self, x: Matrix) -> Floats:
-        return lifted(self.surrogate.logits(x), self.baseline.classify(x), self.margin)
+        logits = self.surrogate.logits(x)
+        # Where one class is far ahead, no lift reaches the baseline's class, whichever that is.
+        leads = np.diff(np.partition(logits, -2, axis=1)[:, -2:])[:, 0]
+        close = np.flatnonzero(~(leads > constants.LIFT_ABOVE * self.margin))
+        logits[close] = lifted(logits[close], self.baseline.classify(x[close]), self.margin)
+        return logits
 
 
 def lifted(logits: Floats, classes: Ints, margin: float) -> Floats:

@@ -73,5 +73,5 @@ class Surrogate:
 def likeness(squared: Floats, reach: float) -> Floats:
     """The Laplace kernel for these squared distances, which it overwrites."""
     np.sqrt(squared, out=squared)
-    squared /= -reach
+    squared *= -1 / reach
     return np.asarray(np.exp(squared, out=squared))
