@@ -174,7 +174,7 @@ rename_classes <- function(job, names) {
 ask_audit <- function(job, n, by.class) {
   until_added(function() {
     state <- read_state(job, "model")
-    if (state$needs.freezing) send_inferred(job, state, fit_job(job, state))
+    if (state$needs.freezing) settle_model(job, state)
     ask_python(
       "job_add_draw", n = read_option(n, "n"), by_class = read_option(by.class, "by.class"),
       options = job$options
@@ -216,7 +216,7 @@ job_audit <- function(job, sheet) {
 
 job_table <- function(job, precision, by.class) {
   state <- read_state(job, "model")
-  if (state$needs.model) send_inferred(job, state, fit_job(job, state))
+  if (state$needs.model) settle_model(job, state)
   found <- ask_python(
     "job_table", options = job$options, precision = read_option(precision, "precision"),
     by_class = read_option(by.class, "by.class"), taken = names(job$table)

@@ -7,7 +7,12 @@
 fit_job <- function(job, state) {
   labels <- state[c("labels", "classes")]
   if (!identical(job$last$labels, labels)) {
-    job$last$model <- fit_state(job, state)
+    job$last$has.warned <- FALSE
+    job$last$labels <- NULL
+    job$last$model <- withCallingHandlers(
+      fit_state(job, state),
+      warning = function(warning) job$last$has.warned <- TRUE
+    )
     job$last$model$call <- job$call
     if (!is.null(job$last$model$baseline)) job$last$model$baseline$call <- job$call
     job$last$labels <- labels
@@ -52,6 +57,42 @@ inferred_codes <- function(job, state) {
   match(as.character(model$transduction)[places], state$classes) - 1
 }
 
+# Python gets the labels of today's model: those that the folder has kept, or else a fit's.
+settle_model <- function(job, state) {
+  inputs <- digest_of_inputs(job)
+  if (is.null(inputs) || !ask_python("job_kept_model", inputs = inputs)$is.kept) {
+    send_inferred(job, state, fit_job(job, state))
+  }
+}
+
+# They mean the same wherever the formula was made.
+plain_calls <- c("~", "+", "-", "*", ":", "(", "text", "guess", "factor")
+
+called_in <- function(call) {
+  if (is.call(call)) c(deparse1(call[[1]]), unlist(lapply(as.list(call)[-1], called_in)))
+}
+
+# NULL where the fit may depend on more: the caller's variables or functions, or a sentence model.
+digest_of_inputs <- function(job) {
+  is_plain <- function(value) is.null(value) || (is.atomic(value) && !is.object(value))
+  settings <- c(job$arguments, list(job$na.action, getOption("contrasts")))
+  variables <- all.vars(job$formula)
+  is_sure <- all(variables %in% c(names(job$table), job$response, ".")) &&
+    all(called_in(job$formula) %in% plain_calls) &&
+    all(vapply(settings, is_plain, TRUE)) && is.null(job$sentences$source) &&
+    !is.null(job$arguments[["random.state"]])
+  if (!is_sure) return(NULL)
+  if (is.null(job$last$digest)) {
+    versions <- list(utils::packageDescription("s4vm")$Built, R.version.string, Sys.getlocale())
+    path <- tempfile()
+    on.exit(unlink(path))
+    inputs <- list(job$table, deparse(job$formula), settings, versions)
+    saveRDS(inputs, path, compress = FALSE, version = 2) # which spells out lazy vectors
+    job$last$digest <- unname(tools::md5sum(path))
+  }
+  job$last$digest
+}
+
 send_inferred <- function(job, state, model) {
   is_inferred <- !is.na(model$transduction)
   rows <- names(model$transduction)[is_inferred]
@@ -66,7 +107,10 @@ send_inferred <- function(job, state, model) {
   # Only a model with guesses looks at the matrix.
   x <- if (has_guessing(model)) job_problem(job, state)$x[rows, , drop = FALSE]
   inferred <- new_inferred(model, x, codes(model), codes(baseline_of(model)), certainty)
-  ask_python("job_model", rows = positions_in(job, rows), inferred = inferred)
+  ask_python(
+    "job_model", rows = positions_in(job, rows), inferred = inferred,
+    has_warned = job$last$has.warned
+  )
 }
 
 # What Python chooses the rows of a round or a review from.

@@ -1,7 +1,7 @@
 """The caller's data frame in a labeling job: what the job reads from it, and adds to it."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,6 +22,7 @@ from .._tables.input.table import Table, as_table
 from .._tables.response.cells import read_known_labels, read_labels
 from .._tables.response.inferred import check_not_inferred
 from .._tables.response.response import Form, Response
+from .fit_keys import exact_cells
 from .given_labels import DataLabels
 from .ids import RowIds
 from .labeled_table import added_names
@@ -110,6 +111,13 @@ class JobTable:
         else:
             data = frame.drop(dropped).to_native()
         return {"data": data, "subset": self.ids.positions[slice(None) if rows is None else rows]}
+
+    def inputs_of_fit(self, aside: Sequence[str]) -> Iterator[Any]:
+        """For `fit_key`. Columns that no fit reads only decide which rows are empty."""
+        yield self.formula, self.form, self.table.names
+        yield self.table.empty_rows([self.id, self.response])
+        used = {*self.cells.predictors, *self.guesses, *aside}
+        yield from exact_cells(self.table, (name for name in self.table.names if name in used))
 
     def filled(self, labeled: pd.DataFrame, levels: Sequence[Any]) -> Any:
         """The caller's frame with the columns of `labeled_columns`."""

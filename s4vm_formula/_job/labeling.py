@@ -2,10 +2,11 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from .._audit.audit import Audit
 from .._base.arrays import Floats, Ints
 from .._base.messages import require
 from .._base.options import ROW_ARGUMENTS, Options, checked_flag
+from .._base.warning_classes import S4VMWarning
 from .._fitting.pipeline import fit_part
 from .._fitting.rows.dataset import Dataset
 from .._labels.inference import fitted_rows
@@ -22,18 +24,27 @@ from .._tables.arguments import read_options
 from .._tables.guidance import Guidance
 from .._tables.input.given_rows import Role
 from .._tables.training import Training, read_training
+from .fit_keys import fit_key, is_plain
 from .job_audits import JobAudits
 from .job_table import JobTable
 from .labeled_table import labeled_columns
 from .records.folder import Folder
 from .records.kept_vectors import KeptVectors
-from .records.snapshots import Snapshot
+from .records.snapshots import Snapshot, keep_snapshot, kept_snapshot
 from .renames import Renames
 from .reviews import Review
 from .round_effect import RoundEffect, RoundTrial
 from .rounds import add_round
 from .state import JobState
 from .status import FAULTS, describe_faults, describe_job
+
+
+class _Fitted(NamedTuple):
+    key: str | None
+    classes: list[str]
+    labels: Floats
+    model: S4VM
+    has_warned: bool
 
 
 class Labeling:
@@ -92,7 +103,7 @@ class Labeling:
         )
         self._table.labels.today(Renames.read(self._folder.renames))  # which checks them
         self._folder.open()
-        self._fitted: tuple[list[str], Floats, S4VM] | None = None
+        self._fitted: _Fitted | None = None
 
     def ask(self, n: int = 30, *, everywhere: bool = False) -> Path:
         """Write a sheet of the `n` rows that are most worth labeling, and return its path.
@@ -163,9 +174,9 @@ class Labeling:
     def model(self) -> S4VM:
         """The model of all labels but those of its own audit. It has the rows in ID order."""
         audits = self._audits()
-        model = self._fit(audits)
+        model = self._fit(audits, self._fit_key(audits)).model
         if audits.of_model:
-            audits.warn_if_not_frozen(self._snapshot(audits))
+            audits.warn_if_not_frozen(self._snapshot_of(model, audits))
         return model
 
     def audit(self, sheet: str | Path | None = None) -> Audit:
@@ -218,25 +229,44 @@ class Labeling:
         return self._rows_at(training.given.positions_of(Role.UNLABELED))
 
     def _snapshot(self, audits: JobAudits) -> Snapshot:
-        model = self._fit(audits)
-        training = model._training
-        inferred = fitted_rows(training, model._fit).inferred
-        return audits.snapshot(
-            self._inferred_rows(training), inferred, training.response.level_names
-        )
+        """The labels of today's model. They are kept in the folder, unless its fit warned."""
+        key, path = self._fit_key(audits), self._folder.last_fit
+        if key and (kept := kept_snapshot(path, key)):
+            return kept
+        fitted = self._fit(audits, key)
+        snapshot = self._snapshot_of(fitted.model, audits)
+        if key and not fitted.has_warned:
+            keep_snapshot(path, key, snapshot)
+        return snapshot
 
-    def _fit(self, audits: JobAudits) -> S4VM:
-        """The last model again, if the labels are still the same."""
-        job, labels = audits.job, audits.fitted_labels
-        job.check_can_fit()
-        if self._fitted is not None:
-            classes, fitted_labels, model = self._fitted
-            if classes == job.classes and np.array_equal(fitted_labels, labels, True):
-                return model
-        training, _, options = self._prepare(job, labels)
-        model = fitted_model(training, options, self._vectors.keeper if self._vectors else None)
-        self._fitted = job.classes, labels, model
-        return model
+    def _snapshot_of(self, model: S4VM, audits: JobAudits) -> Snapshot:
+        training = model._training
+        inferred, classes = (
+            fitted_rows(training, model._fit).inferred,
+            training.response.level_names,
+        )
+        return audits.snapshot(self._inferred_rows(training), inferred, classes)
+
+    def _fit_key(self, audits: JobAudits) -> str | None:
+        """None where an argument is an object, of which no key can be sure."""
+        audits.job.check_can_fit()
+        if not is_plain(self._arguments) or (self._vectors and self._vectors.name is None):
+            return None
+        text_model = self._vectors and (self._vectors.name, self._vectors.probes)
+        settings = sorted(self._arguments.items()), text_model
+        inputs = chain(settings, self._table.inputs_of_fit(self._row_columns))
+        return fit_key(audits.job, audits.fitted_labels, inputs)
+
+    def _fit(self, audits: JobAudits, key: str | None) -> _Fitted:
+        """The last one again, if it had the same `key`, classes and labels."""
+        job, labels, last = audits.job, audits.fitted_labels, self._fitted
+        if last and last[:2] == (key, job.classes) and np.array_equal(last.labels, labels, True):
+            return last
+        with _noting_warnings() as given:
+            training, _, options = self._prepare(job, labels)
+            model = fitted_model(training, options, self._vectors.keeper if self._vectors else None)
+        self._fitted = _Fitted(key, job.classes, labels, model, bool(given))
+        return self._fitted
 
     def _effect_of_last_round(self, audits: JobAudits) -> RoundEffect | None:
         if (trial := RoundTrial.of(audits)) is None:
@@ -286,6 +316,20 @@ class Labeling:
 
     def _text_model(self) -> AbstractContextManager[Any]:
         return self._vectors.in_use() if self._vectors else nullcontext()
+
+
+@contextmanager
+def _noting_warnings() -> Iterator[list[warnings.WarningMessage]]:
+    """Also those that the caller's filters hide. They are given when the block ends."""
+    noted: list[warnings.WarningMessage] = []
+    try:
+        with warnings.catch_warnings(record=True, action="always", category=S4VMWarning) as noted:
+            yield noted
+    finally:
+        for warning in noted:
+            warnings.warn_explicit(
+                warning.message, warning.category, warning.filename, warning.lineno
+            )
 
 
 def _check_options(arguments: dict[str, Any]) -> Options:

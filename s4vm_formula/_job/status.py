@@ -1,7 +1,7 @@
-"""A job in words: what is answered, what is out, and what to do next."""
+"""A job in words: what to do next, what is answered and what is out."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -27,16 +27,19 @@ def describe_faults(folder: Folder, n_rows: int, faults: Exception) -> str:
 def describe_job(audits: JobAudits, effect: RoundEffect | None) -> str:
     job = audits.job
     title, n_labeled = _title(job.folder, len(job.ids)), int(np.sum(~np.isnan(job.labels)))
-    prose = _on_people(job), _on_round(effect), _on_audits(audits), ["Next:", _next_step(audits)]
+    prose = _on_people(job), _on_round(effect), _on_audits(audits)
     paragraphs = [
-        "\n".join([f"{title}, {n_labeled:,} with a label", *_class_counts(job)]),
+        f"{title}, {n_labeled:,} with a label",
+        _filled(["Next:", _next_step(audits)]),
+        "\n".join(_class_counts(job)),
         "\n".join(_sources(job)),
-        *(
-            textwrap.fill(" ".join(sentences), _WIDTH, break_on_hyphens=False)
-            for sentences in prose
-        ),
+        *map(_filled, prose),
     ]
     return "\n\n".join(filter(None, paragraphs))
+
+
+def _filled(sentences: Iterable[str]) -> str:
+    return textwrap.fill(" ".join(sentences), _WIDTH, break_on_hyphens=False)
 
 
 def _title(folder: Folder, n_rows: int) -> str:

@@ -18,13 +18,14 @@ from .._base.arrays import Flags, Floats, Ints
 from .._base.messages import Message
 from .._base.options import Options
 from .._fitting.rows.dataset import Dataset
+from .._job.fit_keys import fit_key
 from .._job.given_labels import DataLabels
 from .._job.ids import RowIds
 from .._job.job_audits import JobAudits
 from .._job.labeled_table import added_names, labeled_columns
 from .._job.records.folder import Folder
 from .._job.records.kept_vectors import add_vectors, read_vectors
-from .._job.records.snapshots import Snapshot
+from .._job.records.snapshots import Snapshot, keep_snapshot, kept_snapshot
 from .._job.renames import Renames
 from .._job.reviews import Review
 from .._job.round_effect import RoundTrial
@@ -54,6 +55,7 @@ class _HeldJob:
 class _Step:
     audits: JobAudits
     fitted: Snapshot | None = None
+    key: str | None = None  # under which that may be kept
 
 
 _held: _HeldJob | None = None
@@ -157,11 +159,20 @@ def job_rename_guesses(guesses: list[str]) -> RList:
     return {"guesses": job.renames.in_guesses(guesses, job.classes)}
 
 
-def job_model(rows: Floats, inferred: RList) -> None:
+def job_kept_model(inputs: list[str]) -> RList:
+    """Take the last fit's labels, if it had the `inputs` of which R sends a digest."""
+    audits = _step.audits
+    _step.key = fit_key(audits.job, audits.fitted_labels, inputs)
+    _step.fitted = kept_snapshot(audits.job.folder.last_fit, _step.key) if _step.key else None
+    return {"is.kept": _step.fitted is not None}
+
+
+def job_model(rows: Floats, inferred: RList, has_warned: Flags) -> None:
     """What the model inferred for these rows."""
-    _step.fitted = _step.audits.snapshot(
-        _rows_at(rows), read_inferred(inferred), inferred["levels"]
-    )
+    audits = _step.audits
+    _step.fitted = audits.snapshot(_rows_at(rows), read_inferred(inferred), inferred["levels"])
+    if _step.key and not has_warned[0]:
+        keep_snapshot(audits.job.folder.last_fit, _step.key, _step.fitted)
 
 
 def job_compare_model() -> None:
@@ -322,6 +333,7 @@ TASKS: dict[str, Callable[..., RList | None]] = {
     "job_rename_guesses": job_rename_guesses,
     "job_plan_review": job_plan_review,
     "job_add_review": job_add_review,
+    "job_kept_model": job_kept_model,
     "job_model": job_model,
     "job_compare_model": job_compare_model,
     "job_add_round": job_add_round,

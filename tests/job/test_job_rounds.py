@@ -112,17 +112,19 @@ def test_the_print_says_what_is_answered_what_is_out_and_what_is_next(tmp_path):
     fill(first, lambda id: None if id == skipped else "bug")
     job.ask(4)
     lines = str(job).splitlines()
-    assert lines[7].startswith("The answers of round-1.xlsx changed")
-    assert lines[:7] + lines[-1:] == [
+    assert lines[:10] == [
         f"Labeling job in {tmp_path}: 300 rows, 8 with a label",
+        "",
+        "Next: fill in the column 'topic' of round-2.xlsx, and save it there.",
+        "",
         "  billing (1), bug (6), other (1)",
         "",
         "  in the data: 3 labels",
         "  round-1.xlsx: 5 answered, 1 skipped",
         "  round-2.xlsx: 4 rows out",
         "",
-        "Next: fill in the column 'topic' of round-2.xlsx, and save it there.",
     ]
+    assert lines[10].startswith("The answers of round-1.xlsx changed")
 
 
 def test_the_print_says_how_many_labels_the_last_round_changed(tmp_path):

@@ -275,3 +275,22 @@ test_that("descriptions give a model at once", {
   fill(job$ask(3))
   expect_output(print(job), "round-1.xlsx changed 0 of 237")
 })
+
+test_that("a step that changes no label takes the last fit's labels from the folder", {
+  folder <- withr::local_tempdir()
+  fits <- function(...) {
+    job <- open_job(folder, ...)
+    job$table()
+    !is.null(attr(job, "job")$last$model)
+  }
+  expected <- open_job(folder, few)$table()
+  expect_false(fits(few))
+  expect_identical(open_job(folder, few)$table(), expected)
+  expect_true(fits(few, cost = 3))
+  expect_true(fits(transform(few, size = replace(size, 50, size[50] + 1e-9)), cost = 3))
+  expect_true(fits(few))
+  expect_true(fits(transform(few, topic = replace(topic, 10, "billing"))))
+  shift <- 1
+  for (day in 1:2) expect_true(fits(few, formula = topic ~ I(size + shift) + age))
+  for (day in 1:2) expect_warning(fits(transform(few, number = 1:240)), "Left out")
+})

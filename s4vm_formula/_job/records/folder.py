@@ -52,6 +52,11 @@ class Folder:
         return self._records / "renames"
 
     @property
+    def last_fit(self) -> Path:
+        """Where the labels of the last fit are kept."""
+        return self._records / "last-fit.npz"
+
+    @property
     def last_round(self) -> Path:
         """Where the effect of the last round is kept."""
         return self._records / "last-round.json"

@@ -36,10 +36,19 @@ class KeptVectors:
         """Of the model's tunings, which lie beside its vectors."""
         return partial(kept_tuning, self._folder, self._model)
 
+    @property
+    def name(self) -> str | None:
+        """The model's, or None for a function or a loaded one."""
+        return self._model.name
+
+    @property
+    def probes(self) -> Singles:
+        return self._model.vectors([PROBE, LONG_PROBE], progress=False)
+
     @contextmanager
     def in_use(self) -> Iterator[SentenceModel]:
         """What the block encodes is added to the folder, also if it is interrupted."""
-        probes = self._model.vectors([PROBE, LONG_PROBE], progress=False)
+        probes = self.probes
         self._known.update(read_vectors(self._folder, probes))
         n_kept = len(self._known)
         try:

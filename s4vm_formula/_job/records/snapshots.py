@@ -1,5 +1,6 @@
-"""Every row's label at one time, and how an audit's record stores it."""
+"""Every row's label at one time, as an audit freezes it and as the last fit leaves it."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ import pandas as pd
 from ..._base.arrays import Flags, Ints, Singles
 from ..digests import RowDigests
 from ..ids import RowIds
-from .storage import check_texts, check_written, reading_arrays, write_arrays
+from .storage import DamagedFile, check_texts, check_written, reading_arrays, write_arrays
 
 NO_LABEL = -1
 
@@ -87,40 +88,15 @@ class Freeze(NamedTuple):
 
 
 def write_freeze(path: Path, freeze: Freeze) -> None:
-    snapshot = freeze.snapshot
-    write_arrays(
-        path,
-        [freeze.digest_of_ids, *snapshot.classes],
-        is_given=snapshot.is_given,
-        labels=snapshot.labels.astype(np.int16),
-        plain=snapshot.plain.astype(np.int16),
-        certainty=snapshot.certainty.astype(np.float32),
-        is_probability=[snapshot.is_probability],
-        covers=freeze.covers,
-        rows=freeze.digests,
-        ids=np.frombuffer(freeze.ids or b"", np.uint8),
-        **({} if snapshot.is_guessed is None else {"is_guessed": snapshot.is_guessed}),
-    )
+    ids = np.frombuffer(freeze.ids or b"", np.uint8)
+    more = {"covers": freeze.covers, "rows": freeze.digests, "ids": ids}
+    _write(path, freeze.digest_of_ids, freeze.snapshot, **more)
 
 
 def read_freeze(path: Path) -> Freeze:
-    with reading_arrays(path, path.parent) as (names, arrays):
-        check_texts(names)
-        digest_of_ids, *classes = names
-        by_row = {name: arrays[name] for name in _KINDS if name in arrays}
-        n_rows = len(by_row["labels"])
-        for name, values in by_row.items():
-            check_written(values.shape == (n_rows,) and values.dtype.kind == _KINDS[name])
-        snapshot = Snapshot(
-            classes,
-            by_row["is_given"],
-            by_row["labels"],
-            by_row["plain"],
-            by_row["certainty"],
-            bool(np.all(arrays.get("is_probability", True))),
-            by_row.get("is_guessed"),
-        )
-        _check_labels(snapshot)
+    with reading_arrays(path, path.parent) as ([digest_of_ids, *classes], arrays):
+        snapshot, by_row = _read(classes, arrays)
+        n_rows = len(snapshot.labels)
         ids = arrays["ids"].tobytes() if "ids" in arrays else None
         check_written(ids is None or ids.decode().count("\0") == n_rows - 1)
         covers = by_row.get("covers", np.ones(n_rows, dtype=bool))
@@ -128,9 +104,52 @@ def read_freeze(path: Path) -> Freeze:
     return Freeze(snapshot, covers, by_row.get("rows"), ids, digest_of_ids)
 
 
-def _check_labels(snapshot: Snapshot) -> None:
+def keep_snapshot(path: Path, key: str, snapshot: Snapshot) -> None:
+    with suppress(OSError):  # it can be fitted again
+        _write(path, key, snapshot)
+
+
+def kept_snapshot(path: Path, key: str) -> Snapshot | None:
+    """None if the file has another key, or is missing or damaged."""
+    with suppress(DamagedFile), reading_arrays(path, path) as ([kept_key, *classes], arrays):
+        if kept_key == key:
+            return _read(classes, arrays)[0]
+    return None
+
+
+def _write(path: Path, key: str, snapshot: Snapshot, **more: Any) -> None:
+    write_arrays(
+        path,
+        [key, *snapshot.classes],
+        is_given=snapshot.is_given,
+        labels=snapshot.labels.astype(np.int16),
+        plain=snapshot.plain.astype(np.int16),
+        certainty=snapshot.certainty.astype(np.float32),
+        is_probability=[snapshot.is_probability],
+        **({} if snapshot.is_guessed is None else {"is_guessed": snapshot.is_guessed}),
+        **more,
+    )
+
+
+def _read(classes: list[str], arrays: Any) -> tuple[Snapshot, dict[str, Any]]:
+    """With all the arrays that have an entry for each row."""
+    check_texts(classes)
+    by_row = {name: arrays[name] for name in _KINDS if name in arrays}
+    for name, values in by_row.items():
+        check_written(values.shape == (len(by_row["labels"]),))
+        check_written(values.dtype.kind == _KINDS[name])
+    snapshot = Snapshot(
+        classes,
+        by_row["is_given"],
+        by_row["labels"].astype(np.intp),
+        by_row["plain"].astype(np.intp),
+        by_row["certainty"],
+        bool(np.all(arrays.get("is_probability", True))),
+        by_row.get("is_guessed"),
+    )
     for codes in snapshot.labels, snapshot.plain:
-        check_written(codes.min() >= NO_LABEL and codes.max() < len(snapshot.classes))
+        check_written(codes.min() >= NO_LABEL and codes.max() < len(classes))
     check_written(NO_LABEL not in snapshot.labels[snapshot.is_given])
     check_written(NO_LABEL not in snapshot.plain[snapshot.is_inferred])
     check_written(np.isfinite(snapshot.certainty).all())
+    return snapshot, by_row
