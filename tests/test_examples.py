@@ -10,6 +10,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 PROMISES = {
     "glass.py": ("By an audit of 100", []),
     "grid_search.py": ("best parameters", ["tuning.png"]),
+    "guesses.py": ("The gain over the guesses is +", []),
     "two_moons.py": ("median", ["moons.png"]),
     "labeling_loop.py": ("By an audit of 200", ["digits.csv"]),
     "tickets.py": ("By an audit of 200", []),

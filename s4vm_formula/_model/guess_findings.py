@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from .._base.arrays import Ints
-from .._base.messages import count, listed, quoted
+from .._base.messages import count, listed
 from .._base.variables import NO_GUESS, guess_columns, guesses_in
 from .._fitting.fit import Fit
 from .._fitting.rows.dataset import Dataset
@@ -42,7 +42,7 @@ def _agreement(guesses: Ints, labels: Ints, dataset: Dataset) -> str:
         f"It agrees with {n_right:,} of {count(len(pairs), 'label')} ({n_right / len(pairs):.0%})"
     )
     confusions = [
-        f"{quoted(names[wrong[at, 0]])} for {quoted(names[wrong[at, 1]])} ({sizes[at]:,})"
+        f'"{names[wrong[at, 0]]}" for "{names[wrong[at, 1]]}" ({sizes[at]:,})'
         for at in np.argsort(-sizes, kind="stable")[:_CONFUSIONS_SHOWN]
     ]
     return f"{said}, and most often says {', '.join(confusions)}." if confusions else f"{said}."

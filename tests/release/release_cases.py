@@ -24,6 +24,7 @@ from s4vm_formula._model.files.migrations import VERSION
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 QUICK = {"n_starts": 10, "random_state": 0}
 BOLD = QUICK | {"n_separators": 2, "risk_aversion": 1, "cost": 0.2}  # so that labels change
+PETALS = {"setosa": "tiny", "versicolor": "middling", "virginica": "long"}
 MEMBERS = [
     *("type", "kernel", "cost", "degree", "gamma", "coef0", "nu", "epsilon", "SV", "index"),
     *("coefs", "rho", "labels", "levels", "nSV", "tot_nSV", "nclasses", "scaled", "x_scale"),
@@ -69,6 +70,12 @@ def dense(table):
 def embedded(table):
     """With a column of vectors, one of which is missing."""
     return table.assign(sizes=[None, *dense(table)[1:]])
+
+
+def guessed(table):
+    """With a rule's guess of most flowers."""
+    rule = pd.cut(table["sl"], [0, 5.4, 6.3, 7], labels=list(PETALS))
+    return table.assign(rule=rule.astype(object))
 
 
 def described(table):
@@ -191,12 +198,16 @@ MODELS |= {
     "text": lambda: s4vm("kind ~ text(note) + sw", described(few()), probability=True, **BOLD),
     "sentences": lambda: s4vm("kind ~ text(note)", described(few()), text_model=vowels, **BOLD),
     "tuned": lambda: s4vm("kind ~ text(note) + sw", by_length(most()), text_model=Vowels(), **BOLD),
+    "guesses": lambda: s4vm("kind ~ pl + sw + guess(rule)", guessed(few()), **QUICK),
+    "descriptions": lambda: s4vm("kind ~ text(note)", described(few()), classes=PETALS, **QUICK),
 }
 TEXT_MODELS = {"tuned": Vowels(), "sentences": vowels}
 NEW_ROWS = {
     "text": described,
     "sentences": described,
     "tuned": by_length,
+    "guesses": guessed,
+    "descriptions": described,
     "vectors": embedded,
     "sparse_odds": thin,
     "sparse": thin,

@@ -34,3 +34,9 @@ keep("vectors", quick_s4vm(Species ~ sizes, vectors, unlabeled.label = "?"), vec
 
 keep("predictor", quick_s4vm(Species ~ ., plants, predictor = "svm"), plants[15:30, ])
 keep("text", quick_s4vm(topic ~ text(body) + age, tickets(45)), tickets(60)[40:60, ])
+
+plants$rule <- cut(plants$Sepal.Length, c(0, 5.4, 6.3, 7), levels(plants$Species))
+keep("guesses", quick_s4vm(Species ~ . + guess(rule), plants), plants[15:30, ])
+topics <- c(billing = "invoice", delivery = "parcel", login = "password")
+described <- quick_s4vm(topic ~ text(body), tickets(45), classes = topics)
+keep("descriptions", described, tickets(60)[46:60, ])
