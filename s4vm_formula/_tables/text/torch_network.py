@@ -5,7 +5,8 @@ OpenMP threads end before the process may fork.
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -27,9 +28,12 @@ _TURN = threading.Lock()
 
 
 class TorchNetwork(Network):
+    """All tunings share one copy of the model. A dropped copy would linger, as it has cycles."""
+
     def __init__(self, model: Any) -> None:
         self._model = model
-        self._last: tuple[WeightChanges, Any] | None = None  # and the copy that has them
+        self._copy: Any = None
+        self._applied: WeightChanges | None = None  # to the copy
 
     def __reduce__(self) -> tuple[Any, ...]:
         return TorchNetwork, (self._model,)
@@ -38,72 +42,82 @@ class TorchNetwork(Network):
         return encode_with(self._model, texts, show_progress_bar=False)
 
     def learn(self, lesson: Lesson, advance: Advance) -> WeightChanges:
-        device = self._model.device
-        others = [] if device.type == "cpu" else [device]
-        with _TURN, torch.random.fork_rng(others, device_type=device.type if others else "cuda"):
-            torch.default_generator.manual_seed(lesson.seed)
-            if others:
-                getattr(torch, device.type).manual_seed(lesson.seed)
-            student = interruptibly(partial(_Student, self._model, lesson))
+        with self._borrowed() as copy, _seeded(lesson.seed, copy.device):
+            self._applied = None
+            interruptibly(partial(self._reset, copy, constants.TUNING_TOKENS))
+            student = interruptibly(partial(_Student, copy, lesson))
             for batch in lesson.batches:
                 interruptibly(partial(student.learn, batch))
                 advance(WORK_TO_LEARN * len(batch))
-            self._last = interruptibly(partial(self._rounded, student.model))
-            return self._last[0]
+            self._applied = interruptibly(partial(self._round, copy))
+            return self._applied
 
     def vectors(self, changes: WeightChanges, texts: Sequence[str], advance: Advance) -> Singles:
         vectors = np.empty((len(texts), len(changes.probe)), np.float32)
         by_length = np.argsort([len(text) for text in texts], kind="stable")
-        with _TURN:
-            if self._last is None or self._last[0] is not changes:
-                self._last = changes, interruptibly(partial(self._restored, changes))
+        with self._borrowed() as copy:
+            if self._applied is not changes:
+                interruptibly(partial(self._restore, copy, changes))
+                self._applied = changes
             for start in range(0, len(texts), _BATCH):
                 rows = by_length[start : start + _BATCH]
                 batch = [texts[row] for row in rows]
-                vectors[rows] = encode_with(self._last[1], batch, show_progress_bar=False)
+                vectors[rows] = encode_with(copy, batch, show_progress_bar=False)
                 advance(len(rows))
         return vectors
 
-    def _rounded(self, learned: Any) -> tuple[WeightChanges, Any]:
-        """The fit uses the rounded weights too, so that a saved model predicts the same."""
-        pairs = zip(_tuned_weights(learned), _tuned_weights(self._model), strict=True)
-        changes = [(new - old).detach().cpu().numpy().ravel() for new, old in pairs]
-        changes = [np.nan_to_num(change, posinf=0, neginf=0) for change in changes]
-        units = np.array([max(float(abs(c).max()), 1e-30) / _LARGEST_MULTIPLE for c in changes])
-        multiples = b"".join(
-            np.rint(change / unit).astype(np.int8).tobytes()
-            for change, unit in zip(changes, units.tolist(), strict=True)
-        )
-        model = self._changed(units.tolist(), multiples)
-        sizes = np.array(list(map(len, changes)))
-        return WeightChanges(sizes, units, multiples, _probe_of(model)), model
+    @contextmanager
+    def _borrowed(self) -> Iterator[Any]:
+        """After an error the copy is not put back, since an abandoned step may still change it."""
+        with _TURN:
+            copy, self._copy = self._copy, None
+            if copy is None or copy.device != self._model.device:
+                copy, self._applied = interruptibly(lambda: deepcopy(self._model).float()), None
+            yield copy
+            self._copy = copy
 
-    def _restored(self, changes: WeightChanges) -> Any:
-        if changes.sizes.tolist() == [weights.numel() for weights in _tuned_weights(self._model)]:
-            model = self._changed(changes.units.tolist(), changes.multiples)
-            if is_same_vector(_probe_of(model), changes.probe):
-                return model
+    def _reset(self, copy: Any, most_tokens: int) -> None:
+        copy.requires_grad_(False).eval().zero_grad()
+        copy.max_seq_length = min(self._model.max_seq_length or most_tokens, most_tokens)
+        for weights, frozen in zip(_tuned_weights(copy), _tuned_weights(self._model), strict=True):
+            weights.copy_(frozen.detach())
+
+    def _round(self, copy: Any) -> WeightChanges:
+        """The fit uses the rounded weights too, so that a saved model predicts the same."""
+        units, parts = [], []
+        for weights, frozen in zip(_tuned_weights(copy), _tuned_weights(self._model), strict=True):
+            change = (weights.detach() - frozen.detach()).nan_to_num(0, 0, 0).cpu().numpy()
+            units.append(max(float(abs(change).max()), 1e-30) / _LARGEST_MULTIPLE)
+            parts.append(np.rint(change / units[-1]).astype(np.int8).tobytes())
+        self._apply(copy, units, multiples := b"".join(parts))
+        sizes = np.array(list(map(len, parts)))
+        return WeightChanges(sizes, np.array(units), multiples, _probe_of(copy))
+
+    def _restore(self, copy: Any, changes: WeightChanges) -> None:
+        if changes.sizes.tolist() == [weights.numel() for weights in _tuned_weights(copy)]:
+            self._apply(copy, changes.units.tolist(), changes.multiples)
+            if is_same_vector(_probe_of(copy), changes.probe):
+                return
         raise ValueError(
             "The tuned weights do not fit this `text_model`, so the predictions would be wrong; "
             "use the sentence model of the fit, or fit again."
         )
 
-    def _changed(self, units: list[float], multiples: bytes) -> Any:
-        model = _copy_of(self._model, constants.TUNED_TOKENS).requires_grad_(False).eval()
+    def _apply(self, copy: Any, units: list[float], multiples: bytes) -> None:
+        self._reset(copy, constants.TUNED_TOKENS)
         cells, start = np.frombuffer(multiples, np.int8), 0
-        for weights, unit in zip(_tuned_weights(model), units, strict=True):
-            change = cells[start : (start := start + weights.numel())] * np.float32(unit)
-            weights += torch.from_numpy(change).to(weights.device).view_as(weights)
-        return model
+        for weights, unit in zip(_tuned_weights(copy), units, strict=True):
+            change = cells[start : start + weights.numel()] * np.float32(unit)
+            weights.add_(torch.from_numpy(change).to(weights.device).view_as(weights))
+            start += weights.numel()
 
 
 class _Student:
-    """A copy of the model, which learns a lesson by cross-entropy on its cosines with the heads."""
+    """A model that learns a lesson, by cross-entropy on its cosines with the heads."""
 
     def __init__(self, model: Any, lesson: Lesson) -> None:
-        self.model = _copy_of(model, constants.TUNING_TOKENS).requires_grad_(False).train()
-        self._lesson = lesson
-        self._weights = [weights.requires_grad_() for weights in _tuned_weights(self.model)]
+        self._model, self._lesson = model.train(), lesson
+        self._weights = [weights.requires_grad_() for weights in _tuned_weights(model)]
         is_fused = model.device.type in ("cpu", "cuda")
         self._optimizer = torch.optim.Adam(self._weights, constants.TUNING_RATE, fused=is_fused)
         n_steps = len(lesson.batches)
@@ -114,7 +128,7 @@ class _Student:
         )
 
     def learn(self, batch: Ints) -> None:
-        lesson, device = self._lesson, self.model.device
+        lesson, device = self._lesson, self._model.device
         center, heads, weights = (
             torch.tensor(array, dtype=torch.float32, device=device)
             for array in (lesson.center, lesson.heads, lesson.weights[batch])
@@ -134,7 +148,7 @@ class _Student:
         """As `encode` gives them, but with gradients."""
         from sentence_transformers.util import batch_to_device
 
-        model = self.model
+        model = self._model
         prompt = model.prompts.get(model.default_prompt_name) or ""
         # Newer releases of sentence-transformers have the first name, and older ones the second.
         tokenize = getattr(model, "preprocess", None) or model.tokenize
@@ -158,10 +172,15 @@ def _tuned_weights(model: Any) -> list[Any]:
     return list(dict.fromkeys(weights))
 
 
-def _copy_of(model: Any, most_tokens: int) -> Any:
-    copy = deepcopy(model).float()
-    copy.max_seq_length = min(model.max_seq_length or most_tokens, most_tokens)
-    return copy
+@contextmanager
+def _seeded(seed: int, device: Any) -> Iterator[None]:
+    """The caller's own random numbers go on afterwards as they would have."""
+    others = [] if device.type == "cpu" else [device]
+    with torch.random.fork_rng(others, device_type=device.type if others else "cuda"):
+        torch.default_generator.manual_seed(seed)
+        if others:
+            getattr(torch, device.type).manual_seed(seed)
+        yield
 
 
 def _probe_of(model: Any) -> Singles:
