@@ -20,7 +20,9 @@
 #'   instead counts the rows of `unlabeled` from 1, and names each row's table in `from`.}
 #' \item{label}{The row's given or inferred class.}
 #' \item{suggested}{For `suspect.labels()`, the class that the other rows suggest.}
-#' \item{score}{The share of the doubt about the unlabeled rows that the label would remove. For
+#' \item{score}{An estimate of how much the label would tell about the unlabeled rows, as a share
+#'   of all that is uncertain. It is not this model's doubt about the row: it comes from a committee
+#'   of its own, which ignores `cost`, `gamma` and any `kernel` but `"linear"`. For
 #'   `suspect.labels()`, positive if the classes differ, and about 1 if the other rows are sure.}
 #' @seealso [first.labels()], [label.table()], [audit()]
 #' @examplesIf interactive() || s4vm_ready()

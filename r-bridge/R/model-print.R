@@ -1,11 +1,11 @@
 #' Print, summarize and take coefficients from a fitted model
 #'
 #' `print()` shows what it shows for an [e1071::svm()] model, and then how many labels the
-#' unlabeled rows changed. `summary()` begins with what you should check, what became of the
-#' unlabeled rows, and what predicts new rows. Then comes \pkg{e1071}'s summary, and after `cross`
-#' each class's recall and precision. `coef()` gives the hyperplane of a linear kernel, in the
-#' scaled columns, for two classes or a regression. It refuses a model that predicts by its
-#' committee, as one with a text does unless `predictor` is `"svm"`.
+#' unlabeled rows changed. `summary()` begins with what to do next, what became of the unlabeled
+#' rows, what predicts new rows, and how the labels were found. Then comes \pkg{e1071}'s summary,
+#' and after `cross` each class's recall and precision. `coef()` gives the hyperplane of a linear
+#' kernel, in the scaled columns, for two classes or a regression. It refuses a model that predicts
+#' by its committee, as one with a text does unless `predictor` is `"svm"`.
 #'
 #' @param x,object A model from [s4vm()].
 #' @param ... Ignored.
@@ -71,10 +71,11 @@ print_findings <- function(model) {
   points <- c(note_on_left_out(model), unlist(findings$to.check))
   as_list <- function(items) unlist(lapply(items, strwrap, initial = " - ", prefix = "   "))
   sections <- list(
-    "To check:" = as_list(points),
+    "What to do next:" = as_list(points),
     "Guesses:" = as_list(unlist(findings[["guesses"]])),
     "Unlabeled rows:" = strwrap(findings$unlabeled.rows, prefix = " "),
-    "New rows:" = strwrap(findings$new.rows, prefix = " ")
+    "New rows:" = strwrap(findings$new.rows, prefix = " "),
+    "Method:" = strwrap(findings[["method"]], prefix = " ")
   )
   for (title in names(sections)) {
     if (any(nzchar(trimws(sections[[title]])))) writeLines(c("", title, sections[[title]]))

@@ -36,7 +36,9 @@ A data frame with the rows' own names, best or most doubtful first.
 instead counts the rows of \code{unlabeled} from 1, and names each row's table in \code{from}.}
 \item{label}{The row's given or inferred class.}
 \item{suggested}{For \code{suspect.labels()}, the class that the other rows suggest.}
-\item{score}{The share of the doubt about the unlabeled rows that the label would remove. For
+\item{score}{An estimate of how much the label would tell about the unlabeled rows, as a share
+of all that is uncertain. It is not this model's doubt about the row: it comes from a committee
+of its own, which ignores \code{cost}, \code{gamma} and any \code{kernel} but \code{"linear"}. For
 \code{suspect.labels()}, positive if the classes differ, and about 1 if the other rows are sure.}
 }
 \description{

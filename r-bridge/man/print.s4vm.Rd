@@ -23,11 +23,11 @@ named vector with the intercept first.
 }
 \description{
 \code{print()} shows what it shows for an \code{\link[e1071:svm]{e1071::svm()}} model, and then how many labels the
-unlabeled rows changed. \code{summary()} begins with what you should check, what became of the
-unlabeled rows, and what predicts new rows. Then comes \pkg{e1071}'s summary, and after \code{cross}
-each class's recall and precision. \code{coef()} gives the hyperplane of a linear kernel, in the
-scaled columns, for two classes or a regression. It refuses a model that predicts by its
-committee, as one with a text does unless \code{predictor} is \code{"svm"}.
+unlabeled rows changed. \code{summary()} begins with what to do next, what became of the unlabeled
+rows, what predicts new rows, and how the labels were found. Then comes \pkg{e1071}'s summary,
+and after \code{cross} each class's recall and precision. \code{coef()} gives the hyperplane of a linear
+kernel, in the scaled columns, for two classes or a regression. It refuses a model that predicts
+by its committee, as one with a text does unless \code{predictor} is \code{"svm"}.
 }
 \examples{
 \dontshow{if (interactive() || s4vm_ready()) withAutoprint(\{ # examplesIf}

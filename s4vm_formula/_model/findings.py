@@ -28,31 +28,36 @@ class Findings(NamedTuple):
     unlabeled_rows: str  # what became of them
     new_rows: str  # what answers `predict`; empty for an ordinary SVM
     guesses: list[str]  # for each source, how it agrees with the labels
+    method: str  # how the labels were found; only this has the method's own terms
 
     @classmethod
     def of(cls, fit: Fit, dataset: Dataset) -> "Findings":
+        more_labels = list(lack_of_labels(fit, dataset))
         to_check = [
             *_poor_scores(fit, dataset),
-            *lack_of_labels(fit, dataset),
+            *more_labels,
             *_unfamiliar_group(fit, dataset),
             *_unseen_levels(fit, dataset.level_names),
             *unused_classes_note(fit, dataset),
             *([wild_rows_note(fit, dataset)] if len(fit.wild) else []),
-            *_unknown_accuracy(fit),
+            *_usual_steps(fit, has_asked_for_labels=bool(more_labels)),
         ]
-        is_told = fit.safety.reason in (GAINED, GUESSES_IMPROVED)  # by `_guarantee`
         unlabeled_rows = [
             *_changes(fit, dataset.level_names),
-            *([] if is_told else [fit.safety.reason]),
-            *_guarantee(fit),
             *_collapse(fit, dataset.level_names),
+            *_cross_validation(fit),
+        ]
+        method = [
+            *_reason(fit),
+            *_guarantee(fit),
+            *_committee(fit),
             *_structure(fit),
             *_sample(fit),
-            *_cross_validation(fit),
         ]
         new_rows = for_new_rows(fit, dataset) if fit.has_guesses else _predictor(fit)
         guesses = list(agreements(fit, dataset))
-        return cls(to_check, Message.of_sentences(unlabeled_rows), new_rows, guesses)
+        prose = Message.of_sentences
+        return cls(to_check, prose(unlabeled_rows), new_rows, guesses, prose(method))
 
 
 def held_out_classes(fit: Fit, dataset: Dataset) -> tuple[dict[str, Any], str] | None:
@@ -74,7 +79,7 @@ def _commonest_class(fit: Fit, dataset: Dataset, true: Floats) -> tuple[str, flo
     return dataset.level_names[code], percent(fit.options.measure, true, np.full(len(true), code))
 
 
-# ---- What to check ------------------------------------------------------------------------------
+# ---- What to do next ----------------------------------------------------------------------------
 
 
 def _poor_scores(fit: Fit, dataset: Dataset) -> Iterator[str]:
@@ -112,13 +117,19 @@ def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
         yield f"No {row} in the fit has the class {classes}, so {subject} never predicted."
 
 
-def _unknown_accuracy(fit: Fit) -> Iterator[str]:
-    if len(fit.transduction):
+def _usual_steps(fit: Fit, has_asked_for_labels: bool) -> Iterator[str]:
+    if not len(fit.transduction):
+        return
+    if not has_asked_for_labels:
         yield (
-            "The fit cannot tell how many of the inferred labels are right. To measure that, "
-            "label the random rows of `audit_rows` (in a job, of `ask_audit`), and call `audit` "
-            "on your answers."
+            "To improve the labels, label the rows of `next_labels` and fit again. In a job, "
+            "call `ask`."
         )
+    yield (
+        "To learn how many labels are right, which the fit cannot tell, label the random rows of "
+        "`audit_rows` and pass your answers to `audit`. In a job, call `ask_audit`."
+    )
+    yield "To get every row with its label, call `label_table`. In a job, call `table`."
 
 
 # ---- What became of the unlabeled rows ----------------------------------------------------------
@@ -126,6 +137,7 @@ def _unknown_accuracy(fit: Fit) -> Iterator[str]:
 
 def _changes(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
     if fit.separators is None:
+        yield fit.safety.reason
         return
     rows, n_changed = count(len(fit.transduction), "unlabeled row"), fit.safety.n_changed
     if fit.has_guesses:
@@ -141,6 +153,8 @@ def _changes(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
         )
     else:
         yield f"The {rows} changed nothing, so this is the plain SVM on the labeled rows."
+    if n_changed:
+        yield "Only an audit can tell whether that is a gain."
 
 
 def _moves(fit: Fit, level_names: Sequence[str]) -> str:
@@ -155,22 +169,6 @@ def _moves(fit: Fit, level_names: Sequence[str]) -> str:
     if others := int(sizes.sum() - sizes[shown].sum()):
         phrases.append(f"and {others:,} more")
     return ", ".join(phrases)
-
-
-def _guarantee(fit: Fit) -> Iterator[str]:
-    """Without `worst_case_gain`, as readers take any figure here for a measured one."""
-    if fit.separators is None or not fit.safety.n_changed:
-        return
-    labelings, condition = 'one plausible labeling of these rows (a "separator")', "it"
-    if (n_separators := len(fit.separators.objective)) > 1:
-        labelings = f'{n_separators:,} plausible labelings of these rows (the "separators")'
-        condition = "one of them"
-    rarity = ", where a row counts by the rarity of its class" * fit.options.is_balanced
-    yield (
-        f"That is no measured gain: the changes were checked against {labelings}, and not against "
-        f"true labels. If {condition} is the truth, they put at least as many rows right as they "
-        f"make wrong{rarity}. If not, they may do harm."
-    )
 
 
 def _collapse(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
@@ -189,23 +187,6 @@ def _collapse(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
                 "often is at too low a `cost`."
             )
             return
-
-
-def _structure(fit: Fit) -> Iterator[str]:
-    if fit.separators and (kinds := fit.separators.structures):
-        kind = max(kinds, key=kinds.__getitem__)
-        opening = "The classes are best told apart by"
-        if kinds[kind] < 0.5:
-            opening = "No one kind of structure stands out; the likeliest is"
-        yield f"{opening} {kind} ({kinds[kind]:.0%} of the committee's weight)."
-
-
-def _sample(fit: Fit) -> Iterator[str]:
-    if fit.separators and fit.separators.n_searched < len(fit.transduction):
-        yield (
-            f"The search used a random sample of {fit.separators.n_searched:,} unlabeled "
-            "rows; all of them were labeled and checked."
-        )
 
 
 def _cross_validation(fit: Fit) -> Iterator[str]:
@@ -229,10 +210,7 @@ def _predictor(fit: Fit) -> str:
     if not fit.safety.n_changed:
         return "They are predicted by the plain SVM on the labeled rows." * fit.safety.fell_back
     if not (fit.predicts_by_svm or fit.safety.fell_back):
-        return (
-            "They are predicted by the committee, the group of learners that labeled the unlabeled "
-            "rows. The parameters and support vectors shown are those of the plain SVM."
-        )
+        return "They are predicted as the unlabeled rows were."
     if fit.options.uses_committee and fit.options.predictor == "auto" and fit.predicts_by_svm:
         return "They are predicted by the linear SVM that gave the inferred labels."
     svm = "one SVM that was fitted to imitate the inferred labels, and may be less accurate."
@@ -245,3 +223,54 @@ def _predictor(fit: Fit) -> str:
         Fix("value", "committee"),
         ".",
     )
+
+
+# ---- How the labels were found -------------------------------------------------------------------
+
+
+def _reason(fit: Fit) -> Iterator[str]:
+    is_told = fit.safety.reason in (GAINED, GUESSES_IMPROVED)  # by `_guarantee`
+    if fit.separators is not None and not is_told:
+        yield fit.safety.reason
+
+
+def _guarantee(fit: Fit) -> Iterator[str]:
+    """Without `worst_case_gain`, as readers take any figure here for a measured one."""
+    if fit.separators is None or not fit.safety.n_changed:
+        return
+    labelings, condition = 'one plausible labeling of these rows (a "separator")', "it"
+    if (n_separators := len(fit.separators.objective)) > 1:
+        labelings = f'{n_separators:,} plausible labelings of these rows (the "separators")'
+        condition = "one of them"
+    rarity = ", where a row counts by the rarity of its class" * fit.options.is_balanced
+    yield (
+        f"The changes were checked against {labelings}, and not against true labels. If "
+        f"{condition} is the truth, they put at least as many rows right as they make "
+        f"wrong{rarity}. If not, they may do harm."
+    )
+
+
+def _committee(fit: Fit) -> Iterator[str]:
+    is_plain = fit.predicts_by_svm or fit.safety.fell_back
+    if fit.safety.n_changed and not (is_plain or fit.has_guesses):
+        yield (
+            "The labels come from the committee, a group of learners that see the unlabeled rows "
+            "too. The parameters and support vectors shown are those of the plain SVM."
+        )
+
+
+def _structure(fit: Fit) -> Iterator[str]:
+    if fit.separators and (kinds := fit.separators.structures):
+        kind = max(kinds, key=kinds.__getitem__)
+        opening = "The classes are best told apart by"
+        if kinds[kind] < 0.5:
+            opening = "No one kind of structure stands out; the likeliest is"
+        yield f"{opening} {kind} ({kinds[kind]:.0%} of the committee's weight)."
+
+
+def _sample(fit: Fit) -> Iterator[str]:
+    if fit.separators and fit.separators.n_searched < len(fit.transduction):
+        yield (
+            f"The search used a random sample of {fit.separators.n_searched:,} unlabeled "
+            "rows; all of them were labeled and checked."
+        )

@@ -144,9 +144,12 @@ class S4VM(Elements):
     def next_labels(self, n: int = 10, *, exclude: Any = None) -> pd.DataFrame:
         """The `n` unlabeled rows to label next, as one batch, best first.
 
-        Each has its present `label`, as its `score` the share of the doubt about the unlabeled
-        rows that its true label would remove, and its position in `row`. A group of rows that is
+        Each has its present `label`, a `score`, and its position in `row`. A group of rows that is
         unlike every labeled one comes first. `exclude` has the index of rows never to ask about.
+
+        The score estimates how much the row's true label would tell about the unlabeled rows, as a
+        share of all that is uncertain. It is not this model's doubt about the row: it comes from a
+        committee of its own, which ignores `cost`, `gamma` and any `kernel` but "linear".
         """
         self._require_classes("next_labels")
         self._training.require_inferred("next_labels")
@@ -296,7 +299,7 @@ class S4VM(Elements):
         return table if table.shape[1] > 1 else table.iloc[:, 0]
 
     def summary(self) -> Summary:
-        """What to check, what became of the unlabeled rows, and e1071's summary. Print it."""
+        """What to do next, what became of the unlabeled rows, and e1071's summary. Print it."""
         self._training.require_unedited()
         return summarize(self._training, self._fit)
 

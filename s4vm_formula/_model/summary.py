@@ -1,4 +1,4 @@
-"""The printed model: what to check, what became of the rows, and then e1071's layout."""
+"""The printed model: what to do next, what became of the rows, and then e1071's layout."""
 
 import html
 import textwrap
@@ -79,10 +79,11 @@ def _summary(sections: list[Section]) -> Summary:
 
 def _findings(training: Training, fit: Fit) -> Iterator[Section]:
     findings = Findings.of(fit, training.rows)
-    yield Section("To check", points=[*_left_out(training), *findings.to_check])
+    yield Section("What to do next", points=[*_left_out(training), *findings.to_check])
     yield Section("Guesses", points=findings.guesses)
     yield Section("Unlabeled rows", prose=findings.unlabeled_rows)
     yield Section("New rows", prose=findings.new_rows)
+    yield Section("Method", prose=findings.method)
 
 
 def _svm(training: Training, fit: Fit) -> Iterator[Section]:

@@ -130,6 +130,7 @@ def _describe_findings(findings: Findings) -> RList:
         "guesses": {str(n): Message(point) for n, point in enumerate(findings.guesses)},
         "unlabeled.rows": Message(findings.unlabeled_rows),
         "new.rows": Message(findings.new_rows),
+        "method": Message(findings.method),
     }
 
 

@@ -134,7 +134,8 @@ def test_the_summary_says_what_changed(model):
     for text in (words(model), words(model.summary())):
         assert f"Of 116 unlabeled rows, {model.safety.n_changed} got a different label" in text
         assert f'{moves.loc["upper", "lower"]} from "upper" to "lower"' in text
-        assert "That is no measured gain: the changes were checked against one plausible" in text
+        assert "Only an audit can tell whether that is a gain." in text
+        assert "Method: The changes were checked against one plausible" in text
         assert "worst-case gain" not in text
 
 
@@ -159,19 +160,32 @@ def test_the_summary_leads_with_what_to_act_on():
         model = s4vm("kind ~ .", table, na_action="omit", **QUICK)
     for shown in model, model.summary():
         first, second, *_ = str(shown).split("\n\n")
-        title, left_out, wild, unmeasured = map(words, first.split("\n - "))
-        assert title == "To check:"
+        title, left_out, wild, improve, measure, take = map(words, first.split("\n - "))
+        assert title == "What to do next:"
         assert 'predictor: 1 unlabeled row. To fill the blanks, pass na_action="impute"' in left_out
         assert "'60'" in wild
-        assert "`audit`" in unmeasured
+        assert "`next_labels`" in improve
+        assert "`audit`" in measure
+        assert "`label_table`" in take
         assert second.startswith("Unlabeled rows:")
-    assert "To check" not in str(s4vm("kind ~ .", iris()).summary())
+    assert "What to do next" not in str(s4vm("kind ~ .", iris()).summary())
 
 
 def test_a_model_that_is_no_better_than_one_answer_says_so_first():
     x, y = np.random.default_rng(0).normal(size=(60, 2)), np.where(np.arange(60) % 6, "no", "yes")
     text = words(s4vm(x, y, cost=0.01, cross=3, random_state=0).summary())
-    assert text.startswith("To check: - In cross-validation the model does no better than always")
+    assert text.startswith("What to do next: - In cross-validation the model does no better than")
+
+
+@pytest.mark.parametrize("gamma", [0.5, 50])
+def test_the_method_s_terms_come_after_what_the_user_needs(gamma):
+    x = np.random.default_rng(1).normal(size=(300, 2))
+    y = np.where(np.arange(300) < 60, x[:, 0] * x[:, 1] > 0, np.nan)
+    for_the_user, method = words(s4vm(x, y, gamma=gamma).summary()).split("Method: ")
+    assert for_the_user.startswith("What to do next: - To improve the labels")
+    assert "committee" not in for_the_user
+    assert "separator" not in for_the_user
+    assert "committee" in method
 
 
 def test_the_summary_says_what_predicts_new_rows(model):

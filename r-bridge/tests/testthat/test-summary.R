@@ -1,15 +1,15 @@
 summary_words <- function(model) trimws(gsub("\\s+", " ", capture_output(print(summary(model)))))
 
-test_that("the summary leads with what to check, in R's words", {
+test_that("the summary leads with what to do next, in R's words", {
   rows <- few_labels()[1:5]
   rows$Sepal.Width[c(20, 40)] <- c(NA, 9999)
   expect_warning(model <- quick_s4vm(Species ~ ., rows, na.action = na.omit), "label: '114'")
   expect_match(summary_words(model), paste0(
-    "^To check: - Rows left out for a missing predictor: 1 unlabeled. Pass na.action = .*",
-    "- Far from all the others.* - The fit cannot tell .*`audit.rows`.*",
-    "Unlabeled rows: .*New rows: They are predicted by .*Call: "
+    "^What to do next: - Rows left out for a missing predictor: 1 unlabeled. Pass na.action = .*",
+    "- Far from all the others.* - To improve .*`next.labels`.*`audit.rows`.*`label.table`.*",
+    "Unlabeled rows: .*New rows: They are predicted .*Method: .*Call: "
   ))
-  expect_no_match(summary_words(s4vm(Species ~ ., iris)), "To check|New rows")
+  expect_no_match(summary_words(s4vm(Species ~ ., iris)), "What to do next|New rows")
 })
 
 test_that("the summary and the printed model say when the committee predicts", {
@@ -17,8 +17,10 @@ test_that("the summary and the printed model say when the committee predicts", {
   rows <- data.frame(a = rnorm(300), b = rnorm(300))
   rows$y <- factor(replace(rows$a * rows$b > 0, 61:300, NA))
   model <- s4vm(y ~ ., rows, gamma = 50, predictor = "committee")
-  expect_match(summary_words(model), "That is no measured gain")
-  expect_match(summary_words(model), "New rows: They are predicted by the committee")
+  parts <- strsplit(summary_words(model), "Method: ")[[1]]
+  expect_match(parts[1], "Only an audit can tell.*New rows: They are predicted as the unlabeled")
+  expect_no_match(parts[1], "committee|separator")
+  expect_match(parts[2], "separator.*The labels come from the committee")
   expect_output(print(model), "New rows get the committee's answer")
 })
 
