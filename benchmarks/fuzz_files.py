@@ -20,6 +20,7 @@ import numpy as np
 import pandas as pd
 
 from s4vm_formula import load, s4vm
+from s4vm_formula._fitting.text_tuning.network import Network, WeightChanges
 
 from .fuzzing import ODD_TEXTS, ODD_VALUES, Input, changed_bytes, run
 
@@ -30,6 +31,7 @@ VALUES = [
     *[False, 1, 3, 10**6, 2**62 - 1, 2**63, 0.0, -1.0, 1e-320, 1e308, -1e308, float("inf")],
     *["text", "number", "factor", "svm", "committee", "linear", "polynomial", "array", "(missing)"],
     *["body", "size", "text(body)", "text(size)", "text(note)", "log(body)", "text(text(body))"],
+    *["llm", "guess(llm)", "guess(size)"],
 ]
 CELLS = [0, -1, 1, 2, 99, 6e4, 3e38, 1e-45, 1e-320, 1e150, 1e308, -1e308, np.nan, np.inf]
 DTYPES = ["|b1", "|i1", "<i2", "<i4", "<i8", "|u1", "<u8", "<f2", "<f4", "<f8"]
@@ -52,21 +54,36 @@ def sentence_vectors(texts: list[str]) -> list[list[int]]:
     return [list(zlib.crc32(text.encode()).to_bytes(4)) for text in texts]
 
 
-def make_table() -> pd.DataFrame:
+class Tunable(Network):
+    """A stand-in for a sentence model. Once tuned, it sees how long a text is."""
+
+    def __call__(self, texts):
+        return sentence_vectors(texts)
+
+    def learn(self, lesson, advance):
+        return WeightChanges(np.array([4]), np.ones(1), bytes(range(4)), np.ones(4, np.float32))
+
+    def vectors(self, changes, texts, advance):
+        return np.float32([np.sin(len(text) * np.arange(1, 5)) for text in texts])
+
+
+def make_table(n_rows: int = 24, n_labeled: int = 9) -> pd.DataFrame:
     """Its words have few letters, which keeps a saved alphabet short."""
     draw, words = random.Random(0), [["жук", "жужу"], ["юз", "зюзю"], ["中文", "шушу"]]
-    kinds = [row % 3 for row in range(24)]
+    kinds = [row % 3 for row in range(n_rows)]
 
     def texts() -> list[str]:
         return [" ".join(draw.choices([*words[kind], "уж"], k=3)) for kind in kinds]
 
     return pd.DataFrame(
         {
-            "kind": ["abc"[kind] for kind in kinds[:9]] + [None] * 15,
+            "kind": ["abc"[kind] for kind in kinds[:n_labeled]] + [None] * (n_rows - n_labeled),
             "body": texts(),
             "note": texts(),
             "size": [kind + draw.random() for kind in kinds],
-            "site": draw.choices("uv", k=24),
+            "site": draw.choices("uv", k=n_rows),
+            "code": [f"уж {row:03}" + " " * kind + "." for row, kind in enumerate(kinds)],
+            "llm": [draw.choice(["abc"[kind]] * 4 + ["a", None]) for kind in kinds],
         }
     )
 
@@ -77,11 +94,16 @@ def make_originals(table: pd.DataFrame, path: Path) -> list[Original]:
         ("kind ~ text(body) + size", {"text_model": sentence_vectors, "kernel": "linear"}),
         ("kind ~ text(body) + text(note) + site", {"text_model": sentence_vectors}),
         ("kind ~ text(body) + log(size)", {"predictor": "svm", "na_action": "impute"}),
-        ("kind ~ size + site", {"predictor": "committee", "cross": 2}),
+        ("kind ~ size + site", {"cross": 2}),
+        ("kind ~ size + site + guess(llm)", {}),
+        ("kind ~ text(body)", {"classes": {"a": "жук", "b": "юз", "c": "шушу"}}),
+        ("kind ~ text(code)", {"text_model": Tunable()}),
     ]
     originals = []
     for formula, arguments in fits:
-        model = s4vm(formula, table, probability=True, random_state=0, n_jobs=1, **arguments)
+        is_tuned = isinstance(arguments.get("text_model"), Tunable)
+        given = make_table(150, 90) if is_tuned else table  # a tuning needs more labels
+        model = s4vm(formula, given, probability=True, random_state=0, n_jobs=1, **arguments)
         for rows in True, False:
             model.save(path, rows=rows)
             with zipfile.ZipFile(path) as archive:

@@ -1,4 +1,4 @@
-"""Write formulas with `text()` at random, and see that building their matrix ends cleanly.
+"""Write formulas with `text()` and `guess()` at random, and see that reading them ends cleanly.
 
 A formula that is accepted must give a finite matrix, and one in four is also saved and must give
 that matrix again. No input causes a fit. Run it on Linux with
@@ -30,6 +30,7 @@ TABLE = pd.DataFrame(
         "n": [1.0, 2, 3, 4, 5, 7],
         "f": pd.Categorical(list("pqpqpq")),
         "when": pd.date_range("2024-01-01", periods=6),
+        "llm": ["U", "v.", None, "no idea", "u", "v"],
         "lists": [[1.0, row] for row in range(6)],
     }
 )
@@ -51,7 +52,18 @@ ODD_ARGUMENTS = [
     ],
 ]
 WRAPPERS = [
-    *["text(%s)", "I(%s)", "{%s}", "(%s)", "-%s", "log(%s)", "C(%s)", "factor(%s)", "Q(%s)"],
+    *[
+        "guess(%s)",
+        "text(%s)",
+        "I(%s)",
+        "{%s}",
+        "(%s)",
+        "-%s",
+        "log(%s)",
+        "C(%s)",
+        "factor(%s)",
+        "Q(%s)",
+    ],
     *["scale(%s)", "poly(%s, 2)", "bs(%s, df=4)", "is.na(%s)", "ifelse(n > 2, %s, 0)", "c(%s)"],
     *[
         "offset(%s)",
@@ -64,10 +76,12 @@ WRAPPERS = [
     ],
 ]
 SPELLINGS = ["Text", "text ", "np.text", "s4vm::text", "base::text", "`text`", "texts", "\uff54ext"]
+SPELLINGS += ["Guess", "guesses", "s4vm::guess"]
 OPERATORS = ["+", "+", "+", "-", "*", ":", "/", "%in%", "|", "^", "~", ","]
 PIECES = [
     *"ny.10+-*/:^()[]{}`'\"%,=!~|\\# \n\0é\u0308\ud800",
     "text(",
+    "guess(",
     "text",
     "body",
     "%in%",
@@ -76,15 +90,16 @@ PIECES = [
 
 
 def text_term(draw: random.Random) -> str:
-    function = "text" if draw.random() < 0.9 else draw.choice(SPELLINGS)
-    term = f"{function}({draw.choice(COLUMNS if draw.random() < 0.75 else ODD_ARGUMENTS)})"
+    function = draw.choice(["text", "text", "guess"] if draw.random() < 0.9 else SPELLINGS)
+    columns = COLUMNS + ["llm"] * 20 * (function == "guess")
+    term = f"{function}({draw.choice(columns if draw.random() < 0.75 else ODD_ARGUMENTS)})"
     while draw.random() < 0.35:
         term = draw.choice(WRAPPERS) % term
     return term
 
 
 def terms(draw: random.Random) -> str:
-    parts = [text_term(draw)]
+    parts = [text_term(draw), *["guess(llm)"] * (draw.random() < 0.2)]
     for _ in range(draw.choice([0, 1, 1, 2, 3])):
         column = draw.choice([*COLUMNS, "0", "1"])
         parts.append(draw.choice([text_term(draw), column, draw.choice(WRAPPERS) % column]))
