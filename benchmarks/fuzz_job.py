@@ -168,14 +168,14 @@ def make_jobs(folder: Path) -> tuple[list[Labeling], dict[str, bytes]]:
         for classes in (CLASSES, None)
     ]
     workbooks = {"round-3.xlsx": SAVED_BY_LIBREOFFICE.read_bytes()}
-    for ask, n in (jobs[0].ask, 6), (jobs[0].ask_audit, 8):
+    for ask, n in (jobs[0].ask, 6), (jobs[0].review, 2), (jobs[0].ask_audit, 8):
         sheet = ask(n)
         truth[pd.read_excel(sheet, dtype=str)["ticket"]].to_csv(sheet.with_suffix(".csv"))
         workbooks[sheet.name] = sheet.read_bytes()
         sheet.unlink()
-    str(jobs[0])  # which keeps the answers
-    for number, path in enumerate(sorted(folder.glob("records/answers/*")), 1):
-        path.rename(path.with_stem(f"{number}-{0:032}"))
+    jobs[0].rename({"other": "misc"})  # which also keeps the answers
+    for path in [*folder.glob("records/*/*-*.json")]:  # the same names in every run
+        path.rename(path.with_stem(f"{path.stem.partition('-')[0]}-{0:032}"))
     add_vectors(folder / "records/vectors", PROBES, {"a text": PROBES[0], "another": -PROBES[0]})
     (vectors,) = folder.glob("records/vectors/*")
     vectors.rename(vectors.with_stem("kept"))

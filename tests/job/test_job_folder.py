@@ -98,6 +98,22 @@ def test_a_folder_of_the_first_format_goes_on(stored):
     assert given_labels(job.table(0.8)) == given_labels(expected)
 
 
+def test_a_folder_of_the_second_format_goes_on(tmp_path):
+    fixture = FIXTURE.with_name("job2")
+    job = open_job(folder := shutil.copytree(fixture / "topics", tmp_path / "topics"))
+    expected, table = pd.read_csv(fixture / "table.csv", dtype={"ticket": str}), job.table(0.8)
+    assert given_labels(table) == given_labels(expected)
+    assert len(given_labels(table)) == 30 + 10 - 1 + 99
+    # The last rows came after the audit was drawn, so they have today's model's labels.
+    for name in "topic", "source", "accepted":
+        assert table[name][:250].tolist() == expected[name][:250].tolist()
+    assert set(table["topic"]) == {"billing", "bug", "misc"}
+    assert not table["accepted"][250:].any()
+    # One row was skipped, and the draw passed over the one in dispute.
+    assert (job.audit().n_audited, job.audit().n_blank) == (99, 2)
+    assert ids_of(job.review(1))[0] in ids_of(folder / "round-1.xlsx")[:3]
+
+
 def test_a_folder_of_the_first_format_notices_other_rows_under_its_ids(stored):
     with pytest.raises(ValueError, match=r"round-1.xlsx .* renumbered"):
         open_job(stored, TICKETS.assign(ticket=TICKETS["ticket"].to_numpy()[::-1])).table()
