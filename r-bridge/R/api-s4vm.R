@@ -88,8 +88,7 @@
 #'     `text.model` to work well.}
 #' }
 #' With either, no row need have a label, but probabilities need some. The model then has no SVM,
-#' its `baseline` is the guesses, and its sentence model is not tuned. A strong model's guesses will
-#' seldom be improved.
+#' and its `baseline` is the guesses. Those of a strong model will seldom be improved.
 #'
 #' @section Rare classes, weights and groups:
 #' \describe{

@@ -36,6 +36,10 @@ with_tuned_texts <- function(problem, fit, names) {
     n_columns <- ncol(problem$x)
     in_order <- append(seq_len(n_columns), n_columns + seq_len(ncol(scores)), tuned$after)
     problem$x <- cbind(problem$x, scores)[, in_order, drop = FALSE]
+    described <- problem$blueprint[["descriptions"]]
+    if (is.null(described)) next
+    no_scores <- matrix(0, nrow(described), ncol(scores))
+    problem$blueprint$descriptions <- cbind(described, no_scores)[, in_order, drop = FALSE]
   }
   problem
 }

@@ -164,8 +164,7 @@ only where the labels speak clearly against it. New rows need not come with gues
 \code{text.model} to work well.}
 }
 With either, no row need have a label, but probabilities need some. The model then has no SVM,
-its \code{baseline} is the guesses, and its sentence model is not tuned. A strong model's guesses will
-seldom be improved.
+and its \code{baseline} is the guesses. Those of a strong model will seldom be improved.
 }
 
 \section{Rare classes, weights and groups}{

@@ -92,8 +92,7 @@ def s4vm(
             folder for sentence-transformers, or a function from a list of texts to a matrix.
         text_tuning: Whether to tune a copy of the sentence model on the labels, from about 20 of
             them. That takes about as long as encoding a few thousand texts, and the table is then
-            encoded once more. A function is never tuned, nor is a model beside guesses or
-            descriptions.
+            encoded once more. A function is never tuned.
         guesses: The names of columns of guesses, where there is no formula. The first is the one
             to protect. A cell that names no class is no guess.
         classes: All the classes, as a list. Or a dict with a description of each, which lets a

@@ -69,6 +69,19 @@ def test_advice_does_not_see_a_label_through_the_tuned_model(in_r):
     assert list(suspect) == [4]
 
 
+def test_guesses_and_descriptions_keep_their_places_beside_the_scores(in_r, learner):
+    right = in_r(f"""
+        rows$rule <- rev(rows$tone)
+        classes <- sapply(sort(unique(na.omit(as.character(rows$tone)))), identity)
+        model <- s4vm({FORMULA} + guess(rule), rows, classes = classes, text.model = "any")
+        stopifnot(ncol(model$descriptions) == length(model$columns))
+        stopifnot(nrow(next.labels(model, rows)) == 10)
+        mean(predict(model, rows)[is.na(rows$tone)] == model$transduction)
+    """)
+    assert learner.lessons
+    assert right[0] == 1
+
+
 @pytest.mark.parametrize(
     "accuracy",
     [

@@ -21,7 +21,7 @@ test_that("the learner passes mlr3's own tests", {
   result <- helpers$run_autotest(learner)
   expect_true(result, info = result$error)
   apart <- c("x", "y", "epsilon", "cross", "probability", "fitted", "subset", s4vm_options)
-  apart <- c(apart, "text.columns", "text.model")
+  apart <- c(apart, "text.columns", table_arguments())
   result <- helpers$run_paramtest(learner, s4vm.default, apart, "train")
   expect_true(result, info = result$error)
 })
