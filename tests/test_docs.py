@@ -3,6 +3,7 @@
 import doctest
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -34,8 +35,10 @@ def python_blocks(page):
 
 
 def anchors(page):
+    """As GitHub makes them: a repeat gets a number."""
     headings = re.findall(r"^#+ (.*)$", FENCE.sub("", read(page)), re.MULTILINE)
-    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+    names = Counter(re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings)
+    return {*names, *(f"{name}-{repeat}" for name, n in names.items() for repeat in range(1, n))}
 
 
 @pytest.mark.parametrize(

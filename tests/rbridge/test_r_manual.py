@@ -18,6 +18,7 @@ R_PAGES = [
 PRINTS = {
     "README.md": "Number of Support Vectors",
     "docs/guide.md": "round-3.xlsx: 20 answered.*By an audit of 150 random rows",
+    "docs/guesses.md": r"guess\(rule\) has a class for",
     "docs/r.md": "Number of Support Vectors",
     "docs/r-frameworks.md": "log_forest(.*By an audit of 50 random rows){2}",  # tidymodels, mlr3
 }

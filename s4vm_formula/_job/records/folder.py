@@ -1,4 +1,4 @@
-"""The job's own files, in `records/` beside the sheets. docs/sheets.md describes the format.
+"""The job's own files, in `records/` beside the sheets. docs/limits.md describes the format.
 
 Each sheet that we write has a numbered record. A record is put together in a draft folder, with its
 sheet inside, and one rename gives it its number. That rename fails if the number is taken, so two

@@ -1,4 +1,4 @@
-"""What the job records with each sheet that it writes. docs/sheets.md describes the format."""
+"""What the job records with each sheet that it writes. docs/limits.md describes the format."""
 
 import re
 from dataclasses import dataclass, field
