@@ -220,9 +220,9 @@ def main() -> None:
         found = run_cases(measure, grid(name=names, **ways), arguments.jobs)
         for title, members in groups.items():
             columns[title] |= row(found[found["name"].isin(members)])
-    digits = {"": f"All ten digits are among the first 20 rows in {digits_covered()} draws of 10"}
     table = pd.DataFrame(columns).reset_index(names="").to_dict("records")
-    publish("benchmarks.md", {"audit": [*table, digits]}, not arguments.quick)
+    publish("benchmarks.md", {"audit": table}, not arguments.quick)
+    print(f"All ten digits are among the first 20 rows in {digits_covered()} draws of 10.")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ import pandas as pd
 from s4vm_formula import DriftWarning, load, s4vm
 
 from . import text_data
-from .report import markdown
+from .report import publish
 
 N_EXPLAINED, N_SEEDS = 100, 5
 WORD = re.compile(r"[\u3400-\u9fff]|[^\W_\u3400-\u9fff]+(?:['\u2019][^\W_]+)*|\S")
@@ -110,8 +110,11 @@ def main():
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", DriftWarning)  # copies of one far row look like drift
     text_model = text_data.sentence_vectors if arguments.sentence_model else None
-    print(markdown([measure_texts(name, text_model) for name in arguments.sets]), end="\n\n")
-    print(markdown([measure_tables(rule, n) for rule in arguments.rules for n in (100, 500)]))
+    tables = {
+        "explained words": [measure_texts(name, text_model) for name in arguments.sets],
+        "explained variables": [measure_tables(r, n) for r in arguments.rules for n in (100, 500)],
+    }
+    publish("benchmarks.md", tables, write=arguments == parser.parse_args([]))
 
 
 if __name__ == "__main__":

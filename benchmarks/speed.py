@@ -1,4 +1,4 @@
-"""Speed, as ratios in one run: the defaults, the search, two threads, prediction, compiling."""
+"""The speed of some parts: the paper's search, two threads, many classes, compiling, Ctrl-C."""
 
 import os
 import subprocess
@@ -8,7 +8,6 @@ from functools import partial
 from itertools import product
 
 import numpy as np
-import pandas as pd
 from sklearn.datasets import make_blobs, make_classification
 from sklearn.preprocessing import minmax_scale, scale
 from sklearn.svm import SVC
@@ -19,7 +18,6 @@ from s4vm_formula import PAPER, s4vm
 from s4vm_formula._method.separators.balance import Balance
 from s4vm_formula._method.separators.sampling import draw_starts
 
-from . import against_forest
 from .cold_search import cold_descent
 from .data import fetch, load
 from .draws import draw_labeled
@@ -37,11 +35,6 @@ for _ in range(2):
     start = time.perf_counter()
     s4vm("Type ~ .", data=glass, random_state=0)
     print(time.perf_counter() - start)
-"""
-START = """
-from s4vm_formula import s4vm
-from s4vm_formula.datasets import hide_labels, load_glass
-s4vm("Type ~ .", data=hide_labels(load_glass()[:150], "Type", {n_labeled}, 0).drop(columns="Ba"))
 """
 LONG_FIT = """
 import os, signal, threading, time
@@ -95,18 +88,12 @@ def thread_ratio(kernel: str) -> str:
     return f"{one / two:.2f} times as fast ({one:.2f} s, {two:.2f} s)"
 
 
-def against_svc(n_new: int) -> tuple[str, str]:
-    """A fit with no unlabeled rows, and its predictions, against the same in scikit-learn."""
-    x, y = make_classification(5000 + n_new, 20, n_informative=10, random_state=0)
-    x, new, y = scale(x[:5000]), x[5000:], y[:5000]
-    table = pd.DataFrame(x).add_prefix("x")
-    fit, svc = partial(s4vm, "y ~ .", data=table.assign(y=y)), SVC(gamma="auto")
-    ours, bare = median_seconds(fit, lambda: svc.fit(x, y).predict(x))
-    fitting = f"{ours / bare:.2f} of the time ({ours:.2f} s, {bare:.2f} s)"
-    predict = partial(fit().predict, pd.DataFrame(new, columns=table.columns))
-    with threadpool_limits(1):
-        ours, bare = median_seconds(predict, partial(svc.predict, new), repeats=1)
-    return fitting, f"{bare / ours:.1f} times as fast ({ours:.1f} s, {bare:.1f} s)"
+def past_search_rows() -> str:
+    x, y = make_classification(2900, 30, n_informative=15, n_classes=30, random_state=0)
+    response = hidden(y, np.arange(300))
+    fit = partial(s4vm, type="C-classification", progress=False)
+    within, past = median_seconds(*(partial(fit, x[:n], response[:n]) for n in (2800, 2900)))
+    return f"{past / within:.2f} times as long ({past:.2f} s, {within:.2f} s)"
 
 
 def many_classes(n_classes: int) -> str:
@@ -129,13 +116,6 @@ def unscaled_linear() -> str:
     return f"{large / usual:.1f} times as long ({large:.2f} s, {usual:.2f} s)"
 
 
-def start_up(n_labeled: int) -> str:
-    codes = START.format(n_labeled=n_labeled), "import pandas, sklearn.svm"
-    runs = (partial(subprocess.run, [sys.executable, "-c", code], check=True) for code in codes)
-    ours, bare = median_seconds(*runs)
-    return f"{ours / bare:.2f} times as long ({ours:.2f} s, {bare:.2f} s)"
-
-
 def first_fit_delays() -> list[float]:
     """What the first fit takes beyond the second, in two processes that share an empty cache."""
     with tempfile.TemporaryDirectory() as cache:
@@ -153,33 +133,22 @@ def interrupt_delay() -> float:
 def main() -> None:
     quick = read_arguments(__doc__).quick
     fetch()
-    defaults = against_forest.default_fits(quick)
-    n_new = 10_000 if quick else 100_000
-    fitting, predicting = against_svc(n_new)
     compiling, loading = first_fit_delays()
     others = {
-        **against_forest.committee_against_svm(),
-        "With 30 classes, 2,600 unlabeled rows against 2,500": against_forest.past_search_rows(),
+        "With 30 classes, 2,600 unlabeled rows against 2,500": past_search_rows(),
         "`PAPER` against the cold search": against_cold_search(CASES[: 2 if quick else None]),
         "Two threads against one, `PAPER` on digit1, linear": thread_ratio("linear"),
         "Two threads against one, `PAPER` on digit1, radial": thread_ratio("radial"),
-        f"`predict` against `SVC.predict`, {n_new:,} rows, one thread": predicting,
-        "The same with 3, 10, 30 and 100 classes, 10,000 rows": (
+        "`predict` against `SVC.predict` on one thread, with 3, 10, 30 and 100 classes": (
             ", ".join(map(many_classes, (3, 10, 30, 100))) + " times as fast"
         ),
-        "A formula fit against `SVC` fit and predict, 5,000 labeled rows": fitting,
         "A linear fit on unscaled columns of 0 to 200, against the scaled one": unscaled_linear(),
-        "Import and a first fit of 150 rows, against importing pandas and `sklearn.svm`": start_up(
-            20
-        ),
-        "The same with no unlabeled rows": start_up(150),
         "Compiling, in the first fit after install": f"{compiling:.1f} s",
         "Loading the compiled code, in a later process": f"{loading:.1f} s",
         "Stopping after Ctrl-C, at the slowest of five stages": f"{interrupt_delay():.2f} s",
     }
     rows = [{"Measure": measure, "Result": result} for measure, result in others.items()]
-    tables = {"default speed": defaults, "other speeds": rows}
-    publish("benchmarks.md", tables, not quick)
+    publish("benchmarks.md", {"other speeds": rows}, not quick)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Every feature through every way of calling it, against a rival or in fits."""
