@@ -23,7 +23,8 @@ def table_of(x, y):
 def test_each_pick_lowers_the_doubt_most_by_brute_force():
     x, truth, _ = blobs(40, spread=3)
     committee = committee_of(x, np.r_[truth[:8], np.full(32, np.nan)])
-    kernel, noise = asking.prior_covariance(committee), constants.ASKING_NOISE
+    belief = asking.Belief.of(committee)
+    kernel, noise = asking.prior_covariance(belief), constants.ASKING_NOISE
     scores = committee.average(committee.member_scores(committee.sample)).T
     doubt = asking.row_worth(scores[8:], rarity=np.zeros(2))
 
@@ -33,7 +34,7 @@ def test_each_pick_lowers_the_doubt_most_by_brute_force():
         return doubt @ (kernel - explained).diagonal()[8:]
 
     known = list(range(8))
-    for pick in 8 + asking.most_informative(committee, 4, balanced=False)[0]:
+    for pick in 8 + asking.most_informative(belief, 4, balanced=False)[0]:
         assert pick == min(set(range(40)) - set(known), key=lambda row: left([*known, row]))
         known.append(pick)
 
