@@ -32,15 +32,14 @@ class Findings(NamedTuple):
 
     @classmethod
     def of(cls, fit: Fit, dataset: Dataset) -> "Findings":
-        more_labels = list(lack_of_labels(fit, dataset))
         to_check = [
             *_poor_scores(fit, dataset),
-            *more_labels,
+            *lack_of_labels(fit, dataset),
             *_unfamiliar_group(fit, dataset),
             *_unseen_levels(fit, dataset.level_names),
             *unused_classes_note(fit, dataset),
             *([wild_rows_note(fit, dataset)] if len(fit.wild) else []),
-            *_usual_steps(fit, has_asked_for_labels=bool(more_labels)),
+            *_usual_steps(fit),
         ]
         unlabeled_rows = [
             *_changes(fit, dataset.level_names),
@@ -117,14 +116,13 @@ def _unseen_levels(fit: Fit, level_names: Sequence[str]) -> Iterator[str]:
         yield f"No {row} in the fit has the class {classes}, so {subject} never predicted."
 
 
-def _usual_steps(fit: Fit, has_asked_for_labels: bool) -> Iterator[str]:
+def _usual_steps(fit: Fit) -> Iterator[str]:
     if not len(fit.transduction):
         return
-    if not has_asked_for_labels:
-        yield (
-            "To improve the labels, label the rows of `next_labels` and fit again. In a job, "
-            "call `ask`."
-        )
+    yield (
+        "To improve the labels, label the rows of `next_labels` and fit again. In a job, call "
+        "`ask`."
+    )
     yield (
         "To learn how many labels are right, which the fit cannot tell, label the random rows of "
         "`audit_rows` and pass your answers to `audit`. In a job, call `ask_audit`."

@@ -54,13 +54,13 @@ def lack_of_labels(fit: Fit, dataset: Dataset) -> Iterator[str]:
         return
     if not (n_labels := len(dataset.labeled)):
         yield (
-            "No row has a label, so nothing tells how far to trust the guesses, and there are no "
-            f"probabilities. Label {_FEW_LABELS} rows or more from `next_labels`, and fit again."
+            f"Label {_FEW_LABELS} rows or more. No row has a label, so nothing tells how far to "
+            "trust the guesses, and there are no probabilities."
         )
     elif n_labels < _FEW_LABELS:
         yield (
-            f"With only {count(n_labels, 'label')}, the probabilities are assumed more than "
-            "measured. Label more rows from `next_labels`."
+            f"Label more rows. With only {count(n_labels, 'label')}, the probabilities are "
+            "assumed more than measured."
         )
     elif len(unlabeled := np.setdiff1d(fit.class_codes, dataset.y[dataset.labeled])):
         yield (
