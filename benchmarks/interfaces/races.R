@@ -1,5 +1,5 @@
 # The races in R, on one table: Rscript races.R TABLE.csv REPEATS
-# Prints a line for each: its name, its rival, and the two median times. Needs tidymodels and ranger.
+# Prints a line for each: its name, its rival, and both median times. Needs tidymodels and ranger.
 
 arguments <- commandArgs(TRUE)
 suppressMessages(library(s4vm))
