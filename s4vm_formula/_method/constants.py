@@ -164,6 +164,7 @@ DESCRIPTION_SHARES = 0.5  # how far a class scores for being common
 TUNING_LABELS, TUNING_LABELS_PER_CLASS = (16, 40), (2, 4)
 TUNING_FOLDS = 3
 LEAST_TUNED_WEIGHT = 0.1  # set by argument
+SKILL_FOR_TUNING = 0.03  # the full weight needs an error this far below a constant's; by argument
 TUNING_ROUNDS, MOST_TUNING_STEPS = 3, 200  # passes over the labels, and the steps of them all
 TUNING_BATCH_SIZES = 8, 32  # the least, and the most to which it grows in order to keep the rounds
 TUNING_BLUR = 0.15  # of the lengths by which texts are batched, in their logarithm

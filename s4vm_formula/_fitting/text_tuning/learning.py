@@ -142,7 +142,8 @@ class _Tuning:
     def _earned_weight(self, left_out: Floats) -> float:
         """The least-squares slope of the committee's errors on these scores, from 0 to 1.
 
-        A slight one is not worth reading the table for, so it tapers off to 0.
+        A slight one is not worth reading the table for, so it tapers off to 0. So does one that
+        leaves the committee no better than a constant, since it has only undone some noise.
         """
         x, partition = self.dataset.partitioned(self.options)
         with start_workers(self.options.n_jobs, progress=False) as workers:
@@ -155,7 +156,9 @@ class _Tuning:
         mended = labeled.weights @ (scores * (labeled.targets - committee.left_out)).sum(axis=1)
         size = labeled.weights @ (scores**2).sum(axis=1)
         slope = mended / max(size, 1e-30)
-        return float(np.clip(min(slope, 2 * (slope - constants.LEAST_TUNED_WEIGHT)), 0, 1))
+        weight = np.clip(min(slope, 2 * (slope - constants.LEAST_TUNED_WEIGHT)), 0, 1)
+        skill = 1 - labeled.error(committee.left_out + weight * scores)
+        return float(weight * np.clip(skill / constants.SKILL_FOR_TUNING, 0, 1))
 
     def _tuned_text(
         self, weight: float, changes: WeightChanges, left_out: Floats, advance: Advance

@@ -59,13 +59,14 @@ def test_each_text_is_read_once_by_the_last_model():
     assert set(times.drop(list(LABELED_TEXTS))) == {1}
 
 
-def test_with_no_weight_the_table_is_not_read_and_the_fit_is_the_frozen_one(monkeypatch):
-    def faultless(*arguments):
+@pytest.mark.parametrize("factor", [1, -2], ids=["no error to mend", "no better than chance"])
+def test_with_no_weight_the_table_is_not_read_and_the_fit_is_the_frozen_one(monkeypatch, factor):
+    def judged(*arguments):
         found = committee.fit_committee(*arguments)
-        found.left_out[:] = found.labeled.targets
+        found.left_out[:] = factor * found.labeled.targets
         return found
 
-    monkeypatch.setattr("s4vm_formula._fitting.text_tuning.learning.fit_committee", faultless)
+    monkeypatch.setattr("s4vm_formula._fitting.text_tuning.learning.fit_committee", judged)
     tuned = s4vm(FORMULA, DF, text_model=(learner := Learner()))
     frozen = s4vm(FORMULA, DF, text_model=Learner(), text_tuning=False)
     assert len(learner.lessons) == 3
