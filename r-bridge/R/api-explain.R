@@ -28,7 +28,8 @@
 #' @param rows The rows to explain, in the form that `model` was fitted to.
 #' @param n The most reasons of each kind for a row, up to 20.
 #' @param data The rows of the fit. Without them, the support vectors stand in: they give the
-#'   other values of a variable, and are the only labeled rows that can be named.
+#'   other values of a variable, and are the only labeled rows that can be named. A model
+#'   from guesses has none.
 #' @param y The labels of `data`, if it does not have them.
 #' @param unseen As in [predict()][predict.s4vm].
 #' @param x A result of `explain()`.

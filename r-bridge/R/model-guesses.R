@@ -2,7 +2,8 @@
 # s4vm_formula/_method/predictors/by_guesses.py describes, and this computes the same.
 #
 # Its `guesses` have the `names` of the user's columns. Each is one of the last columns of the
-# design matrix, with the number of a level, or 0 for no guess.
+# design matrix, with the number of a level, or 0 for no guess. If a job has `renamed` classes,
+# that list has today's name by each former one.
 
 # As in s4vm_formula/_tables/design/guesses.py.
 around_guess <- "^[][:space:]*_`\"'([{#>]+|[][:space:]*_`\"')}.,;:!]+$"
@@ -35,9 +36,11 @@ with_given_guesses <- function(table, model, rows) {
 with_read_guesses <- function(x, guesses, table) {
   if (is.null(guesses)) return(x)
   cells <- matrix(0, nrow(x), length(guesses$names))
+  known <- c(guesses$classes, names(guesses[["renamed"]]))
+  codes <- c(0, match(c(guesses$classes, unlist(guesses[["renamed"]])), guesses$classes))
   for (at in which(guesses$names %in% names(table))) {
     name <- guesses$names[at]
-    cells[, at] <- code_guesses(guess_cells(table[[name]], name), name, guesses$classes)
+    cells[, at] <- codes[code_guesses(guess_cells(table[[name]], name), name, known) + 1]
   }
   with_guess_columns(x, guesses$names, cells)
 }

@@ -28,7 +28,16 @@ fit_state <- function(job, state, ...) {
     list(quote(s4vm), job$formula, data = quote(rows), subset = quote(in.id.order)),
     list(na.action = job$na.action), arguments
   ))
-  keeping_vectors(job, eval(call, rows, topenv()))
+  knowing_renames(keeping_vectors(job, eval(call, rows, topenv())), state$renames)
+}
+
+# The guesses of new rows may have former names.
+knowing_renames <- function(model, renames) {
+  renamed <- Filter(function(name) name %in% model[["guesses"]]$classes, renames)
+  if (!length(renamed)) return(model)
+  model$guesses$renamed <- renamed
+  if (!is.null(model$baseline)) model$baseline$guesses$renamed <- renamed
+  model
 }
 
 # With `classes`, guesses bring no class that the job lacks.
@@ -147,7 +156,7 @@ rows_to_fit <- function(job, state) {
 
 with_renamed_guesses <- function(job, state) {
   rows <- job$table
-  for (name in if (state$has.renames) job$guesses) {
+  for (name in if (length(state$renames)) job$guesses) {
     cells <- guess_cells(rows[[name]], name)
     distinct <- unique(cells[!is.na(cells)])
     renamed <- ask_python("job_rename_guesses", guesses = distinct)$guesses

@@ -97,6 +97,8 @@ class Report:
         verdict = "helped" if gain.low > 0 else "hurt" if gain.high < 0 else "may or may not help"
         baseline = baseline_title(has_guesses)
         yield f"The gain{metric} over {baseline} is {points}, so the changes {verdict}."
+        if (is_guessed := evidence.inferred.is_guessed) is not None and not is_guessed.all():
+            yield "It is spread over all the rows, and one with no guess counts as no gain."
 
     def _on_guesses(self) -> Iterator[str]:
         accuracy, is_guessed = self.evidence.guess_accuracy, self.evidence.inferred.is_guessed
@@ -183,7 +185,8 @@ class Report:
             if flags.any():
                 break
         else:
-            return f"The audit vouches for no row {aim}{self._remedy(_USUAL_PRECISION, False)}"
+            remedy = self._remedy(_USUAL_PRECISION, False)
+            return f"The audit vouches for no row {aim} (the default){remedy}"
         offer = (
             f"{aim.capitalize()}{' and with `by_class`' * by_class}, the table accepts "
             f"{flags.sum():,} of the {count(len(flags), 'label')} that nobody checked "

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -264,6 +265,9 @@ class Labeling:
             return last
         with _noting_warnings() as given:
             training, _, options = self._prepare(job, labels)
+            if guesses := training.design.guesses:  # those of new rows may have former names
+                design = replace(training.design, guesses=guesses.after(job.renames.new))
+                training = replace(training, design=design)
             model = fitted_model(training, options, self._vectors.keeper if self._vectors else None)
         self._fitted = _Fitted(key, job.classes, labels, model, bool(given))
         return self._fitted

@@ -35,13 +35,15 @@ class RoundTrial(NamedTuple):
 
     @classmethod
     def of(cls, audits: JobAudits) -> "RoundTrial | None":
-        """None if no round is back, there was no model before it, or all labels are frozen."""
+        """None if no round is back, there was no model before it, or an audit followed it."""
         job = audits.job
         rounds = [
             record for record in job.records if record.pick == "round" and job.is_back(record)
         ]
         unlabeled = np.flatnonzero(np.isnan(job.labels) & audits.is_uncovered)
         if not (rounds and len(unlabeled)):
+            return None
+        if any(audit.records[0].number > rounds[-1].number for audit in audits.holding):
             return None
         before, asked = job.labels.copy(), job.rows_in(rounds[-1:])
         before[asked] = job.given.codes[job.ids.positions[asked]]

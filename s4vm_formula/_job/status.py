@@ -52,7 +52,9 @@ def _class_counts(job: JobState) -> list[str]:
     counts = [f"{name} ({size:,})" for name, size in zip(job.classes, sizes, strict=True)]
     if (n_more := len(counts) - _MOST_CLASSES_SHOWN) > 0:
         counts[_MOST_CLASSES_SHOWN:] = [f"and {n_more:,} more"]
-    return textwrap.wrap(", ".join(counts), _WIDTH, initial_indent="  ", subsequent_indent="  ")
+    return textwrap.wrap(
+        ", ".join(counts), _WIDTH, initial_indent="  labels: ", subsequent_indent="  "
+    )
 
 
 def _sources(job: JobState) -> Iterator[str]:

@@ -257,7 +257,7 @@ def _for_fit(job: JobState, labels: Floats, rows: Ints | None = None) -> RList:
         "order": job.ids.positions if rows is None else job.ids.positions[rows],
         "is.guided": job.given.is_guided,
         "descriptions": job.given.descriptions if is_described else None,
-        "has.renames": bool(job.renames.new),
+        "renames": job.renames.new,
     }
 
 

@@ -18,7 +18,7 @@ from job_cases import (
     rows_of,
 )
 
-from s4vm_formula import s4vm
+from s4vm_formula import load, s4vm
 
 GUESSES = np.where(TICKETS.index % 10 < 7, ANSWERED["topic"], TICKETS["ticket"].map(another_class))
 DATA = TICKETS.drop(columns="body").assign(llm=GUESSES)
@@ -54,6 +54,15 @@ def test_guesses_follow_a_rename(tmp_path, convert):
     job.rename({"billing": "rest", "other": "rest"})
     expected = s4vm(GUESSED, DATA.replace(["billing", "other"], "rest")).transduction
     assert list(job.table()["topic"]) == expected.tolist()
+
+
+def test_a_jobs_model_knows_the_former_names_in_new_rows_guesses(tmp_path):
+    job = open_job(tmp_path / "job", DATA, GUESSED)
+    job.rename({"bug": "technical"})
+    job.model.save(tmp_path / "model")
+    for model in job.model, load(tmp_path / "model"):
+        assert set(model.predict(DATA.assign(llm="Bug"))) == {"technical"}
+        assert model.predict(DATA).tolist() == DATA["llm"].replace("bug", "technical").tolist()
 
 
 def test_descriptions_give_a_model_and_are_shown_to_the_person(tmp_path):

@@ -117,7 +117,7 @@ def test_the_print_says_what_is_answered_what_is_out_and_what_is_next(tmp_path):
         "",
         "Next: fill in the column 'topic' of round-2.xlsx, and save it there.",
         "",
-        "  billing (1), bug (6), other (1)",
+        "  labels: billing (1), bug (6), other (1)",
         "",
         "  in the data: 3 labels",
         "  round-1.xlsx: 5 answered, 1 skipped",

@@ -262,6 +262,9 @@ test_that("guesses give a model at once, are in no sheet, and follow a rename", 
   expect_identical(texts_in(job$ask(2), "E"), character())
   job$rename(c(billing = "other"))
   expect_identical(job$table()$topic, sub("billing", "other", data$llm))
+  for (model in list(job$model, job$model$baseline)) {
+    expect_setequal(as.character(predict(model, transform(data, llm = "Billing"))), "other")
+  }
   asked <- fill(job$ask.audit(80))
   is_right <- (data$llm[match(asked, data$ticket)] == "bug") == (truth[asked] == "bug")
   expect_equal(job$audit()$guess.accuracy$estimate, mean(is_right))

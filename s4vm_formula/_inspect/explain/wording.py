@@ -18,7 +18,7 @@ _WORTH_SAYING = 0.1  # of the effect of the strongest reason of its kind
 _CONTEXT, _MOST_MARKS = 200, 30  # a long text is cut down to so many characters around its marks
 _NOUNS: dict[Kind, tuple[str, str]] = {
     "word": ("the word", "the words"),
-    "variable": ("the variable", "the variables"),
+    "variable": ("the whole variable", "the whole variables"),
     "guess": ("the guess in", "the guesses in"),
 }
 _QUOTE_STYLE = "margin: 0 0 1em 1em; padding-left: 0.7em; border-left: 3px solid #8886"
@@ -69,11 +69,11 @@ def put_in_words(
 def _causes(reasons: Sequence[Reason]) -> str:
     phrases = []
     for kind, nouns in _NOUNS.items():
-        own = [reason for reason in reasons if reason.kind == kind]
+        of_kind = [reason for reason in reasons if reason.kind == kind]
         named = [
             f"{quoted(reason.name)} ({_figure(reason.effect)})"
-            for reason in own
-            if reason.effect >= _WORTH_SAYING * own[0].effect
+            for reason in of_kind
+            if reason.effect >= _WORTH_SAYING * of_kind[0].effect
         ]
         if named:
             phrases.append(f"{nouns[len(named) > 1]} {_joined(named)}")
@@ -84,7 +84,9 @@ def _causes(reasons: Sequence[Reason]) -> str:
 
 def _likes(reasons: Sequence[Reason], level_names: Sequence[str]) -> str:
     alike = [
-        f"{r.name} ({quoted(level_names[r.label])})" for r in reasons if r.kind == "labeled row"
+        f"{reason.name} ({quoted(level_names[reason.label])}, {reason.effect:.0%} alike)"
+        for reason in reasons
+        if reason.kind == "labeled row"
     ]
     if not alike:
         return "It is like no labeled row."

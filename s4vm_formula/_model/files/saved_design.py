@@ -30,7 +30,7 @@ from ..._tables.response.response import Form, Response
 from ..._tables.text.encoder import TextEncoder
 from .checks import expect, one
 from .saved_text import SENTENCE_MODEL, TEXT_ENCODER
-from .schema import Array, ByName, Maybe, Positions, Record, Texts
+from .schema import Array, ByName, Maybe, Positions, Record, Scalar, Texts
 
 IMPUTER = Maybe(
     Record(
@@ -42,7 +42,13 @@ IMPUTER = Maybe(
     )
 )
 
-GUESSES = Maybe(Record(GuessColumns, names=Texts(), classes=Texts()))
+GUESSES = Maybe(
+    Record(
+        GuessColumns, names=Texts(), classes=Texts(), renamed=Maybe(ByName(Scalar(str)))
+    ).checked_by(
+        lambda read: expect({*(read.renamed or {}).values()} <= {*read.classes}, "known classes")
+    )
+)
 DESCRIPTIONS = Maybe(Array(None, None))
 _TEXTS = ByName(TEXT_ENCODER)
 _JSON_TYPES = (str, bool, int, float)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,10 +26,14 @@ _FEWEST_JUDGED = 10  # fewer cells that name no class may all be stray replies
 
 @dataclass(frozen=True)
 class GuessColumns:
-    """The columns with these `names`, whose cells are guesses among the `classes`."""
+    """The columns with these `names`, whose cells are guesses among the `classes`.
+
+    If a job has `renamed` classes, a guess may have a former name. That has today's by each.
+    """
 
     names: tuple[str, ...]
     classes: tuple[str, ...]
+    renamed: dict[str, str] | None = None
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -38,11 +42,17 @@ class GuessColumns:
     def read(self, table: Table) -> Floats:
         """Their columns of the design matrix. Other rows need not come with guesses."""
         cells = np.zeros((len(table), len(self.names)))
+        meanings = {name: name for name in self.classes} | (self.renamed or {})
+        codes = np.array([0, *(self.classes.index(name) + 1 for name in meanings.values())])
         for place, name in enumerate(self.names):
             if name in table.names:
-                column = read_guesses(table.series(name), name, self.classes)
-                cells[:, place] = code_guesses(column, name, self.classes)
+                column = read_guesses(table.series(name), name, list(meanings))
+                cells[:, place] = codes[code_guesses(column, name, list(meanings)).astype(np.intp)]
         return cells
+
+    def after(self, renames: dict[str, str]) -> "GuessColumns":
+        renamed = {old: new for old, new in renames.items() if new in self.classes}
+        return replace(self, renamed=renamed or None)
 
 
 def read_guesses(cells: "pd.Series[Any]", name: str, classes: Sequence[str]) -> Column:
