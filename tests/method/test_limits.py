@@ -148,7 +148,7 @@ def test_the_warning_on_a_row_number_says_to_leave_it_out():
     table = pd.DataFrame(x, columns=["line", *"abcdefgh"])
     table.loc[labeled, "y"] = np.array(["no", "yes"])[y[labeled]]
     with pytest.warns(UserWarning, match="In 'line', most unlabeled rows.*leave it out") as caught:
-        model = s4vm("y ~ .", table, predictor="committee", random_state=0)
+        model = s4vm("y ~ line + .", table)
     assert len(caught) == 1
     assert model.label_table()["probability"].mean() < 0.95
 

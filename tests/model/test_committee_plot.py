@@ -16,5 +16,5 @@ def test_the_plain_svm_is_dashed_and_its_support_vectors_are_not_marked():
         for shown in (model, model.baseline)
     ]
     plt.close("all")
-    assert legends[0] - legends[1] == {"S4VM", "plain SVM", "changed from plain SVM"}
+    assert legends[0] - legends[1] == {"S4VM", "plain SVM", "changed"}
     assert legends[1] - legends[0] == {"support vector"}

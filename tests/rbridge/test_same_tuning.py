@@ -95,7 +95,7 @@ def test_guesses_and_descriptions_keep_their_places_beside_the_scores(in_r, lear
     ids=["cross", "evaluate", "tune"],
 )
 def test_folds_tune_without_the_labels_that_score_them(in_r, learner, accuracy):
-    assert in_r(f"formula <- {FORMULA}\n{accuracy}")[0] > 85
+    assert in_r(f"set.seed(1)\nformula <- {FORMULA}\n{accuracy}")[0] > 85
     assert sum(len(lesson) <= 40 for lesson in learner.lessons) >= 8
 
 

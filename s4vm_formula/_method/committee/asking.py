@@ -60,14 +60,24 @@ def most_informative(
 
     n = min(n, len(worth))
     picks, removed = np.empty(n, dtype=np.intp), np.empty(n)
+    # Each pick takes an outer product from the covariance. Keeping its `factors` apart, and
+    # updating only what the gains need, is far quicker than rewriting that matrix.
+    factors = np.empty((n, len(worth)))
+    variances = covariance.diagonal().astype(np.float64)
+    squares = np.einsum("ij,ij,j->i", covariance, covariance, worth).astype(np.float64)
     for turn in range(n):
-        variances = np.maximum(covariance.diagonal(), 0) + noise
-        gains = np.einsum("ij,ij,j->i", covariance, covariance, worth) / variances * discount
+        noisy, earlier = variances.clip(0) + noise, factors[:turn]
+        gains = squares.clip(0) / noisy * discount
         gains[picks[:turn]] = -1
         picks[turn] = pick = turn if turn < n_first else gains.argmax()
         removed[turn] = gains[pick] / total_doubt
         discount[is_copy[pick, pool]] = _WORTH_OF_A_COPY
-        covariance -= np.outer(covariance[pick], covariance[pick] / np.float32(variances[pick]))
+
+        factors[turn] = new = (covariance[pick] - earlier[:, pick] @ earlier) / np.sqrt(noisy[pick])
+        weighted = worth * new
+        along = covariance @ weighted.astype(np.float32) - (earlier @ weighted) @ earlier
+        squares += new * (new * (new @ weighted) - 2 * along)
+        variances -= new**2
     return picks, np.maximum.accumulate(removed[::-1])[::-1]
 
 

@@ -101,7 +101,7 @@ def _draw_classes(ax: Axes, scene: Scene) -> list[Entry]:
 
 def _name_roles(rows: Rows) -> list[Entry]:
     roles = [(rows.labeled, _LABELED, "labeled"), (~rows.labeled, _UNLABELED, "unlabeled")]
-    roles.append((rows.changed, _CHANGED, "changed from baseline"))
+    roles.append((rows.changed, _CHANGED, "changed"))
     neutral = {"marker": "o", "color": "grey"}
     return [(symbol(**neutral | look), text) for members, look, text in roles if members.any()]
 
