@@ -8,7 +8,8 @@ for (folder in dir(test_path(), "^format-[0-9]+$")) {
       expect_gt(length(unique(na.omit(gives$answers$predicted))), 1)
       answers <- if (folder == "format-1") answers_of else second_answers_of
       expect_equal(answers(model, gives$rows), gives$answers)
-      expect_output(print(model), paste("Number of Support Vectors: ", model$tot.nSV))
+      size <- paste("Number of Support Vectors: ", model$tot.nSV)
+      expect_output(print(model), if (is.null(model[["guessing"]])) size else "by the guesses")
       expect_output(print(summary(model)), "Unlabeled rows:")
     })
   }
