@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import runpy
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -94,3 +95,8 @@ def test_relative_links_resolve():
     ]
     assert links
     assert not broken
+
+
+def test_the_reference_says_what_the_docstrings_do():
+    maker = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+    assert read(maker["PAGE"]) == maker["page"](), "Run `make reference`."
