@@ -189,14 +189,11 @@ def main() -> None:
     elif given.setfit:
         short = [name for name in names if name in SHORT]
         # Each case takes minutes, so these resume after an interruption.
-        results = run_cases(
-            measure_setfit, grid(name=short, budget=BUDGETS, draw=draws), given.jobs
-        )
-        means = {title: by_set(results, title) for title in results.columns[3:]}
-        rows = [{"Data": n} | {t: pair(m.loc[n]) for t, m in means.items()} for n in short]
-        tables = {
-            "setfit": [*rows, {"Data": "Mean"} | {t: pair(m.mean()) for t, m in means.items()}]
-        }
+        cases = grid(name=short, budget=["more"], draw=draws)
+        results = run_cases(measure_setfit, cases, given.jobs).drop(columns=["budget", "draw"])
+        means = results.groupby("name", sort=False).mean()
+        means.loc["Mean"] = means.mean()
+        tables = {"setfit": means.round(1).reset_index(names="Data").to_dict("records")}
     else:
         for name in [given.csv] if given.csv else names:  # download once, before the workers start
             texts = load_set(name)["text"].tolist()
