@@ -12,6 +12,7 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def median_seconds(*works: Callable[[], object], repeats: int = 7) -> np.ndarray:
-    """After one warm-up each, the works take turns, so that a slow spell hits them alike."""
-    return np.median([[seconds(work) for work in works] for _ in range(repeats + 1)][1:], axis=0)
+def median_seconds(*works: Callable[[], object], repeats: int = 7, warm_ups: int = 1) -> np.ndarray:
+    """The works take turns, so that a slow spell hits them alike."""
+    times = [[seconds(work) for work in works] for _ in range(warm_ups + repeats)]
+    return np.median(times[warm_ups:], axis=0)

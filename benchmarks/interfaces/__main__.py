@@ -20,13 +20,14 @@ from ..timing import median_seconds
 from . import inputs, jobs, python
 
 JUDGED_SEED = 1  # tune on any other
-REPEATS = {"small": 5, "large": 2}
+REPEATS = {"small": 3, "large": 2}
 
 
 def python_rows(group, size: str, seed: int) -> Iterator[dict]:
     for race in group(size, seed):
         repeats = 1 if group is python.tuning else REPEATS[size]
-        ours, theirs = median_seconds(race.ours, race.theirs, repeats=repeats)
+        warm_ups = int(size == "small")  # which comes first
+        ours, theirs = median_seconds(race.ours, race.theirs, repeats=repeats, warm_ups=warm_ups)
         yield _row(race.name, race.table, race.rival, ours, theirs)
 
 
@@ -56,7 +57,9 @@ def growth_rows(seed: int) -> list[dict]:
     rows = []
     for table in tables:
         parts = table, table.head(len(table.y) // 10)
-        whole, tenth = median_seconds(*(partial(s4vm, "y ~ .", p.data) for p in parts), repeats=1)
+        whole, tenth = median_seconds(
+            *(partial(s4vm, "y ~ .", p.data) for p in parts), repeats=1, warm_ups=0
+        )
         rows.append({"Table": str(table), "A fit": f"{whole:.1f} s"})
         rows[-1]["Against a tenth of the rows"] = f"{whole / tenth:.1f} times as long"
     return rows

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from .._base.arrays import Floats, Ints
+from .._base.arrays import Floats, Ints, Matrix
 from .._base.blocks import blocks
 from .._base.workers import one_blas_thread, start_workers
 from .._method import constants
@@ -53,9 +53,15 @@ def nearest_landmarks(x: ScaledRows, rows: Ints, landmarks: Ints, n_jobs: int | 
     """For each of the `rows`, the position in `landmarks` of the one that it belongs to."""
     targets = x[landmarks]
 
+    def rough(some: Matrix) -> Matrix:
+        """Dense rows are twice as quick in single precision, which is enough for this."""
+        return some if sparse.issparse(some) else (some - targets[0]).astype(np.float32)
+
+    points = rough(targets)
+
     def nearest(block: slice) -> Ints:
         with np.errstate(over="ignore", invalid="ignore"):  # a wild row can be that far
-            return np.asarray(squared_distances(x[rows[block]], targets).argmin(axis=1))
+            return np.asarray(squared_distances(rough(x[rows[block]]), points).argmin(axis=1))
 
     runs = blocks(len(rows), len(landmarks), cached=True)
     with start_workers(n_jobs if len(runs) > 1 else 1, progress=False) as workers:

@@ -34,6 +34,28 @@ def test_new_rows_are_answered_as_well_as_the_rows_of_the_fit():
     assert np.mean(model.predict(table[600:]) == truth[600:]) > 0.95
 
 
+@pytest.mark.filterwarnings("ignore::s4vm_formula.DriftWarning")
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_many_rows_at_a_boundary_get_the_class_of_their_highest_probability(n_jobs):
+    table, _ = skewed()
+    model, x = by_committee(table, n_jobs=n_jobs), table.drop(columns="y")
+    first, second = (x[model.predict(x) == name][:200].to_numpy() for name in ("x0", "x1"))
+    rows = []
+    for _ in range(24):  # halving the way between two classes leads ever nearer to a tie
+        rows.append(middle := pd.DataFrame((first + second) / 2, columns=x.columns))
+        is_first = (model.predict_proba(middle)["x0"] > 0.5).to_numpy()[:, None]
+        first, second = np.where(is_first, middle, first), np.where(is_first, second, middle)
+    rows = pd.concat(rows, ignore_index=True)
+    assert model.predict(rows).tolist() == model.predict_proba(rows).idxmax(axis=1).tolist()
+
+
+def test_folds_score_alike_with_all_unlabeled_rows_and_with_a_sample():
+    table, _ = skewed(n_rows=1500)
+    within, past = (by_committee(table[:n], cross=3, search_rows=600) for n in (750, 1500))
+    assert past.tot_accuracy == pytest.approx(within.tot_accuracy, abs=3)
+    assert past.tot_accuracy > past.baseline.tot_accuracy + 5
+
+
 @pytest.mark.parametrize("n_classes", [2, 4])
 @pytest.mark.parametrize(
     "arguments",

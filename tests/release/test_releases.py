@@ -41,7 +41,7 @@ def test_a_released_model_opens_whole_and_can_be_saved_again(path, tmp_path):
         found = answers(path.stem, model)
         for key in expected:
             assert leaves(found[key]) == pytest.approx(leaves(expected[key]), abs=1e-9), key
-        assert "Support Vectors" in str(model.summary())
+        assert ("guess" if model._fit.has_guesses else "Support Vectors") in str(model.summary())
     # Also what no member shows, such as the weights and the wild rows.
     before, after = map(read_archive, (path, tmp_path / "again"))
     for saved in before, after:  # a file may leave the support vectors to its rows: see `model.SV`

@@ -25,19 +25,27 @@ def agreeing(
     surrogate: Surrogate,
     x: ScaledRows,
     rows: Ints,
-    changes_for: Callable[[Floats], Floats],
+    changes_for: Callable[[Floats, float], Floats],
     workers: Workers,
 ) -> tuple[Surrogate, Floats]:
     """The corrected surrogate, and its logits of the `rows`, of which `changes_for` is asked."""
 
-    def logits_by(surrogate: Surrogate) -> Floats:
-        runs = blocks(len(rows), max(x.shape[1], len(surrogate.weights)))
-        return np.vstack(workers.map(lambda run: surrogate.logits(x[rows[run]]), runs, "Checking"))
+    def answers(answer: Callable[[Matrix], Floats], some: Ints) -> Floats:
+        runs = blocks(len(some), max(x.shape[1], most_landmarks))
+        return np.vstack(workers.map(lambda run: answer(x[some[run]]), runs, "Checking"))
 
-    logits = logits_by(surrogate)
+    def logits_by(surrogate: Surrogate) -> Floats:
+        """Exact where a row may lack something."""
+        logits = answers(surrogate.rough_logits, rows)
+        if surrogate.roughness:
+            unsure = changes_for(logits, surrogate.roughness).any(axis=1)
+            logits[unsure] = answers(surrogate.logits, rows[unsure])
+        return logits
+
     most_landmarks = len(surrogate.weights) + constants.MOST_AGREEMENT_ROWS
+    logits = logits_by(surrogate)
     for _ in range(constants.AGREEMENT_ROUNDS if surrogate.reach else 0):  # planes have none
-        changes = changes_for(logits)
+        changes = changes_for(logits, 0)
         worst_first = np.argsort(-changes.max(axis=1), kind="stable")
         n_missed = min(changes.any(axis=1).sum(), most_landmarks - len(surrogate.weights))
         if not len(missed := worst_first[:n_missed]):
@@ -47,13 +55,16 @@ def agreeing(
     return surrogate, logits
 
 
-def corrections(logits: Floats, baseline: Ints, safe: Ints, margin: float | Floats) -> Floats:
+def corrections(
+    logits: Floats, slack: float, baseline: Ints, safe: Ints, margin: float | Floats
+) -> Floats:
     """What each row's `logits` lack, (rows, classes), for the guard to give it its `safe` class.
 
-    They are 0 for a row that gets that class already.
+    They are 0 for a row that gets that class already, with a lead of `slack` to spare.
     """
     each, guarded = np.arange(len(safe)), logits.copy()
     guarded[each, baseline] += margin
+    guarded[each, safe] -= slack
     is_wrong = guarded.argmax(axis=1) != safe
     excess = (guarded - guarded[each, safe][:, None] + constants.AGREEMENT_CLEARANCE).clip(0)
     excess[each, safe] = 0

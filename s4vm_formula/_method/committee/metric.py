@@ -14,7 +14,7 @@ from .. import constants
 from ..svm.kernels import squared_distances
 from .kernels import laplace_of
 from .labeled import LabeledSet
-from .ridge import fit_ridge
+from .ridge import fit_duals
 
 # A linear map of features, after which the plain distance is the learned one.
 Metric: TypeAlias = Callable[[Singles], Singles]
@@ -90,7 +90,7 @@ def learn_metrics(
 def _ridge_gradient_form(x: Singles, labeled: LabeledSet) -> Floats:
     distances = np.sqrt(squared_distances(x, x))
     gram = laplace_of(distances.copy())
-    duals = fit_ridge(gram, labeled, [constants.QUICK_NOISE]).duals
+    duals = fit_duals(gram, labeled, constants.QUICK_NOISE)
     return gradient_form(distances, gram * constants.LAPLACE_RATE, duals)
 
 

@@ -15,6 +15,8 @@ from ..._base.arrays import Floats, Singles
 from .. import constants
 from .labeled import LabeledSet
 
+_LEAST_SHARE = 1e-4  # a fit with less is not worth making
+
 
 class Ridge(NamedTuple):
     """A row's scores are (1 + its kernel with the labeled rows) @ `duals`.
@@ -35,31 +37,51 @@ def fit_ridge(
 
     `gram` is the kernel between the labeled rows.
     """
-    ridges, likelihoods = zip(*(_fit(gram, labeled, noise) for noise in noises), strict=True)
-    if len(ridges) == 1:
-        return Ridge(*ridges[0])
-    shares = softmax(likelihoods)
+    factors = [_factor(gram, labeled, noise) for noise in noises]
+    if len(noises) == 1:
+        return _fit(factors[0], labeled, noises[0])
+    shares = softmax([_log_likelihood(factor, labeled) for factor in factors])
+    likely = np.flatnonzero(shares >= _LEAST_SHARE).tolist()
+    ridges, shares = [_fit(factors[at], labeled, noises[at]) for at in likely], shares[likely]
+    shares /= shares.sum()
     duals, left_out, noise = (np.transpose(field) @ shares for field in zip(*ridges, strict=True))
     return Ridge(duals.T, left_out.T, float(noise))
 
 
-def _fit(gram: Singles, labeled: LabeledSet, noise: float) -> tuple[Ridge, float]:
-    """Also the log marginal likelihood, at the best overall scale and less a constant."""
-    targets = labeled.targets
+def _factor(gram: Singles, labeled: LabeledSet, noise: float) -> Floats | None:
+    """The covariance's Cholesky factor. The sigmoid kernel may have none."""
     covariance = np.add(gram.T, 1, dtype=np.float64, order="F")
     covariance[np.diag_indices(len(covariance))] += noise / labeled.weights
     cholesky, failed = lapack.dpotrf(covariance, lower=True, overwrite_a=True)
-    if failed:  # the sigmoid kernel is not positive definite
-        return Ridge(0 * targets, 0 * targets, noise), -1e300
-    log_determinant = 2 * np.log(cholesky.diagonal()).sum()
+    return None if failed else np.asarray(cholesky)
 
+
+def _log_likelihood(cholesky: Floats | None, labeled: LabeledSet) -> float:
+    """The marginal one, at the best overall scale and less a constant."""
+    if cholesky is None:
+        return -1e300
+    whitened = lapack.dtrtrs(cholesky, labeled.targets, lower=True)[0]
+    log_determinant = 2 * np.log(cholesky.diagonal()).sum()
+    misfit = log_determinant + len(whitened) * np.log(np.vdot(whitened, whitened))
+    return float(-(labeled.n_classes - 1) / 2 * misfit)
+
+
+def _fit(cholesky: Floats | None, labeled: LabeledSet, noise: float) -> Ridge:
+    """It overwrites the `cholesky` factor."""
+    targets = labeled.targets
+    if cholesky is None:
+        return Ridge(0 * targets, 0 * targets, noise)
     # The covariance's inverse is root.T @ root.
     root = lapack.dtrtri(cholesky, lower=True, overwrite_c=True)[0]
-    whitened = root @ targets
-    duals = root.T @ whitened
+    duals = root.T @ (root @ targets)
     residuals = duals / np.einsum("ij,ij->j", root, root)[:, None]
     for rows in labeled.left_out_together:
         residuals[rows] = np.linalg.solve(root[:, rows].T @ root[:, rows], duals[rows])
+    return Ridge(duals, targets - residuals, noise)
 
-    misfit = log_determinant + len(targets) * np.log(np.vdot(whitened, whitened))
-    return Ridge(duals, targets - residuals, noise), -(labeled.n_classes - 1) / 2 * misfit
+
+def fit_duals(gram: Singles, labeled: LabeledSet, noise: float) -> Floats:
+    """Only the `duals` of `fit_ridge` at this `noise`, which take half of its work."""
+    if (cholesky := _factor(gram, labeled, noise)) is None:
+        return 0 * labeled.targets
+    return np.asarray(lapack.dpotrs(cholesky, labeled.targets, lower=True)[0])

@@ -25,7 +25,7 @@ from ..svm.s3vm import Problem, Solution, objective
 from .kernels import Mixture
 from .labeled import LabeledSet
 from .members import Evidence
-from .ridge import fit_ridge
+from .ridge import fit_duals
 from .views import Block, View
 
 
@@ -124,8 +124,8 @@ def _sparable(fold: Ints, classes: Ints) -> Ints:
 def first_guess(space: SearchSpace, labeled: LabeledSet, fold: Ints) -> Ints:
     """The unlabeled nodes' classes, by a ridge that did not see the fold."""
     kept, unlabeled = np.delete(np.arange(len(labeled)), fold), slice(len(labeled), space.n_rows)
-    ridge = fit_ridge(space.matrix[np.ix_(kept, kept)], labeled.take(kept), [constants.QUICK_NOISE])
-    return np.asarray(((space.matrix[unlabeled, kept] + 1) @ ridge.duals).argmax(axis=1))
+    duals = fit_duals(space.matrix[np.ix_(kept, kept)], labeled.take(kept), constants.QUICK_NOISE)
+    return np.asarray(((space.matrix[unlabeled, kept] + 1) @ duals).argmax(axis=1))
 
 
 def _balance(labeled: LabeledSet, guesses: Sequence[Ints]) -> Balance:

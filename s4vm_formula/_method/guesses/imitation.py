@@ -71,12 +71,12 @@ def giving_labels(
     # The half of the surrogate's logits that decides each row's class.
     is_second = (guesses != NO_GUESS).any(axis=1) | (keeps_all and not panel.guesses.n_sources)
 
-    def changes_for(halves: Floats) -> Floats:
+    def changes_for(halves: Floats, slack: float) -> Floats:
         logits, baseline = predictor.combined(halves, guesses)
         if keeps_all and not panel.guesses.n_sources:
             logits, baseline = halves[:, n_classes:], np.full(len(rows), NO_GUESS)
         margins = np.where(baseline == NO_GUESS, 0, predictor.margin)
-        changes = corrections(logits, baseline, labels, margins)
+        changes = corrections(logits, slack, baseline, labels, margins)
         return np.hstack([changes * ~is_second[:, None], changes * is_second[:, None]])
 
     surrogate, halves = agreeing(

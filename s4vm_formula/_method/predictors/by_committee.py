@@ -37,7 +37,12 @@ class CommitteePredictor(Predictor):
         return self.baseline.class_codes
 
     def classify(self, x: Matrix) -> Ints:
-        return np.asarray(self._guarded_logits(x).argmax(axis=1))
+        logits, roughness = self.surrogate.rough_logits(x), self.surrogate.roughness
+        close = _within(self.margin + roughness, logits)
+        logits[close, self.baseline.classify(x[close])] += self.margin
+        if len(tied := _within(roughness, logits)):
+            logits[tied] = self._guarded_logits(x[tied])
+        return np.asarray(logits.argmax(axis=1))
 
     def decision_values(self, x: Matrix) -> Floats:
         return log_odds(self._guarded_logits(x))
@@ -57,10 +62,15 @@ class CommitteePredictor(Predictor):
     def _guarded_logits(self, x: Matrix) -> Floats:
         logits = self.surrogate.logits(x)
         # Where one class is far ahead, no lift reaches the baseline's class, whichever that is.
-        leads = np.diff(np.partition(logits, -2, axis=1)[:, -2:])[:, 0]
-        close = np.flatnonzero(~(leads > constants.LIFT_ABOVE * self.margin))
+        close = _within(constants.LIFT_ABOVE * self.margin, logits)
         logits[close] = lifted(logits[close], self.baseline.classify(x[close]), self.margin)
         return logits
+
+
+def _within(lead: float, logits: Floats) -> Ints:
+    """The rows in which no class is ahead of all others by more than this `lead`."""
+    second, first = np.sort(logits, axis=1)[:, -2:].T
+    return np.flatnonzero(~(first - second > lead))
 
 
 def lifted(logits: Floats, classes: Ints, margin: float) -> Floats:

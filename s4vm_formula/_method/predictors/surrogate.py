@@ -5,12 +5,16 @@ joint scores (`committee/imitation.py`), and stands in for them.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
-from ..._base.arrays import Floats, Ints, Matrix, dense
+from ..._base.arrays import Floats, Ints, Matrix, Singles, dense
 from ..._base.blocks import blocks
-from ..svm.kernels import squared_distances
+from ..svm.kernels import distance_factors, squared_distances
+
+_ROUGHNESS = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,35 @@ class Surrogate:
         for some in blocks(x.shape[0], len(self.weights), cached=True):
             logits[some] = self._likeness(x[some]) @ self.weights + self.biases
         return logits
+
+    def rough_logits(self, x: Matrix) -> Floats:
+        """The `logits` in single precision, which is quicker. A lead may be off by `roughness`."""
+        if not self.roughness or sparse.issparse(x):
+            return self.logits(x)
+        origin, landmarks = self._in_reaches
+        logits, weights = np.empty((x.shape[0], len(self.biases))), self.weights.astype(np.float32)
+        with np.errstate(all="ignore"):  # a row that overflows has no lead, and is done again
+            points = np.asarray((self.points_of(x) - origin) / self.reach, dtype=np.float32)
+            left, right = distance_factors(points, landmarks, are_centered=True)
+            for some in blocks(x.shape[0], len(weights), cached=True):
+                squared = left[some] @ right
+                logits[some] = likeness(np.abs(squared, out=squared), 1) @ weights
+        return np.asarray(np.where(np.isfinite(logits), logits + self.biases, 0))
+
+    @cached_property
+    def roughness(self) -> float:
+        """The error is greatest at a landmark, where the root of a rounded 0 is far from 0."""
+        if not self.reach or sparse.issparse(self.rows):
+            return 0.0
+        lengths = np.linalg.norm(self._in_reaches[1], axis=1)
+        return float(_ROUGHNESS * ((1 + lengths) * np.ptp(self.weights, axis=1)).max())
+
+    @cached_property
+    def _in_reaches(self) -> tuple[Floats, Singles]:
+        """The landmarks' center, and their places from there in units of the `reach`."""
+        origin = self.rows.mean(axis=0)
+        with np.errstate(over="ignore"):
+            return origin, ((self.rows - origin) / self.reach).astype(np.float32)
 
     def points_of(self, x: Matrix) -> Matrix:
         """Scaled rows in the space of the `rows`."""

@@ -1,7 +1,6 @@
 """Algorithm 3: find separators (Eq. 9) by representative sampling."""
 
 import numpy as np
-from sklearn.cluster import KMeans
 
 from ..._base.arrays import Floats, Ints
 from ..._base.workers import Workers, without_openmp
@@ -62,6 +61,8 @@ def representatives(
 
     Returns positions in `labelings`, which is (starts, unlabeled rows).
     """
+    from sklearn.cluster import KMeans  # slow to import
+
     ranked = np.argsort(objectives, kind="stable")
     copies: dict[bytes, list[int]] = {}
     for n in ranked:

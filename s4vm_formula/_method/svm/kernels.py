@@ -73,9 +73,10 @@ def squared_distances(a: Matrix, b: Matrix) -> Any:
     return np.abs(values, out=values)  # rounding can pass 0
 
 
-def distance_factors(a: Matrix, b: Matrix) -> tuple[Matrix, Matrix]:
+def distance_factors(a: Matrix, b: Matrix, are_centered: bool = False) -> tuple[Matrix, Matrix]:
     """Two matrices whose product has the squared distances between dense rows."""
-    a, b = a - b[:1], b - b[:1]
+    if not are_centered:
+        a, b = a - b[:1], b - b[:1]
     left = np.column_stack([a, row_norms(a, squared=True), np.ones(len(a), a.dtype)])
     right = np.column_stack([-2 * b, np.ones(len(b), b.dtype), row_norms(b, squared=True)])
     return left, right.T

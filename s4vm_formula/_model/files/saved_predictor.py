@@ -1,6 +1,7 @@
 """A saved predictor. Beside its SVM it has "surrogate" and "guessing", which R has as fields."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -82,14 +83,18 @@ def saved_surrogate(predictor: Predictor) -> SavedSurrogate | None:
         case GuessPredictor(surrogate=both, margin=margin, untilt=untilt):
             weights, biases = np.hsplit(both.weights, 2)[0], np.hsplit(both.biases, 2)[0]
             first = replace(both, weights=weights, biases=biases)
-            return SavedSurrogate(**vars(first), margin=margin, untilt=untilt)
+            return SavedSurrogate(**_fields_of(first), margin=margin, untilt=untilt)
         case CommitteePredictor(PlainSvm(), surrogate, margin, untilt):
-            return SavedSurrogate(**vars(surrogate), margin=margin, untilt=untilt)
+            return SavedSurrogate(**_fields_of(surrogate), margin=margin, untilt=untilt)
         case SvmPredictor(surrogate=Surrogate() as surrogate, is_tilted=is_tilted):
-            return SavedSurrogate(**vars(surrogate), follows_svm=not is_tilted)
+            return SavedSurrogate(**_fields_of(surrogate), follows_svm=not is_tilted)
         case SvmPredictor():
             return None
     raise NotImplementedError("A saved model has no place for this predictor or its baseline.")
+
+
+def _fields_of(surrogate: Surrogate) -> dict[str, Any]:
+    return {field.name: getattr(surrogate, field.name) for field in fields(surrogate)}
 
 
 def saved_guessing(predictor: Predictor) -> SavedGuessing | None:
