@@ -44,8 +44,8 @@ def job_rows(seed: int) -> list[dict]:
     tables = [inputs.mixed(size, "job", seed) for size in REPEATS] + [inputs.texts("large", seed)]
     jobs.steps_in_fits(tables[0], 1)  # loads the libraries
     return [
-        {"Table": str(table)} | jobs.steps_in_fits(table, 3).map("{:.2f}".format).to_dict()
-        for table in tables
+        {"Table": str(table)} | jobs.steps_in_fits(table, repeats).map("{:.2f}".format).to_dict()
+        for table, repeats in zip(tables, (3, 3, 1), strict=True)
     ]
 
 

@@ -9,13 +9,14 @@ filled <- transform(rows, x2 = replace(x2, is.na(x2), median(x2, na.rm = TRUE)))
 
 race <- function(name, rival, ours, theirs, repeats = as.integer(arguments[2])) {
   seconds <- function(work) system.time(suppressWarnings(work()))[["elapsed"]]
-  times <- replicate(repeats + 1, c(seconds(ours), seconds(theirs)))[, -1, drop = FALSE]
+  times <- replicate(repeats, c(seconds(ours), seconds(theirs)))
   cat(name, rival, apply(times, 1, median), sep = "\t")
   cat("\n")
 }
 
 forest <- function() ranger::ranger(y ~ ., filled[known, ], probability = TRUE, verbose = FALSE)
 by_forest <- function(trees) predict(trees, filled[!known, ], verbose = FALSE)
+invisible(suppressWarnings(s4vm(y ~ ., head(rows, sum(known) + 100)))) # starts Python
 race("R: fit", "ranger", function() s4vm(y ~ ., rows), function() by_forest(forest()))
 
 model <- suppressWarnings(s4vm(y ~ ., rows))

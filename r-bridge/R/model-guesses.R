@@ -87,16 +87,7 @@ are_guessed <- function(model, x) {
 # What e1071 would give for these scaled `rows`.
 predict_by_guesses <- function(model, rows, decision.values, probability) {
   found <- guessed_logits(model, rows)
-  logits <- unguarded <- `colnames<-`(found$logits, model$levels[model$labels])
-  guessed <- which(!is.na(found$classes))
-  logits[guessed, ] <- guarded_logits(
-    logits[guessed, , drop = FALSE], found$classes[guessed], model$surrogate$margin
-  )
-  structure(
-    factor(colnames(logits)[max.col(logits, "first")], model$levels),
-    decision.values = if (decision.values) log_odds(logits),
-    probabilities = if (probability) true_shares(model$surrogate, logits, unguarded)
-  )
+  predict_guarded(model, found$logits, found$classes, decision.values, probability)
 }
 
 # Each row's `logits`, and its guarded class or NA.

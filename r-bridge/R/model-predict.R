@@ -147,7 +147,8 @@ predict_block <- function(model, x, decision.values, probability) {
   rows <- x[complete, , drop = FALSE]
   # e1071 needs a row to predict, and the result's shape is wanted even if there is none.
   if (!any(complete)) rows <- rbind(rows, 0)
-  predict_rows <- if (has_guessing(model)) predict_by_guesses else predict_from_svm
+  predict_rows <- if (predicts_by_committee(model)) predict_by_committee else predict_from_svm
+  if (has_guessing(model)) predict_rows <- predict_by_guesses
   predicted <- predict_rows(model, scale_rows(model, rows), decision.values, probability)
   place <- replace(cumsum(complete), !complete, NA)
   in_place <- function(name) attr(predicted, name)[place, , drop = FALSE]
@@ -158,13 +159,10 @@ predict_block <- function(model, x, decision.values, probability) {
 }
 
 predict_from_svm <- function(model, rows, decision.values, probability) {
-  by_committee <- predicts_by_committee(model)
-  by_surrogate <- by_committee || (probability && !is.null(model[["surrogate"]]))
-  predicted <- predict_by_svm(
-    model, rows, decision.values && !by_committee, probability && !by_surrogate
-  )
-  if (!by_surrogate) return(predicted)
-  predict_by_surrogate(model, rows, predicted, decision.values, probability)
+  by_surrogate <- probability && !is.null(model[["surrogate"]])
+  predicted <- predict_by_svm(model, rows, decision.values, probability && !by_surrogate)
+  if (by_surrogate) attr(predicted, "probabilities") <- shares_beside_svm(model, rows, predicted)
+  predicted
 }
 
 predict_by_svm <- function(model, rows, decision.values, probability) {

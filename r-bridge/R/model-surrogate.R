@@ -22,22 +22,43 @@ has_probabilities <- function(model) {
   model$compprob || (!is.null(model[["surrogate"]]) && !is_unmeasured(model))
 }
 
-# What e1071 would give for these scaled `rows`, to which the SVM has given the classes `by_svm`.
-predict_by_surrogate <- function(model, rows, by_svm, decision.values, probability) {
-  surrogate <- model$surrogate
-  classes <- match(as.integer(by_svm), model$labels)
-  unguarded <- surrogate_logits(surrogate, rows)
+# What e1071 would give for these scaled `rows`.
+predict_by_committee <- function(model, rows, decision.values, probability) {
+  unguarded <- surrogate_logits(model$surrogate, rows)
+  classes <- max.col(unguarded, "first")
+  # Where one class is far ahead, no lift reaches the SVM's class, whichever that is.
+  top <- cbind(seq_along(classes), classes)
+  lead <- unguarded[top] - row_maxima(replace(unguarded, top, -Inf))
+  close <- which(lead <= lift_above * model$surrogate$margin)
+  if (length(close)) {
+    by_svm <- predict_by_svm(model, rows[close, , drop = FALSE], FALSE, FALSE)
+    classes[close] <- match(as.integer(by_svm), model$labels)
+  }
+  predict_guarded(model, unguarded, classes, decision.values, probability)
+}
+
+# Each row's class among `classes` stands unless another clearly leads. A row may have NA.
+predict_guarded <- function(model, unguarded, classes, decision.values, probability) {
   colnames(unguarded) <- model$levels[model$labels]
   logits <- unguarded
-  predicted <- by_svm
-  if (predicts_by_committee(model)) {
-    logits <- guarded_logits(logits, classes, surrogate$margin)
-    predicted[] <- colnames(logits)[max.col(logits, "first")]
-    attr(predicted, "decision.values") <- if (decision.values) log_odds(logits)
-  } else if (surrogate$follows.svm) {
-    logits <- levelled_logits(logits, classes)
-  }
-  structure(predicted, probabilities = if (probability) true_shares(surrogate, logits, unguarded))
+  known <- which(!is.na(classes))
+  logits[known, ] <- guarded_logits(
+    logits[known, , drop = FALSE], classes[known], model$surrogate$margin
+  )
+  structure(
+    factor(colnames(logits)[max.col(logits, "first")], model$levels),
+    decision.values = if (decision.values) log_odds(logits),
+    probabilities = if (probability) true_shares(model$surrogate, logits, unguarded)
+  )
+}
+
+# The surrogate's probabilities of these scaled `rows`, which have the classes `by_svm`.
+shares_beside_svm <- function(model, rows, by_svm) {
+  surrogate <- model$surrogate
+  logits <- `colnames<-`(surrogate_logits(surrogate, rows), model$levels[model$labels])
+  classes <- match(as.integer(by_svm), model$labels)
+  true_shares(surrogate, if (surrogate$follows.svm) levelled_logits(logits, classes) else logits,
+              logits)
 }
 
 # Where weights have tilted the `logits`, the probabilities still describe the population.
