@@ -4,7 +4,6 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 import joblib
@@ -151,10 +150,8 @@ def new_processes(size: str, seed: int) -> Iterator[Race]:
     joblib.dump(forest(pd.get_dummies(table.x), table), "forest")
 
     def script(code: str) -> Callable[[], object]:
-        Path(name := f"{hash(code)}.py").write_text(
-            f"import pandas as pd\ndata = pd.read_pickle('table')\n{code}"
-        )
-        return partial(subprocess.run, [sys.executable, "-W", "ignore", name], check=True)
+        code = f"import pandas as pd\ndata = pd.read_pickle('table')\n{code}"
+        return partial(subprocess.run, [sys.executable, "-W", "ignore", "-c", code], check=True)
 
     yield Race("New process: fit", table, script(_OUR_FIT), FOREST, script(_FOREST_FIT))
     ours, theirs = script(_OUR_PREDICT), script(_FOREST_PREDICT)

@@ -22,7 +22,8 @@ explain(model, ...)
 \item{n}{The most reasons of each kind for a row, up to 20.}
 
 \item{data}{The rows of the fit. Without them, the support vectors stand in: they give the
-other values of a variable, and are the only labeled rows that can be named.}
+other values of a variable, and are the only labeled rows that can be named. A model
+from guesses has none.}
 
 \item{y}{The labels of \code{data}, if it does not have them.}
 
