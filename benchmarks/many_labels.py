@@ -19,7 +19,7 @@ from .runs import accuracy, hidden, random_for, read_arguments, run_cases
 
 BUDGETS, N_DRAWS = (100, 300, 1000), 2
 FEWEST_ROWS, MOST_ROWS, MOST_COLUMNS = 2400, 5000, 100
-INFERRED, COMMITTEE, SVM = "Inferred labels", '`predictor="committee"`', '`predictor="svm"`'
+INFERRED, COMMITTEE, SVM = "Inferred labels", "`predict`", '`predictor="svm"`'
 PLAIN, RIVALS = "Plain SVM", ("Random forest", "Gradient boosting", "CatBoost")
 
 
@@ -36,8 +36,8 @@ def draw_many(name: str, n_labeled: int, draw: int) -> tuple[Rows, np.ndarray]:
 def measure_predictors(name: str, n_labeled: int, draw: int) -> dict[str, float]:
     """The inferred labels are those that the new rows get as unlabeled rows of a second fit."""
     rows, response = draw_many(name, n_labeled, draw)
-    by_svm = fit(rows.x, response, random_state=draw)
-    by_committee = fit(rows.x, response, random_state=draw, predictor="committee")
+    by_svm = fit(rows.x, response, random_state=draw, predictor="svm")
+    by_committee = fit(rows.x, response, random_state=draw)
     with_new = fit(rows.x, response, random_state=draw, unlabeled=rows.new_x)
     labels = {
         INFERRED: with_new.transduction[-len(rows.new_y) :],

@@ -99,8 +99,8 @@ def _strongest_columns(
     is_guess = np.isin(np.arange(len(owners)), guess_columns(known.variables))
 
     def strongest(may_go: Flags, donors: Matrix) -> Named:
-        own = np.where(may_go, owners, -1)
-        found = strongest_variables(rows.fit, rows.x, rows.labels, own, donors, n)
+        parts = np.where(may_go, owners, -1)
+        found = strongest_variables(rows.fit, rows.x, rows.labels, parts, donors, n)
         return [[(names[part], effect) for part, effect in best] for best in found]
 
     by_kind: dict[Kind, Named] = {}

@@ -12,7 +12,7 @@ _SHRINKAGE = 4  # of the parts that are left, in each round
 _ROUNDING = 1e-9
 
 
-class Trial(NamedTuple):
+class Removal(NamedTuple):
     """A row without some of its parts."""
 
     row: int
@@ -24,7 +24,7 @@ Strongest: TypeAlias = list[list[tuple[int, float]]]
 
 
 def strongest_parts(
-    parts: Sequence[Ints], effects_of: Callable[[list[Trial]], Floats], n: int
+    parts: Sequence[Ints], effects_of: Callable[[list[Removal]], Floats], n: int
 ) -> Strongest:
     """Up to `n` of each row's `parts` whose effect is positive.
 
@@ -37,7 +37,7 @@ def strongest_parts(
     left = {row: some for row, some in enumerate(parts) if len(some)}
     while left:
         groups = {row: np.array_split(some, min(len(some), n_trials)) for row, some in left.items()}
-        effects = effects_of([Trial(row, group) for row in groups for group in groups[row]])
+        effects = effects_of([Removal(row, group) for row in groups for group in groups[row]])
         by_row = np.split(effects, np.cumsum([len(some) for some in groups.values()])[:-1])
         for row, own in zip(groups, by_row, strict=True):
             order = np.argsort(-own.round(12), kind="stable")  # R and Python break a tie alike

@@ -16,7 +16,7 @@ from ..._base.arrays import Floats, Ints, Matrix, dense, sampled
 from ..._base.blocks import in_blocks
 from ..._fitting.fit import Fit
 from ..._labels.inference import margins
-from .search import Strongest, Trial, strongest_parts
+from .search import Removal, Strongest, strongest_parts
 
 N_DONORS = 20
 _POOL = 1000
@@ -64,8 +64,8 @@ def strongest_variables(
 
         return np.asarray(support[row] - in_blocks(mean_support, len(groups), others.size))
 
-    def effects_of(trials: list[Trial]) -> Floats:
-        by_row = groupby(trials, lambda trial: trial.row)
+    def effects_of(removals: list[Removal]) -> Floats:
+        by_row = groupby(removals, lambda removal: removal.row)
         return np.concatenate([effects_in(row, [t.parts for t in own]) for row, own in by_row])
 
     return strongest_parts([parts_of(row) for row in range(x.shape[0])], effects_of, n)

@@ -8,7 +8,7 @@ import numpy as np
 from ..._base.arrays import Floats, Ints
 from ..._tables.input.columns import NA
 from ..._tables.text.alphabet import find_words
-from .search import Trial, strongest_parts
+from .search import Removal, strongest_parts
 
 # From the positions of some rows, and new texts for them in each column, to their labels' support.
 Rewritten: TypeAlias = Callable[[Ints, dict[str, list[str]]], Floats]
@@ -62,10 +62,10 @@ def strongest_words(
 ) -> list[list[tuple[str, float]]]:
     """For each row, up to `n` words, with how far its label's `support` falls without each."""
 
-    def effects_of(trials: list[Trial]) -> Floats:
-        places = np.array([trial.row for trial in trials])
+    def effects_of(removals: list[Removal]) -> Floats:
+        places = np.array([removal.row for removal in removals])
         texts = {
-            column: [rows[row].texts[column].without(words) for row, words in trials]
+            column: [rows[row].texts[column].without(words) for row, words in removals]
             for column in rows[0].texts
         }
         return np.asarray(support[places] - rewritten(places, texts))

@@ -179,8 +179,8 @@ def _trust(place: int) -> float:
 
 
 def _stacked(guesses: Ints, learned: list[Singles], n_classes: int) -> Singles:
-    own = [guess_scores(column, n_classes) for column in guesses.T]
-    return np.array([*own, *learned], dtype=np.float32)
+    given = [guess_scores(column, n_classes) for column in guesses.T]
+    return np.array([*given, *learned], dtype=np.float32)
 
 
 def _sample_labels(partition: RowPartition, labeled_classes: Ints) -> SampleLabels:

@@ -70,13 +70,13 @@ class Imputer:
         inverse = np.linalg.solve(gram, np.eye(len(owner), n_targets))
         weights = np.zeros_like(inverse)
         for target in np.unique(owner[:n_targets][scale[:n_targets] > 0]):
-            own = np.flatnonzero(owner == target)
-            slopes = -np.linalg.solve(inverse[np.ix_(own, own)], inverse[:, own].T).T
-            slopes[own] = 0
+            columns = np.flatnonzero(owner == target)
+            slopes = -np.linalg.solve(inverse[np.ix_(columns, columns)], inverse[:, columns].T).T
+            slopes[columns] = 0
             # Blank rows pull the slopes towards 0. Undo that as far as the known rows bear it.
-            known_share = n_known[own[0]] / len(x)
+            known_share = n_known[columns[0]] / len(x)
             pull = known_share + (1 - known_share) * min(len(owner) / len(x), 1)
-            weights[:, own] = slopes * scale[:, None] / (scale[own] * pull)
+            weights[:, columns] = slopes * scale[:, None] / (scale[columns] * pull)
         seen = np.where(is_known, features, center)[:, :n_targets]
         return cls(inputs, center, _finite(weights), np.array([seen.min(axis=0), seen.max(axis=0)]))
 
