@@ -37,10 +37,13 @@ def test_a_released_model_opens_whole_and_can_be_saved_again(path, tmp_path):
     expected = json.loads((path.parent / "answers.json").read_text())[path.stem]
     opened = partial(load, text_model=TEXT_MODELS.get(path.stem))
     opened(path).save(tmp_path / "again")
+    # From format 5, answers go through a tuned text's single precision and the root of a squared
+    # distance that is 0 but for rounding. Both depend on the processor in the seventh digit.
+    tolerance = 1e-9 if int(path.parent.name.removeprefix("format")) < 5 else 1e-5
     for model in opened(path), opened(tmp_path / "again"):
         found = answers(path.stem, model)
         for key in expected:
-            assert leaves(found[key]) == pytest.approx(leaves(expected[key]), abs=1e-9), key
+            assert leaves(found[key]) == pytest.approx(leaves(expected[key]), abs=tolerance), key
         assert ("guess" if model._fit.has_guesses else "Support Vectors") in str(model.summary())
     # Also what no member shows, such as the weights and the wild rows.
     before, after = map(read_archive, (path, tmp_path / "again"))

@@ -5,6 +5,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import pandas as pd
+from narwhals.dependencies import is_duckdb_relation
 
 from ..._base.messages import warn
 
@@ -65,7 +66,7 @@ def _has_fixed_order(query: Any) -> bool:
     """A plan lists its last step first, so the first step that bears on the order decides it."""
     if nw.dependencies.is_polars_lazyframe(query):
         plan = query.explain(optimized=False)
-    elif nw.dependencies.is_duckdb_relation(query):
+    elif is_duckdb_relation(query):
         plan = query.explain()
     else:
         return True  # its plan cannot be read
