@@ -74,7 +74,7 @@ def test_a_file_is_small_and_predicts_the_same(model, tmp_path):
     np.testing.assert_allclose(load(path).predict_proba(both), model.predict_proba(both), atol=1e-4)
 
 
-def test_ctrl_c_stops_the_tuning(own, monkeypatch):
+def test_ctrl_c_stops_the_tuning(own, monkeypatch, ctrl_c):
     from s4vm_formula._tables.text.torch_network import _Student
 
     steps, learn = [], _Student.learn
