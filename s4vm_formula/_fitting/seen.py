@@ -54,10 +54,8 @@ class SeenRanges:
         """The columns in which rows with these `log_moments` are the seen ones times a factor."""
         if self.sizes is None:
             return
-        sizes = _sizes_of(moments)
-        counts, means, spreads = np.stack(
-            [self.sizes, sizes], axis=1
-        )  # each (old and new, columns)
+        # Each is (old and new, columns).
+        counts, means, spreads = np.stack([self.sizes, _sizes_of(moments)], axis=1)
         shift = means[1] - means[0]
         error = np.sqrt((spreads**2 / counts.clip(1)).sum(axis=0))
         is_far = abs(shift) > np.maximum(np.log(_LEAST_FACTOR), _LEAST_ERRORS * error)

@@ -88,6 +88,11 @@ _SVM = (
 )
 
 
+def _check_seen(seen: SeenRanges) -> None:
+    expect(0 < seen.n_rows < 2**62, "rows")
+    expect(seen.sizes is None or (abs(seen.sizes) < 2**62).all(), "counts and logarithms")
+
+
 _SEEN = Record(
     SeenRanges,
     columns=Positions("numbers", below="columns"),
@@ -95,7 +100,7 @@ _SEEN = Record(
     high=Array("numbers", finite=False),
     n_rows=Scalar(int),
     sizes=Maybe(Array(3, "numbers")),
-).checked_by(lambda seen: expect(0 < seen.n_rows < 2**62, "rows"))
+).checked_by(_check_seen)
 
 
 def _scaling(n_columns: int | str) -> Record:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr, stdtrit
+from scipy import stats
 
 from ..._base.arrays import Floats
 from ..._base.messages import Fix, Message
@@ -125,10 +125,9 @@ def _test_mean(gains: Floats) -> tuple[float, float, float]:
     """Student's interval of the mean, and the two-sided p-value for a mean of zero."""
     if np.ptp(gains) < 1e-9:  # the t statistic has no value without variation
         return gains[0], gains[0], float(gains[0] == 0)
-    mean, freedom = gains.mean(), len(gains) - 1
-    error = gains.std(ddof=1) / np.sqrt(len(gains))
-    reach = error * stdtrit(freedom, (1 + _CONFIDENCE) / 2)
-    return mean - reach, mean + reach, 2 * stdtr(freedom, -abs(mean) / error)
+    test = stats.ttest_1samp(gains, 0)
+    low, high = test.confidence_interval(_CONFIDENCE)
+    return low, high, test.pvalue
 
 
 def _in_words(effect: str, rows: pd.DataFrame, score: str, baseline: str) -> str:
