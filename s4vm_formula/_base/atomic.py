@@ -32,7 +32,7 @@ def _remove_if_abandoned(draft: Path) -> None:
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
-    target = Path(path).expanduser().resolve()
+    target = Path(os.path.realpath(Path(path).expanduser()))  # `resolve` raises on a loop
     if not target.parent.is_dir():
         raise FileNotFoundError(f"The folder {str(target.parent)!r} does not exist.")
     if target.exists() and not target.is_file():

@@ -16,7 +16,7 @@ from .._tables.response.classes import Classes
 from .._tables.response.spelling import folded, key_of, text_of
 from .ids import LONGEST_NAME, UNWRITABLE
 from .records.journal import add_to_journal, read_journal
-from .records.storage import check_texts, check_types
+from .records.storage import check_texts, check_types, check_written
 from .sheets.writing import SKIP
 
 
@@ -120,5 +120,6 @@ def class_meant(given: Any, known: Classes) -> str:
 
 def _read_step(entry: Any) -> tuple[dict[str, str], int]:
     check_types(entry, {"names": dict, "after": int})
-    check_texts(list(entry["names"].values()))
+    check_texts(new_names := list(entry["names"].values()))
+    check_written(all(map(can_be_class, new_names)))
     return entry["names"], entry["after"]
