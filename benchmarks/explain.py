@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from s4vm_formula import DriftWarning, load, s4vm
 
@@ -30,8 +31,9 @@ RULES = {
 
 
 def timed_explanation(model, rows):
-    start = time.process_time()
-    return model.explain(rows), time.process_time() - start
+    with threadpool_limits(1):
+        start = time.process_time()
+        return model.explain(rows), time.process_time() - start
 
 
 def first_named(why, kind):
