@@ -82,3 +82,9 @@ def varies(low: Floats, high: Floats) -> Flags:
         are_exact = (ends % 1 == 0).all(axis=0) & (size <= 2**53)
         noise = np.where(was_single, _SINGLE_NOISE, _NOISE * ~are_exact)
         return np.asarray(high - low > noise * size)
+
+
+def top_leads(scores: Matrix) -> Matrix:
+    """How far each row's highest score is above its second. `scores` are (rows, classes)."""
+    second, first = np.sort(scores, axis=1)[:, -2:].T
+    return first - second

@@ -28,8 +28,8 @@ def in_blocks(
     """Stack the arrays that `answer` gives. It needs `width` cells for each row."""
     if len(runs := blocks(n_rows, width)) == 1:
         return answer(runs[0])
-    like, on_errors = answer(slice(0, 1)), np.geterr()
-    result = np.empty((n_rows, *like.shape[1:]), like.dtype)
+    first_row, on_errors = answer(slice(0, 1)), np.geterr()  # it shows the result's shape and type
+    result = np.empty((n_rows, *first_row.shape[1:]), first_row.dtype)
 
     def fill(rows: slice) -> None:
         with np.errstate(**on_errors):  # another thread does not inherit it

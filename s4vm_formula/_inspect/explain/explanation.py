@@ -97,9 +97,9 @@ def explain(training: Training, fit: Fit, data: Any, n: int, unseen: str) -> Exp
 
 def as_columns(reasons: Sequence[Sequence[Reason]], has_label: Flags) -> dict[str, Any]:
     """The table, with class codes for labels. `reasons` are those of the rows that have a label."""
-    flat = [reason for own in reasons for reason in own]
+    flat = [reason for of_row in reasons for reason in of_row]
     return {
-        "row": np.flatnonzero(has_label).repeat([len(own) for own in reasons]),
+        "row": np.flatnonzero(has_label).repeat([len(of_row) for of_row in reasons]),
         "kind": [reason.kind for reason in flat],
         "name": [reason.name for reason in flat],
         "effect": np.array([reason.effect for reason in flat]),

@@ -82,12 +82,12 @@ def find_reasons(
         found |= _strongest_columns(rows, known, sources, n)
     reasons: list[list[Reason]] = [[] for _ in words]
     for kind, by_row in found.items():
-        for own, best, label in zip(reasons, by_row, rows.labels.tolist(), strict=True):
-            own += (Reason(kind, name, effect, label) for name, effect in best)
-    for own, alike in zip(reasons, most_alike(rows.fit, rows.x, known, n), strict=True):
+        for of_row, best, label in zip(reasons, by_row, rows.labels.tolist(), strict=True):
+            of_row += (Reason(kind, name, effect, label) for name, effect in best)
+    for of_row, alike in zip(reasons, most_alike(rows.fit, rows.x, known, n), strict=True):
         for row, likeness in alike:
             (name,) = known.names_of(np.array([row]))
-            own.append(Reason("labeled row", name, likeness, int(known.y[row])))
+            of_row.append(Reason("labeled row", name, likeness, int(known.y[row])))
     return reasons
 
 

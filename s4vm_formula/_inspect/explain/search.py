@@ -39,13 +39,14 @@ def strongest_parts(
         groups = {row: np.array_split(some, min(len(some), n_trials)) for row, some in left.items()}
         effects = effects_of([Removal(row, group) for row in groups for group in groups[row]])
         by_row = np.split(effects, np.cumsum([len(some) for some in groups.values()])[:-1])
-        for row, own in zip(groups, by_row, strict=True):
-            order = np.argsort(-own.round(12), kind="stable")  # R and Python break a tie alike
+        for row, row_effects in zip(groups, by_row, strict=True):
+            # Rounded, so that R and Python break a tie alike.
+            order = np.argsort(-row_effects.round(12), kind="stable")
             ranked = np.concatenate([groups[row][group] for group in order])
             if len(ranked) > n_trials:
                 left[row] = np.sort(ranked[: max(n_trials, len(ranked) // _SHRINKAGE)])
                 continue
-            best = zip(ranked[:n].tolist(), own[order[:n]].tolist(), strict=True)
+            best = zip(ranked[:n].tolist(), row_effects[order[:n]].tolist(), strict=True)
             found[row] = [(part, effect) for part, effect in best if effect > _ROUNDING]
             del left[row]
     return found

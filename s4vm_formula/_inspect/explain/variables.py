@@ -66,7 +66,9 @@ def strongest_variables(
 
     def effects_of(removals: list[Removal]) -> Floats:
         by_row = groupby(removals, lambda removal: removal.row)
-        return np.concatenate([effects_in(row, [t.parts for t in own]) for row, own in by_row])
+        return np.concatenate(
+            [effects_in(row, [removal.parts for removal in of_row]) for row, of_row in by_row]
+        )
 
     return strongest_parts([parts_of(row) for row in range(x.shape[0])], effects_of, n)
 

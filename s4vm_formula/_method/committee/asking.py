@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from ..._base.arrays import Floats, Ints, Singles
+from ..._base.arrays import Floats, Ints, Singles, top_leads
 from .. import constants
 from ..svm.kernels import squared_distances
 from .committee import Committee
@@ -96,10 +96,8 @@ def row_worth(scores: Singles, rarity: Floats) -> Floats:
 
     It is high near a boundary, and where a rare class is likely, as its few labels say least.
     """
-    second, first = np.sort(scores, axis=1)[:, -2:].T
-    unsure = np.exp(
-        -constants.ASKING_SHARPNESS * (first - second) / (np.mean(first - second) + 1e-30)
-    )
+    leads = top_leads(scores)
+    unsure = np.exp(-constants.ASKING_SHARPNESS * leads / (np.mean(leads) + 1e-30))
     chances = softmax(constants.ASKING_TEMPERATURE * scores, axis=1)
     rare = constants.ASKING_RARE_WORTH * chances**2 @ rarity**2
     return np.asarray(unsure + rare)

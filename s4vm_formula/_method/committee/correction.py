@@ -28,7 +28,11 @@ def agreeing(
     changes_for: Callable[[Floats, float], Floats],
     workers: Workers,
 ) -> tuple[Surrogate, Floats]:
-    """The corrected surrogate, and its logits of the `rows`, of which `changes_for` is asked."""
+    """The corrected surrogate, and its logits of the `rows`.
+
+    `changes_for` takes those logits and a slack, and gives what they lack, as `corrections` does.
+    """
+    most_landmarks = len(surrogate.weights) + constants.MOST_AGREEMENT_ROWS
 
     def answers(answer: Callable[[Matrix], Floats], some: Ints) -> Floats:
         runs = blocks(len(some), max(x.shape[1], most_landmarks))
@@ -42,7 +46,6 @@ def agreeing(
             logits[unsure] = answers(surrogate.logits, rows[unsure])
         return logits
 
-    most_landmarks = len(surrogate.weights) + constants.MOST_AGREEMENT_ROWS
     logits = logits_by(surrogate)
     for _ in range(constants.AGREEMENT_ROUNDS if surrogate.reach else 0):  # planes have none
         changes = changes_for(logits, 0)

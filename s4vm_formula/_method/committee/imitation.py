@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg
 
-from ..._base.arrays import Floats, Ints, Matrix, Singles, dense, sampled
+from ..._base.arrays import Floats, Ints, Matrix, Singles, dense, sampled, top_leads
 from ..._base.variables import Variable, of_kind
 from .. import constants
 from ..predictors.surrogate import Features, Surrogate, likeness
@@ -46,7 +46,7 @@ def surrogate_of(
 def telling_rows(nodes: Ints, logits: Singles | Floats) -> Ints:
     """The `nodes`, which cover the sample, and the other rows that lie nearest to a boundary."""
     others = np.delete(np.arange(len(logits)), nodes)
-    leads = np.diff(np.sort(logits[others], axis=1)[:, -2:])[:, 0]
+    leads = top_leads(logits[others])
     nearest = np.argsort(leads, kind="stable")[: constants.SURROGATE_BOUNDARY_ROWS]
     return np.concatenate([nodes, others[nearest]])
 

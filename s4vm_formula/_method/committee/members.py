@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from ..._base.arrays import Floats, Singles
+from ..._base.arrays import Floats, Singles, top_leads
 from .. import constants
 from .labeled import LabeledSet
 
@@ -50,7 +50,7 @@ class Evidence(NamedTuple):
         That hardly happens with a boundary that no unlabeled row lies near. But such a boundary
         means nothing if it does not predict the labels, as when all rows get the same scores.
         """
-        leads = np.diff(np.sort(self.unlabeled, axis=1)[:, -2:])
+        leads = top_leads(self.unlabeled)
         if not len(leads):
             return constants.MOST_LUCK
         share_near = float(np.mean(leads <= constants.NEAR_BOUNDARY * leads.mean()))

@@ -31,7 +31,7 @@ class _Scores(NamedTuple):
 
     def toward(self, other: "_Scores", share: float) -> "_Scores":
         pairs = zip(self.standardized(), other.standardized(), strict=True)
-        return _Scores(*((1 - share) * own + share * new for own, new in pairs)).standardized()
+        return _Scores(*((1 - share) * old + share * new for old, new in pairs)).standardized()
 
 
 def of_descriptions(sample: PanelSample, features: View, descriptions: Floats) -> Opinion:

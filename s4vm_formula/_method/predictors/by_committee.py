@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from ..._base.arrays import Floats, Ints, Matrix
+from ..._base.arrays import Floats, Ints, Matrix, top_leads
 from .. import constants
 from ..svm.machine import Svm, class_pairs
 from .interface import Baseline, Predictor
@@ -69,8 +69,7 @@ class CommitteePredictor(Predictor):
 
 def _within(lead: float, logits: Floats) -> Ints:
     """The rows in which no class is ahead of all others by more than this `lead`."""
-    second, first = np.sort(logits, axis=1)[:, -2:].T
-    return np.flatnonzero(~(first - second > lead))
+    return np.flatnonzero(~(top_leads(logits) > lead))  # a NaN counts as close
 
 
 def lifted(logits: Floats, classes: Ints, margin: float) -> Floats:

@@ -14,6 +14,7 @@ from ..._base.arrays import Floats, Ints, Matrix, Singles, dense
 from ..._base.blocks import blocks
 from ..svm.kernels import distance_factors, squared_distances
 
+# The most that a distance is off, in reaches: about thrice the root of single precision's rounding.
 _ROUGHNESS = 1e-3
 
 
