@@ -33,14 +33,14 @@ PARTS = "Without the search", "Without the unlabeled rows"
 
 def measure_ours(name: str, size: str, scheme: str, draw: int) -> dict[str, float]:
     rows, response = draw_case(name, size, scheme, draw)
-    committee_of, fit_committee = [], by_committee.fit_committee
+    heard, hear_committee = [], by_committee.hear_committee
 
     def once(*given):
         """The committee depends on neither `cost` nor `risk_aversion`."""
-        committee_of[:] = committee_of or [fit_committee(*given)]
-        return committee_of[0]
+        heard[:] = heard or [hear_committee(*given)]
+        return heard[0]
 
-    with mock.patch.object(by_committee, "fit_committee", once):
+    with mock.patch.object(by_committee, "hear_committee", once):
         models = {
             OURS: fit(rows.x, response, random_state=draw, probability=True),
             OURS_COSTLY: fit(rows.x, response, random_state=draw, probability=True, cost=10),

@@ -1,5 +1,8 @@
 """Safe semi-supervised support vector machines with the interface of e1071."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from ._base.options import PAPER
 from ._base.warning_classes import (
     AuditWarning,
@@ -17,8 +20,10 @@ from ._model.s4vm import s4vm
 from ._selection.evaluate.evaluate import evaluate
 from ._selection.tune.control import tune_control
 from ._selection.tune.tune import best_s4vm, tune, tune_s4vm
-from ._sklearn.estimator import S4VMClassifier
-from ._sklearn.splitter import LabeledKFold
+
+if TYPE_CHECKING:
+    from ._sklearn.estimator import S4VMClassifier
+    from ._sklearn.splitter import LabeledKFold
 
 __all__ = [
     "PAPER",
@@ -42,3 +47,16 @@ __all__ = [
     "tune_control",
     "tune_s4vm",
 ]
+
+# Importing scikit-learn takes longer than opening a model and predicting, so these wait for use.
+_IN_SKLEARN = {"S4VMClassifier": "estimator", "LabeledKFold": "splitter"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _IN_SKLEARN:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"._sklearn.{_IN_SKLEARN[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *_IN_SKLEARN]

@@ -87,6 +87,7 @@ def main() -> None:
         "r": r_rows
     }
     warnings.simplefilter("ignore")
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package is byte-compiled
 
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         chosen = [group for name, group in groups.items() if not only or name in only]

@@ -120,7 +120,7 @@ row_sums <- function(x) if (is_sparse(x)) Matrix::rowSums(x) else rowSums(x)
 
 column_sums <- function(x) if (is_sparse(x)) Matrix::colSums(x) else colSums(x)
 
-is_complete <- function(x) unname(row_sums(is.na(x)) == 0)
+is_complete <- function(x) if (anyNA(x)) unname(row_sums(is.na(x)) == 0) else rep(TRUE, nrow(x))
 
 column_names <- function(x) if (is.null(colnames(x))) paste0("V", seq_len(ncol(x))) else colnames(x)
 

@@ -70,12 +70,23 @@ true_shares <- function(surrogate, logits, unguarded) {
 surrogate_logits <- function(surrogate, rows) {
   if (!is.null(surrogate$features)) rows <- as_features(rows, surrogate$features)
   landmarks <- if (is.list(surrogate$rows)) from_cells(surrogate$rows) else surrogate$rows
-  likeness <- if (surrogate$reach) {
-    exp(sqrt(abs(squared_distances(rows, landmarks))) / -surrogate$reach) # rounding can pass 0
+  sums <- if (surrogate$reach) {
+    weighted_likeness(distance_factors(rows, landmarks), surrogate$reach, surrogate$weights)
   } else {
-    products(rows, landmarks)
+    products(rows, landmarks) %*% surrogate$weights
   }
-  likeness %*% surrogate$weights + rep(surrogate$biases, each = nrow(rows))
+  sums + rep(surrogate$biases, each = nrow(rows))
+}
+
+# Few rows at a time, since large temporaries set off R's full garbage collection.
+weighted_likeness <- function(factors, reach, weights) {
+  rows <- seq_len(nrow(factors$left))
+  right <- transposed(factors$right)
+  runs <- split(rows, (rows - 1L) %/% as.integer(ceiling(2^17 / nrow(weights))))
+  do.call(rbind, lapply(unname(runs), function(run) {
+    squared <- as.matrix(factors$left[run, , drop = FALSE] %*% right)
+    exp(sqrt(abs(squared)) / -reach) %*% weights # rounding can pass 0
+  }))
 }
 
 # Some columns, each times its weight. The first ones become ranks, which are sums of ramps.
@@ -125,13 +136,16 @@ softmax <- function(logits) {
 
 row_maxima <- function(x) x[cbind(seq_len(nrow(x)), max.col(x, "first"))]
 
-# Moving the origin among the rows keeps the digits that the subtraction would cancel.
-squared_distances <- function(a, b) {
+squared_distances <- function(a, b) do.call(products, unname(distance_factors(a, b)))
+
+# Two matrices whose rows' products are the squared distances. Moving the origin among the rows
+# keeps the digits that the subtraction would cancel.
+distance_factors <- function(a, b) {
   full <- products(t(rep(1, nrow(b))), transposed(b != 0))[1, ] == nrow(b)
   a[, full] <- a[, full] - rep(b[1, full], each = nrow(a))
   b[, full] <- b[, full] - rep(b[1, full], each = nrow(b))
   squares <- function(x) products(x^2, t(rep(1, ncol(x))))[, 1]
-  products(cbind(a, squares(a), 1), cbind(-2 * b, 1, squares(b)))
+  list(left = cbind(a, squares(a), 1), right = cbind(-2 * b, 1, squares(b)))
 }
 
 products <- function(a, b) as.matrix(a %*% transposed(b))

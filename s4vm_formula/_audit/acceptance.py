@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import stats
+import scipy  # it loads `stats`, which is slow, at first use
 
 from .._base.arrays import Flags, Floats, Ints
 from .intervals import RISK, Sample
@@ -97,14 +97,14 @@ class Ranking:
         if self.by_class:
             return self._sample(n_surest).p_value(is_wrong, too_many / n_surest)
         n_checked = min(len(is_wrong), n_surest)
-        return float(stats.hypergeom.cdf(is_wrong.sum(), n_surest, too_many, n_checked))
+        return float(scipy.stats.hypergeom.cdf(is_wrong.sum(), n_surest, too_many, n_checked))
 
     def _could_pass(self, steps: Ints, precision: float, risk: float) -> Flags:
         """Which steps would pass with no wrong row, at the thinnest rate of sampling."""
         weights = self._sample(len(self.labels)).weights
         n_checked = np.minimum(steps / weights[np.isfinite(weights)].max() + 1e-9, steps)
         too_many = _too_many(steps, precision)
-        log_chance = stats.hypergeom.logpmf(0, steps, too_many, n_checked.astype(int))
+        log_chance = scipy.stats.hypergeom.logpmf(0, steps, too_many, n_checked.astype(int))
         return np.asarray(log_chance <= math.log(risk))
 
     def _sample(self, n_surest: int) -> Sample:

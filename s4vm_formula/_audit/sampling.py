@@ -7,7 +7,8 @@ import zlib
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+import scipy  # it loads `stats`, which is slow, at first use
+from scipy import special
 
 from .._base.arrays import NO_ROWS, Floats, Ints, Singles
 from .._base.messages import require
@@ -77,11 +78,11 @@ def sign_of_choice(labels: Ints, certainty: Singles, places: Ints, asked: Ints) 
     places = np.sort(places).astype(np.int64)
     random = np.random.default_rng(zlib.crc32(places.tobytes()))  # one sample, one verdict
     ranks = _ranks_within_labels(certainty, labels, places, random)
-    if min(stats.kstest(ranks, "uniform").pvalue, _chance_of_shift(ranks)) < _FALSE_ALARM:
+    if min(scipy.stats.kstest(ranks, "uniform").pvalue, _chance_of_shift(ranks)) < _FALSE_ALARM:
         way = "surer" if ranks.mean() > 0.5 else "less sure"
         return f"the model is {way} of them than of the other rows"
     ranks = _ranks_within_labels(np.arange(len(labels)), labels, places, random)
-    if stats.kstest(ranks, "uniform").pvalue < _FALSE_ALARM:
+    if scipy.stats.kstest(ranks, "uniform").pvalue < _FALSE_ALARM:
         return "they crowd in one part of the table"
     return None
 
@@ -92,7 +93,7 @@ def _chance_of_overlap(labels: Ints, places: Ints, asked: Ints) -> float:
         return 1.0
     sizes = np.bincount(labels)
     rates = np.bincount(labels[places], minlength=len(sizes))[labels[asked]] / sizes[labels[asked]]
-    return float(stats.binom.sf(np.isin(asked, places).sum() - 1, len(asked), rates.mean()))
+    return float(scipy.stats.binom.sf(np.isin(asked, places).sum() - 1, len(asked), rates.mean()))
 
 
 def _chance_of_shift(ranks: Floats) -> float:
@@ -112,7 +113,7 @@ def _log_chance(counts: Ints, sizes: Ints) -> float:
     """Of finding `counts` in a simple random sample from `sizes` rows of each label."""
     if (counts > sizes).any():
         return -np.inf
-    return float(stats.multivariate_hypergeom.logpmf(counts, sizes, counts.sum()))
+    return float(scipy.stats.multivariate_hypergeom.logpmf(counts, sizes, counts.sum()))
 
 
 def _ranks_within_labels(

@@ -45,6 +45,11 @@ def dense(x: Matrix) -> Any:
     return x.toarray() if sparse.issparse(x) else x
 
 
+def squared_lengths(x: Matrix) -> Any:
+    """Of the rows. scikit-learn has this too, but takes longer to import than a prediction."""
+    return x.multiply(x).sum(axis=1) if sparse.issparse(x) else np.einsum("ij,ij->i", x, x)
+
+
 def directions(vectors: Floats | Singles) -> Floats:
     """Rows of length 1, whatever their scale. Zeros stay zeros."""
     doubles = vectors.astype(float)
@@ -70,6 +75,13 @@ def ends_of(x: Matrix) -> tuple[Floats, Floats]:
         ends = np.array([wide.min(axis=0), wide.max(axis=0)])  # (2, _FOLDED_ROWS * columns)
         x = np.vstack([x[:n_left], ends.reshape(2 * _FOLDED_ROWS, x.shape[1])])
     return dense(x.min(axis=0)).ravel(), dense(x.max(axis=0)).ravel()
+
+
+def medians_of(x: Floats) -> Floats:
+    """As `np.median(x, axis=0)`. Sorting is several times as quick as its partition."""
+    ordered = np.sort(x, axis=0)
+    middle = ordered[(len(x) - 1) // 2 : len(x) // 2 + 1].mean(axis=0)
+    return np.where(np.isnan(ordered[-1]), np.nan, middle)
 
 
 def varies(low: Floats, high: Floats) -> Flags:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache  # private, so pyproject.toml bounds numba
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -27,9 +28,11 @@ class _DispensableCache(FunctionCache):  # type: ignore[misc]
             _announce()
         return found
 
-    def _load(self, *arguments: Any) -> Any:
+    def _load(self, signature: Any, context: Any) -> Any:
+        """numba would first set up its whole compiler. Compiled code needs only its runtime."""
+        rtsys.initialize(context)
         with suppress(Exception):  # unpickling damaged bytes can raise anything
-            return super().load_overload(*arguments)
+            return self._load_overload(signature, context)
         with suppress(OSError):
             self.flush()
         return None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from numbers import Integral, Real
 from types import MappingProxyType, NoneType
@@ -190,6 +190,12 @@ class Options:
         if self.search_kernel == "auto":
             return self.balance == self.cost_unlabeled == "auto"
         return self.search_kernel == "learned"
+
+    @property
+    def of_committee(self) -> "Options":
+        """With those that only the baseline and the guard read at their defaults."""
+        cost = None if self.cost_unlabeled == "auto" else self.cost
+        return replace(self, cost=cost, nu=Options.nu, risk_aversion=Options.risk_aversion)
 
     def predicts_by_committee(self, has_text: bool) -> bool:
         """Whether new rows are to get the committee's answer, if there is a committee."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
@@ -18,6 +18,7 @@ from tqdm import tqdm
 from .arrays import Flags
 
 Item = TypeVar("Item")
+Key = TypeVar("Key")
 Result = TypeVar("Result")
 
 # Ctrl-C reaches the main thread alone. A fit on another thread gives up once this event is set.
@@ -43,6 +44,13 @@ class Workers:
         # Ctrl-C in the middle of `submit` would break the pool's locks.
         futures = interruptibly(lambda: [self.pool.submit(work, item) for item in items])
         return [_result(f) for f in with_progress(futures, len(futures), title, self.progress)]
+
+    def map_values(
+        self, work: Callable[[Item], Result], items: dict[Key, Item]
+    ) -> dict[Key, Result]:
+        """For steps too short to need a progress bar."""
+        quiet = replace(self, progress=False)
+        return dict(zip(items, quiet.map(work, list(items.values()), ""), strict=True))
 
     def beside(self, work: Callable[[], Result]) -> Callable[[], Result]:
         """Start short `work` on a spare core. The function returned waits for its result."""

@@ -79,7 +79,7 @@ def answer_held_out(part: Dataset, options: Options, x: Matrix) -> tuple[Predict
     """What a model of `part`, and its baseline, say of the rows `x`."""
     if (only := only_class(part, options)) is not None:
         return (Predictions.constant(only, x.shape[0]),) * 2
-    fit = fit_part(_thinned(part, options), options)
+    fit = fit_part(thinned(part, options), options)
     plain = Predictions.of(fit.baseline, x)
     model = plain if fit.predicts_as_baseline else Predictions.of(fit, x)
     if fit.predictor.has_probabilities and fit.options.probability:
@@ -87,7 +87,7 @@ def answer_held_out(part: Dataset, options: Options, x: Matrix) -> tuple[Predict
     return model, plain
 
 
-def _thinned(part: Dataset, options: Options) -> Dataset:
+def thinned(part: Dataset, options: Options) -> Dataset:
     """With no more unlabeled rows than a committee learns from, as nobody asks for their labels."""
     unlabeled = part.unlabeled
     if not (options.classifies and options.uses_committee) or len(unlabeled) <= options.search_rows:

@@ -7,14 +7,13 @@ import hashlib
 import pickle
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import scipy
-import sklearn
 
 from .._base.arrays import Floats
 from .._tables.input.table import Table
@@ -63,4 +62,4 @@ def _code() -> tuple[str, ...]:
     digest = hashlib.sha256()
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         digest.update(path.read_bytes())
-    return digest.hexdigest(), *(library.__version__ for library in (np, pd, scipy, sklearn))
+    return digest.hexdigest(), *map(version, ("numpy", "pandas", "scipy", "scikit-learn"))

@@ -298,7 +298,8 @@ class Labeling:
         if job.can_fit:
             training, dataset, options = self._prepare(job, job.labels)
             return dataset, self._rows_at(training.positions), options
-        on_rows = {k: v for k, v in self._arguments.items() if k in (*ROW_ARGUMENTS, "progress")}
+        wanted = *ROW_ARGUMENTS, "progress", "n_jobs"
+        on_rows = {name: value for name, value in self._arguments.items() if name in wanted}
         with self._text_model() as text_model:
             training = read_training(
                 self._table.formula,

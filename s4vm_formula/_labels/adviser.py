@@ -15,6 +15,7 @@ from .._method.baseline import choose_kernel
 from .._method.guesses.given import Guesses
 from .._method.partition import MOST_SAMPLED_LABELS, RowPartition
 from .._method.scaled_rows import ScaledRows
+from .._method.svm.kernels import Kernel
 
 # The committee is imported where it is used, as it loads numba.
 if TYPE_CHECKING:
@@ -53,19 +54,20 @@ class _Adviser:
         guesses = read_guesses(dataset, options) if dataset.has_guesses else None
         return cls(*dataset.partitioned(options), options, guesses)
 
-    def committee(self, workers: Workers, partition: RowPartition | None = None) -> "Committee":
+    def kernel(self, workers: Workers) -> Kernel:
+        return choose_kernel(self.x, self.partition.sample_rows, self.options, workers)
+
+    def committee(self, workers: Workers, partition: RowPartition) -> "Committee":
         """`partition` may have other samples."""
         from .._method.committee.committee import fit_committee
 
-        kernel = choose_kernel(self.x, self.partition.sample_rows, self.options, workers)
-        return fit_committee(self.x, partition or self.partition, kernel, self.options, workers)
+        return fit_committee(self.x, partition, self.kernel(workers), self.options, workers)
 
     def panel(self, workers: Workers, partition: RowPartition, guesses: Guesses) -> "Panel":
         """What takes the committee's place where there are guesses."""
         from .._method.guesses.panel import fit_panel
 
-        kernel = choose_kernel(self.x, self.partition.sample_rows, self.options, workers)
-        return fit_panel(self.x, partition, guesses, kernel, self.options, workers)
+        return fit_panel(self.x, partition, guesses, self.kernel(workers), self.options, workers)
 
     def left_out(self, workers: Workers, part: Ints) -> Floats | Singles:
         """The scores of this `part` of the labeled rows, each by the other labels of the part."""
@@ -95,7 +97,7 @@ def rows_to_label(
     pool = np.r_[np.searchsorted(unlabeled, first), allowed[sampled(len(allowed), _POOL)]]
     if not len(pool):
         raise ValueError("`exclude` leaves no unlabeled row to ask about.")
-    with start_workers(1, progress=False) as workers:
+    with start_workers(options.n_jobs, progress=False) as workers:
         pooled = replace(partition, unlabeled_sample=pool)
         if adviser.guesses:
             belief = adviser.panel(workers, pooled, adviser.guesses).belief
@@ -107,8 +109,7 @@ def rows_to_label(
 
 def certainty_of(dataset: Dataset, options: Options, transduction: Ints) -> Singles:
     """The probability of each unlabeled row's label, for a fit that has no `certainty`."""
-    from .._method.committee.calibration import calibrate
-    from .._method.committee.scoring import score_unlabeled
+    from .._method.committee.consensus import hear_committee
 
     adviser = _Adviser.of(dataset, options, "label_table")
     partition, codes = adviser.partition, adviser.partition.class_codes
@@ -117,10 +118,10 @@ def certainty_of(dataset: Dataset, options: Options, transduction: Ints) -> Sing
     classes = np.argsort(codes)[np.searchsorted(np.sort(codes), transduction)]
     classes = classes.astype(class_type(len(codes)))
     with start_workers(options.n_jobs, progress=False) as workers:
-        committee = adviser.committee(workers)
-        calibration = calibrate(committee, partition, adviser.options)
-        proposals = score_unlabeled(committee, calibration, partition, classes, workers)
-    return np.asarray(proposals.certainty[0])
+        x, kernel = adviser.x, adviser.kernel(workers)
+        consensus = hear_committee(x, partition, kernel, adviser.options, workers)
+        verdicts = consensus.judge(x, partition.unlabeled, classes, workers).verdicts()
+    return np.asarray(verdicts.certainty[0])
 
 
 def labels_to_check(dataset: Dataset, options: Options, n: int) -> tuple[Ints, Ints, Floats]:
@@ -134,7 +135,7 @@ def labels_to_check(dataset: Dataset, options: Options, n: int) -> tuple[Ints, I
     scores = np.zeros((len(classes), len(codes)))
     # Many labels are checked in parts, each of which has its share of every class.
     by_class, n_parts = np.argsort(classes, kind="stable"), -(-len(classes) // MOST_SAMPLED_LABELS)
-    with start_workers(1, progress=False) as workers:
+    with start_workers(options.n_jobs, progress=False) as workers:
         for part in (by_class[first::n_parts] for first in range(n_parts)):
             scores[part] = adviser.left_out(workers, part)
 

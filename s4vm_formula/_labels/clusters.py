@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
-from sklearn.exceptions import ConvergenceWarning
 
 from .._base.arrays import Ints, Matrix
 from .._base.messages import require
@@ -22,6 +21,7 @@ _MOST_RESTARTED = 100  # more clusters than this differ little from one start to
 def first_rows(dataset: Dataset, options: Options, n: int) -> Ints:
     """Rows of the dataset, that of the largest cluster first. Its labels are not read."""
     from sklearn.cluster import KMeans  # slow to import
+    from sklearn.exceptions import ConvergenceWarning
 
     require(is_count(n, 1) and n <= MOST_ASKED, "n", f"a whole number from 1 to {MOST_ASKED}", n)
     random, n_rows = np.random.default_rng(options.random_state), len(dataset.y)

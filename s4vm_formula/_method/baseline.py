@@ -4,9 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import row_norms
 
-from .._base.arrays import Ints, Matrix, sampled
+from .._base.arrays import Ints, Matrix, sampled, squared_lengths
 from .._base.blocks import blocks
 from .._base.options import Options
 from .._base.variables import of_kind
@@ -53,7 +52,7 @@ def fit_baseline(
 def choose_kernel(x: ScaledRows, rows: Ints, options: Options, workers: Workers) -> Kernel:
     """With `gamma` worked out, from these `rows` if it depends on the data."""
     with np.errstate(over="ignore", invalid="ignore"):
-        norms = [row_norms(x[block], squared=True).max() for block in blocks(*x.shape, cached=True)]
+        norms = [squared_lengths(x[block]).max() for block in blocks(*x.shape, cached=True)]
     # A text's rows are as far apart as one standardized column's, so it counts as one.
     n_columns = x.shape[1] - sum(text.width - 1 for text in of_kind(x.variables, "text"))
     n_columns -= len(of_kind(x.variables, "guess"))

@@ -71,25 +71,25 @@ TEMPERATURE_DEVIATION = 0.3  # of the prior, in the temperature's logarithm
 EVEN_LABELS = 1.2  # labels were chosen by class if no class has over this many times another's
 TRUST_IN_EVEN_SHARES = 6  # with this many labels a class, even shares make up half the estimate
 
-# The imitations that answer for new rows. A noise is a share of the kernel's variance.
+# The imitations of the committee. A noise is a share of the kernel's variance.
 IMITATING_SVM_NOISE = 0.05
 SURROGATE_NOISE = 0.003
 SURROGATE_REACH = 2  # of its kernel, in root mean squared distances
 
-# ---- The committee for new rows (committee/imitation.py, surrogate.py) ---------------------------
+# ---- The surrogate (committee/imitation.py, predictors/surrogate.py) -----------------------------
 # The weights' power was chosen among ranks, standardized columns, powers of 0.25 and 0.5, full
 # linear maps and a city-block kernel, on 13 tuning sets with 100 and 1,000 labels. The others were
 # set once, for speed or by argument.
 
 SURROGATE_TRIAL_ROWS = 300  # on which the features are weighted, and judged against scaled rows
-SURROGATE_BOUNDARY_ROWS = 300  # that join the graph's nodes
+# Its unlabeled rows. On 12 tuning sets of 4,000 to 9,000 rows, these were as accurate as the
+# members themselves, and two thirds as many lost 0.1 points.
+SURROGATE_DRAWN_ROWS, SURROGATE_BOUNDARY_ROWS = 400, 200
+SURROGATE_ROWS_FOR_EMBEDDINGS = 2  # a factor on both
 SURROGATE_POWER, SURROGATE_FLOOR = 0.5, 0.003  # as SHARP_POWER and WEIGHING_FLOOR
 # The plain SVM's class is lifted from where it leads by LIFT_BELOW in the logits, to where another
 # class leads by LIFT_ABOVE margins.
 LIFT_BELOW, LIFT_ABOVE = 0.1, 1.5
-# Rows to which the surrogate gives another label than the fit did join it, in a few rounds, with
-# their own label leading by this much in the logits.
-AGREEMENT_ROUNDS, MOST_AGREEMENT_ROWS, AGREEMENT_CLEARANCE = 4, 1000, 0.03
 
 # ---- Texts and vectors (committee/embeddings.py) -------------------------------------------------
 # Chosen on the seven tuning sets of texts, starting from a prototype that had seen all eleven.

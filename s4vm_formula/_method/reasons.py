@@ -7,10 +7,6 @@ NOT_REPRODUCED = (
     "The unlabeled rows have their safe labels, but no single SVM with this kernel reproduced "
     "them safely, so new rows get the plain SVM's answer."
 )
-COMMITTEE_NOT_REPRODUCED = (
-    "The unlabeled rows have their safe labels, but the committee's stand-in for new rows did not "
-    "reproduce them safely, so new rows get the plain SVM's answer."
-)
 FAILED_ON_LABELS = (
     "The method used a sample of the labeled rows, and did worse than the plain SVM on the others."
 )
@@ -30,10 +26,6 @@ COMMITTEE_UNCLEAR = (
 GUESSES_IMPROVED = "The changed labels gain on the guesses whichever plausible separator is true."
 GUESSES_UNTESTED = "No label tests the guesses, so they all stand."
 GUESSES_STAND = "The labels do not show clearly enough that another class would beat any guess."
-GUESSES_NOT_REPRODUCED = (
-    "The unlabeled rows have their safe labels, but the stand-in for new rows did not reproduce "
-    "them safely, so new rows keep their guesses."
-)
 ALL_LABELED = "There are no unlabeled rows, so the fit only learned how far to trust the guesses."
 
 

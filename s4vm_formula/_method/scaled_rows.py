@@ -1,6 +1,7 @@
 """The rows as the method reads them, with the distances that several fits can share."""
 
 from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -14,12 +15,14 @@ MAX_ROWS = 2**14  # the solver packs a row's number and its score into 32 bits
 _LANES = 32  # the solver's vectorized loops have no slow tail at multiples of this
 _MAX_ROWS_FOR_MEAN = 3000
 
+Result = TypeVar("Result")
+
 
 class ScaledRows:
     """Rows, scaled as they are taken, so that many need no second copy.
 
     `wild` rows are too far from the others to shape a fit. Fits that are handed the same ScaledRows
-    compute its distances once. The columns of guesses read as zeros.
+    compute its distances, and whatever is `remembered`, once. The columns of guesses read as zeros.
     """
 
     def __init__(
@@ -35,12 +38,21 @@ class ScaledRows:
         self.shape: tuple[int, int] = x.shape
         self._guesses = guess_columns(variables)
         self._distances: tuple[Ints, Singles] | None = None
+        self._results: list[tuple[object, Any]] = []
 
     def __getitem__(self, rows: Ints | slice) -> Matrix:
         return self._scale(self.unscaled(rows))
 
     def unscaled(self, rows: Ints | slice) -> Matrix:
         return without_guesses(self._x[rows], self._guesses)
+
+    def remembered(self, key: object, work: Callable[[], Result]) -> Result:
+        """What `work` gives, or gave before for an equal `key`."""
+        for known, result in self._results:
+            if known == key:
+                return cast(Result, result)
+        self._results.append((key, new := work()))
+        return new
 
     def mean_distance(self, rows: Ints, workers: Workers) -> float:
         """The paper's delta. Of many `rows`, a sample is measured."""

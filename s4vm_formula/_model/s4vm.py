@@ -172,5 +172,7 @@ def prepare(
     if (x is None) == (formula is None) or not isinstance(formula, str | None):
         raise TypeError("Give one formula or one matrix, as in s4vm('y ~ .', df) or s4vm(x, y).")
     given = x if formula is None else formula
-    training = read_training(given, y, type=options.type, progress=options.progress, **on_rows)
+    training = read_training(
+        given, y, type=options.type, progress=options.progress, n_jobs=options.n_jobs, **on_rows
+    )
     return training, training.rows, replace(options, type=training.type)

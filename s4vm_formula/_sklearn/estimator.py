@@ -230,7 +230,7 @@ class S4VMClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _learn_rows(self, given: list[Any]) -> CheckedRows:
         """From `X` and any `unlabeled`."""
         tunes = checked_flag("text_tuning", self.text_tuning)
-        if rows := learn_text_rows(given, self.text_model, tunes, self.progress):
+        if rows := learn_text_rows(given, self.text_model, tunes, self.progress, self.n_jobs):
             validate_data(self, as_table(given[0]), skip_check_array=True)
             return rows
         first = self._numbers(given[0], reset=True)

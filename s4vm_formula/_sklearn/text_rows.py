@@ -33,7 +33,7 @@ def as_table(X: Any) -> Any:
 
 
 def learn_text_rows(
-    given: list[Any], text_model: Any, tunes: bool, progress: bool | None
+    given: list[Any], text_model: Any, tunes: bool, progress: bool | None, n_jobs: int | None
 ) -> CheckedRows | None:
     """From `X` and any `unlabeled`. None unless `X` is a list of texts or has a column of prose."""
     X, *others = map(as_table, given)
@@ -53,6 +53,7 @@ def learn_text_rows(
         na_action="omit",
         text_model=text_model,
         progress=progress,
+        n_jobs=n_jobs,
     )
     _check_complete(complete, rows.index)
     check_finite(x, design.columns, rows.index)

@@ -135,6 +135,7 @@ def read_training(
     guesses: Any = None,
     classes: Any = None,
     progress: bool | None = None,
+    n_jobs: int | None = None,
     reads_response: bool = True,
 ) -> Training:
     """Read the arguments of `s4vm` that bring rows. One error names all faults of the table.
@@ -197,6 +198,7 @@ def read_training(
             na_action=na_action,
             text_model=text_model,
             progress=progress,
+            n_jobs=n_jobs,
         )
         check_finite(matrix, design.columns, _where(complete, rows.index))
     if not complete.any():

@@ -57,7 +57,9 @@ def learn_scaling(x: Matrix, wanted: Flags, to_range: bool, left_out: Ints = NO_
 
     def pieces() -> Iterator[Matrix]:
         """Many rows are never copied whole."""
-        for rows in [slice(0, None)] if sparse.issparse(x) else blocks(*x.shape):
+        for rows in (
+            [slice(0, None)] if sparse.issparse(x) else blocks(x.shape[0], x.shape[1], cached=True)
+        ):
             piece = x[rows]
             if len(left_out):
                 piece = piece[~np.isin(rows.start + np.arange(piece.shape[0]), left_out)]

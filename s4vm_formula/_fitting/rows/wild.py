@@ -9,9 +9,19 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import row_norms
 
-from ..._base.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, ends_of, sampled, varies
+from ..._base.arrays import (
+    NO_ROWS,
+    Flags,
+    Floats,
+    Ints,
+    Matrix,
+    ends_of,
+    medians_of,
+    sampled,
+    squared_lengths,
+    varies,
+)
 from ..._method.constants import (
     MISSING_CODE_FEW_VALUES,
     MISSING_CODE_MAX_SHARE,
@@ -90,14 +100,14 @@ def _union(rows: list[Ints]) -> Ints:
 def _lone_rows(x: Matrix, is_labeled: Flags) -> Ints:
     """Rows beyond a wide gap in some column. A sparse matrix is judged by its rows' lengths."""
     with np.errstate(all="ignore"):
-        x = row_norms(x)[:, None] if sparse.issparse(x) else x
+        x = np.sqrt(squared_lengths(x))[:, None] if sparse.issparse(x) else x
         sample = x[sampled(len(x), _SAMPLE)]
-        middle = np.median(sample, axis=0)
-        usual = np.quantile(np.abs(sample - middle), 0.7, axis=0)
-        low, high = ends_of(x)
+        middle, (low, high) = medians_of(sample), ends_of(x)
         farthest = np.maximum(high - middle, middle - low) * varies(low, high)
         farthest_labeled = np.abs(x[is_labeled] - middle).max(axis=0, initial=0)
-        suspect = np.flatnonzero(farthest > WILD_GAP * np.maximum(usual, farthest_labeled))
+        suspect = np.flatnonzero(farthest > WILD_GAP * farthest_labeled)
+        usual = np.quantile(np.abs(sample[:, suspect] - middle[suspect]), 0.7, axis=0)
+        suspect = suspect[farthest[suspect] > WILD_GAP * usual]
         wild = _union(
             [_beyond_gap(np.abs(x[:, j] - middle[j]), farthest_labeled[j]) for j in suspect]
         )

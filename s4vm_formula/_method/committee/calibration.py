@@ -12,6 +12,7 @@ from ..._base.arrays import Floats, Singles
 from ..._base.options import Options
 from .. import constants
 from ..partition import RowPartition
+from ..predictors.surrogate import probabilities
 from ..separators.balance import given_balance
 from ..separators.sorting import prices_for
 from .committee import Committee
@@ -21,9 +22,6 @@ class ScoreCalibration(NamedTuple):
     offsets: Singles  # (members, classes, 1): added to the scores, to set the classes' shares
     temperature: float
     biases: Singles  # (classes, 1): undo weights, which must not tilt the probabilities
-
-    def logits(self, scores: Singles) -> Singles:
-        return np.asarray(self.temperature * scores + self.biases)
 
 
 def calibrate(committee: Committee, partition: RowPartition, options: Options) -> ScoreCalibration:
@@ -51,12 +49,6 @@ def calibrate(committee: Committee, partition: RowPartition, options: Options) -
         shares = np.bincount(labeled.classes) / len(labeled)
         biases += shift_to_shares(temperature * left_out, shares)
     return ScoreCalibration(offsets, temperature, biases)
-
-
-def probabilities(logits: Singles | Floats) -> Floats:
-    """SciPy's softmax is several times slower on so few classes."""
-    shares = np.exp(logits - logits.max(axis=0))
-    return np.asarray(shares / shares.sum(axis=0))
 
 
 def _temperature(committee: Committee) -> float:

@@ -74,8 +74,9 @@ class Committee:
 
     @property
     def uncertainty(self) -> float:
-        """Of a difference between two classes' scores."""
-        return min(self.error, 1) / (self.labeled.n_classes * self.labeled.root_of_count)
+        """Of a lead in scores. Less of it counts for texts, on which the plain SVM is weak."""
+        share = 1 - (1 - constants.GUARD_FOR_EMBEDDINGS) * self.embedding_share
+        return share * min(self.error, 1) / (self.labeled.n_classes * self.labeled.root_of_count)
 
     @property
     def embedding_share(self) -> float:
@@ -113,12 +114,10 @@ def fit_committee(
     n_axes = max(constants.GRAPH_AXES, constants.GRAPH_AXES_PER_CLASS * labeled.n_classes)
     to_learn = learned_experts(sample, columns, judge_rows, judges, is_linear) if columns else ()
     learned = workers.beside(lambda: dict(to_learn))  # a generator, so the work happens here
-    fixed = {
-        kind: Expert.fit(sample, judge_rows, view_kernel, judges)
-        for kind, view_kernel in fixed_kernels(sample, columns, Graph(nodes, n_axes), kernel)
-    }
+    kernels = dict(fixed_kernels(sample, columns, Graph(nodes, n_axes), kernel))
+    fixed = workers.map_values(partial(Expert.fit, sample, judge_rows, judges), kernels)
     experts = fixed | learned()
-    evidence = {kind: expert.evidence(graph_rows) for kind, expert in experts.items()}
+    evidence = workers.map_values(lambda expert: expert.evidence(graph_rows), experts)
 
     # The search. A learned metric would show it the labels that it leaves out, so it gets the fixed
     # kernels alone. Their few weights have seen those labels too, which we accept.
@@ -136,7 +135,8 @@ def fit_committee(
     # If the judges are a sample, the best experts are fitted to all labels and weighed again.
     if len(judges) < len(labeled):
         finalists = {*list(weights)[: constants.N_FINALISTS], MODEL_KERNEL}
-        experts = {kind: e.refitted(labeled) for kind, e in experts.items() if kind in finalists}
+        experts = {kind: expert for kind, expert in experts.items() if kind in finalists}
+        experts = workers.map_values(lambda expert: expert.refitted(labeled), experts)
         left_out = {kind: expert.ridge.left_out for kind, expert in experts.items()}
         left_out |= {kind: np.array(sample[view][: len(labeled)]) for kind, view in scorers.items()}
         evidence = {kind: _widened(evidence[kind], left_out[kind], judge_rows) for kind in left_out}
@@ -155,7 +155,7 @@ def fit_committee(
         weights=weights,
         mixture=_mixture(experts, weights) or mixture,
         left_out=np.sum(parts, axis=0),
-        kernels={kind: expert.kernel for kind, expert in fixed.items()},
+        kernels=kernels,
         nodes=nodes,
         space=space,
         columns=selection.kept,

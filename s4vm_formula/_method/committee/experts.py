@@ -17,7 +17,7 @@ from .kernels import ViewKernel, city_block_kernel, laplace, model_kernel, radia
 from .labeled import LabeledSet
 from .members import MODEL_KERNEL, Evidence, Learns, MemberKind, Reads
 from .metric import Metric, learn_metrics
-from .ridge import Ridge, fit_ridge
+from .ridge import Ridge, fit_ridge, last_left_out
 from .views import Block, View, normalized, principal_axes, steps, stretched, whitened
 
 _WHITENED_LINEAR = MemberKind("whitened linear", Reads.COLUMNS, "a flat boundary")
@@ -46,7 +46,7 @@ class Expert(NamedTuple):
     ridge: Ridge
 
     @classmethod
-    def fit(cls, sample: Block, rows: Ints, kernel: ViewKernel, labeled: LabeledSet) -> "Expert":
+    def fit(cls, sample: Block, rows: Ints, labeled: LabeledSet, kernel: ViewKernel) -> "Expert":
         return cls(sample, rows, kernel, fit_ridge(kernel.between(sample, rows, rows), labeled))
 
     def scores(self) -> View:
@@ -124,18 +124,19 @@ def learned_experts(
             x[kept], labeled.take(kept), typical, columns.variable_of, may_mix=not is_linear
         )
 
-    def gram(metric: Metric) -> Singles:
-        mapped = metric(x)
+    def gram(metric: Metric, points: Singles) -> Singles:
+        mapped = metric(points)
         return np.asarray(mapped @ mapped.T if is_linear else laplace(mapped, mapped))
 
     folds = labeled.folds(constants.N_FOLDS)
     # From all labels, and then without each fold. A linear model has no last metric.
     by_metric = zip(_LEARNED_METRICS, *map(metrics_without, [NO_ROWS, *folds]), strict=False)
     for kind, metric, *fold_metrics in by_metric:
-        ridge = fit_ridge(gram(metric), labeled)
+        ridge = fit_ridge(gram(metric, x), labeled)
         for fold, fold_metric in zip(folds, fold_metrics, strict=True):
-            refit = fit_ridge(gram(fold_metric), labeled, [ridge.noise])
-            ridge.left_out[fold] = refit.left_out[fold]
+            order = np.r_[np.delete(np.arange(len(x)), fold), fold]
+            kernel, reordered = gram(fold_metric, x[order]), labeled.take(order)
+            ridge.left_out[fold] = last_left_out(kernel, reordered, ridge.noise, len(fold))
         view = partial(_in_metric, metric, columns.ranks)
         yield kind, Expert(sample, rows, ViewKernel(view, None if is_linear else laplace), ridge)
 

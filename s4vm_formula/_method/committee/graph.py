@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import linalg, sparse
 
+from ..._base import cholesky
 from ..._base.arrays import Ints, Matrix, Singles
 from ..._base.blocks import blocks
 from ..._base.compiled import compiled
@@ -97,12 +98,13 @@ def _smoothest_axes(links: Matrix, n_axes: int) -> Singles:
     shifted_laplacian = weights * -per_degree * per_degree[:, None]
     shifted_laplacian[np.diag_indices(len(weights))] += 1 + constants.GRAPH_SHIFT
 
-    cholesky = linalg.cho_factor(shifted_laplacian, check_finite=False)
+    lower = cholesky.factor(shifted_laplacian.copy())
+    assert lower is not None
     shape = len(weights), min(n_axes, len(weights))
     axes = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
     for _ in range(2):
         for _ in range(2):
-            axes = linalg.cho_solve(cholesky, axes, check_finite=False)
+            axes = cholesky.solve(lower, axes)
         axes = linalg.qr(axes, mode="economic", check_finite=False)[0]
     values, rotation = np.linalg.eigh(axes.T @ (shifted_laplacian @ axes))
 

@@ -1,54 +1,59 @@
-"""Fits the `Surrogate`, which stands in for the committee on new rows."""
+"""Fits the `Surrogate`, which stands in for the committee."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy import linalg
 
+from ..._base import cholesky
 from ..._base.arrays import Floats, Ints, Matrix, Singles, dense, sampled, top_leads
 from ..._base.variables import Variable, of_kind
 from .. import constants
 from ..predictors.surrogate import Features, Surrogate, likeness
 from ..scaled_rows import ScaledRows
 from ..svm.kernels import squared_distances
-from .committee import Committee
 from .metric import gradient_form
+from .ridge import left_out_residuals
 from .views import quantiles
 
 
-def fit_surrogate(committee: Committee, logits: Singles, is_linear: bool) -> Surrogate:
-    """`logits` are the committee's, (rows of its sample, classes)."""
-    chosen, sample = telling_rows(committee.nodes, logits), committee.sample
-    return surrogate_of(sample.x, sample.rows[chosen], committee.columns, logits[chosen], is_linear)
-
-
 def surrogate_of(
-    table: ScaledRows, rows: Ints, columns: Ints, logits: Singles | Floats, is_linear: bool
+    table: ScaledRows,
+    rows: Ints,
+    columns: Ints,
+    outputs: Singles | Floats,
+    n_logits: int,
+    is_linear: bool,
 ) -> Surrogate:
-    """It gives these `rows` their `logits`. `columns` are the numbers and indicators that count.
+    """It gives these `rows` their `outputs`. `columns` are the numbers and indicators that count.
 
     The surrogate is linear if the model is. Otherwise it measures distances between the scaled
-    rows, or between their weighted ranks if those follow the logits better.
+    rows, or between their weighted ranks if those follow the first `n_logits` outputs better.
     """
-    x, logits = table[rows], logits.astype(np.float32, copy=False)
+    x, outputs = table[rows], outputs.astype(np.float32, copy=False)
     if is_linear:
-        return _linear_surrogate(x, logits)
+        return _linear_surrogate(x, outputs)
 
     trial = sampled(len(rows), constants.SURROGATE_TRIAL_ROWS)
+    some, logits = x[trial], outputs[trial, :n_logits]
     features = _even_features(x, columns, of_kind(table.variables, "text", "vector"))
-    features = _weighted(features, x[trial], logits[trial])
-    errors = [_left_out_error(each, logits[trial]) for each in (features.of(x[trial]), x[trial])]
-    if errors[0] < errors[1]:
-        return replace(_laplace_surrogate(features.of(x), logits), features=features)
-    return _laplace_surrogate(x, logits)
+    features = _weighted(features, some, logits)
+    if _left_out_error(features.of(some), logits) < _left_out_error(some, logits):
+        return replace(_laplace_surrogate(features.of(x), outputs), features=features)
+    return _laplace_surrogate(x, outputs)
 
 
-def telling_rows(nodes: Ints, logits: Singles | Floats) -> Ints:
-    """The `nodes`, which cover the sample, and the other rows that lie nearest to a boundary."""
-    others = np.delete(np.arange(len(logits)), nodes)
-    leads = top_leads(logits[others])
-    nearest = np.argsort(leads, kind="stable")[: constants.SURROGATE_BOUNDARY_ROWS]
-    return np.concatenate([nodes, others[nearest]])
+def telling_rows(n_labeled: int, logits: Singles | Floats, variables: Sequence[Variable]) -> Ints:
+    """Of a sample that opens with the labeled rows: those, some others, and some near a boundary.
+
+    The experts' scores peak at the labeled rows, so no imitation can do without them.
+    """
+    factor = constants.SURROGATE_ROWS_FOR_EMBEDDINGS if of_kind(variables, "text", "vector") else 1
+    drawn = n_labeled + sampled(len(logits) - n_labeled, factor * constants.SURROGATE_DRAWN_ROWS)
+    others = np.setdiff1d(np.arange(n_labeled, len(logits)), drawn)
+    nearest = np.argsort(top_leads(logits[others]), kind="stable")
+    doubtful = others[nearest[: factor * constants.SURROGATE_BOUNDARY_ROWS]]
+    return np.concatenate([np.arange(n_labeled), drawn, doubtful])
 
 
 def _even_features(x: Matrix, columns: Ints, embeddings: list[Variable]) -> Features:
@@ -80,7 +85,7 @@ def _weighted(features: Features, x: Matrix, logits: Singles) -> Features:
 def _laplace_surrogate(x: Matrix, logits: Singles) -> Surrogate:
     gram, reach = _laplace_gram(x)
     biases = logits.mean(axis=0, dtype=np.float64)
-    return Surrogate(reach, x, ridge_duals(gram, logits - biases), biases)
+    return Surrogate(reach, x, _ridge_duals(gram, logits - biases), biases)
 
 
 def _linear_surrogate(x: Matrix, logits: Singles) -> Surrogate:
@@ -88,15 +93,15 @@ def _linear_surrogate(x: Matrix, logits: Singles) -> Surrogate:
     squared, biases = squared_distances(x, x), logits.mean(axis=0, dtype=np.float64)
     means, usual = squared.mean(axis=0), max(float(squared.mean()), 1e-100)
     centered_products = (means + means[:, None] - squared - means.mean()) / usual
-    duals = ridge_duals(centered_products, logits - biases)
+    duals = _ridge_duals(centered_products, logits - biases)
     planes = x.T @ (duals - duals.mean(axis=0)) * (2 / usual)
     return Surrogate(0.0, planes.T, np.eye(len(biases)), biases - (x @ planes).mean(axis=0))
 
 
 def _left_out_error(x: Matrix, logits: Singles) -> float:
-    """The squared error of a Laplace surrogate at rows left out in turn, as in `ridge.py`."""
-    inverse = ridge_duals(_laplace_gram(x)[0], np.eye(len(logits)))
-    residuals = inverse @ (logits - logits.mean(axis=0)) / inverse.diagonal()[:, None]
+    """The squared error of a Laplace surrogate at rows left out in turn."""
+    root = cholesky.inverse(_noisy_factor(_laplace_gram(x)[0]))
+    residuals = left_out_residuals(root, root.T @ (root @ (logits - logits.mean(axis=0))))
     return float(np.vdot(residuals, residuals))
 
 
@@ -107,8 +112,13 @@ def _laplace_gram(x: Matrix) -> tuple[Floats, float]:
     return likeness(squared, reach), reach
 
 
-def ridge_duals(gram: Floats, targets: Floats) -> Floats:
+def _ridge_duals(gram: Floats, targets: Floats) -> Floats:
     """The duals of a kernel ridge regression. It overwrites the `gram`."""
+    return np.ascontiguousarray(cholesky.solve(_noisy_factor(gram), targets))
+
+
+def _noisy_factor(gram: Floats) -> Floats:
     gram[np.diag_indices(len(gram))] += constants.SURROGATE_NOISE
-    factor = linalg.cho_factor(gram.T, overwrite_a=True, check_finite=False)
-    return np.ascontiguousarray(linalg.cho_solve(factor, targets, check_finite=False))
+    lower = cholesky.factor(gram)
+    assert lower is not None
+    return np.asarray(lower)

@@ -35,7 +35,8 @@ class ViewKernel:
 
     def between(self, sample: Block, rows: Ints, columns: Ints) -> Singles:
         """The kernel (rows, columns), where both are positions in the sample."""
-        a, b = sample[self.view][rows], sample[self.view][columns]
+        a = sample[self.view][rows]
+        b = a if columns is rows else sample[self.view][columns]  # then NumPy does half the product
         values = a @ b.T if self.function is None else self.function(a, b)
         values *= self.factor
         return np.asarray(values, dtype=np.float32)

@@ -101,9 +101,13 @@ def gradient_form(distances: Matrix, slopes: Matrix, duals: Floats) -> Floats:
     of pull[i, j] * duals[j] * (x[i] - x[j]). Summing over the classes first makes the cost
     independent of their number.
     """
-    is_apart = distances > _SAME_POINT
-    pull = np.divide(slopes, distances, out=np.zeros(slopes.shape), where=is_apart)
+    pull = slopes / np.where(distances > _SAME_POINT, distances, np.inf)
+    duals = duals.astype(pull.dtype)
     total_pull = pull @ duals
-    cross = pull * (total_pull @ duals.T)
-    form = (pull.T @ pull) * (duals @ duals.T) - cross - cross.T
-    return np.asarray(form + np.diag((total_pull**2).sum(axis=1)))
+    form = pull.T @ pull
+    form *= duals @ duals.T
+    pull *= total_pull @ duals.T
+    form -= pull
+    form -= pull.T
+    form[np.diag_indices(len(form))] += (total_pull**2).sum(axis=1)
+    return np.asarray(form, dtype=np.float64)

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
 from scipy.special import softmax
 
-from ..._base.arrays import Floats, Singles
+from ..._base import cholesky
+from ..._base.arrays import Floats, Ints, Singles
 from .. import constants
 from .labeled import LabeledSet
 
@@ -37,7 +37,7 @@ def fit_ridge(
 
     `gram` is the kernel between the labeled rows.
     """
-    factors = [_factor(gram, labeled, noise) for noise in noises]
+    factors = [_factor(gram, labeled.weights, noise) for noise in noises]
     if len(noises) == 1:
         return _fit(factors[0], labeled, noises[0])
     shares = softmax([_log_likelihood(factor, labeled) for factor in factors])
@@ -48,40 +48,57 @@ def fit_ridge(
     return Ridge(duals.T, left_out.T, float(noise))
 
 
-def _factor(gram: Singles, labeled: LabeledSet, noise: float) -> Floats | None:
+def fit_duals(gram: Singles, labeled: LabeledSet, noise: float) -> Floats:
+    """Only the `duals` of `fit_ridge` at this `noise`, which take a third of its work."""
+    if (lower := _factor(gram, labeled.weights, noise)) is None:
+        return 0 * labeled.targets
+    return np.asarray(cholesky.solve(lower, labeled.targets))
+
+
+def last_left_out(gram: Singles, labeled: LabeledSet, noise: float, n_last: int) -> Floats:
+    """Only the last rows of `fit_ridge`'s `left_out`, which must hold their groups whole.
+
+    The inverse of a triangle's last block is the last block of its inverse, so that is enough.
+    """
+    first, targets = len(labeled) - n_last, labeled.targets
+    if (lower := _factor(gram, labeled.weights, noise)) is None:
+        return 0 * targets[first:]
+    root = cholesky.inverse(lower[first:, first:])
+    duals = root.T @ cholesky.whiten(lower, targets)[first:]
+    together = [rows - first for rows in labeled.left_out_together if rows[0] >= first]
+    return targets[first:] - left_out_residuals(root, duals, together)
+
+
+def _factor(gram: Singles, weights: Floats, noise: float) -> Floats | None:
     """The covariance's Cholesky factor. The sigmoid kernel may have none."""
-    covariance = np.add(gram.T, 1, dtype=np.float64, order="F")
-    covariance[np.diag_indices(len(covariance))] += noise / labeled.weights
-    cholesky, failed = lapack.dpotrf(covariance, lower=True, overwrite_a=True)
-    return None if failed else np.asarray(cholesky)
+    covariance = gram.astype(np.float64, order="C")
+    covariance += 1
+    covariance.reshape(-1)[:: len(covariance) + 1] += noise / weights
+    return cholesky.factor(covariance)
 
 
-def _log_likelihood(cholesky: Floats | None, labeled: LabeledSet) -> float:
+def _log_likelihood(lower: Floats | None, labeled: LabeledSet) -> float:
     """The marginal one, at the best overall scale and less a constant."""
-    if cholesky is None:
+    if lower is None:
         return -1e300
-    whitened = lapack.dtrtrs(cholesky, labeled.targets, lower=True)[0]
-    log_determinant = 2 * np.log(cholesky.diagonal()).sum()
+    whitened = cholesky.whiten(lower, labeled.targets)
+    log_determinant = 2 * np.log(lower.diagonal()).sum()
     misfit = log_determinant + len(whitened) * np.log(np.vdot(whitened, whitened))
     return float(-(labeled.n_classes - 1) / 2 * misfit)
 
 
-def _fit(cholesky: Floats | None, labeled: LabeledSet, noise: float) -> Ridge:
-    """It overwrites the `cholesky` factor."""
+def _fit(lower: Floats | None, labeled: LabeledSet, noise: float) -> Ridge:
     targets = labeled.targets
-    if cholesky is None:
+    if lower is None:
         return Ridge(0 * targets, 0 * targets, noise)
-    # The covariance's inverse is root.T @ root.
-    root = lapack.dtrtri(cholesky, lower=True, overwrite_c=True)[0]
+    root = cholesky.inverse(lower)
     duals = root.T @ (root @ targets)
+    return Ridge(duals, targets - left_out_residuals(root, duals, labeled.left_out_together), noise)
+
+
+def left_out_residuals(root: Floats, duals: Floats, together: Sequence[Ints] = ()) -> Floats:
+    """Of rows left out alone, or `together`. The covariance's inverse is `root.T @ root`."""
     residuals = duals / np.einsum("ij,ij->j", root, root)[:, None]
-    for rows in labeled.left_out_together:
+    for rows in together:
         residuals[rows] = np.linalg.solve(root[:, rows].T @ root[:, rows], duals[rows])
-    return Ridge(duals, targets - residuals, noise)
-
-
-def fit_duals(gram: Singles, labeled: LabeledSet, noise: float) -> Floats:
-    """Only the `duals` of `fit_ridge` at this `noise`, which take half of its work."""
-    if (cholesky := _factor(gram, labeled, noise)) is None:
-        return 0 * labeled.targets
-    return np.asarray(lapack.dpotrs(cholesky, labeled.targets, lower=True)[0])
+    return np.asarray(residuals)

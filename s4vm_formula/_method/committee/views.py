@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.special import ndtr
-from sklearn.utils.extmath import randomized_svd, row_norms
+from sklearn.utils.extmath import randomized_svd
 
-from ..._base.arrays import Ints, Matrix, Singles
+from ..._base.arrays import Ints, Matrix, Singles, squared_lengths
 from ..._base.variables import outside_scores
 from .. import constants
 from ..scaled_rows import ScaledRows
@@ -53,7 +53,7 @@ def normalized(view: View, sample: Block) -> View:
     features = view(sample)
     center = features.mean(axis=0)
     features = features - center
-    factor = np.float32(max(float(row_norms(features, squared=True).mean()), 1e-30) ** -0.5)
+    factor = np.float32(max(float(squared_lengths(features).mean()), 1e-30) ** -0.5)
 
     def normalized_view(block: Block) -> Singles:
         return np.asarray((view(block) - center) * factor)

@@ -1,25 +1,49 @@
-"""Fits the `GuessPredictor`, which stands in for the panel on new rows."""
+"""Fits the `GuessPredictor`, which stands in for the panel, and reads the separators beside it.
 
-from dataclasses import replace
+The separators are the labels under plausible weights of the opinions. Each combines the guess with
+the columns: one that only repeated the guesses would forbid every change.
+"""
 
 import numpy as np
 
-from ..._base.arrays import Floats, Ints, Singles, sampled
+from ..._base.arrays import Floats, Ints, Singles, top_leads
 from ..._base.variables import NO_GUESS, guess_columns
 from ..._base.workers import Workers
-from .. import constants
-from ..committee.correction import agreeing, corrections
 from ..committee.imitation import surrogate_of, telling_rows
 from ..predictors.by_committee import OUT_OF_REACH
 from ..predictors.by_guesses import GuessPredictor
+from ..predictors.surrogate import Surrogate
+from ..safe.verdicts import Judge, Reading
 from ..svm.kernels import Kernel
 from ..svm.machine import Svm
 from .opinions import Source, guess_scores
-from .panel import Panel
+from .panel import Panel, stacked_opinions
 
 
-def fit_predictor(panel: Panel, kernel: Kernel) -> GuessPredictor:
-    """It keeps every guess, until it is given a margin."""
+def imitate_panel(
+    panel: Panel, kernel: Kernel, rows: Ints, workers: Workers
+) -> tuple[GuessPredictor, Judge]:
+    """The predictor keeps every guess, until it is given a margin. The judge is of these `rows`."""
+    x, guesses = panel.sample.block.x, panel.guesses
+    outputs = _fit_surrogate(panel, kernel)
+    predictor = GuessPredictor(
+        svm=Svm.without_vectors(kernel, x.shape[1], guesses.class_codes),
+        surrogate=outputs.first(2 * guesses.n_classes),
+        columns=guess_columns(x.variables),
+        tables=_tables(panel),
+        margin=OUT_OF_REACH,
+        untilt=-panel.tilt if panel.tilt.any() else None,
+        is_measured=len(panel.labels.rows) > 0,
+    )
+
+    def read(places: Ints, values: Floats) -> Reading:
+        return _read(panel, predictor, values, guesses.of_rows[rows[places]])
+
+    return predictor, Judge(outputs, read, x, rows, workers)
+
+
+def _fit_surrogate(panel: Panel, kernel: Kernel) -> Surrogate:
+    """Its outputs are the two halves of the predictor's logits, and then each learned opinion."""
     sample, guesses, offsets = panel.sample, panel.guesses, panel.shift + panel.tilt
     x, n_sources = sample.block.x, guesses.n_sources
     # What all labels and guesses say of each row's columns, as they will say it of a new row's.
@@ -35,18 +59,10 @@ def fit_predictor(panel: Panel, kernel: Kernel) -> GuessPredictor:
     else:
         second, without_guess = opinions[-1], panel.without_guess.logits_of(opinions) + offsets
 
-    n_nodes = len(panel.committee.nodes) if panel.committee else constants.LEAST_GRAPH_ROWS
-    chosen = telling_rows(sampled(len(sample.rows), n_nodes), without_guess)
-    logits, is_linear = np.hstack([without_guess, second])[chosen], kernel.name == "linear"
-    return GuessPredictor(
-        svm=Svm.without_vectors(kernel, x.shape[1], guesses.class_codes),
-        surrogate=surrogate_of(x, sample.rows[chosen], panel.columns, logits, is_linear),
-        columns=guess_columns(x.variables),
-        tables=_tables(panel),
-        margin=OUT_OF_REACH,
-        untilt=-panel.tilt if panel.tilt.any() else None,
-        is_measured=len(panel.labels.rows) > 0,
-    )
+    chosen = telling_rows(len(panel.labels.rows), without_guess, x.variables)
+    outputs = np.hstack([without_guess, second, *opinions[n_sources:]])[chosen]
+    n_logits, is_linear = 2 * guesses.n_classes, kernel.name == "linear"
+    return surrogate_of(x, sample.rows[chosen], panel.columns, outputs, n_logits, is_linear)
 
 
 def _tables(panel: Panel) -> Floats:
@@ -62,25 +78,20 @@ def _tables(panel: Panel) -> Floats:
     return tables
 
 
-def giving_labels(
-    predictor: GuessPredictor, panel: Panel, rows: Ints, labels: Ints, workers: Workers
-) -> tuple[GuessPredictor, Ints]:
-    """The predictor, corrected where it misses the `labels` of these `rows`, and its classes."""
-    guesses, n_classes = panel.guesses.of_rows[rows], panel.guesses.n_classes
-    keeps_all = predictor.margin == OUT_OF_REACH
-    # The half of the surrogate's logits that decides each row's class.
-    is_second = (guesses != NO_GUESS).any(axis=1) | (keeps_all and not panel.guesses.n_sources)
+def _read(panel: Panel, predictor: GuessPredictor, outputs: Floats, guesses: Ints) -> Reading:
+    """A row with no guess from the first source has its best class as the baseline's."""
+    n_classes, blend = panel.guesses.n_classes, panel.with_guess or panel.without_guess
+    halves, learned = np.hsplit(outputs, [2 * n_classes])
+    logits, guessed = predictor.combined(halves, guesses)
+    best, is_open = logits.argmax(axis=1), guessed == NO_GUESS
 
-    def changes_for(halves: Floats, slack: float) -> Floats:
-        logits, baseline = predictor.combined(halves, guesses)
-        if keeps_all and not panel.guesses.n_sources:
-            logits, baseline = halves[:, n_classes:], np.full(len(rows), NO_GUESS)
-        margins = np.where(baseline == NO_GUESS, 0, predictor.margin)
-        changes = corrections(logits, slack, baseline, labels, margins)
-        return np.hstack([changes * ~is_second[:, None], changes * is_second[:, None]])
-
-    surrogate, halves = agreeing(
-        predictor.surrogate, panel.sample.block.x, rows, changes_for, workers
+    opinions = stacked_opinions(guesses, np.hsplit(learned, len(panel.learned)), n_classes)
+    offsets = (panel.shift + panel.tilt).astype(np.float32)
+    plausible = np.tensordot(blend.plausible_weights, blend.terms(opinions), 1) + offsets
+    return Reading(
+        logits,
+        -panel.tilt,
+        baseline=np.where(is_open, best, guessed),
+        separators=np.where(is_open, best, plausible.argmax(axis=2)).T,
+        baseline_lead=np.inf if panel.with_guess else top_leads(halves[:, n_classes:]),
     )
-    classes = predictor.guarded(*predictor.combined(halves, guesses)).argmax(axis=1)
-    return replace(predictor, surrogate=surrogate), classes

@@ -1,5 +1,6 @@
 """The panel: every opinion of a row's class, and the labels' blends of them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -59,10 +60,6 @@ class Panel:
     committee: Committee | None  # None unless two classes have a label
     kernels: list[ViewKernel]  # in which the guesses were learned
     columns: Ints  # the numbers and indicators that those look at
-
-    def opinions_of(self, block: Block) -> Singles:
-        learned = [block[opinion.scores] for opinion in self.learned]
-        return _stacked(self.guesses.of_rows[block.rows], learned, self.guesses.n_classes)
 
     @cached_property
     def left_out(self) -> Singles:
@@ -140,7 +137,7 @@ def fit_panel(
         (texts,) = (view for kind, view in views.items() if Learns.DESCRIPTIONS in kind.learns)
         learned.append(of_descriptions(sample, texts, guesses.descriptions))
 
-    opinions = _stacked(given, [opinion.left_out for opinion in learned], n_classes)
+    opinions = stacked_opinions(given, [opinion.left_out for opinion in learned], n_classes)
     sources = [(Source.GUESS, _trust(place)) for place in range(guesses.n_sources)]
     sources += [(opinion.source, opinion.trust) for opinion in learned]
 
@@ -178,7 +175,7 @@ def _trust(place: int) -> float:
     return constants.LATER_GUESS_TRUST if place else 1.0
 
 
-def _stacked(guesses: Ints, learned: list[Singles], n_classes: int) -> Singles:
+def stacked_opinions(guesses: Ints, learned: Sequence[Singles | Floats], n_classes: int) -> Singles:
     given = [guess_scores(column, n_classes) for column in guesses.T]
     return np.array([*given, *learned], dtype=np.float32)
 

@@ -1,10 +1,10 @@
-"""The committee in a form that any new row can get, also from a saved file and in plain R.
+"""The committee in a form that any row can get, also from a saved file and in plain R.
 
-The members are too many and too varied to save. So one kernel ridge regression is fitted to their
-joint scores (`committee/imitation.py`), and stands in for them.
+The members are too many and too varied to save, or to ask of many rows. So one kernel ridge
+regression is fitted to their joint scores (`committee/imitation.py`), and stands in for them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -34,10 +34,12 @@ class Features:
     def of(self, x: Matrix) -> Floats:
         features = np.asarray(dense(x[:, self.columns]), dtype=np.float64, order="F")
         ranked = features[:, : self.middles.shape[1]]
-        ranks = np.zeros_like(ranked)
+        ranks, ramp = np.zeros_like(ranked), np.empty_like(ranked)
         with np.errstate(over="ignore"):
             for middle, slope in zip(self.middles, self.slopes, strict=True):
-                ranks += ((ranked - middle) * slope).clip(-1, 1)
+                np.subtract(ranked, middle, out=ramp)
+                ramp *= slope
+                ranks += ramp.clip(-1, 1, out=ramp)
         ranked[:] = ranks
         return np.multiply(features, self.weights, order="C")
 
@@ -93,6 +95,12 @@ class Surrogate:
         with np.errstate(over="ignore"):
             return origin, ((self.rows - origin) / self.reach).astype(np.float32)
 
+    def first(self, n_logits: int) -> "Surrogate":
+        """With only so many of its logits."""
+        rows = self.rows if self.reach else self.rows[:n_logits]  # then each is a hyperplane
+        weights = np.ascontiguousarray(self.weights[: rows.shape[0], :n_logits])
+        return replace(self, rows=rows, weights=weights, biases=self.biases[:n_logits])
+
     def points_of(self, x: Matrix) -> Matrix:
         """Scaled rows in the space of the `rows`."""
         return self.features.of(x) if self.features else x
@@ -102,6 +110,12 @@ class Surrogate:
         if not self.reach:
             return np.asarray(dense(x @ self.rows.T))
         return likeness(squared_distances(x, self.rows), self.reach)
+
+
+def probabilities(logits: Singles | Floats) -> Floats:
+    """Both are (classes, rows). SciPy's softmax is several times slower on so few classes."""
+    shares = np.exp(logits - logits.max(axis=0))
+    return np.asarray(shares / shares.sum(axis=0))
 
 
 def likeness(squared: Floats, reach: float) -> Floats:

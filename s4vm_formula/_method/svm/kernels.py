@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
-from ..._base.arrays import Floats, Matrix, Singles, dense, ends_of
+from ..._base.arrays import Floats, Matrix, Singles, dense, ends_of, squared_lengths
 
 # libsvm and our solver both hold kernel values in float32, and sum many of them.
 MAX_KERNEL_VALUE = 1e30
@@ -66,8 +65,8 @@ def squared_distances(a: Matrix, b: Matrix) -> Any:
         a, b = moved(a, origin), moved(b, origin)
         values = _products(a, b)
         values *= -2
-        values += row_norms(a, squared=True)[:, None]
-        values += row_norms(b, squared=True)
+        values += squared_lengths(a)[:, None]
+        values += squared_lengths(b)
     else:
         values = np.matmul(*distance_factors(a, b))
     return np.abs(values, out=values)  # rounding can pass 0
@@ -77,8 +76,8 @@ def distance_factors(a: Matrix, b: Matrix, are_centered: bool = False) -> tuple[
     """Two matrices whose product has the squared distances between dense rows."""
     if not are_centered:
         a, b = a - b[:1], b - b[:1]
-    left = np.column_stack([a, row_norms(a, squared=True), np.ones(len(a), a.dtype)])
-    right = np.column_stack([-2 * b, np.ones(len(b), b.dtype), row_norms(b, squared=True)])
+    left = np.column_stack([a, squared_lengths(a), np.ones(len(a), a.dtype)])
+    right = np.column_stack([-2 * b, np.ones(len(b), b.dtype), squared_lengths(b)])
     return left, right.T
 
 
@@ -108,7 +107,7 @@ def moved(x: Matrix, origin: Floats) -> Matrix:
 
 
 def _products(a: Matrix, b: Matrix) -> Floats:
-    return np.asarray(safe_sparse_dot(a, b.T, dense_output=True))
+    return np.asarray(dense(a @ b.T))
 
 
 def _power(base: Floats, exponent: int) -> Floats:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.svm import SVC, SVR, NuSVC, NuSVR, OneClassSVM
 
 from ..._base.arrays import NO_ROWS, Floats, Ints, Matrix, dense
 from ..._base.options import Options
@@ -23,6 +22,8 @@ class UnconvergedSvm(Svm):
 
 def fit_classifier(x: Matrix, partition: RowPartition, kernel: Kernel, options: Options) -> Svm:
     """The plain SVM on `x`, the labeled rows. libsvm meets their classes in e1071's order."""
+    from sklearn.svm import SVC, NuSVC  # slow to import, and a saved model does without
+
     classes, weights = partition.classes, partition.weights
     settings = _settings(kernel, options)
     if options.type == "nu-classification":
@@ -40,6 +41,8 @@ def fit_without_classes(
     x: Matrix, y: Floats | None, weights: Floats | None, kernel: Kernel, options: Options
 ) -> Svm:
     """A regression on `y`, or without `y` a one-class SVM."""
+    from sklearn.svm import SVR, NuSVR, OneClassSVM
+
     settings = _settings(kernel, options)
     if y is None:
         if options.nu == 1:
@@ -93,7 +96,7 @@ def _fit_quietly(machine: Any, x: Matrix, y: Floats | Ints | None, weights: Floa
     try:
         interruptibly(lambda: machine.fit(x, y, sample_weight=weights))
     except ValueError as error:
-        if isinstance(machine, NuSVC) and "not finite" in str(error):
+        if type(machine).__name__ == "NuSVC" and "not finite" in str(error):
             raise ValueError(
                 "nu-classification finds no margin, as the kernel cannot tell two classes apart. "
                 'Raise `nu`, change `gamma`, or use type="C-classification".'

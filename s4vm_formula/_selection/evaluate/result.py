@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # it loads `stats`, which is slow, at first use
 
 from ..._base.arrays import Floats
 from ..._base.messages import Fix, Message
@@ -125,7 +125,7 @@ def _test_mean(gains: Floats) -> tuple[float, float, float]:
     """Student's interval of the mean, and the two-sided p-value for a mean of zero."""
     if np.ptp(gains) < 1e-9:  # the t statistic has no value without variation
         return gains[0], gains[0], float(gains[0] == 0)
-    test = stats.ttest_1samp(gains, 0)
+    test = scipy.stats.ttest_1samp(gains, 0)
     low, high = test.confidence_interval(_CONFIDENCE)
     return low, high, test.pvalue
 

@@ -1,9 +1,10 @@
 """Every setting fitted to every split, and its predictions for the rows that score it."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby, product
+from itertools import chain, groupby, product, starmap
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -14,7 +15,7 @@ from ..._base.options import Options
 from ..._base.workers import with_progress
 from ..._fitting.folds import Split, rows_outside, with_feasible_nu
 from ..._fitting.parallel import jobs_per_task, run_tasks
-from ..._fitting.pipeline import answer_held_out
+from ..._fitting.pipeline import answer_held_out, thinned
 from ..._fitting.predictions import Predictions
 from ..._fitting.rows.dataset import Dataset
 from ..._fitting.text_tuning.columns import with_tuned
@@ -36,10 +37,11 @@ class Trial(NamedTuple):
 
 
 class _Task(NamedTuple):
-    trial: Trial  # with no answers yet
+    """Trials of one split and seed that can share a committee."""
+
+    trials: list[tuple[Trial, Options]]  # with no answers yet
     fold: Dataset
     x: Matrix  # the rows to predict
-    options: Options
 
 
 def run_trials(
@@ -51,7 +53,8 @@ def run_trials(
 ) -> list[Trial]:
     """All trials, split after split. Without `validation` rows, held-out rows are predicted."""
     tasks = _Tasks(dataset, splits, validation, settings, seeds)
-    return run_tasks(_run, tasks, settings[0].n_jobs, settings[0].progress, "Tuning")
+    done = run_tasks(_run, tasks, settings[0].n_jobs, settings[0].progress, "Tuning")
+    return sorted(chain(*done), key=attrgetter("split", "repeat", "setting"))
 
 
 def by_setting(trials: list[Trial]) -> list[list[Trial]]:
@@ -105,26 +108,45 @@ class _Tasks(Sequence[_Task]):
 
         self._dataset, self._rows_of = dataset, rows_of
         self._settings, self._seeds = settings, seeds
-        self._plan = list(product(range(len(splits)), range(len(seeds)), range(len(settings))))
+        self._plan = list(product(range(len(splits)), range(len(seeds)), _sharing(settings)))
 
     def __len__(self) -> int:
         return len(self._plan)
 
     def __getitem__(self, position: int) -> _Task:  # type: ignore[override]
-        split, repeat, setting = self._plan[position]
-        seed, options = self._seeds[repeat], self._settings[setting]
+        split, repeat, settings = self._plan[position]
         fold, x = self._rows_of(split)
-        options = replace(
-            with_feasible_nu(fold, options, self._dataset),
-            random_state=seed + (options.random_state or 0),  # which may itself be tuned
-            n_jobs=jobs_per_task(len(self), options.n_jobs),
-        )
-        return _Task(Trial(setting, split, repeat), fold, x, options)
+
+        def options_of(setting: int) -> Options:
+            options = self._settings[setting]
+            return replace(
+                with_feasible_nu(fold, options, self._dataset),
+                random_state=self._seeds[repeat] + (options.random_state or 0),  # it may be tuned
+                n_jobs=jobs_per_task(len(self), options.n_jobs),
+            )
+
+        trials = [(Trial(setting, split, repeat), options_of(setting)) for setting in settings]
+        return _Task(trials, thinned(fold, self._settings[settings[0]]), x)
 
 
-def _run(task: _Task) -> Trial:
-    try:
-        model, baseline = answer_held_out(task.fold, task.options, task.x)
-    except (ValueError, ArithmeticError, MemoryError) as error:
-        return task.trial._replace(failure=str(error) or type(error).__name__)
-    return task.trial._replace(model=model, baseline=baseline)
+def _sharing(settings: list[Options]) -> list[list[int]]:
+    """The settings in groups, each of which needs one committee at most."""
+    keys = [
+        options.of_committee if options.classifies and options.uses_committee else place
+        for place, options in enumerate(settings)
+    ]
+    groups = defaultdict(list)
+    for place, key in enumerate(keys):
+        groups[keys.index(key)].append(place)
+    return list(groups.values())
+
+
+def _run(task: _Task) -> list[Trial]:
+    def answered(trial: Trial, options: Options) -> Trial:
+        try:
+            model, baseline = answer_held_out(task.fold, options, task.x)
+        except (ValueError, ArithmeticError, MemoryError) as error:
+            return trial._replace(failure=str(error) or type(error).__name__)
+        return trial._replace(model=model, baseline=baseline)
+
+    return list(starmap(answered, task.trials))

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from scipy import sparse
 
-from ..._base.arrays import Flags, Floats, Matrix, dense, spaced
+from ..._base.arrays import Flags, Floats, Matrix, dense, medians_of, spaced
 from ..._base.blocks import blocks
 from ..._base.messages import quoted
 from ..input.columns import Column, level_name, plain_number, with_levels
@@ -28,7 +28,7 @@ def medians(x: Matrix, names: Sequence[str]) -> list[float]:
         columns = columns[2 * np.bincount(sample.indices, minlength=len(columns)) >= n_rows]
     with np.errstate(all="ignore"):
         for some in blocks(len(columns), n_rows) if n_rows else ():
-            found[columns[some]] = np.median(dense(sample[:, columns[some]]), axis=0)
+            found[columns[some]] = medians_of(dense(sample[:, columns[some]]))
     with_blanks = np.flatnonzero(~np.isfinite(found)).tolist()
     exact = for_each(lambda j: _median(dense(x[:, [j]]), names[j]), with_blanks)
     found[with_blanks] = list(exact.values())

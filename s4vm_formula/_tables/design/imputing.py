@@ -13,6 +13,7 @@ import pandas as pd
 
 from ..._base.arrays import Flags, Floats, Ints, spaced
 from ..._base.blocks import blocks
+from ..._base.workers import one_blas_thread
 from .predictors import FormulaVariable, Values
 
 # These bound the time that a fit spends here, and the size of what it saves.
@@ -54,6 +55,7 @@ class Imputer:
     bounds: Floats  # (2, targets): the least and the greatest value that was seen
 
     @classmethod
+    @one_blas_thread()
     def fit(cls, inputs: Ints, widths: Ints, n_targets: int, features: Floats) -> "Imputer":
         """`features` has `widths` columns for the `inputs`, and NaN where a cell is blank."""
         owner, is_known = np.repeat(np.arange(len(inputs)), widths), _are_usual(features)
@@ -80,6 +82,7 @@ class Imputer:
         seen = np.where(is_known, features, center)[:, :n_targets]
         return cls(inputs, center, _finite(weights), np.array([seen.min(axis=0), seen.max(axis=0)]))
 
+    @one_blas_thread()
     def estimates(self, features: Floats) -> Floats:
         with np.errstate(all="ignore"):
             offsets = _finite(_finite(features - self.center) @ self.weights)

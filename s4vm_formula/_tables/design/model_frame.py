@@ -44,6 +44,7 @@ def learn_design(
     na_action: str,
     text_model: Any = None,
     progress: bool | None = None,
+    n_jobs: int | None = None,
 ) -> Learned:
     """With no `terms`, every variable is one. The response `y` only says what a blank means."""
     table = rows.parts[0][0]
@@ -67,7 +68,8 @@ def learn_design(
         terms.check_texts()
         raw, fills = _read_variables(rows, terms, texts, imputes)
         design = Design(names, source, None, _units(terms, raw), fills)
-        return _learn_coding(design, rows, terms, raw, y, model, progress if texts else False)
+        progress = progress if texts else False
+        return _learn_coding(design, rows, terms, raw, y, model, progress, n_jobs)
     x = gather(rows.parts, names)
     found = medians(x, names) if imputes else []
     imputer = learn_number_imputer(x, y) if imputes and isinstance(x, np.ndarray) else None
@@ -103,6 +105,7 @@ def _learn_coding(
     y: Floats,
     model: SentenceModel | None,
     progress: bool | None,
+    n_jobs: int | None,
 ) -> Learned:
     """Complete a `design` that has all but its coding. `raw` has the variables of all rows."""
     takes_part = np.bincount(rows.positions, minlength=rows.n_given) > 0
@@ -126,7 +129,7 @@ def _learn_coding(
         written: Expression, column: Column, fitted: Expression
     ) -> tuple[FormulaVariable, Any]:
         if text_in(written) is not None:
-            return learn_text(written, column, model, progress)
+            return learn_text(written, column, model, progress, n_jobs)
         column = column.without_unused_levels() if column.kind == "text" and len(kept) else column
         predictor = FormulaVariable.of(str(written), fitted, column)
         if design.fills and not _keeps_missing_level(column, y[complete]):

@@ -42,12 +42,16 @@ class TextPredictor(FormulaVariable):
 
 
 def learn_text(
-    expression: Expression, column: Column, model: SentenceModel | None, progress: bool | None
+    expression: Expression,
+    column: Column,
+    model: SentenceModel | None,
+    progress: bool | None,
+    n_jobs: int | None,
 ) -> tuple[TextPredictor, TextColumn]:
     """From the labeled and unlabeled rows alike."""
     _check_size(expression, len(column.values), model)
     texts = TextColumn.of(column, model, progress)
-    encoder = TextEncoder.fit(texts, model)
+    encoder = TextEncoder.fit(texts, model, n_jobs)
     if len(texts) and not (model or len(encoder.words.vocabulary)):
         warn(f"No word is in two of the texts of {quoted(str(expression))}, so it tells nothing.")
     return TextPredictor.with_encoder(expression, encoder), texts

@@ -132,14 +132,17 @@ class Table:
     def empty_rows(self, ignoring: Sequence[str] = ()) -> Flags:
         """Which rows have nothing in any cell, like the spacer rows of a spreadsheet."""
 
+        positions = [at for at, name in enumerate(self.names) if name not in ignoring]
+        if not self.is_sparse:  # numbers are the quickest to look through
+            positions.sort(key=lambda position: not is_number_dtype(self.dtypes[position]))
+
         def among(rows: slice) -> Flags:
             block = self.block(rows)
             empty = np.full(len(block), not self.is_sparse)
-            for position, name in enumerate(self.names):
+            for position in positions:
                 if not empty.any():  # one column rules out nearly every row
                     break
-                if name not in ignoring:
-                    empty[empty] = blanks(block._series_at(position)[empty])
+                empty[empty] = blanks(block._series_at(position)[empty])
             return empty
 
         return np.asarray(in_blocks(among, len(self)))

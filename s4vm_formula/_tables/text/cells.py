@@ -33,14 +33,24 @@ def within_limit(column: Column, name: str) -> Column:
 
 
 def texts_of_any_length(parts: Sequence["pd.Series[Any]"], name: str) -> Column:
-    cells = np.concatenate([part.to_numpy(dtype=object) for part in parts])
     try:
-        codes, distinct = factorize(pd.Series(cells, dtype=object))
+        codes, distinct = factorize(_joined(parts))
     except TypeError:
         raise _not_text(name, "lists or other containers") from None
-    texts = tuple(cell if type(cell) is str else _as_text(cell, name) for cell in distinct)
+    texts = tuple(cell if type(cell) is str else _as_text(cell, name) for cell in distinct.tolist())
     is_missing = (codes < 0) | (codes == texts.index(NA) if NA in texts else False)
     return Column(np.where(is_missing, np.nan, codes), "text", texts)
+
+
+def _joined(parts: Sequence["pd.Series[Any]"]) -> "pd.Series[Any]":
+    """Arrow's strings stay as they are, since a Python object for each cell is slow to make."""
+    if all(part.dtype == parts[0].dtype for part in parts) and _is_arrow_text(parts[0].dtype):
+        return pd.concat(parts, ignore_index=True)
+    return pd.Series(np.concatenate([part.to_numpy(dtype=object) for part in parts]), dtype=object)
+
+
+def _is_arrow_text(dtype: Any) -> bool:
+    return isinstance(dtype, pd.StringDtype) and dtype.storage == "pyarrow"
 
 
 def blanks_as_empty(column: Column) -> Column:

@@ -50,8 +50,8 @@ class TextEncoder:
     tuned: TunedText | None = None
 
     @classmethod
-    def fit(cls, texts: TextColumn, model: SentenceModel | None) -> Self:
-        words = WordEncoder.fit(texts.distinct[texts.codes].tolist())
+    def fit(cls, texts: TextColumn, model: SentenceModel | None, n_jobs: int | None = None) -> Self:
+        words = WordEncoder.fit(texts.distinct[texts.codes].tolist(), n_jobs)
         if texts.vectors is None:
             return cls(words)
         sample = directions(texts.vectors[texts.codes[sampled(len(texts), SAMPLE_TEXTS)]])

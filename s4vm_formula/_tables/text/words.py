@@ -13,6 +13,7 @@ from scipy import sparse
 
 from ..._base.arrays import Floats, Ints, Matrix, Singles
 from .alphabet import Alphabet, runs_of
+from .svd import right_vectors
 
 N_COLUMNS = 128  # of the SVD; fewer if the texts span fewer
 FEWEST_TEXTS = 2  # that must have a word, a pair or a run, for it to enter the vocabulary
@@ -20,7 +21,6 @@ MOST_WORDS_AND_PAIRS = 24_000  # the commonest are kept, which bounds a saved fi
 MOST_RUNS = 24_000
 MAX_TERMS = 1_000_000  # in the vocabulary of a file that is opened
 LONGEST_WORD = 40  # a longer one counts by its runs alone
-POWER_ITERATIONS = 4  # of the randomized SVD
 
 # The vocabulary and the SVD are learned from the openings of a sample of the texts.
 SAMPLE_TEXTS = 20_000
@@ -109,7 +109,7 @@ class WordEncoder:
     center: Floats  # (columns,)
 
     @classmethod
-    def fit(cls, texts: Sequence[str]) -> Self:
+    def fit(cls, texts: Sequence[str], n_jobs: int | None = None) -> Self:
         """No labels are needed. The same texts always give the same encoder."""
         sample = _sample(texts)
         vocabulary = Vocabulary.fit(sample)
@@ -117,7 +117,7 @@ class WordEncoder:
         frequencies = np.concatenate([_n_texts_with(part) for part in counts])
         idf = (1 + np.log((1 + len(sample)) / (1 + frequencies))).astype(np.float32)
         rows = _tf_idf(counts, idf)
-        components = _components(rows)
+        components = _components(rows, n_jobs)
         total = rows.sum(axis=0, dtype=float) @ components.astype(float)
         return cls(vocabulary, idf, components, total / max(_has_terms(rows).sum(), 1))
 
@@ -231,13 +231,9 @@ def _tf_idf(counts: tuple[Matrix, Matrix], idf: Any) -> Matrix:
     return sparse.hstack(parts, format="csr")
 
 
-def _components(rows: Matrix) -> NDArray[np.float16]:
-    """The leading right singular vectors, (terms, columns), by Halko et al. (2011)."""
-    from sklearn.utils.extmath import randomized_svd
-
+def _components(rows: Matrix, n_jobs: int | None) -> NDArray[np.float16]:
+    """The leading right singular vectors, (terms, columns)."""
     if not rows.nnz:
         return np.zeros((rows.shape[1], 1), np.float16)
-    _, values, vectors = randomized_svd(
-        rows, min(N_COLUMNS, *rows.shape), n_iter=POWER_ITERATIONS, random_state=0
-    )
-    return np.ascontiguousarray(vectors[values > _NOISE * values[0]].T, np.float16)
+    values, vectors = right_vectors(rows, min(N_COLUMNS, *rows.shape), n_jobs)
+    return np.ascontiguousarray(vectors[:, : np.sum(values > _NOISE * values[0])], np.float16)
