@@ -47,7 +47,9 @@ def dense(x: Matrix) -> Any:
 
 def squared_lengths(x: Matrix) -> Any:
     """Of the rows. scikit-learn has this too, but takes longer to import than a prediction."""
-    return x.multiply(x).sum(axis=1) if sparse.issparse(x) else np.einsum("ij,ij->i", x, x)
+    if sparse.issparse(x):  # summed in the order of a sparse product, so that the two cancel
+        return x.multiply(x) @ np.ones(x.shape[1], x.dtype)
+    return np.einsum("ij,ij->i", x, x)
 
 
 def directions(vectors: Floats | Singles) -> Floats:

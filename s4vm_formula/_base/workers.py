@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib import import_module
 from typing import Any, TypeVar
 
 import joblib
@@ -20,6 +21,8 @@ from .arrays import Flags
 Item = TypeVar("Item")
 Key = TypeVar("Key")
 Result = TypeVar("Result")
+
+_BLAS_USER, _OPENMP_USER = "scipy.linalg", "sklearn.cluster"
 
 # Ctrl-C reaches the main thread alone. A fit on another thread gives up once this event is set.
 abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
@@ -184,11 +187,13 @@ def _limit_blas() -> Any:
 
 def without_openmp() -> Any:
     """Once OpenMP has started its threads, a forked process hangs when it needs them."""
-    return _thread_pools().limit(limits=1, user_api="openmp")
+    return _thread_pools(_OPENMP_USER).limit(limits=1, user_api="openmp")
 
 
 @cache
-def _thread_pools() -> Any:
+def _thread_pools(user: str = _BLAS_USER) -> Any:
+    """A controller knows only the libraries that are loaded, so their `user` is imported first."""
+    import_module(user)
     return ThreadpoolController()
 
 

@@ -17,8 +17,8 @@ FEW = hide_labels(load_glass(), "Type", keep=40, random_state=0)
 
 def tuned(n_jobs=2):
     control = tune_control(cross=4, best_model=False)
-    result = tune_s4vm(
-        "Type ~ .", FEW, cost=[1, 10, 100], tunecontrol=control, n_jobs=n_jobs, **QUICK
+    result = tune_s4vm(  # costs would share a committee, and so a task
+        "Type ~ .", FEW, gamma=[0.03, 0.1, 0.3], tunecontrol=control, n_jobs=n_jobs, **QUICK
     )
     return result.performances.to_numpy()
 
