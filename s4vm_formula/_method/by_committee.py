@@ -11,6 +11,7 @@ from .._base.variables import of_kind
 from .._base.workers import Workers
 from . import reasons
 from .committee.consensus import NodeScores, hear_committee
+from .committee.imitation import linear_surrogate
 from .new_rows import PredictorCheck
 from .outcome import Improvement
 from .partition import RowPartition
@@ -57,17 +58,18 @@ def improve_by_committee(
     )
 
     # For step 5.
-    surrogate = consensus.surrogate
+    surrogate, nodes = consensus.surrogate, consensus.nodes
     if options.predicts_by_committee(has_text=bool(of_kind(x.variables, "text"))):
         untilt = consensus.untilt if partition.is_tilted else None
         predictor = CommitteePredictor(baseline, surrogate, least, untilt)
         return improved(lambda: predictor, replace(predictor, margin=OUT_OF_REACH))
 
+    if kernel.name == "linear":
+        surrogate = linear_surrogate(x[nodes.rows], consensus.temperature * nodes.scores)
     surrogate = replace(surrogate, biases=surrogate.biases + consensus.untilt)
     plain = SvmPredictor(baseline.svm, surrogate, partition.is_tilted)
 
     def imitate() -> SvmPredictor:
-        nodes = consensus.nodes
         places = np.searchsorted(partition.unlabeled, nodes.rows[len(nodes.known) :])
         svm = _imitating_svm(x, nodes, present[places], labels[places], in_scores, plain.svm)
         return replace(plain, svm=svm)

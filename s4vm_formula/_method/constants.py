@@ -85,7 +85,7 @@ SURROGATE_TRIAL_ROWS = 300  # on which the features are weighted, and judged aga
 # Its unlabeled rows. On 12 tuning sets of 4,000 to 9,000 rows, these were as accurate as the
 # members themselves, and two thirds as many lost 0.1 points.
 SURROGATE_DRAWN_ROWS, SURROGATE_BOUNDARY_ROWS = 400, 200
-SURROGATE_ROWS_FOR_EMBEDDINGS = 2  # a factor on both
+SURROGATE_ROWS_FOR_EMBEDDINGS = 3  # a factor on both; with 2, real guesses of texts lost 0.1
 SURROGATE_POWER, SURROGATE_FLOOR = 0.5, 0.003  # as SHARP_POWER and WEIGHING_FLOOR
 # The plain SVM's class is lifted from where it leads by LIFT_BELOW in the logits, to where another
 # class leads by LIFT_ABOVE margins.

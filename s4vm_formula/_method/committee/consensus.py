@@ -98,10 +98,9 @@ def _hear(
     rows, labeled, nodes = committee.sample.rows, committee.labeled, committee.nodes
     chosen = telling_rows(len(labeled), scores.T, x.variables)
     outputs = calibration.temperature * np.vstack([scores, *separators]).T[chosen]
-    is_linear = kernel.name == "linear"
     known = labeled.classes[nodes[nodes < len(labeled)]]
     return Consensus(
-        surrogate_of(x, rows[chosen], committee.columns, outputs, len(scores), is_linear),
+        surrogate_of(x, rows[chosen], committee.columns, outputs, len(scores)),
         calibration.temperature,
         untilt=calibration.biases[:, 0].astype(float),
         uncertainty=committee.uncertainty,

@@ -18,22 +18,15 @@ from .views import quantiles
 
 
 def surrogate_of(
-    table: ScaledRows,
-    rows: Ints,
-    columns: Ints,
-    outputs: Singles | Floats,
-    n_logits: int,
-    is_linear: bool,
+    table: ScaledRows, rows: Ints, columns: Ints, outputs: Singles | Floats, n_logits: int
 ) -> Surrogate:
     """It gives these `rows` their `outputs`. `columns` are the numbers and indicators that count.
 
-    The surrogate is linear if the model is. Otherwise it measures distances between the scaled
-    rows, or between their weighted ranks if those follow the first `n_logits` outputs better.
+    It measures distances between the scaled rows, or between their weighted ranks if those follow
+    the first `n_logits` outputs better. It is curved even for a linear model: planes that were
+    fitted to the search's scores would lose a class that lies between two others.
     """
     x, outputs = table[rows], outputs.astype(np.float32, copy=False)
-    if is_linear:
-        return _linear_surrogate(x, outputs)
-
     trial = sampled(len(rows), constants.SURROGATE_TRIAL_ROWS)
     some, logits = x[trial], outputs[trial, :n_logits]
     features = _even_features(x, columns, of_kind(table.variables, "text", "vector"))
@@ -88,8 +81,8 @@ def _laplace_surrogate(x: Matrix, logits: Singles) -> Surrogate:
     return Surrogate(reach, x, _ridge_duals(gram, logits - biases), biases)
 
 
-def _linear_surrogate(x: Matrix, logits: Singles) -> Surrogate:
-    """Its `rows` are a hyperplane for each class."""
+def linear_surrogate(x: Matrix, logits: Singles) -> Surrogate:
+    """For the probabilities of a linear SVM. Its `rows` are a hyperplane for each class."""
     squared, biases = squared_distances(x, x), logits.mean(axis=0, dtype=np.float64)
     means, usual = squared.mean(axis=0), max(float(squared.mean()), 1e-100)
     centered_products = (means + means[:, None] - squared - means.mean()) / usual

@@ -25,7 +25,7 @@ def imitate_panel(
 ) -> tuple[GuessPredictor, Judge]:
     """The predictor keeps every guess, until it is given a margin. The judge is of these `rows`."""
     x, guesses = panel.sample.block.x, panel.guesses
-    outputs = _fit_surrogate(panel, kernel)
+    outputs = _fit_surrogate(panel)
     predictor = GuessPredictor(
         svm=Svm.without_vectors(kernel, x.shape[1], guesses.class_codes),
         surrogate=outputs.first(2 * guesses.n_classes),
@@ -42,7 +42,7 @@ def imitate_panel(
     return predictor, Judge(outputs, read, x, rows, workers)
 
 
-def _fit_surrogate(panel: Panel, kernel: Kernel) -> Surrogate:
+def _fit_surrogate(panel: Panel) -> Surrogate:
     """Its outputs are the two halves of the predictor's logits, and then each learned opinion."""
     sample, guesses, offsets = panel.sample, panel.guesses, panel.shift + panel.tilt
     x, n_sources = sample.block.x, guesses.n_sources
@@ -61,8 +61,7 @@ def _fit_surrogate(panel: Panel, kernel: Kernel) -> Surrogate:
 
     chosen = telling_rows(len(panel.labels.rows), without_guess, x.variables)
     outputs = np.hstack([without_guess, second, *opinions[n_sources:]])[chosen]
-    n_logits, is_linear = 2 * guesses.n_classes, kernel.name == "linear"
-    return surrogate_of(x, sample.rows[chosen], panel.columns, outputs, n_logits, is_linear)
+    return surrogate_of(x, sample.rows[chosen], panel.columns, outputs, 2 * guesses.n_classes)
 
 
 def _tables(panel: Panel) -> Floats:

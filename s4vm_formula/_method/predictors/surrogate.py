@@ -97,9 +97,8 @@ class Surrogate:
 
     def first(self, n_logits: int) -> "Surrogate":
         """With only so many of its logits."""
-        rows = self.rows if self.reach else self.rows[:n_logits]  # then each is a hyperplane
-        weights = np.ascontiguousarray(self.weights[: rows.shape[0], :n_logits])
-        return replace(self, rows=rows, weights=weights, biases=self.biases[:n_logits])
+        weights = np.ascontiguousarray(self.weights[:, :n_logits])
+        return replace(self, weights=weights, biases=self.biases[:n_logits])
 
     def points_of(self, x: Matrix) -> Matrix:
         """Scaled rows in the space of the `rows`."""
