@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from s4vm_formula import s4vm
 from s4vm_formula._base.compiled import _announce
+from s4vm_formula.datasets import hide_labels, load_glass
 
 SUM = """
 from s4vm_formula._base.compiled import compiled
@@ -36,6 +38,17 @@ def test_a_formula_is_fitted_without_the_jit_and_without_matplotlib():
         print(*model.transduction, "matplotlib" in sys.modules)
     """
     assert run(code, NUMBA_DISABLE_JIT="1") == ["low", "high", "False"]
+
+
+def test_a_saved_model_predicts_without_the_libraries_that_are_slow_to_import(tmp_path):
+    model = s4vm("Type ~ .", hide_labels(load_glass(), "Type", keep=40, random_state=0))
+    model.save(path := tmp_path / "model.s4vm")
+    code = f"""if True:
+        import sys, s4vm_formula.datasets
+        print(*s4vm_formula.load({str(path)!r}).predict(s4vm_formula.datasets.load_glass()))
+        assert not {{"sklearn", "numba", "scipy.stats"}} & set(sys.modules)
+    """
+    assert run(code) == list(map(str, model.predict(load_glass())))
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ from s4vm_formula._method.committee import metric
 from s4vm_formula._method.committee.kernels import decay, laplace
 from s4vm_formula._method.committee.labeled import LabeledSet
 from s4vm_formula._method.committee.members import SEARCH, Evidence, MemberKind, Reads, weigh
-from s4vm_formula._method.committee.ridge import fit_ridge
+from s4vm_formula._method.committee.ridge import fit_ridge, last_left_out
 
 
 def weights_by_name(x, y):
@@ -50,6 +50,16 @@ def test_left_out_scores_are_those_of_refitting_without_each_unit(random, noise)
         refit = KernelRidge(noise, kernel="precomputed")
         refit.fit(1 + kernel[np.ix_(rest, rest)], labels.targets[rest], weights[rest])
         np.testing.assert_allclose(found, refit.predict(1 + kernel[np.ix_([row], rest)])[0])
+
+
+@settings(seeded, max_examples=10)
+@given(randoms)
+def test_the_last_rows_alone_are_left_out_as_among_all(random):
+    kernel, weights = rbf_kernel(random.normal(size=(12, 3))), random.uniform(0.3, 2, 12)
+    groups = np.r_[random.integers(5, size=7), 5 + random.integers(3, size=5)]
+    labels = LabeledSet(np.arange(12) % 3, weights, groups, 3)
+    expected = fit_ridge(kernel, labels, [0.2]).left_out[7:]
+    np.testing.assert_allclose(last_left_out(kernel, labels, 0.2, 5), expected, atol=1e-9)
 
 
 def test_many_classes_each_lose_a_label_when_one_is_left_out():

@@ -5,12 +5,14 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from method_cases import committee_of
 from scipy import sparse
 from sklearn.datasets import make_blobs, make_classification
 
 from s4vm_formula import s4vm
 from s4vm_formula._base.arrays import ends_of
 from s4vm_formula._method import constants, partition
+from s4vm_formula._method.committee.views import Block
 
 
 def fitted(x, y, labeled, **arguments):
@@ -102,6 +104,19 @@ def test_the_labels_that_judge_may_be_all_or_a_sample():
     x, y = skewed_ratio(1000)
     most = constants.MOST_JUDGING_LABELS
     assert all(accuracies(x, y, range(n))[1] > 0.96 for n in (most, most + 1))
+
+
+@pytest.mark.parametrize("n_beyond", [0, 1, 1500, 5000])
+def test_rows_that_are_no_landmarks_are_labeled_as_the_members_would(n_beyond):
+    n_rows = 80 + constants.SURROGATE_DRAWN_ROWS + constants.SURROGATE_BOUNDARY_ROWS + n_beyond
+    x, y = skewed_ratio(n_rows)
+    response = np.where(np.arange(n_rows) < 80, y, np.nan)
+    committee = committee_of(x, response)
+    scores = committee.average(committee.member_scores(Block(committee.sample.x, np.r_[80:n_rows])))
+    by_members = pd.unique(y[:80])[scores.argmax(axis=0)]
+    inferred = np.asarray(fitted(x, y, range(80), risk_aversion=1).transduction, dtype=int)
+    assert np.mean(inferred == by_members) > 0.97
+    assert np.mean(inferred == y[80:]) == pytest.approx(np.mean(by_members == y[80:]), abs=0.01)
 
 
 @pytest.mark.parametrize("seed", [3, 5])

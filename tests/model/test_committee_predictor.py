@@ -76,12 +76,22 @@ def test_classes_probabilities_and_decision_values_agree_without_ties(n_classes,
         assert np.allclose(value[telling], np.log(shares[a][telling] / shares[b][telling]))
 
 
-@pytest.mark.parametrize("arguments", [{}, {"kernel": "linear"}, {"metric": "balanced_accuracy"}])
-@pytest.mark.parametrize("n_rows", [300, 4000])
-def test_a_row_has_one_label(n_rows, arguments):
-    x, y = make_classification(n_rows, 8, n_informative=5, n_classes=3, flip_y=0.1, random_state=1)
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {},
+        {"kernel": "linear"},
+        {"kernel": "linear", "predictor": "committee"},
+        {"metric": "balanced_accuracy"},
+        {"risk_aversion": 30},
+    ],
+)
+@pytest.mark.parametrize(("n_rows", "n_columns"), [(300, 8), (4000, 8), (15_000, 3)])
+def test_a_row_has_one_label(n_rows, n_columns, arguments):
+    shape = {"n_informative": min(n_columns, 5), "n_redundant": 0, "n_classes": 3}
+    x, y = make_classification(n_rows, n_columns, flip_y=0.1, random_state=1, **shape)
     model = s4vm(x, np.where(np.arange(n_rows) < 45, y, np.nan), **arguments)
-    assert np.mean(model.predict(x[45:]).to_numpy() == model.transduction.to_numpy()) > 0.999
+    assert list(model.predict(x[45:])) == list(model.transduction)
     assert model.predict_proba(x).shape == (n_rows, 3)
 
 

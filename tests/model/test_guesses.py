@@ -69,7 +69,7 @@ def test_a_second_source_helps_and_is_not_the_baseline():
 
 def test_rows_beyond_the_sample_get_the_labels_that_predict_gives():
     model = s4vm(FORMULA, table(60), search_rows=150)
-    assert (model.predict(table(60)[60:]) == model.transduction).mean() > 0.99
+    assert list(model.predict(table(60)[60:])) == list(model.transduction)
     assert accuracy(model.transduction) > 0.9
 
 

@@ -1,5 +1,6 @@
 import gc
 import weakref
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from sklearn.datasets import make_blobs
 
 from s4vm_formula import best_s4vm, s4vm, tune, tune_control, tune_s4vm
 from s4vm_formula._fitting import pipeline
+from s4vm_formula._method.committee import consensus
 from s4vm_formula.datasets import hide_labels, load_glass
 
 QUICK = {"n_starts": 5, "random_state": 0}
@@ -291,3 +293,23 @@ def test_a_validation_response_in_another_order_is_refused():
     x, y = pd.DataFrame({"a": [0, 1, 8, 9]}), pd.Series(list("aabb"))
     with pytest.raises(ValueError, match="validation_y has the index"):
         tune(s4vm, x, y, validation_x=x, validation_y=y[::-1])
+
+
+@pytest.mark.parametrize(
+    ("fixed", "n_committees"), [({}, 2), ({"search_kernel": "learned", "cost_unlabeled": 0.1}, 4)]
+)
+def test_settings_share_a_committee_only_where_it_changes_no_score(
+    few, monkeypatch, fixed, n_committees
+):
+    def errors(**ranges):
+        control = tune_control(cross=3, best_model=False)
+        return tune(s4vm, "Type ~ .", few, ranges=ranges, tunecontrol=control, **fixed).performances
+
+    fit_committee = mock.Mock(wraps=consensus.fit_committee)
+    monkeypatch.setattr(consensus, "fit_committee", fit_committee)
+    together = errors(cost=[0.3, 30], gamma=[0.01, 1], risk_aversion=[1, 20])
+    assert fit_committee.call_count == 3 * n_committees
+    assert together["error"].nunique() > 1
+    for _, row in together.iterrows():
+        alone = errors(**{name: [row[name]] for name in ("cost", "gamma", "risk_aversion")})
+        assert alone["error"].item() == row["error"]

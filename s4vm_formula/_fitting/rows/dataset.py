@@ -92,7 +92,7 @@ class Dataset:
             wild = wild_rows(x, ~np.isnan(self.y)) if measured.any() else NO_ROWS
             scaling = learn_scaling(x, wanted, scale == "range", wild).among(measured)
             rows = ScaledRows(self.x, self.scalable, scaling.apply, wild, self.variables)
-            self._scaled[scale] = scaling, rows
+            self._scaled.setdefault(scale, (scaling, rows))  # another thread's may be in use
         return self._scaled[scale]
 
     def measured_columns(self) -> tuple[Matrix, Flags]:

@@ -92,15 +92,16 @@ def _smoothest_axes(links: Matrix, n_axes: int) -> Singles:
 
     Inverse iteration finds them at a third of an eigensolver's cost.
     """
-    weights = links.maximum(links.T).toarray()
-    np.fill_diagonal(weights, 1e-6)
+    n_nodes, weights = links.shape[0], links.maximum(links.T)
+    identity = sparse.eye_array(n_nodes, dtype=np.float32, format="csr")
+    weights = weights - weights * identity + np.float32(1e-6) * identity
     per_degree = weights.sum(axis=1) ** -0.5
-    shifted_laplacian = weights * -per_degree * per_degree[:, None]
-    shifted_laplacian[np.diag_indices(len(weights))] += 1 + constants.GRAPH_SHIFT
+    neighbours = weights * per_degree * per_degree[:, None]
+    shifted_laplacian = np.float32(1 + constants.GRAPH_SHIFT) * identity - neighbours
 
-    lower = cholesky.factor(shifted_laplacian.copy())
+    lower = cholesky.factor(shifted_laplacian.toarray())
     assert lower is not None
-    shape = len(weights), min(n_axes, len(weights))
+    shape = n_nodes, min(n_axes, n_nodes)
     axes = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
     for _ in range(2):
         for _ in range(2):
