@@ -70,6 +70,17 @@ def load_set(name: str, n_rows: int = ROWS) -> pd.DataFrame:
     return pd.DataFrame({"text": texts, "y": np.unique(classes, return_inverse=True)[1]})
 
 
+def made_texts(y: np.ndarray, n_words: int, random: np.random.Generator) -> list[str]:
+    """As many as timing needs. Each is two runs of words from Reuters stories of its class."""
+    pools = [" ".join(stories).split() for _, stories in load("reuters").groupby("y")["text"]]
+    half = n_words // 2
+    starts = random.integers(np.array([len(pool) - half for pool in pools])[y], size=(2, len(y)))
+    return [
+        " ".join(pools[code][first : first + half] + pools[code][second : second + half])
+        for code, first, second in zip(y, *starts, strict=True)
+    ]
+
+
 def draw_case(y: np.ndarray, budget: str, draw: int) -> np.ndarray:
     """The positions of the labeled rows, for the `budget` "few", "more" or a number.
 

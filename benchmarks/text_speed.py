@@ -12,7 +12,7 @@ import pandas as pd
 
 from s4vm_formula._tables.text.sentences import SentenceModel
 
-from .text_data import SENTENCE_MODEL, draw_case, load
+from .text_data import SENTENCE_MODEL, draw_case, load, made_texts
 from .text_rivals import fit_ours, logistic_probabilities, setfit_labels
 from .timing import median_seconds, seconds
 
@@ -21,16 +21,8 @@ N_WORDS = 12
 
 
 def short_texts(n_rows: int) -> pd.DataFrame:
-    """Each is half a dozen words in a row from each of two Reuters stories of its class."""
-    stories, random, half = load("reuters"), np.random.default_rng(0), N_WORDS // 2
-    pools = [" ".join(texts).split() for _, texts in stories.groupby("y")["text"]]
-    y = np.arange(n_rows) % len(pools)
-    starts = random.integers(np.array([len(pool) - half for pool in pools])[y], size=(2, n_rows))
-    texts = [
-        " ".join(pools[code][first : first + half] + pools[code][second : second + half])
-        for code, first, second in zip(y, *starts, strict=True)
-    ]
-    return pd.DataFrame({"text": texts, "y": y})
+    y = np.arange(n_rows) % load("reuters")["y"].nunique()
+    return pd.DataFrame({"text": made_texts(y, N_WORDS, np.random.default_rng(0)), "y": y})
 
 
 def fit(table: pd.DataFrame, text_model=None):

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.datasets import make_classification
 
 from ..runs import random_for
-from ..text_data import load
+from ..text_data import load, made_texts
 
 # The least and the greatest of each. Sizes are drawn evenly on a logarithmic scale.
 ROWS = {"small": (500, 5000), "large": (30_000, 200_000)}
@@ -68,17 +68,10 @@ def mixed(size: str, *seed: str | int) -> Table:
 
 
 def texts(size: str, *seed: str | int, n_rows: int | None = None) -> Table:
-    """Each is two runs of words from Reuters stories of its class."""
     random = random_for("texts", size, *seed)
-    drawn_rows, half = _between(TEXTS[size], random), _between(WORDS[size], random) // 2
-    pools = [" ".join(stories).split() for _, stories in load("reuters").groupby("y")["text"]]
-    y = random.integers(len(pools), size=n_rows or drawn_rows)
-    starts = random.integers(np.array([len(pool) - half for pool in pools])[y], size=(2, len(y)))
-    body = [
-        " ".join(pools[code][first : first + half] + pools[code][second : second + half])
-        for code, first, second in zip(y, *starts, strict=True)
-    ]
-    return _table(pd.DataFrame({"body": body}), y, random)
+    drawn_rows, n_words = _between(TEXTS[size], random), _between(WORDS[size], random)
+    y = random.integers(load("reuters")["y"].nunique(), size=n_rows or drawn_rows)
+    return _table(pd.DataFrame({"body": made_texts(y, n_words, random)}), y, random)
 
 
 def with_guesses(table: Table) -> Table:
