@@ -82,8 +82,8 @@ SURROGATE_REACH = 2  # of its kernel, in root mean squared distances
 # set once, for speed or by argument.
 
 SURROGATE_TRIAL_ROWS = 300  # on which the features are weighted, and judged against scaled rows
-# Its unlabeled rows. On 12 tuning sets of 4,000 to 9,000 rows, these were as accurate as the
-# members themselves, and two thirds as many lost 0.1 points.
+# Its unlabeled rows, chosen on 12 tuning sets, where two thirds as many lost 0.1 points. On 26 sets
+# of up to 9,000 rows, its labels were 0.06 points behind the members' own, and at worst 1.5.
 SURROGATE_DRAWN_ROWS, SURROGATE_BOUNDARY_ROWS = 400, 200
 SURROGATE_ROWS_FOR_EMBEDDINGS = 3  # a factor on both; with 2, real guesses of texts lost 0.1
 SURROGATE_POWER, SURROGATE_FLOOR = 0.5, 0.003  # as SHARP_POWER and WEIGHING_FLOOR

@@ -169,6 +169,7 @@ test_that("`unseen` gives a row with a new level no prediction, or one with a kn
   expect_error(values("error"), "'soil' has the level 'peat'.*unseen = \"missing\".*\"ignore\"")
   expect_equal(values("missing"), known * c(1, NA, NA, 1))
   expect_equal(values("ignore")[c(1, 4), ], known[c(1, 4), ])
-  expect_lt(min(dist(rbind(values("ignore")[2, ], as_each_soil))[1:3]), 1e-9)
+  # At one of the surrogate's own rows, a distance is the root of a rounding error.
+  expect_lt(min(dist(rbind(values("ignore")[2, ], as_each_soil))[1:3]), 1e-6)
   expect_error(values("skip"), "`unseen` must be")
 })
