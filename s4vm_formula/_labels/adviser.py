@@ -103,7 +103,7 @@ def rows_to_label(
             belief = adviser.panel(workers, pooled, adviser.guesses).belief
         else:
             belief = Belief.of(adviser.committee(workers, pooled))
-        picks, scores = most_informative(belief, n, options.is_balanced, len(first))
+        picks, scores = most_informative(belief, n, options.is_balanced, workers, len(first))
     return unlabeled[pool[picks]], scores
 
 

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from method_cases import blobs, committee_of
+from sklearn.preprocessing import KernelCenterer
 
 from s4vm_formula import load, s4vm
+from s4vm_formula._base.workers import start_workers
 from s4vm_formula._labels import adviser as on_rows
 from s4vm_formula._method import constants
 from s4vm_formula._method.committee import asking
@@ -20,11 +22,26 @@ def table_of(x, y):
     return pd.DataFrame(x).add_prefix("x").assign(kind=kinds).rename("r{}".format)
 
 
-def test_each_pick_lowers_the_doubt_most_by_brute_force():
+@pytest.fixture
+def workers():
+    with start_workers(2, progress=False) as workers:
+        yield workers
+
+
+def test_the_covariance_of_many_rows_is_the_centered_sum_of_the_kernels(workers):
+    x, _, y = blobs(900, 3, spread=2)
+    belief, rows = asking.Belief.of(committee_of(x, y)), np.arange(900)
+    parts = [share * kernel.between(belief.sample, rows, rows) for share, kernel in belief.mixture]
+    expected = KernelCenterer().fit_transform(np.sum(parts, axis=0, dtype=float))
+    found = asking.prior_covariance(belief, workers)
+    np.testing.assert_allclose(found, expected / expected.diagonal().mean(), atol=0.01)
+
+
+def test_each_pick_lowers_the_doubt_most_by_brute_force(workers):
     x, truth, _ = blobs(40, spread=3)
     committee = committee_of(x, np.r_[truth[:8], np.full(32, np.nan)])
     belief = asking.Belief.of(committee)
-    kernel, noise = asking.prior_covariance(belief), constants.ASKING_NOISE
+    kernel, noise = asking.prior_covariance(belief, workers), constants.ASKING_NOISE
     scores = committee.average(committee.member_scores(committee.sample)).T
     doubt = asking.row_worth(scores[8:], rarity=np.zeros(2))
 
@@ -34,7 +51,7 @@ def test_each_pick_lowers_the_doubt_most_by_brute_force():
         return doubt @ (kernel - explained).diagonal()[8:]
 
     known = list(range(8))
-    for pick in 8 + asking.most_informative(belief, 4, balanced=False)[0]:
+    for pick in 8 + asking.most_informative(belief, 4, False, workers)[0]:
         assert pick == min(set(range(40)) - set(known), key=lambda row: left([*known, row]))
         known.append(pick)
 

@@ -4,12 +4,15 @@ Each pick lowers the variance at the other rows most (Cohn et al., JAIR 1996), g
 before it. Taking the smallest margins instead would ask for many rows from one spot.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import softmax
 
-from ..._base.arrays import Floats, Ints, Singles, top_leads
+from ..._base.arrays import Flags, Floats, Ints, Matrix, Singles, top_leads
+from ..._base.blocks import blocks
+from ..._base.workers import Workers
 from .. import constants
 from ..svm.kernels import squared_distances
 from .committee import Committee
@@ -37,15 +40,15 @@ class Belief(NamedTuple):
 
 
 def most_informative(
-    belief: Belief, n: int, balanced: bool, n_first: int = 0
+    belief: Belief, n: int, balanced: bool, workers: Workers, n_first: int = 0
 ) -> tuple[Ints, Floats]:
     """Positions among the sample's unlabeled rows, and the share of the doubt that each removes.
 
     The first `n_first` of those rows are taken whatever they are worth.
     """
-    sample, weights, gram = belief.sample, belief.weights, prior_covariance(belief)
+    sample, weights, gram = belief.sample, belief.weights, prior_covariance(belief, workers)
     known, pool = slice(len(weights)), slice(len(weights), None)
-    noise = constants.ASKING_NOISE
+    copies, noise = workers.beside(partial(_copies, sample[scaled], pool)), constants.ASKING_NOISE
     inverse = np.linalg.inv(gram[known, known] + np.diag(noise / weights))
     cross = gram[pool, known]
     covariance = gram[pool, pool] - (cross @ inverse).astype(np.float32) @ cross.T
@@ -54,8 +57,7 @@ def most_informative(
     worth = row_worth(belief.scores, rarity).astype(np.float32)
     total_doubt = max(worth @ covariance.diagonal(), 1e-30)
 
-    distances = squared_distances(sample[scaled][pool], sample[scaled])
-    is_copy = distances <= _SAME_ROW * distances.mean()
+    is_copy = copies()
     discount = np.where(is_copy[:, known].any(axis=1), _WORTH_OF_A_COPY, 1)
 
     n = min(n, len(worth))
@@ -81,14 +83,32 @@ def most_informative(
     return picks, np.maximum.accumulate(removed[::-1])[::-1]
 
 
-def prior_covariance(belief: Belief) -> Singles:
+def _copies(x: Matrix, pool: slice) -> Flags:
+    """Whether each row of the `pool` is all but equal to each row of `x`."""
+    distances = squared_distances(x[pool], x)
+    return np.asarray(distances <= _SAME_ROW * distances.mean())
+
+
+def prior_covariance(belief: Belief, workers: Workers) -> Singles:
     """The experts' kernels by their weights, on the whole sample: centered, of variance 1."""
     sample, rows = belief.sample, np.arange(len(belief.sample.rows))
-    parts = (weight * kernel.between(sample, rows, rows) for weight, kernel in belief.mixture)
-    gram = np.asarray(sum(parts))
+    gram = np.zeros((len(rows), len(rows)), dtype=np.float32)
+
+    def fill(block: slice) -> None:
+        """Up to the diagonal, and its mirror image."""
+        some, earlier = rows[block], rows[: block.stop]
+        part = sum(
+            share * kernel.between(sample, some, earlier) for share, kernel in belief.mixture
+        )
+        gram[block, : block.stop] = part
+        gram[: block.start, block] = gram[block, : block.start].T
+
+    workers.map(fill, blocks(len(rows), len(rows), cached=True)[::-1], "Asking")
     means = gram.mean(axis=0)
-    gram += means.mean() - means - means[:, None]
-    return np.asarray(gram / max(gram.diagonal().mean(), np.float32(1e-6)))
+    gram += means.mean() - means
+    gram -= means[:, None]
+    gram /= max(gram.diagonal().mean(), np.float32(1e-6))
+    return gram
 
 
 def row_worth(scores: Singles, rarity: Floats) -> Floats:
