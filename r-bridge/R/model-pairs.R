@@ -1,6 +1,7 @@
-# Decision values for very many classes. e1071 names the pairs of classes in a time that grows with
-# the square of their number: for 300 classes, many seconds at every call.
+# The SVM's decision values by matrix products, for where e1071's are too slow.
 
+# e1071 names the pairs of classes in a time that grows with the square of their number: for 300
+# classes, many seconds at every call.
 has_many_classes <- function(model) model$nclasses > 100
 
 # The positions of each pair's `first` and `second` class in libsvm's order, and e1071's `names`.
@@ -26,6 +27,14 @@ pair_values <- function(model, rows) {
   pairs <- class_pairs(model$levels[model$labels])
   values <- part(pairs$first, pairs$second) + part(pairs$second, pairs$first)
   `colnames<-`(values - rep(model$rho, each = nrow(rows)), pairs$names)
+}
+
+# Each row's position in the model's `labels`. A tie goes to the earlier class, as in libsvm.
+voted_classes <- function(model, rows) {
+  pairs <- class_pairs(model$labels)
+  first_wins <- t(unname(pair_values(model, rows)) > 0)
+  votes <- rowsum(rbind(first_wins, !first_wins) + 0, c(pairs$first, pairs$second))
+  max.col(t(votes), "first")
 }
 
 kernel_between <- function(model, a, b) {

@@ -30,10 +30,7 @@ predict_by_committee <- function(model, rows, decision.values, probability) {
   top <- cbind(seq_along(classes), classes)
   lead <- unguarded[top] - row_maxima(replace(unguarded, top, -Inf))
   close <- which(lead <= lift_above * model$surrogate$margin)
-  if (length(close)) {
-    by_svm <- predict_by_svm(model, rows[close, , drop = FALSE], FALSE, FALSE)
-    classes[close] <- match(as.integer(by_svm), model$labels)
-  }
+  if (length(close)) classes[close] <- voted_classes(model, rows[close, , drop = FALSE])
   predict_guarded(model, unguarded, classes, decision.values, probability)
 }
 
@@ -84,8 +81,8 @@ weighted_likeness <- function(factors, reach, weights) {
   right <- transposed(factors$right)
   runs <- split(rows, (rows - 1L) %/% as.integer(ceiling(2^17 / nrow(weights))))
   do.call(rbind, lapply(unname(runs), function(run) {
-    squared <- as.matrix(factors$left[run, , drop = FALSE] %*% right)
-    exp(sqrt(abs(squared)) / -reach) %*% weights # rounding can pass 0
+    # In one expression, each step reuses the memory of the last. Rounding can pass 0.
+    exp(sqrt(abs(as.matrix(factors$left[run, , drop = FALSE] %*% right))) / -reach) %*% weights
   }))
 }
 
@@ -97,7 +94,7 @@ as_features <- function(rows, features) {
   ranks <- 0
   for (ramp in seq_len(nrow(features$middles))) {
     heights <- (values - features$middles[ramp, ]) * features$slopes[ramp, ]
-    ranks <- ranks + pmin(pmax(heights, -1), 1)
+    ranks <- ranks + pmin.int(pmax.int(heights, -1), 1)
   }
   by_row[ranked, ] <- ranks
   t(by_row * features$weights)

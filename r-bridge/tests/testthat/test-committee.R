@@ -87,3 +87,15 @@ test_that("300 classes learn from unlabeled rows, and 301 are refused", {
   expect_gt(mean(predict(many, centers[1:300, ]) == 1:300), 0.95)
   expect_lt(object.size(many), 3e7)
 })
+
+test_that("the vote by matrix products is e1071's", {
+  x <- matrix(rnorm(900), 300)
+  y <- factor(sample(5, 300, replace = TRUE), c(3, 1, 5, 2, 4)) # noise, so that votes are tied
+  for (kernel in svm_kernels) {
+    for (rows in list(x, Matrix::Matrix(x * (x > 0), sparse = TRUE))) {
+      model <- s4vm(rows[1:100, ], y[1:100], kernel = kernel, scale = FALSE)
+      voted <- model$labels[s4vm:::voted_classes(model, rows)]
+      expect_identical(voted, as.integer(predict(model, rows)))
+    }
+  }
+})
