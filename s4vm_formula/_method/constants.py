@@ -85,7 +85,9 @@ SURROGATE_TRIAL_ROWS = 300  # on which the features are weighted, and judged aga
 # Its unlabeled rows, chosen on 12 tuning sets, where two thirds as many lost 0.1 points. On 26 sets
 # of up to 9,000 rows, its labels were 0.06 points behind the members' own, and at worst 1.5.
 SURROGATE_DRAWN_ROWS, SURROGATE_BOUNDARY_ROWS = 400, 200
-SURROGATE_ROWS_FOR_EMBEDDINGS = 3  # a factor on both; with 2, real guesses of texts lost 0.1
+# Both grow by this factor between these widths, and for any text or vector. Without it, wide tables
+# lost up to 2 points; with a factor of 2, real guesses of texts lost 0.1.
+WIDE_TABLE_FACTOR, WIDE_TABLE_COLUMNS = 3, (100, 200)
 SURROGATE_POWER, SURROGATE_FLOOR = 0.5, 0.003  # as SHARP_POWER and WEIGHING_FLOOR
 # The plain SVM's class is lifted from where it leads by LIFT_BELOW in the logits, to where another
 # class leads by LIFT_ABOVE margins.

@@ -106,16 +106,31 @@ def test_the_labels_that_judge_may_be_all_or_a_sample():
     assert all(accuracies(x, y, range(n))[1] > 0.96 for n in (most, most + 1))
 
 
+def inferred_and_by_members(x, y, n_labeled):
+    """The labels of a fit with no guard, and those of its members when each row is put to them."""
+    committee = committee_of(x, np.where(np.arange(len(y)) < n_labeled, y, np.nan))
+    unlabeled = Block(committee.sample.x, np.arange(n_labeled, len(y)))
+    classes = committee.average(committee.member_scores(unlabeled)).argmax(axis=0)
+    inferred = fitted(x, y, range(n_labeled), risk_aversion=1).transduction
+    return np.asarray(inferred, dtype=int), pd.unique(y[:n_labeled])[classes]
+
+
 @pytest.mark.parametrize("n_beyond", [0, 1, 1500, 5000])
 def test_rows_that_are_no_landmarks_are_labeled_as_the_members_would(n_beyond):
     n_rows = 80 + constants.SURROGATE_DRAWN_ROWS + constants.SURROGATE_BOUNDARY_ROWS + n_beyond
     x, y = skewed_ratio(n_rows)
-    response = np.where(np.arange(n_rows) < 80, y, np.nan)
-    committee = committee_of(x, response)
-    scores = committee.average(committee.member_scores(Block(committee.sample.x, np.r_[80:n_rows])))
-    by_members = pd.unique(y[:80])[scores.argmax(axis=0)]
-    inferred = np.asarray(fitted(x, y, range(80), risk_aversion=1).transduction, dtype=int)
+    inferred, by_members = inferred_and_by_members(x, y, 80)
     assert np.mean(inferred == by_members) > 0.97
+    assert np.mean(inferred == y[80:]) == pytest.approx(np.mean(by_members == y[80:]), abs=0.01)
+
+
+@pytest.mark.parametrize("n_columns", [100, 101, 200, 201, 600])
+def test_wide_rows_are_labeled_as_well_as_the_members_would(n_columns):
+    random = np.random.default_rng(0)
+    y = random.integers(2, size=1800)
+    x = random.normal(size=(1800, n_columns)) + 3 * y[:, None] / np.sqrt(n_columns)
+    inferred, by_members = inferred_and_by_members(x, y, 80)
+    assert np.mean(inferred == by_members) > (0.995 if n_columns >= 200 else 0.95)
     assert np.mean(inferred == y[80:]) == pytest.approx(np.mean(by_members == y[80:]), abs=0.01)
 
 

@@ -96,7 +96,7 @@ def _hear(
     objectives = workers.beside(partial(_objectives, committee, shown))
 
     rows, labeled, nodes = committee.sample.rows, committee.labeled, committee.nodes
-    chosen = telling_rows(len(labeled), scores.T, x.variables)
+    chosen = telling_rows(len(labeled), scores.T, x)
     outputs = calibration.temperature * np.vstack([scores, *separators]).T[chosen]
     known = labeled.classes[nodes[nodes < len(labeled)]]
     return Consensus(

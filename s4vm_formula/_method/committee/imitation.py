@@ -1,6 +1,5 @@
 """Fits the `Surrogate`, which stands in for the committee."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -36,17 +35,26 @@ def surrogate_of(
     return _laplace_surrogate(x, outputs)
 
 
-def telling_rows(n_labeled: int, logits: Singles | Floats, variables: Sequence[Variable]) -> Ints:
+def telling_rows(n_labeled: int, logits: Singles | Floats, table: ScaledRows) -> Ints:
     """Of a sample that opens with the labeled rows: those, some others, and some near a boundary.
 
     The experts' scores peak at the labeled rows, so no imitation can do without them.
     """
-    factor = constants.SURROGATE_ROWS_FOR_EMBEDDINGS if of_kind(variables, "text", "vector") else 1
-    drawn = n_labeled + sampled(len(logits) - n_labeled, factor * constants.SURROGATE_DRAWN_ROWS)
+    n_drawn, n_doubtful = _n_unlabeled_landmarks(table)
+    drawn = n_labeled + sampled(len(logits) - n_labeled, n_drawn)
     others = np.setdiff1d(np.arange(n_labeled, len(logits)), drawn)
     nearest = np.argsort(top_leads(logits[others]), kind="stable")
-    doubtful = others[nearest[: factor * constants.SURROGATE_BOUNDARY_ROWS]]
-    return np.concatenate([np.arange(n_labeled), drawn, doubtful])
+    return np.concatenate([np.arange(n_labeled), drawn, others[nearest[:n_doubtful]]])
+
+
+def _n_unlabeled_landmarks(table: ScaledRows) -> tuple[int, int]:
+    """Among many dimensions a row has no near neighbours, so it takes more to follow the logits."""
+    width = np.inf if of_kind(table.variables, "text", "vector") else table.shape[1]
+    factor = np.interp(width, constants.WIDE_TABLE_COLUMNS, [1, constants.WIDE_TABLE_FACTOR])
+    return (
+        round(factor * constants.SURROGATE_DRAWN_ROWS),
+        round(factor * constants.SURROGATE_BOUNDARY_ROWS),
+    )
 
 
 def _even_features(x: Matrix, columns: Ints, embeddings: list[Variable]) -> Features:

@@ -59,7 +59,7 @@ def _fit_surrogate(panel: Panel) -> Surrogate:
     else:
         second, without_guess = opinions[-1], panel.without_guess.logits_of(opinions) + offsets
 
-    chosen = telling_rows(len(panel.labels.rows), without_guess, x.variables)
+    chosen = telling_rows(len(panel.labels.rows), without_guess, x)
     outputs = np.hstack([without_guess, second, *opinions[n_sources:]])[chosen]
     return surrogate_of(x, sample.rows[chosen], panel.columns, outputs, 2 * guesses.n_classes)
 
