@@ -87,7 +87,8 @@ SURROGATE_TRIAL_ROWS = 300  # on which the features are weighted, and judged aga
 SURROGATE_DRAWN_ROWS, SURROGATE_BOUNDARY_ROWS = 400, 200
 # Both grow by this factor between these widths, and for any text or vector. Without it, wide tables
 # lost up to 2 points; with a factor of 2, real guesses of texts lost 0.1.
-WIDE_TABLE_FACTOR, WIDE_TABLE_COLUMNS = 3, (100, 200)
+WIDE_TABLE_FACTOR, WIDE_TABLE_COLUMNS = 3, (50, 125)
+INDICATOR_WIDTH = 0.5  # of a level's column, beside a number's 1; set by argument
 SURROGATE_POWER, SURROGATE_FLOOR = 0.5, 0.003  # as SHARP_POWER and WEIGHING_FLOOR
 # The plain SVM's class is lifted from where it leads by LIFT_BELOW in the logits, to where another
 # class leads by LIFT_ABOVE margins.

@@ -124,13 +124,13 @@ def test_rows_that_are_no_landmarks_are_labeled_as_the_members_would(n_beyond):
     assert np.mean(inferred == y[80:]) == pytest.approx(np.mean(by_members == y[80:]), abs=0.01)
 
 
-@pytest.mark.parametrize("n_columns", [100, 101, 200, 201, 600])
+@pytest.mark.parametrize("n_columns", [50, 51, 124, 125, 600])
 def test_wide_rows_are_labeled_as_well_as_the_members_would(n_columns):
     random = np.random.default_rng(0)
     y = random.integers(2, size=1800)
     x = random.normal(size=(1800, n_columns)) + 3 * y[:, None] / np.sqrt(n_columns)
     inferred, by_members = inferred_and_by_members(x, y, 80)
-    assert np.mean(inferred == by_members) > (0.995 if n_columns >= 200 else 0.95)
+    assert np.mean(inferred == by_members) > (0.995 if n_columns > 100 else 0.95)
     assert np.mean(inferred == y[80:]) == pytest.approx(np.mean(by_members == y[80:]), abs=0.01)
 
 

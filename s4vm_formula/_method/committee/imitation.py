@@ -49,7 +49,9 @@ def telling_rows(n_labeled: int, logits: Singles | Floats, table: ScaledRows) ->
 
 def _n_unlabeled_landmarks(table: ScaledRows) -> tuple[int, int]:
     """Among many dimensions a row has no near neighbours, so it takes more to follow the logits."""
-    width = np.inf if of_kind(table.variables, "text", "vector") else table.shape[1]
+    width = np.where(table.scalable, 1, constants.INDICATOR_WIDTH).sum()
+    if of_kind(table.variables, "text", "vector"):
+        width = np.inf
     factor = np.interp(width, constants.WIDE_TABLE_COLUMNS, [1, constants.WIDE_TABLE_FACTOR])
     return (
         round(factor * constants.SURROGATE_DRAWN_ROWS),
