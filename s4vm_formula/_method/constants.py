@@ -83,7 +83,7 @@ SURROGATE_REACH = 2  # of its kernel, in root mean squared distances
 
 SURROGATE_TRIAL_ROWS = 300  # on which the features are weighted, and judged against scaled rows
 # Its unlabeled rows, chosen on 12 tuning sets, where two thirds as many lost 0.1 points. On 26 sets
-# of up to 9,000 rows, its labels were 0.06 points behind the members' own, and at worst 1.5.
+# of up to 9,000 rows, its labels were 0.04 points behind the members' own, and at worst 1.5.
 SURROGATE_DRAWN_ROWS, SURROGATE_BOUNDARY_ROWS = 400, 200
 # Both grow by this factor between these widths, and for any text or vector. Without it, wide tables
 # lost up to 2 points; with a factor of 2, real guesses of texts lost 0.1.
