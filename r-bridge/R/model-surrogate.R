@@ -75,11 +75,13 @@ surrogate_logits <- function(surrogate, rows) {
   sums + rep(surrogate$biases, each = nrow(rows))
 }
 
-# Few rows at a time, since large temporaries set off R's full garbage collection.
+# Large temporaries would set off R's full garbage collection.
+most_likeness_cells <- 2^17
+
 weighted_likeness <- function(factors, reach, weights) {
   rows <- seq_len(nrow(factors$left))
   right <- transposed(factors$right)
-  runs <- split(rows, (rows - 1L) %/% as.integer(ceiling(2^17 / nrow(weights))))
+  runs <- split(rows, (rows - 1L) %/% as.integer(ceiling(most_likeness_cells / nrow(weights))))
   do.call(rbind, lapply(unname(runs), function(run) {
     # In one expression, each step reuses the memory of the last. Rounding can pass 0.
     exp(sqrt(abs(as.matrix(factors$left[run, , drop = FALSE] %*% right))) / -reach) %*% weights

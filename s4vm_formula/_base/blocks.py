@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .workers import start_workers
+from .workers import Workers, start_workers
 
 BLOCK_CELLS = 2**21
 BLOCK_ROWS = 2**16
@@ -20,6 +20,18 @@ def blocks(n_rows: int, width: int = 1, cached: bool = False) -> list[slice]:
     cells, fewest = (_CACHED_CELLS, _FEWEST_FOR_PRODUCTS) if cached else (BLOCK_CELLS, 16)
     count = -(-n_rows // min(max(cells // max(width, 1), fewest), BLOCK_ROWS)) or 1
     return [slice(n * n_rows // count, (n + 1) * n_rows // count) for n in range(count)]
+
+
+def fill_symmetric(
+    matrix: Any, n_rows: int, lower: Callable[[slice], Any], workers: Workers, title: str
+) -> None:
+    """The first `n_rows` rows and columns. `lower` gives a run of rows, as far as the diagonal."""
+
+    def fill(rows: slice) -> None:
+        matrix[rows, : rows.stop] = lower(rows)
+        matrix[: rows.start, rows] = matrix[rows, : rows.start].T
+
+    workers.map(fill, blocks(n_rows, n_rows, cached=True)[::-1], title)  # the longest first
 
 
 def in_blocks(

@@ -13,6 +13,7 @@ from numba.extending import get_cython_function_address
 
 from .arrays import Matrix
 
+# LAPACK's flags. The second says "not transposed", and also "the diagonal is not all ones".
 _LOWER, _PLAIN = b"L", b"N"
 
 

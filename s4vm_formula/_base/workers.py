@@ -22,6 +22,7 @@ Item = TypeVar("Item")
 Key = TypeVar("Key")
 Result = TypeVar("Result")
 
+# Modules whose import loads the BLAS and the OpenMP that we limit.
 _BLAS_USER, _OPENMP_USER = "scipy.linalg", "sklearn.cluster"
 
 # Ctrl-C reaches the main thread alone. A fit on another thread gives up once this event is set.

@@ -35,8 +35,8 @@ def improve_by_committee(
     judge = consensus.judge(x, partition.unlabeled, present, workers)
 
     # Steps 3 and 4.
-    in_scores = least_lead(consensus.uncertainty, options.risk_aversion)
-    margin = consensus.temperature * in_scores
+    score_margin = least_lead(consensus.uncertainty, options.risk_aversion)
+    margin = consensus.temperature * score_margin
     verdicts, gain, labels, least = guard(judge, margin, options.risk_aversion, options.is_balanced)
     if verdicts.lead.max() > margin:
         reason = reasons.why_no_gain(gain)
@@ -71,7 +71,7 @@ def improve_by_committee(
 
     def imitate() -> SvmPredictor:
         places = np.searchsorted(partition.unlabeled, nodes.rows[len(nodes.known) :])
-        svm = _imitating_svm(x, nodes, present[places], labels[places], in_scores, plain.svm)
+        svm = _imitating_svm(x, nodes, present[places], labels[places], score_margin, plain.svm)
         return replace(plain, svm=svm)
 
     if options.predictor == "svm" or (labels == present).all():

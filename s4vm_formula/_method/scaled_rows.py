@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from .._base.arrays import Flags, Ints, Matrix, Singles, sampled
-from .._base.blocks import blocks
+from .._base.blocks import blocks, fill_symmetric
 from .._base.variables import Variable, guess_columns, without_guesses
 from .._base.workers import Workers
 from .svm.kernels import Kernel, decay, squared_distances
@@ -87,12 +87,10 @@ class ScaledRows:
             return known[1]
         x, n, matrix = self[rows], len(rows), padded_square(len(rows))
 
-        def fill(block: slice) -> None:
-            below = squared_distances(x[block], x[: block.stop]).astype(np.float32)
-            matrix[block, : block.stop] = below
-            matrix[: block.start, block] = below[:, : block.start].T
+        def lower(block: slice) -> Matrix:
+            return squared_distances(x[block], x[: block.stop])
 
-        workers.map(fill, _row_blocks(n)[::-1], "Distances")
+        fill_symmetric(matrix, n, lower, workers, "Distances")
         np.fill_diagonal(matrix, 0)
         self._distances = rows, matrix
         return matrix

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import softmax
 
 from ..._base.arrays import Flags, Floats, Ints, Matrix, Singles, top_leads
-from ..._base.blocks import blocks
+from ..._base.blocks import fill_symmetric
 from ..._base.workers import Workers
 from .. import constants
 from ..svm.kernels import squared_distances
@@ -91,19 +91,15 @@ def _copies(x: Matrix, pool: slice) -> Flags:
 
 def prior_covariance(belief: Belief, workers: Workers) -> Singles:
     """The experts' kernels by their weights, on the whole sample: centered, of variance 1."""
-    sample, rows = belief.sample, np.arange(len(belief.sample.rows))
+    sample, mixture = belief.sample, belief.mixture
+    rows = np.arange(len(sample.rows))
     gram = np.zeros((len(rows), len(rows)), dtype=np.float32)
 
-    def fill(block: slice) -> None:
-        """Up to the diagonal, and its mirror image."""
+    def lower(block: slice) -> Matrix:
         some, earlier = rows[block], rows[: block.stop]
-        part = sum(
-            share * kernel.between(sample, some, earlier) for share, kernel in belief.mixture
-        )
-        gram[block, : block.stop] = part
-        gram[: block.start, block] = gram[block, : block.start].T
+        return sum(share * kernel.between(sample, some, earlier) for share, kernel in mixture)
 
-    workers.map(fill, blocks(len(rows), len(rows), cached=True)[::-1], "Asking")
+    fill_symmetric(gram, len(rows), lower, workers, "Asking")
     means = gram.mean(axis=0)
     gram += means.mean() - means
     gram -= means[:, None]

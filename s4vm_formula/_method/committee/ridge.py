@@ -73,7 +73,7 @@ def _factor(gram: Singles, weights: Floats, noise: float) -> Floats | None:
     """The covariance's Cholesky factor. The sigmoid kernel may have none."""
     covariance = gram.astype(np.float64, order="C")
     covariance += 1
-    covariance.reshape(-1)[:: len(covariance) + 1] += noise / weights
+    covariance[np.diag_indices(len(covariance))] += noise / weights
     return cholesky.factor(covariance)
 
 

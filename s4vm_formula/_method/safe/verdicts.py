@@ -9,11 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._base.arrays import Flags, Floats, Ints, Matrix, Singles, class_type, top_leads
+from ..._base.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, Singles, class_type, top_leads
 from ..._base.blocks import blocks
 from ..._base.workers import Workers
 from ..predictors.surrogate import Surrogate, probabilities
 from ..scaled_rows import ScaledRows
+
+_LEAST_WIDTH = 128  # so that narrow rows too come in enough blocks for every core
 
 
 class Reading(NamedTuple):
@@ -49,8 +51,9 @@ class Judge:
 
     def verdicts(self) -> Verdicts:
         """In single precision. A wild row keeps the baseline's class."""
-        n_rows, nobody = len(self.rows), np.arange(0)
-        shapes = self.read(nobody, np.empty((0, len(self.surrogate.biases))))
+        n_rows = len(self.rows)
+        # A reading of no rows still shows how many classes and separators there are.
+        shapes = self.read(NO_ROWS, np.empty((0, len(self.surrogate.biases))))
         classes = class_type(shapes.logits.shape[1])
         verdicts = Verdicts(
             baseline=np.empty(n_rows, classes),
@@ -75,7 +78,7 @@ class Judge:
             reading = self.read(some, outputs(self.x[rows]))
             self._record(verdicts, some, reading, np.isin(rows, self.x.wild))
 
-        width = max(len(self.surrogate.biases), self.x.shape[1], 128)
+        width = max(len(self.surrogate.biases), self.x.shape[1], _LEAST_WIDTH)
         self.workers.map(fill, blocks(len(places), width, cached=True), "Labeling")
 
     def _record(self, verdicts: Verdicts, places: Ints, reading: Reading, is_wild: Flags) -> None:
