@@ -10,6 +10,7 @@ from .workers import Workers, start_workers
 BLOCK_CELLS = 2**21
 BLOCK_ROWS = 2**16
 _CACHED_CELLS, _FEWEST_FOR_PRODUCTS = 2**18, 256
+_LEAST_WIDTH_FOR_THREADS = 128
 
 
 def blocks(n_rows: int, width: int = 1, cached: bool = False) -> list[slice]:
@@ -20,6 +21,11 @@ def blocks(n_rows: int, width: int = 1, cached: bool = False) -> list[slice]:
     cells, fewest = (_CACHED_CELLS, _FEWEST_FOR_PRODUCTS) if cached else (BLOCK_CELLS, 16)
     count = -(-n_rows // min(max(cells // max(width, 1), fewest), BLOCK_ROWS)) or 1
     return [slice(n * n_rows // count, (n + 1) * n_rows // count) for n in range(count)]
+
+
+def blocks_for_threads(n_rows: int, width: int) -> list[slice]:
+    """Each is long enough to repay its set-up, and even narrow rows give some to every core."""
+    return blocks(n_rows, max(width, _LEAST_WIDTH_FOR_THREADS), cached=True)
 
 
 def fill_symmetric(

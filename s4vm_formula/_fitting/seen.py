@@ -42,7 +42,7 @@ class SeenRanges:
     def of(cls, dataset: Dataset, x: Matrix) -> Self:
         """`x` has the rows of the `dataset` that shaped the fit."""
         is_number = dataset.scalable & columns_outside(dataset.variables, x.shape[1])
-        low, high = ends_of(x if is_number.all() else x[:, is_number])
+        low, high = (end[is_number] for end in ends_of(x))
         with np.errstate(over="ignore"):
             slack = _SLACK * high - _SLACK * low + 1e-6 * np.maximum(abs(low), abs(high))
             low, high = low - slack, high + slack

@@ -11,11 +11,11 @@ import numpy as np
 from scipy import sparse
 
 from .._base.arrays import Floats, Ints, Matrix
-from .._base.blocks import blocks
+from .._base.blocks import blocks_for_threads
 from .._base.workers import one_blas_thread, start_workers
 from .._method import constants
 from .._method.scaled_rows import ScaledRows
-from .._method.svm.kernels import squared_distances
+from .._method.svm.kernels import distances_in_runs, squared_distances
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,11 +61,12 @@ def nearest_landmarks(x: ScaledRows, rows: Ints, landmarks: Ints, n_jobs: int | 
 
     def nearest(block: slice) -> Ints:
         with np.errstate(over="ignore", invalid="ignore"):  # a wild row can be that far
-            return np.asarray(squared_distances(rough(x[rows[block]]), points).argmin(axis=1))
+            runs = distances_in_runs(rough(x[rows[block]]), points, are_centered=True)
+            return np.concatenate([squared.argmin(axis=1) for _, squared in runs])
 
-    runs = blocks(len(rows), len(landmarks), cached=True)
-    with start_workers(n_jobs if len(runs) > 1 else 1, progress=False) as workers:
-        return np.concatenate(workers.map(nearest, runs, "Unfamiliar rows"))
+    tasks = blocks_for_threads(len(rows), x.shape[1])
+    with start_workers(n_jobs if len(tasks) > 1 else 1, progress=False) as workers:
+        return np.concatenate(workers.map(nearest, tasks, "Unfamiliar rows"))
 
 
 def _link_neighbours(distances: Floats) -> sparse.csr_array:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .._base.arrays import Ints, Singles, class_type
-from .._base.blocks import blocks
+from .._base.blocks import blocks_for_threads
 from .._base.workers import Workers
 from .scaled_rows import ScaledRows
 from .svm.machine import Svm, class_pairs, vote
@@ -32,6 +32,6 @@ def classify_rows(
         signed = np.where(winner == first, values, np.where(winner == second, -values, np.inf))
         margins[block] = np.clip(signed.min(axis=1), -1e30, 1e30)
 
-    width = max(len(svm.index), len(first) * with_margins, x.shape[1])
-    workers.map(classify, blocks(len(rows), width, cached=True), "Labeling")
+    width = max(len(first) * with_margins, x.shape[1])
+    workers.map(classify, blocks_for_threads(len(rows), width), "Labeling")
     return classes, margins

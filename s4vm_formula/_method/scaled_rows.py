@@ -9,7 +9,7 @@ from .._base.arrays import Flags, Ints, Matrix, Singles, sampled
 from .._base.blocks import blocks, fill_symmetric
 from .._base.variables import Variable, guess_columns, without_guesses
 from .._base.workers import Workers
-from .svm.kernels import Kernel, decay, squared_distances
+from .svm.kernels import Kernel, squared_distances
 
 MAX_ROWS = 2**14  # the solver packs a row's number and its score into 32 bits
 _LANES = 32  # the solver's vectorized loops have no slow tail at multiples of this
@@ -74,7 +74,7 @@ class ScaledRows:
                 np.multiply(source[block], -0.5, out=matrix[block])
             elif kernel.name == "radial":
                 with np.errstate(over="ignore"):
-                    matrix[block] = decay(source[block].copy(), min(kernel.gamma, 1e30))
+                    matrix[block] = _radial(source[block], min(kernel.gamma, 1e30))
             else:
                 matrix[block, :n] = kernel.between(source[block], source)
 
@@ -94,6 +94,12 @@ class ScaledRows:
         np.fill_diagonal(matrix, 0)
         self._distances = rows, matrix
         return matrix
+
+
+def _radial(squared: Singles, gamma: float) -> Singles:
+    """The published search needs more digits than `decay` gives, but no slow subnormal numbers."""
+    exponents = squared * np.float32(-gamma)
+    return np.asarray(np.exp(exponents.clip(-40, 0, out=exponents), out=exponents))
 
 
 def _row_blocks(n_rows: int) -> list[slice]:

@@ -172,12 +172,12 @@ def _new_classes(name: str, column: Column, labels: Column) -> list[Any]:
     known, sizes = Classes(labels.level_names), Counter[str]()
     are_numbers = bool(labels.levels) and not any(isinstance(v, str) for v in labels.levels)
     others = Counter[Any]()
-    for level, size in zip(column.levels, column.counts().tolist(), strict=True):
+    for level, size in zip(column.levels, column.counts.tolist(), strict=True):
         if found := class_of(level, known):
             sizes[found] += size
         elif isinstance(level, int) or (isinstance(level, str) and not are_numbers):
             others[unwrapped(level) if isinstance(level, str) else level] += size
-    n_known, n_guesses = sizes.total(), int(column.counts().sum())
+    n_known, n_guesses = sizes.total(), int(column.counts.sum())
 
     spelled: dict[str, Any] = {}  # the commonest spelling, by key
     for level, size in others.most_common():
@@ -188,9 +188,9 @@ def _new_classes(name: str, column: Column, labels: Column) -> list[Any]:
     new = [v for v in common if level_name(v) in named and _is_name(level_name(v), sizes)]
 
     n_unguessed = sum(
-        n for v, n in zip(labels.level_names, labels.counts(), strict=True) if not sizes[v]
+        n for v, n in zip(labels.level_names, labels.counts, strict=True) if not sizes[v]
     )
-    if 2 * n_known < sizes.total() and 2 * n_unguessed > labels.counts().sum():
+    if 2 * n_known < sizes.total() and 2 * n_unguessed > labels.counts.sum():
         raise unlike_classes(name, list(map(level_name, spelled.values())), labels.level_names)
     if -1 in new and sizes["0"]:
         raise ValueError(
@@ -208,7 +208,7 @@ def _is_name(text: str, sizes: Counter[str]) -> bool:
 
 
 def _note_on_unread(unread: Column, name: str) -> str:
-    counts = unread.counts()
+    counts = unread.counts
     if not counts.any():
         return ""
     texts = [unread.level_names[at] for at in np.argsort(-counts, kind="stable")[:3] if counts[at]]

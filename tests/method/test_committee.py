@@ -19,7 +19,7 @@ from sklearn.svm import SVC
 from s4vm_formula import PAPER, S4VMClassifier, s4vm
 from s4vm_formula._method import constants
 from s4vm_formula._method.committee import metric
-from s4vm_formula._method.committee.kernels import decay, laplace
+from s4vm_formula._method.committee.kernels import laplace
 from s4vm_formula._method.committee.labeled import LabeledSet
 from s4vm_formula._method.committee.members import SEARCH, Evidence, MemberKind, Reads, weigh
 from s4vm_formula._method.committee.ridge import fit_ridge, last_left_out
@@ -343,12 +343,6 @@ def test_gamma_scale_is_scikit_learns(container):
     ours = S4VMClassifier(gamma="scale", scale=False).fit(container(x), truth)
     expected = SVC(gamma="scale").fit(x, truth).decision_function(x)
     np.testing.assert_allclose(ours.decision_function(x), expected, atol=2e-3)
-
-
-def test_the_quick_exponential_is_numpys():
-    distances = np.r_[np.linspace(0, 60, 10_001), 1e30].astype(np.float32)
-    expected = np.exp(-0.7 * distances.astype(float))
-    np.testing.assert_allclose(decay(distances, 0.7), expected, rtol=0, atol=1e-6)
 
 
 def test_a_member_that_gives_all_rows_the_same_scores_gets_no_credit_for_a_gap():

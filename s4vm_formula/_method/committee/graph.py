@@ -7,10 +7,9 @@ from scipy import linalg, sparse
 
 from ..._base import cholesky
 from ..._base.arrays import Ints, Matrix, Singles
-from ..._base.blocks import blocks
 from ..._base.compiled import compiled
 from .. import constants
-from ..svm.kernels import distance_factors
+from ..svm.kernels import distances_in_runs
 from .views import Block, View, normalized
 
 _ALL_BUT_SIGN = 2**31 - 1  # rounding can make a squared distance negative
@@ -56,10 +55,8 @@ def graph_features(view: View, sample: Block, graph: Graph) -> View:
 
 def nearest_points(x: Singles, points: Singles, n: int) -> tuple[Ints, Singles]:
     """Each row's `n` nearest points, the nearest first, and their squared distances: (rows, n)."""
-    left, right = distance_factors(x, points)
     mask = 2 ** len(points).bit_length() - 1
-    runs = blocks(len(left), len(points), cached=True)
-    keys = np.vstack([_least(left[run] @ right, n, mask) for run in runs])
+    keys = np.vstack([_least(squared, n, mask) for _, squared in distances_in_runs(x, points)])
     return keys & mask, (keys & ~mask).view(np.float32)
 
 

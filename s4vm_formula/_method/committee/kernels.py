@@ -12,6 +12,7 @@ from sklearn.utils.extmath import safe_sparse_dot
 from ..._base.arrays import Floats, Ints, Matrix, Singles, sampled
 from ..._base.blocks import blocks
 from ..._base.compiled import compiled
+from ..._base.decay import decay
 from .. import constants
 from ..svm.kernels import Kernel, moved, offsets, squared_distances
 from .views import Block, View, scaled
@@ -86,14 +87,14 @@ def model_kernel(sample: Block, kernel: Kernel) -> ViewKernel:
 
 
 def radial_kernel(view: View, gamma: float, sample: Block) -> ViewKernel:
-    return with_unit_variance(view, lambda a, b: decay(squared_distances(a, b), gamma), sample)
+    return with_unit_variance(view, lambda a, b: _decay(squared_distances(a, b), gamma), sample)
 
 
 def city_block_kernel(view: View, sample: Block) -> ViewKernel:
     """exp(-L1 distance / its mean)."""
     some = _landmarks(view, sample)
     rate = 1 / max(float(city_block_distances(some, some).mean()), 1e-9)
-    return with_unit_variance(view, lambda a, b: decay(city_block_distances(a, b), rate), sample)
+    return with_unit_variance(view, lambda a, b: _decay(city_block_distances(a, b), rate), sample)
 
 
 def laplace(a: Singles, b: Singles) -> Singles:
@@ -104,30 +105,13 @@ def laplace(a: Singles, b: Singles) -> Singles:
 
 def laplace_of(distances: Singles) -> Singles:
     """It overwrites the `distances`."""
-    values = decay(distances, constants.LAPLACE_RATE)
+    values = _decay(distances, constants.LAPLACE_RATE)
     values *= constants.LAPLACE_HEIGHT
     return values
 
 
-def decay(distances: Singles, rate: float) -> Singles:
-    """exp(-rate * distances) to within 1e-6, in place. Scoring many rows is mostly this."""
-    distances = np.ascontiguousarray(distances, dtype=np.float32)
-    _decay(distances.reshape(-1), np.float32(rate))
-    return distances
-
-
-@compiled
-def _decay(cells: Singles, rate: np.float32) -> None:
-    """Taylor's series for e = exp(x / 16) - 1, then (1 + e) ** 16. It vectorizes, unlike exp."""
-    one, two, factor = np.float32(1), np.float32(2), -rate / np.float32(16)
-    for i in range(len(cells)):
-        x = max(cells[i] * factor, np.float32(-1.25))
-        e = np.float32(1 / 24) + x * np.float32(1 / 120) + x * x * np.float32(1 / 720)
-        e = x * (one + x * (np.float32(1 / 2) + x * (np.float32(1 / 6) + x * e)))
-        e *= e + two
-        e *= e + two
-        e *= e + two
-        cells[i] = one + e * (e + two)
+def _decay(distances: Singles, rate: float) -> Singles:
+    return np.asarray(decay(distances.astype(np.float32, copy=False), rate))
 
 
 def city_block_distances(a: Singles, b: Singles) -> Singles:

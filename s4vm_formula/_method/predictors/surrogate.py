@@ -4,6 +4,7 @@ The members are too many and too varied to save, or to ask of many rows. So one 
 regression is fitted to their joint scores (`committee/imitation.py`), and stands in for them.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -12,7 +13,8 @@ from scipy import sparse
 
 from ..._base.arrays import Floats, Ints, Matrix, Singles, dense
 from ..._base.blocks import blocks
-from ..svm.kernels import distance_factors, squared_distances
+from ..._base.decay import decay
+from ..svm.kernels import distances_in_runs, products_in_runs
 
 # The most that a distance is off, in reaches: about thrice the root of single precision's rounding.
 _ROUGHNESS = 1e-3
@@ -34,14 +36,26 @@ class Features:
     def of(self, x: Matrix) -> Floats:
         features = np.asarray(dense(x[:, self.columns]), dtype=np.float64, order="F")
         ranked = features[:, : self.middles.shape[1]]
-        ranks, ramp = np.zeros_like(ranked), np.empty_like(ranked)
+        # An indicator has just two ranks to work out.
+        is_one = ranked == 1
+        is_indicator = (ranked == is_one).all(axis=0)
+        indicators, numbers = np.flatnonzero(is_indicator), np.flatnonzero(~is_indicator)
+        of_zero, of_one = self._ranks(np.outer([0.0, 1.0], np.ones(len(indicators))), indicators)
+        ranked[:, indicators] = np.where(is_one[:, indicators], of_one, of_zero)
+        ranked[:, numbers] = self._ranks(ranked[:, numbers], numbers)
+        return np.multiply(features, self.weights, order="C")
+
+    def _ranks(self, values: Floats, columns: Ints) -> Floats:
+        """Of `values` that stand in these ranked `columns`."""
+        ranks, ramp = np.zeros_like(values), np.empty_like(values)
         with np.errstate(over="ignore"):
-            for middle, slope in zip(self.middles, self.slopes, strict=True):
-                np.subtract(ranked, middle, out=ramp)
+            for middle, slope in zip(
+                self.middles[:, columns], self.slopes[:, columns], strict=True
+            ):
+                np.subtract(values, middle, out=ramp)
                 ramp *= slope
                 ranks += ramp.clip(-1, 1, out=ramp)
-        ranked[:] = ranks
-        return np.multiply(features, self.weights, order="C")
+        return ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +76,10 @@ class Surrogate:
     def logits(self, x: Matrix) -> Floats:
         """(rows, classes), for scaled rows."""
         logits = np.empty((x.shape[0], len(self.biases)))
-        for some in blocks(x.shape[0], len(self.weights), cached=True):
-            logits[some] = self._likeness(x[some]) @ self.weights + self.biases
-        return logits
+        for some in blocks(x.shape[0], x.shape[1], cached=True):
+            for run, values in self._likeness(self.points_of(x[some])):
+                logits[some][run] = values @ self.weights
+        return logits + self.biases
 
     def rough_logits(self, x: Matrix) -> Floats:
         """The `logits` in single precision, which is quicker. A lead may be off by `roughness`."""
@@ -73,11 +88,10 @@ class Surrogate:
         origin, landmarks = self._in_reaches
         logits, weights = np.empty((x.shape[0], len(self.biases))), self.weights.astype(np.float32)
         with np.errstate(all="ignore"):  # a row that overflows has no lead, and is done again
-            points = np.asarray((self.points_of(x) - origin) / self.reach, dtype=np.float32)
-            left, right = distance_factors(points, landmarks, are_centered=True)
-            for some in blocks(x.shape[0], len(weights), cached=True):
-                squared = left[some] @ right
-                logits[some] = likeness(np.abs(squared, out=squared), 1) @ weights
+            for some in blocks(x.shape[0], x.shape[1], cached=True):
+                points = np.asarray((self.points_of(x[some]) - origin) / self.reach, np.float32)
+                for run, squared in distances_in_runs(points, landmarks, are_centered=True):
+                    logits[some][run] = likeness(squared, 1) @ weights
         return np.asarray(np.where(np.isfinite(logits), logits + self.biases, 0))
 
     @cached_property
@@ -104,11 +118,12 @@ class Surrogate:
         """Scaled rows in the space of the `rows`."""
         return self.features.of(x) if self.features else x
 
-    def _likeness(self, x: Matrix) -> Floats:
-        x = self.points_of(x)
+    def _likeness(self, points: Matrix) -> Iterator[tuple[slice, Floats]]:
+        """For one run of the `points` after another."""
         if not self.reach:
-            return np.asarray(dense(x @ self.rows.T))
-        return likeness(squared_distances(x, self.rows), self.reach)
+            return products_in_runs(points, self.rows)
+        runs = distances_in_runs(points, self.rows)
+        return ((run, likeness(squared, self.reach)) for run, squared in runs)
 
 
 def probabilities(logits: Singles | Floats) -> Floats:
@@ -117,8 +132,6 @@ def probabilities(logits: Singles | Floats) -> Floats:
     return np.asarray(shares / shares.sum(axis=0))
 
 
-def likeness(squared: Floats, reach: float) -> Floats:
+def likeness(squared: Floats | Singles, reach: float) -> Floats:
     """The Laplace kernel for these squared distances, which it overwrites."""
-    np.sqrt(squared, out=squared)
-    squared *= -1 / reach
-    return np.asarray(np.exp(squared, out=squared))
+    return np.asarray(decay(squared, 1 / reach, take_roots=True))

@@ -10,12 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._base.arrays import NO_ROWS, Flags, Floats, Ints, Matrix, Singles, class_type, top_leads
-from ..._base.blocks import blocks
+from ..._base.blocks import blocks_for_threads
 from ..._base.workers import Workers
 from ..predictors.surrogate import Surrogate, probabilities
 from ..scaled_rows import ScaledRows
-
-_LEAST_WIDTH = 128  # so that narrow rows too come in enough blocks for every core
 
 
 class Reading(NamedTuple):
@@ -78,8 +76,8 @@ class Judge:
             reading = self.read(some, outputs(self.x[rows]))
             self._record(verdicts, some, reading, np.isin(rows, self.x.wild))
 
-        width = max(len(self.surrogate.biases), self.x.shape[1], _LEAST_WIDTH)
-        self.workers.map(fill, blocks(len(places), width, cached=True), "Labeling")
+        width = max(len(self.surrogate.biases), self.x.shape[1])
+        self.workers.map(fill, blocks_for_threads(len(places), width), "Labeling")
 
     def _record(self, verdicts: Verdicts, places: Ints, reading: Reading, is_wild: Flags) -> None:
         logits, baseline = reading.logits, reading.baseline

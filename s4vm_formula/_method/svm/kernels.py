@@ -1,12 +1,15 @@
 """e1071's four kernels."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from ..._base.arrays import Floats, Matrix, Singles, dense, ends_of, squared_lengths
+from ..._base.arrays import Floats, Matrix, dense, ends_of, squared_lengths
+from ..._base.blocks import blocks
+from ..._base.decay import decay
 
 # libsvm and our solver both hold kernel values in float32, and sum many of them.
 MAX_KERNEL_VALUE = 1e30
@@ -24,6 +27,11 @@ class Kernel:
         """The kernel of every row of `a` with every row of `b`."""
         return self.of(self.column_sums(a, b))
 
+    def in_runs(self, a: Matrix, b: Matrix) -> Iterator[tuple[slice, Floats]]:
+        """The kernel `between` them, for one run of `a`'s rows after another."""
+        runs = distances_in_runs(a, b) if self.name == "radial" else products_in_runs(a, b)
+        return ((run, self.of(sums)) for run, sums in runs)
+
     def column_sums(self, a: Matrix, b: Matrix) -> Floats:
         """The squared distances or the products, (rows of `a`, rows of `b`).
 
@@ -34,8 +42,7 @@ class Kernel:
     def of(self, values: Floats) -> Floats:
         """The kernel for these `column_sums`, which it overwrites."""
         if self.name == "radial":
-            values *= -self.gamma
-            return np.exp(values, out=values)
+            return np.asarray(decay(values, self.gamma))
         if self.name == "linear":
             return values
         values *= self.gamma
@@ -68,23 +75,35 @@ def squared_distances(a: Matrix, b: Matrix) -> Any:
         values += squared_lengths(a)[:, None]
         values += squared_lengths(b)
     else:
-        values = np.matmul(*distance_factors(a, b))
+        values = np.matmul(*_distance_factors(a, b))
     return np.abs(values, out=values)  # rounding can pass 0
 
 
-def distance_factors(a: Matrix, b: Matrix, are_centered: bool = False) -> tuple[Matrix, Matrix]:
+def distances_in_runs(
+    a: Matrix, b: Matrix, are_centered: bool = False
+) -> Iterator[tuple[slice, Any]]:
+    """`squared_distances` for runs of `a` that fit the processor's cache. Some round below 0."""
+    if sparse.issparse(a) or sparse.issparse(b):
+        return ((run, squared_distances(a[run], b)) for run in _cached_runs(a, b))
+    left, right = _distance_factors(a, b, are_centered)
+    return products_in_runs(left, right.T)
+
+
+def products_in_runs(a: Matrix, b: Matrix) -> Iterator[tuple[slice, Any]]:
+    return ((run, _products(a[run], b)) for run in _cached_runs(a, b))
+
+
+def _cached_runs(a: Matrix, b: Matrix) -> list[slice]:
+    return blocks(a.shape[0], b.shape[0], cached=True)
+
+
+def _distance_factors(a: Matrix, b: Matrix, are_centered: bool = False) -> tuple[Matrix, Matrix]:
     """Two matrices whose product has the squared distances between dense rows."""
     if not are_centered:
         a, b = a - b[:1], b - b[:1]
     left = np.column_stack([a, squared_lengths(a), np.ones(len(a), a.dtype)])
     right = np.column_stack([-2 * b, np.ones(len(b), b.dtype), squared_lengths(b)])
     return left, right.T
-
-
-def decay(distances: Singles, rate: float) -> Singles:
-    """exp(-rate * distances), in place. It stops short of subnormal numbers, which are slow."""
-    distances *= -rate
-    return np.exp(distances.clip(-40, 0, out=distances), out=distances)
 
 
 def offsets(x: Matrix) -> Floats:

@@ -111,7 +111,7 @@ class Svm:
     def decision_values(self, x: Matrix) -> Floats:
         """(rows, pairs). A positive value votes for the pair's first class."""
         values = np.empty((x.shape[0], len(self.rho)))
-        for rows in self._blocks_of_values(x.shape[0]):
+        for rows in self._blocks_of_values(*x.shape):
             values[rows] = self._decide(x[rows])
         return values
 
@@ -128,25 +128,29 @@ class Svm:
                 with np.errstate(over="ignore", invalid="ignore"):  # `_decide` reports it
                     kernel = self.kernel.between(x[rows], self.support_vectors)
                     classes[rows] = self._unbeaten.find(kernel)
-        return self._with_votes(classes, lambda rows: self._decide(x[rows]))
+        return self._with_votes(classes, lambda rows: self._decide(x[rows]), x.shape[1])
 
     def winners_by_kernel(self, kernel: Floats) -> Ints:
         """The `winners` of rows with this `kernel`, (rows, support vectors)."""
         classes = self._unbeaten.find(kernel) if self._unbeaten else np.full(len(kernel), NOT_FOUND)
-        return self._with_votes(classes, lambda rows: self.weigh(kernel[rows]) - self.rho)
+        return self._with_votes(
+            classes, lambda rows: self.weigh(kernel[rows]) - self.rho, kernel.shape[1]
+        )
 
     def row_blocks(self, n_rows: int) -> list[slice]:
         """Runs of rows whose kernel with the support vectors fits the processor's cache."""
         return blocks(n_rows, len(self.coefs), cached=True)
 
-    def _blocks_of_values(self, n_rows: int) -> list[slice]:
-        width = max(len(self.coefs), len(self.rho))
+    def _blocks_of_values(self, n_rows: int, n_columns: int) -> list[slice]:
+        width = max(n_columns, len(self.rho))
         return blocks(n_rows, width, cached=len(self.rho) <= _MANY_PAIRS)
 
-    def _with_votes(self, classes: Ints, values_of: Callable[[Ints | slice], Floats]) -> Ints:
+    def _with_votes(
+        self, classes: Ints, values_of: Callable[[Ints | slice], Floats], n_columns: int
+    ) -> Ints:
         """`classes`, with the vote of all pairs for each row that is `NOT_FOUND`."""
         open_rows = np.flatnonzero(classes == NOT_FOUND)
-        for block in self._blocks_of_values(len(open_rows)) if len(open_rows) else ():
+        for block in self._blocks_of_values(len(open_rows), n_columns) if len(open_rows) else ():
             rows = block if len(open_rows) == len(classes) else open_rows[block]  # saves a copy
             classes[rows] = vote(values_of(rows), len(self.labels))
         return classes
@@ -174,7 +178,8 @@ class Svm:
             if self._uses_hyperplanes:
                 sums = np.asarray(x @ self.hyperplanes)
             else:
-                sums = self.weigh(self.kernel.between(x, self.support_vectors))
+                runs = self.kernel.in_runs(x, self.support_vectors)
+                sums = np.concatenate([self.weigh(kernel) for _, kernel in runs])
         if not np.isfinite(sums).all():
             raise ValueError("The kernel overflows: a row is far larger than those in the fit.")
         return np.asarray(sums - self.rho)

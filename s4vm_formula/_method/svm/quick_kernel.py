@@ -34,9 +34,9 @@ def quickened(kernel: Kernel) -> Kernel:
 
 @compiled
 def _exp_of_product(cells: Floats, factor: float) -> None:
-    """exp(factor * cells) in place, for products of at most 0: 2 ** k times exp of the rest."""
+    """exp(factor * |cells|) in place, for a factor below 0: 2 ** k times exp of the rest."""
     for i in range(len(cells)):
-        x = cells[i] * factor
+        x = abs(cells[i]) * factor
         rounded = np.float64(x * _PER_LOG_2 + _ROUNDER)
         k = rounded - _ROUNDER
         r = x - k * _LOG_2_HEAD - k * _LOG_2_TAIL

@@ -25,6 +25,8 @@ from .texts import TextPredictor
 MAX_COLUMNS = 200_000
 MOST_DENSE_LEVELS = 512
 _COPIES_IN_A_FIT = 4  # the matrix, its scaled rows, the labeled ones, and the support vectors
+# Rows of up to this width stay in the processor's cache while one term after another is written.
+_CACHED_WIDTH = 256
 
 # A term's predictors, each with whether it gets contrasts rather than all its dummies.
 _CodedTerm: TypeAlias = list[tuple[int, bool]]
@@ -115,7 +117,7 @@ class Coding:
         widths = [self._widths[term] for term in terms]
         x = self._allocate(len(values[0]), sum(widths))
         edges = list(itertools.pairwise(np.cumsum([0, *widths])))
-        row_blocks = blocks(len(x), max(widths))
+        row_blocks = blocks(len(x), max(*widths, min(x.shape[1], _CACHED_WIDTH)))
         for rows in with_progress(row_blocks, len(row_blocks), "Texts", progress):
             for term, (start, end) in zip(terms, edges, strict=True):
                 parts = (self.predictors[i].block(values[i][rows], c) for i, c in self._coded[term])

@@ -65,7 +65,7 @@ def read_guesses(cells: "pd.Series[Any]", name: str, classes: Sequence[str]) -> 
 
 def code_guesses(column: Column, name: str, classes: Sequence[str]) -> Floats:
     """Each cell's class as its code + 1, or 0 if it names none."""
-    known, counts = Classes(classes), column.counts()
+    known, counts = Classes(classes), column.counts
     code_of = {text: code for code, text in enumerate(classes, start=1)}
     codes = np.array([code_of.get(class_of(level, known) or "", 0) for level in column.levels])
     by_size = np.argsort(-counts, kind="stable")

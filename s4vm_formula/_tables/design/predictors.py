@@ -93,7 +93,8 @@ class FormulaVariable:
             return np.asarray(values)
         count = len(self.levels)
         if not (contrasts and self.kind == "ordered"):
-            return np.asarray(values[:, None] == np.arange(int(contrasts), count), float)
+            codes = np.arange(int(contrasts), count)
+            return np.asarray((codes[:, None] == values).T, float)  # NumPy is slow on narrow rows
         if count > MAX_ORDERED_LEVELS:
             raise ValueError(
                 f"Ordered column {quoted(self.label)} has {count:,} levels, and the limit is "

@@ -59,6 +59,7 @@ class Column:
         missing = np.isnan(self.values)
         return missing if missing.ndim < 2 else np.asarray(missing.any(axis=1))
 
+    @cached_property
     def counts(self) -> Any:
         """How many cells hold each level."""
         return np.bincount(self.values[~self.missing].astype(int), minlength=len(self.levels))
@@ -93,7 +94,9 @@ class Column:
         return replace(factor, values=np.append(factor.values, np.nan)[codes])
 
     def without_unused_levels(self) -> "Column":
-        used = self.counts() > 0
+        used = self.counts > 0
+        if used.all():
+            return self
         levels = tuple(compress(self.levels, used))
         return Column(translate(self.values, np.cumsum(used) - 1), self.kind, levels)
 

@@ -93,7 +93,7 @@ def _sample(column: Column) -> list[str]:
 
 def repeats(column: Column) -> bool:
     """Whether texts come in several rows each. One stock answer beside unique texts does not."""
-    counts = column.counts()
+    counts = column.counts
     return bool(counts.mean() >= _ROWS_OF_A_CATEGORY and (counts == 1).mean() <= 2 / 3)
 
 

@@ -130,7 +130,7 @@ def note_on_reading(given: Column, read: Column) -> str:
 
 
 def _counts(column: Column) -> dict[str, int]:
-    pairs = zip(column.level_names, column.counts().tolist(), strict=True)
+    pairs = zip(column.level_names, column.counts.tolist(), strict=True)
     return {text: n for text, n in pairs if n}
 
 

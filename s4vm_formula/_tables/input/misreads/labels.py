@@ -62,7 +62,7 @@ def _slips(counts: Mapping[str, int]) -> Iterator[tuple[str, str]]:
 
 
 def _counts(column: Column) -> dict[str, int]:
-    pairs = zip(column.level_names, column.counts(), strict=True)
+    pairs = zip(column.level_names, column.counts, strict=True)
     return {text.strip(): n for text, n in pairs if n}
 
 

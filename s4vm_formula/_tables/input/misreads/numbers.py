@@ -112,7 +112,7 @@ def _matches(pattern: re.Pattern[str], column: Column) -> Flags:
 
 def _is_nearly_all(pattern: re.Pattern[str], column: Column) -> bool:
     """Whether nearly all cells, or many distinct ones, match, spellings of missing aside."""
-    counts, matching = column.counts(), _matches(pattern, column)
+    counts, matching = column.counts, _matches(pattern, column)
     if not matching.any():
         return False
     others = ~(matching | _matches(MISSING, column) | _matches(PERHAPS_MISSING, column))

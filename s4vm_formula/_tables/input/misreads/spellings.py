@@ -88,7 +88,7 @@ def check_twins(column: Column, name: str) -> None:
     used = column.without_unused_levels()
     if lists := same_lists(used.level_names):
         warn(f"Column {quoted(name)} has {on_same_lists(lists)}.")
-    counts = dict(zip(used.level_names, used.counts().tolist(), strict=True))
+    counts = dict(zip(used.level_names, used.counts.tolist(), strict=True))
     if not (twins := _twins(used.level_names, key_of)):
         return
     words = (group for group in twins if len(key_of(group[0])) > _LONGEST_CODE)
