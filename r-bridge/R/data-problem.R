@@ -34,7 +34,8 @@ settle_problem <- function(problem, type, na.action) {
 }
 
 take_rows <- function(problem, rows) {
-  if (identical(rows, rep(TRUE, nrow(problem$x)))) return(problem)
+  every <- seq_len(nrow(problem$x))
+  if (identical(every[rows], every)) return(problem)
   problem$x <- problem$x[rows, , drop = FALSE]
   problem$y <- problem$y[rows]
   problem$in_data <- problem$in_data[rows]

@@ -132,6 +132,7 @@ predict_matrix <- function(model, x, decision.values = FALSE, probability = FALS
   size <- ceiling(max(most_block_cells, length(model$SV)) / width)
   blocks <- lapply(seq(0, max(nrow(x) - 1, 0), by = size), function(start) {
     rows <- x[start + seq_len(min(size, nrow(x) - start)), , drop = FALSE]
+    rownames(rows) <- NULL  # or every step would copy them
     predict_block(model, rows, decision.values, probability && !is.null(model$levels))
   })
   result <- setNames(unscale_response(model, do.call(c, blocks)), rownames(x))
@@ -144,7 +145,7 @@ predict_matrix <- function(model, x, decision.values = FALSE, probability = FALS
 # Rows that are not complete get NA in their place.
 predict_block <- function(model, x, decision.values, probability) {
   complete <- is_complete(x)
-  rows <- x[complete, , drop = FALSE]
+  rows <- if (all(complete)) x else x[complete, , drop = FALSE]
   # e1071 needs a row to predict, and the result's shape is wanted even if there is none.
   if (!any(complete)) rows <- rbind(rows, 0)
   predict_rows <- if (predicts_by_committee(model)) predict_by_committee else predict_from_svm

@@ -80,26 +80,35 @@ most_likeness_cells <- 2^17
 
 weighted_likeness <- function(factors, reach, weights) {
   rows <- seq_len(nrow(factors$left))
-  right <- transposed(factors$right)
+  right <- transposed(factors$right) / reach^2
   runs <- split(rows, (rows - 1L) %/% as.integer(ceiling(most_likeness_cells / nrow(weights))))
   do.call(rbind, lapply(unname(runs), function(run) {
     # In one expression, each step reuses the memory of the last. Rounding can pass 0.
-    exp(sqrt(abs(as.matrix(factors$left[run, , drop = FALSE] %*% right))) / -reach) %*% weights
+    exp(-sqrt(abs(as.matrix(factors$left[run, , drop = FALSE] %*% right)))) %*% weights
   }))
 }
 
 # Some columns, each times its weight. The first ones become ranks, which are sums of ramps.
 as_features <- function(rows, features) {
-  by_row <- t(as.matrix(rows[, features$columns + 1, drop = FALSE]))
-  ranked <- seq_len(ncol(features$middles))
-  values <- by_row[ranked, , drop = FALSE]
-  ranks <- 0
-  for (ramp in seq_len(nrow(features$middles))) {
-    heights <- (values - features$middles[ramp, ]) * features$slopes[ramp, ]
-    ranks <- ranks + pmin.int(pmax.int(heights, -1), 1)
+  values <- as.matrix(rows[, features$columns + 1, drop = FALSE])
+  ranks <- rank_curves(features$middles, features$slopes)
+  for (j in seq_len(ncol(features$middles))) {
+    curve <- stats::approx(ranks$x[j, ], ranks$y[j, ], values[, j], rule = 2, ties = "ordered")
+    values[, j] <- curve$y
   }
-  by_row[ranked, ] <- ranks
-  t(by_row * features$weights)
+  values * rep(features$weights, each = nrow(values))
+}
+
+# A sum of ramps is straight between their ends. Each column gets a row of such points, in order.
+rank_curves <- function(middles, slopes) {
+  # Tied values lie at the middle of a ramp so steep that rounding its ends would move their rank.
+  points <- rbind(middles - 1 / slopes, middles, middles + 1 / slopes)
+  x <- t(array(points[order(col(points), points)], dim(points)))
+  y <- 0 * x
+  for (ramp in seq_len(nrow(middles))) {
+    y <- y + within_bounds((x - middles[ramp, ]) * slopes[ramp, ], c(-1, 1))
+  }
+  list(x = x, y = y)
 }
 
 # The SVM's class is lifted so that it leads, unless another class leads it by the `margin`. The
@@ -140,11 +149,18 @@ squared_distances <- function(a, b) do.call(products, unname(distance_factors(a,
 # Two matrices whose rows' products are the squared distances. Moving the origin among the rows
 # keeps the digits that the subtraction would cancel.
 distance_factors <- function(a, b) {
-  full <- products(t(rep(1, nrow(b))), transposed(b != 0))[1, ] == nrow(b)
-  a[, full] <- a[, full] - rep(b[1, full], each = nrow(a))
-  b[, full] <- b[, full] - rep(b[1, full], each = nrow(b))
-  squares <- function(x) products(x^2, t(rep(1, ncol(x))))[, 1]
-  list(left = cbind(a, squares(a), 1), right = cbind(-2 * b, 1, squares(b)))
+  origin <- b[1, ] * (column_sums(b != 0) == nrow(b))
+  a <- moved(a, origin)
+  b <- moved(b, origin)
+  list(left = cbind(a, row_sums(a^2), 1), right = cbind(-2 * b, 1, row_sums(b^2)))
+}
+
+# Sparse rows stay sparse.
+moved <- function(x, origin) {
+  if (!is_sparse(x)) return(x - rep(origin, each = nrow(x)))
+  columns <- which(origin != 0)
+  x[, columns] <- x[, columns] - rep(origin[columns], each = nrow(x))
+  x
 }
 
 products <- function(a, b) as.matrix(a %*% transposed(b))
