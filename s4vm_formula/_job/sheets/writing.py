@@ -17,6 +17,7 @@ from .limits import LONGEST_CELL, MOST_CELLS_WRITTEN, MOST_COLUMNS_WRITTEN, MOST
 
 # openpyxl is imported where it is used, as that is slow.
 if TYPE_CHECKING:
+    from openpyxl import Workbook
     from openpyxl.worksheet.worksheet import Worksheet
 
 Cells: TypeAlias = tuple[str, Sequence[Any]]  # a column's name, and a value or None for each row
@@ -33,6 +34,7 @@ _ON_SKIPS = "Skips the row"
 _ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # a spreadsheet reads _x0041_ as "A"
 
 _HEADER_COLOUR, _ANSWER_COLOUR, _RULE_COLOUR = "1F3864", "FFF8DC", "D0D0D0"
+_HEADING, _ANSWER, _TEXT, _VALUE = "Sheet heading", "Sheet answer", "Sheet text", "Sheet value"
 
 
 def write_sheet(
@@ -45,11 +47,11 @@ def write_sheet(
 ) -> bytes:
     """`is_closed` says that an answer must be one of the `classes`."""
     from openpyxl import Workbook
-    from openpyxl.styles import PatternFill
     from openpyxl.worksheet.datavalidation import DataValidation
 
     n_rows = len(ids[1])
     workbook = Workbook()
+    _add_styles(workbook)
     sheet = workbook.worksheets[0]
     sheet.title = "Rows"
     table = [[ids[0], *ids[1]], [response, *[None] * n_rows], *_as_cells(columns)]
@@ -57,8 +59,7 @@ def write_sheet(
     widths[1] = max(_ANSWER_WIDTH, _width([response, *classes]))
     _fill(sheet, table, widths)
     for (cell,) in sheet.iter_rows(min_row=2, min_col=2, max_col=2):
-        cell.fill = PatternFill("solid", _ANSWER_COLOUR)
-        cell.number_format = "@"  # or the class 1-2 is typed as a date
+        cell.style = _ANSWER
     sheet.freeze_panes = "C2"
     sheet.auto_filter.ref = sheet.dimensions
 
@@ -143,25 +144,39 @@ def _width(column: Sequence[Any]) -> int:
     return min(_WIDEST, max(_NARROWEST, heading, *map(len, texts)) + 3)
 
 
+def _add_styles(workbook: "Workbook") -> None:
+    """A cell takes a named style several times as fast as it takes the parts of one."""
+    from openpyxl.styles import Alignment, Border, Font, NamedStyle, PatternFill, Side
+    from openpyxl.styles.fonts import DEFAULT_FONT
+
+    def add(name: str, number_format: str, font: Font = DEFAULT_FONT, colour: str = "") -> None:
+        style = NamedStyle(name, font, number_format=number_format)
+        style.alignment = Alignment(wrap_text=True, vertical="top")
+        style.border = Border(bottom=Side("thin", color=_RULE_COLOUR))
+        if colour:
+            style.fill = PatternFill("solid", colour)
+        workbook.add_named_style(style)
+
+    add(_HEADING, "@", Font("Calibri", 11, bold=True, color="FFFFFF"), _HEADER_COLOUR)
+    add(_ANSWER, "@", colour=_ANSWER_COLOUR)  # as text, or the class 1-2 is typed as a date
+    add(_TEXT, "@")
+    add(_VALUE, "General")
+
+
 def _fill(sheet: "Worksheet", table: Sequence[Sequence[Any]], widths: Sequence[int]) -> None:
     """`table` is a list of columns, each under its heading."""
-    from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
     from openpyxl.utils import get_column_letter
 
-    wrapped = Alignment(wrap_text=True, vertical="top")
-    rule = Border(bottom=Side("thin", color=_RULE_COLOUR))
     for row, values in enumerate(zip(*table, strict=True), 1):
         for column, value in enumerate(values, 1):
             cell = sheet.cell(row, column)
             if isinstance(value, str):
+                cell.style = _HEADING if row == 1 else _TEXT
                 cell.value = _ESCAPE.sub("_x005F_", UNWRITABLE.sub(" ", value))
-                cell.data_type, cell.number_format = "s", "@"  # never a formula
+                cell.data_type = "s"  # never a formula
             else:
-                cell.value = value
-            cell.alignment, cell.border = wrapped, rule
-            if row == 1:
-                cell.font = Font("Calibri", 11, bold=True, color="FFFFFF")
-                cell.fill = PatternFill("solid", _HEADER_COLOUR)
+                cell.style = _VALUE
+                cell.value = value  # after the style, since a date sets its own format
         n_lines = max(map(_n_lines, values, widths))
         sheet.row_dimensions[row].height = min(_TALLEST, _LINE_HEIGHT * n_lines + 3)
     for column, width in enumerate(widths, 1):
