@@ -34,8 +34,7 @@ settle_problem <- function(problem, type, na.action) {
 }
 
 take_rows <- function(problem, rows) {
-  every <- seq_len(nrow(problem$x))
-  if (identical(every[rows], every)) return(problem)
+  if (identical(rows, rep(TRUE, nrow(problem$x)))) return(problem)
   problem$x <- problem$x[rows, , drop = FALSE]
   problem$y <- problem$y[rows]
   problem$in_data <- problem$in_data[rows]
